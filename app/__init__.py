@@ -1,0 +1,1 @@
+"""Laurel: campaign leaderboards that rank live, close on time and pay each prize once."""
