@@ -1,0 +1,1 @@
+"""Pure rules over plain values: no Flask, no database, no clock."""

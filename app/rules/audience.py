@@ -1,0 +1,54 @@
+"""Who is ranked, and who may win."""
+
+from collections.abc import Collection
+from enum import Enum
+
+from msgspec import Struct
+
+
+class Circle(Struct, frozen=True, omit_defaults=True):
+    """Members picked one by one, by role and by tag; all as ids."""
+
+    members: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.members or self.roles or self.tags)
+
+    def holds(self, member: str, groups: Collection[str]) -> bool:
+        return any(group in groups for group in self.roles + self.tags) or member in self.members
+
+
+class Eligibility(Enum):
+    ELIGIBLE = "eligible"
+    EXCLUDED_FROM_PRIZES = "excluded-from-prizes"
+    EXCLUDED_FROM_RANK = "excluded-from-rank"
+    OUTSIDE_AUDIENCE = "outside-audience"
+    SUSPENDED = "suspended"
+    DELETED = "deleted"
+    DISQUALIFIED = "disqualified"
+
+    @property
+    def is_ranked(self) -> bool:
+        return self in (Eligibility.ELIGIBLE, Eligibility.EXCLUDED_FROM_PRIZES)
+
+
+class Audience(Struct, frozen=True):
+    ranked: Circle
+    excluded_from_rank: Circle = Circle()
+    excluded_from_prizes: Circle = Circle()
+
+    @property
+    def groups(self) -> set[str]:
+        circles = (self.ranked, self.excluded_from_rank, self.excluded_from_prizes)
+        return {group for circle in circles for group in circle.roles + circle.tags}
+
+    def judge(self, member: str, groups: Collection[str]) -> Eligibility:
+        if not self.ranked.holds(member, groups):
+            return Eligibility.OUTSIDE_AUDIENCE
+        if self.excluded_from_rank.holds(member, groups):
+            return Eligibility.EXCLUDED_FROM_RANK
+        if self.excluded_from_prizes.holds(member, groups):
+            return Eligibility.EXCLUDED_FROM_PRIZES
+        return Eligibility.ELIGIBLE

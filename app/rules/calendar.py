@@ -1,0 +1,176 @@
+"""Schedules: when a board starts, resets and ends."""
+
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from decimal import Decimal
+from enum import StrEnum
+from functools import lru_cache
+
+import pytz
+from cronsim import CronSim, CronSimError
+from dateutil.relativedelta import relativedelta
+from msgspec import Struct
+
+from app.rules.instants import EPOCH, FOREVER
+
+ALL_TIME = "all-time"
+LAST_MINUTE = time(23, 59)
+
+
+class Frequency(StrEnum):
+    DAILY = "daily"
+    WEEKLY = "weekly"
+    MONTHLY = "monthly"
+    YEARLY = "yearly"
+
+
+class Anchor(StrEnum):
+    CALENDAR = "calendar"
+    START = "start"
+
+
+class Span(Struct, frozen=True):
+    """The instants from `start` up to, but without, `end`. An endless span ends at `FOREVER`."""
+
+    start: datetime
+    end: datetime
+    label: str = ""
+
+    def __contains__(self, instant: datetime) -> bool:
+        return self.start <= instant < self.end
+
+
+class Zone(Struct, frozen=True):
+    """An IANA zone if it has a name; else a fixed number of minutes from UTC."""
+
+    minutes: Decimal = Decimal(0)
+    name: str | None = None
+
+    def wall_clock(self, instant: datetime) -> datetime:
+        return instant.astimezone(pytz.timezone(self.name) if self.name else self._fixed())
+
+    def instant(self, day: date, at: time) -> datetime:
+        """A repeated time is its first occurrence; a skipped one moves forward by the gap."""
+        wall = datetime.combine(day, at)
+        if not self.name:
+            return wall.replace(tzinfo=self._fixed()).astimezone(UTC)
+        zone = pytz.timezone(self.name)
+        # `is_dst` does not say which side of a change is the earlier, so ask the day before and after.
+        before, after = (
+            zone.localize(wall + timedelta(days=days)).utcoffset() or timedelta() for days in (-1, 1)
+        )
+        candidates = [(wall - offset).replace(tzinfo=UTC) for offset in (before, after)]
+        real = [each for each in candidates if each.astimezone(zone).replace(tzinfo=None) == wall]
+        return min(real, default=candidates[0])
+
+    def day_named_by(self, timestamp: datetime) -> date:
+        """Midnight in this zone names that day; any other timestamp names the date as written."""
+        if timestamp.tzinfo and (wall := self.wall_clock(timestamp)).time() == time():
+            return wall.date()
+        return timestamp.date()
+
+    def _fixed(self) -> timezone:
+        return timezone(timedelta(seconds=round(self.minutes * 60)))
+
+
+class Calendar(Struct, frozen=True, tag="calendar"):
+    """Starts on a day, may end on a day, and may reset every so many days, weeks, months or years."""
+
+    first_day: date
+    last_day: date | None = None
+    start_time: time = time()
+    end_time: time = LAST_MINUTE
+    zone: Zone = Zone()
+    frequency: Frequency | None = None
+    anchor: Anchor = Anchor.CALENDAR
+    interval: int = 1
+
+    @property
+    def start(self) -> datetime:
+        return _instant(self.zone, self.first_day, self.start_time)
+
+    @property
+    def end(self) -> datetime:
+        if self.last_day is None:
+            return FOREVER
+        if self.end_time == LAST_MINUTE:
+            return _instant(self.zone, self.last_day + timedelta(days=1), time())
+        return _instant(self.zone, self.last_day, self.end_time)
+
+    def cycle_at(self, instant: datetime) -> Span:
+        """From the reset at or before `instant` to the next, ignoring the start and the end."""
+        if self.frequency is None:
+            return Span(EPOCH - timedelta(days=1), FOREVER, ALL_TIME)
+        elapsed_days = (instant.date() - self.first_day).days
+        number = int(elapsed_days / (_MEAN_DAYS[self.frequency] * self.interval))
+        while _cycle(self, self.frequency, number).start > instant:
+            number -= 1
+        while _cycle(self, self.frequency, number).end <= instant:
+            number += 1
+        return _cycle(self, self.frequency, number)
+
+
+class Cron(Struct, frozen=True, tag="cron"):
+    """Runs from an instant on, and resets on a five-field cron expression in UTC, if it has one."""
+
+    start: datetime
+    expression: str | None = None
+
+    @property
+    def end(self) -> datetime:
+        return FOREVER
+
+    def cycle_at(self, instant: datetime) -> Span:
+        if self.expression is None:
+            return Span(EPOCH, FOREVER, ALL_TIME)
+        # cronsim drops fractions of a second and never yields the time that it is given.
+        second = instant.astimezone(UTC).replace(microsecond=0)
+        start = next(CronSim(self.expression, second + timedelta(seconds=1), reverse=True), EPOCH)
+        end = next(CronSim(self.expression, second), FOREVER)
+        return Span(start, end, f"{start:%Y-%m-%dT%H:%M}")
+
+    @staticmethod
+    def understands(expression: str) -> bool:
+        try:
+            CronSim(expression, EPOCH)
+        except (CronSimError, ValueError):
+            return False
+        return len(expression.split()) == 5
+
+
+Schedule = Calendar | Cron
+
+_MEAN_DAYS = {Frequency.DAILY: 1, Frequency.WEEKLY: 7, Frequency.MONTHLY: 30.44, Frequency.YEARLY: 365.25}
+_STEP = {
+    Frequency.DAILY: relativedelta(days=1),
+    Frequency.WEEKLY: relativedelta(weeks=1),
+    Frequency.MONTHLY: relativedelta(months=1),
+    Frequency.YEARLY: relativedelta(years=1),
+}
+_LABEL = {
+    Frequency.DAILY: "%Y-%m-%d",
+    Frequency.WEEKLY: "%G-W%V",
+    Frequency.MONTHLY: "%Y-%m",
+    Frequency.YEARLY: "%Y",
+}
+
+_instant = lru_cache(maxsize=16_384)(Zone.instant)
+
+
+@lru_cache(maxsize=16_384)
+def _cycle(calendar: Calendar, frequency: Frequency, number: int) -> Span:
+    origin = calendar.first_day
+    if calendar.anchor is Anchor.CALENDAR:
+        origin = _first_day_of(frequency, origin)
+    # Always step from the origin: a month after 28 February is the 31st again if it began on a 31st.
+    first, following = (origin + _STEP[frequency] * (n * calendar.interval) for n in (number, number + 1))
+    start, end = (_instant(calendar.zone, day, calendar.start_time) for day in (first, following))
+    return Span(start, end, first.strftime(_LABEL[frequency]))
+
+
+def _first_day_of(frequency: Frequency, day: date) -> date:
+    return {
+        Frequency.DAILY: day,
+        Frequency.WEEKLY: day - timedelta(days=day.weekday()),
+        Frequency.MONTHLY: day.replace(day=1),
+        Frequency.YEARLY: day.replace(month=1, day=1),
+    }[frequency]

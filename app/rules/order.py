@@ -1,0 +1,43 @@
+"""The one order: score, second score, who got there first (if the rule says so), then entrant id.
+
+It is written as a string, so that an index, a sort on disk and Python all agree on it.
+"""
+
+from app.rules.scoring import Ranked, Rule, Score
+
+_COMPLEMENT = str.maketrans("0123456789", "9876543210")
+_SIGN_OF_ZERO = ord("O")
+_TIE_BEGINS, _TIE_ENDS = ":", ";"
+
+
+def sort_key(rule: Rule, entrant: str, score: Score) -> str | None:
+    """A string that sorts better entrants first; None for a score that the rule does not rank."""
+    if not is_ranked(rule, score):
+        return None
+    reached = _sortable(score.reached) if rule.earliest_wins_ties else ""
+    return f"{_result(rule, score)}{_TIE_BEGINS}{reached}{entrant}"
+
+
+def tie_bounds(rule: Rule, score: Score) -> tuple[str, str]:
+    """The keys between which lie exactly the entrants with this score and second score."""
+    result = _result(rule, score)
+    return result + _TIE_BEGINS, result + _TIE_ENDS
+
+
+def is_ranked(rule: Rule, score: Score) -> bool:
+    if rule.ranked is Ranked.POSITIVE:
+        return score.value > 0
+    return rule.ranked is Ranked.ANY or score.value != 0
+
+
+def _result(rule: Rule, score: Score) -> str:
+    direction = 1 if rule.lower_is_better else -1
+    return _sortable(direction * score.value) + _sortable(direction * score.second)
+
+
+def _sortable(number: int) -> str:
+    """One character for sign and length, then the digits. It has room for 46 of them."""
+    digits = str(abs(number))
+    if number < 0:
+        return chr(_SIGN_OF_ZERO - len(digits)) + digits.translate(_COMPLEMENT)
+    return chr(_SIGN_OF_ZERO + len(digits)) + digits

@@ -1,0 +1,148 @@
+"""A board's periods through its edits. They tile time: no instant is in two of them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from itertools import count, islice
+from typing import NamedTuple
+
+from msgspec import Struct, structs
+
+from app.rules.audience import Audience
+from app.rules.calendar import Calendar, Schedule, Span
+from app.rules.instants import FOREVER, MILLISECOND
+from app.rules.prizes import PrizeList
+from app.rules.scoring import Rule
+
+
+class Terms(Struct, frozen=True):
+    """Everything that decides a period's result."""
+
+    schedule: Schedule
+    metric: str
+    rule: Rule = Rule()
+    tie_metric: str | None = None
+    audience: Audience | None = None
+    """None where entrants are opaque ids and not members."""
+    prizes: PrizeList = PrizeList()
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        return (self.metric, self.tie_metric) if self.tie_metric else (self.metric,)
+
+
+class Era(Struct, frozen=True):
+    """The periods that one set of terms governs."""
+
+    terms: Terms
+    since: datetime
+    opening: datetime
+    """The cycle that holds this instant is the first period, and starts at `since`."""
+    made_at: datetime
+    """Periods that had ended by this time were never open to anyone."""
+    until: datetime = FOREVER
+    relabelled: dict[str, str] = {}
+
+    @classmethod
+    def first(cls, terms: Terms, now: datetime) -> "Era":
+        return cls(terms, terms.schedule.start, terms.schedule.start, now)
+
+    @property
+    def end(self) -> datetime:
+        return min(self.until, self.terms.schedule.end)
+
+    def span_at(self, instant: datetime) -> Span | None:
+        if not self.since <= instant < self.end:
+            return None
+        cycle = self.terms.schedule.cycle_at(max(instant, self.opening))
+        start = self.since if self.opening in cycle else cycle.start
+        return Span(start, min(cycle.end, self.end), self.relabelled.get(cycle.label, cycle.label))
+
+
+class Slot(NamedTuple):
+    """One period, and the era that governs it."""
+
+    span: Span
+    era: Era
+
+
+class Timeline:
+    def __init__(
+        self, era: Era, past_eras: Callable[[], Sequence[Era]] = tuple, stops_at: datetime = FOREVER
+    ) -> None:
+        """`past_eras` gives the earlier eras, oldest first. It is called only when they matter."""
+        self._era, self._past_eras, self._stops_at = era, past_eras, stops_at
+
+    def at(self, instant: datetime) -> Slot | None:
+        slot = next(self.onward(instant), None)
+        return slot if slot and instant in slot.span else None
+
+    def onward(self, instant: datetime | None = None) -> Iterator[Slot]:
+        """The periods that end after `instant`, or all of them, in order."""
+        for era in self._eras(since=instant):
+            cursor = max(instant or era.since, era.since)
+            while cursor < self._stops_at and (span := era.span_at(cursor)):
+                yield Slot(Span(span.start, min(span.end, self._stops_at), span.label), era)
+                cursor = span.end
+
+    def latest(self, now: datetime) -> Slot | None:
+        """The open period or, when there is none, the last that has ended."""
+        if slot := self.at(now):
+            return slot
+        ends = (min(era.end, self._stops_at) for era in reversed(self._eras()))
+        return next((slot for end in ends if end <= now and (slot := self.at(end - MILLISECOND))), None)
+
+    def bounds(self) -> Span | None:
+        """From the start of the first period to the end of the last."""
+        spans = [Span(era.since, min(era.end, self._stops_at)) for era in self._eras()]
+        spans = [span for span in spans if span.start < span.end]
+        return Span(spans[0].start, spans[-1].end) if spans else None
+
+    def has_ended(self, now: datetime) -> bool:
+        return next(self.onward(now), None) is None
+
+    def edited(self, terms: Terms, now: datetime) -> tuple[Era | None, Era]:
+        """The era that an edit leaves behind, if any, and the one that it begins.
+
+        Ended periods keep their terms, and the open period keeps its start.
+        """
+        old, schedule = self._era, terms.schedule
+        first, latest = next(self.onward(), None), self.latest(now)
+        has_history = first is not None and first.span.end <= now
+        if latest is None or (not has_history and _first_day(schedule) != _first_day(old.terms.schedule)):
+            return None, Era.first(terms, now)
+        if now in latest.span:
+            boundary = latest.span.start
+            new = Era(terms, boundary, max(now, schedule.start), old.made_at)
+        else:
+            boundary = latest.span.end
+            since = max(boundary, schedule.start)
+            # Only a new last day revives an ended board: a new zone must not add a few hours with prizes.
+            stays_ended = self.has_ended(now) and _last_day(schedule) == _last_day(old.terms.schedule)
+            new = Era(terms, since, since, now, until=since if stays_ended else FOREVER)
+        left_behind = structs.replace(old, until=min(old.until, boundary)) if old.since < boundary else None
+        return left_behind, self._with_unused_labels(new, boundary)
+
+    def _eras(self, since: datetime | None = None) -> list[Era]:
+        return [self._era] if since and since >= self._era.since else [*self._past_eras(), self._era]
+
+    def _with_unused_labels(self, era: Era, boundary: datetime) -> Era:
+        used = set()
+        for slot in self.onward():
+            if slot.span.end > boundary:
+                break
+            used.add(slot.span.label)
+        relabelled = {}
+        # Zones differ by about a day at most, so only the first few labels can have come up before.
+        for span, _ in islice(Timeline(era).onward(), 3):
+            if span.label in used:
+                numbered = (f"{span.label}.{number}" for number in count(2))
+                relabelled[span.label] = next(label for label in numbered if label not in used)
+        return structs.replace(era, relabelled=relabelled)
+
+
+def _first_day(schedule: Schedule) -> object:
+    return schedule.first_day if isinstance(schedule, Calendar) else schedule.start
+
+
+def _last_day(schedule: Schedule) -> object:
+    return (schedule.last_day, schedule.end_time) if isinstance(schedule, Calendar) else None
