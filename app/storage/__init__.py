@@ -1,0 +1,1 @@
+"""MongoDB: the connection, its clock, transactions, lanes, leases and the embedded server."""

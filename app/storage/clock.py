@@ -1,0 +1,32 @@
+"""The one clock, which is the database's: nodes whose own clocks differ still agree."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+from app.rules.instants import EPOCH, as_stored
+from app.storage.connection import client
+from app.storage.transactions import detached
+
+FRESH_SECONDS = 5
+
+
+class Clock:
+    def __init__(self) -> None:
+        self._last_reading = (EPOCH, float("-inf"))
+
+    def now(self) -> datetime:
+        """The database's latest reading, plus the time that has passed here since."""
+        reading, taken = self._last_reading
+        elapsed = time.monotonic() - taken
+        if elapsed > FRESH_SECONDS:
+            with detached():
+                return self.at(client().admin.command("hello")["localTime"].replace(tzinfo=UTC))
+        return as_stored(reading + timedelta(seconds=elapsed))
+
+    def at(self, reading: datetime) -> datetime:
+        """The time at a reading that the database has just given."""
+        self._last_reading = (reading, time.monotonic())
+        return as_stored(reading)
+
+
+clock = Clock()

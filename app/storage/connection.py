@@ -1,0 +1,58 @@
+"""The process's one connection to MongoDB."""
+
+from typing import Any
+
+import mongoengine
+from pymongo import MongoClient
+from pymongo.database import Database
+from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure
+from pymongo.uri_parser import parse_uri
+
+from app.errors import SetupError
+
+Raw = dict[str, Any]
+
+DEFAULT_DATABASE = "laurel"
+OLDEST_SERVER = 8
+# Long enough to ride out a hiccup, short enough that a caller hears of an outage promptly.
+PATIENCE_MS = 3_000
+
+
+def connect(uri: str) -> None:
+    mongoengine.disconnect()
+    try:
+        mongoengine.connect(
+            db=parse_uri(uri)["database"] or DEFAULT_DATABASE,
+            host=uri,
+            tz_aware=True,
+            uuidRepresentation="standard",
+            w="majority",
+            readConcernLevel="majority",
+            serverSelectionTimeoutMS=PATIENCE_MS,
+            connectTimeoutMS=PATIENCE_MS,
+            heartbeatFrequencyMS=2_000,
+        )
+        hello = client().admin.command("hello")
+        version = client().server_info()["versionArray"]
+    except (ConfigurationError, ValueError, mongoengine.ConnectionFailure) as error:
+        raise SetupError(f"LAUREL_MONGODB_URI is not a usable MongoDB address: {error}") from None
+    except (ConnectionFailure, OperationFailure) as error:
+        cause = str(error).partition(", Timeout:")[0]
+        raise SetupError(f"MongoDB at LAUREL_MONGODB_URI cannot be used: {cause}") from None
+    if "setName" not in hello and hello.get("msg") != "isdbgrid":
+        raise SetupError(
+            "The MongoDB server is not a replica set, and Laurel needs its transactions. "
+            "Start mongod with --replSet and run rs.initiate(); one node is enough."
+        )
+    if version[0] < OLDEST_SERVER:
+        raise SetupError(f"Laurel needs MongoDB {OLDEST_SERVER}.0 or later, not {version[0]}.{version[1]}.")
+
+
+def client() -> MongoClient[Raw]:
+    connection: MongoClient[Raw] = mongoengine.get_connection()
+    return connection
+
+
+def database() -> Database[Raw]:
+    db: Database[Raw] = mongoengine.get_db()
+    return db

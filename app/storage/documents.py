@@ -1,0 +1,121 @@
+"""The base of every stored document, and how typed values go in and out of one."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from enum import Enum
+from hashlib import sha256
+from typing import Any, ClassVar, Self, TypeVar
+
+import mongoengine
+import msgspec
+from bson import Int64, ObjectId
+from mongoengine.base import BaseField
+from pymongo.collection import Collection
+from pymongo.write_concern import WriteConcern
+
+from app.rules.numbers import Amount
+from app.storage.connection import Raw
+from app.storage.transactions import is_transacting
+
+T = TypeVar("T")
+
+_NATIVE = (datetime, ObjectId, bytes)
+
+
+def pack(value: object) -> Any:
+    """A typed value as BSON. Amounts become decimal text, which is exact at any size."""
+    return msgspec.to_builtins(value, builtin_types=_NATIVE, enc_hook=_encode, str_keys=True)
+
+
+def unpack(stored: object, kind: type[T]) -> T:
+    return msgspec.convert(stored, kind, dec_hook=_decode)
+
+
+def object_id(text: str) -> ObjectId | None:
+    return ObjectId(text) if len(text) == 24 and ObjectId.is_valid(text) else None
+
+
+def derived_id(*parts: object) -> ObjectId:
+    """An id that every process works out alike, whether or not its document exists yet."""
+    return ObjectId(sha256("/".join(map(str, parts)).encode()).digest()[:12])
+
+
+def _encode(value: object) -> object:
+    if isinstance(value, Amount):
+        return str(value)
+    if isinstance(value, Int64):
+        return int(value)
+    raise TypeError(f"A {type(value).__name__} cannot be stored.")
+
+
+def _decode(kind: type, stored: Any) -> object:
+    return Amount.parse(stored) if kind is Amount and isinstance(stored, str) else stored
+
+
+class ValueField(BaseField):  # type: ignore[misc]
+    """Holds an immutable value of the given type: a struct, an enum, an amount or a tuple of them."""
+
+    def __init__(self, kind: Any, **options: Any) -> None:
+        super().__init__(**options)
+        self.kind = kind
+
+    def to_python(self, value: object) -> object:
+        is_unpacked = isinstance(value, msgspec.Struct | tuple | Amount | Enum)
+        return value if is_unpacked or value is None else unpack(value, self.kind)
+
+    def to_mongo(self, value: object) -> object:
+        return pack(value)
+
+    def prepare_query_value(self, _operator: str, value: object) -> object:
+        return pack(value)
+
+
+def value_field(kind: Any, **options: Any) -> Any:
+    return ValueField(kind, **options)
+
+
+class Stored(mongoengine.Document):  # type: ignore[misc]
+    id: ObjectId
+
+    # Migrations build the indexes; unknown fields are let through for rolling upgrades.
+    meta: ClassVar[dict[str, Any]] = {"abstract": True, "auto_create_index": False, "strict": False}
+
+    @classmethod
+    def collection(cls) -> Collection[Raw]:
+        """For hot paths, where building a Document for each row would cost more than the query."""
+        return cls._get_collection()
+
+    @classmethod
+    def _get_collection(cls) -> Collection[Raw]:
+        collection: Collection[Raw] = super()._get_collection()
+        # A transaction refuses write concerns, and pymongo drops them only for a session that is passed.
+        return collection.with_options(write_concern=WriteConcern()) if is_transacting.get() else collection
+
+    @classmethod
+    def first(cls, *order: str, **conditions: object) -> Self | None:
+        found: Self | None = cls.objects(**conditions).order_by(*order).first()
+        return found
+
+    @classmethod
+    def one(cls, **conditions: object) -> Self:
+        """A document that is known to exist."""
+        found = cls.first(**conditions)
+        if found is None:
+            raise LookupError(f"No {cls.__name__} matches {conditions}.")
+        return found
+
+    @classmethod
+    def each(cls, *order: str, **conditions: object) -> Iterator[Self]:
+        yield from cls.objects(**conditions).order_by(*order).no_cache()
+
+    @classmethod
+    def some(cls, offset: int, limit: int, /, *order: str, **conditions: object) -> list[Self]:
+        return list(cls.objects(**conditions).order_by(*order).skip(offset).limit(limit))
+
+    @classmethod
+    def how_many(cls, **conditions: object) -> int:
+        return cls.collection().count_documents(cls.objects(**conditions)._query)
+
+    def insert(self) -> Self:
+        self.save(force_insert=True)
+        return self

@@ -1,0 +1,168 @@
+"""The MongoDB server that Laurel runs over its data folder when it is given no other.
+
+Every command on a folder shares one server: the first starts it, and the last to leave stops it.
+"""
+
+import fcntl
+import secrets
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+import psutil
+from pymongo import MongoClient
+from pymongo.errors import ConnectionFailure, OperationFailure
+
+from app.errors import SetupError
+from app.storage.binaries import mongodb_program
+from app.storage.connection import DEFAULT_DATABASE, Raw
+
+HOST = "127.0.0.1"
+NAME = "laurel"
+START_SECONDS = 120
+# A client that is killed inside a transaction blocks its lane for this long.
+TRANSACTION_SECONDS = 12
+AUTHENTICATION_FAILED, ALREADY_INITIALIZED = 18, 23
+
+
+class EmbeddedServer:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._data = folder / "mongodb"
+        self._log = folder / "mongodb.log"
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        try:
+            self._data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._users = (self.folder / "users.lock").open("w")
+        except OSError as error:
+            raise SetupError(
+                f"Laurel cannot write to its data folder {self.folder}: {error.strerror}. "
+                "Set LAUREL_DATA_DIR to a folder that you can write to."
+            ) from None
+        try:
+            self.ensure_running()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._alone(), self._users, suppress(BlockingIOError, psutil.NoSuchProcess):
+            fcntl.flock(self._users, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if process := self.process():
+                process.terminate()
+                while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                    time.sleep(0.05)
+        if self._child and self._child.poll() is None:
+            # Others still use it, and the last of them stops it.
+            self._child.returncode = 0
+
+    @property
+    def uri(self) -> str:
+        server = f"{NAME}:{self._secret('password')}@{self._address()}"
+        return f"mongodb://{server}/{DEFAULT_DATABASE}?authSource=admin&directConnection=true"
+
+    def process(self) -> psutil.Process | None:
+        with suppress(OSError, ValueError, psutil.Error):
+            process = psutil.Process(int((self._data / "mongod.lock").read_text()))
+            if str(self._data) in process.cmdline():
+                return process
+        return None
+
+    def ensure_running(self) -> None:
+        with self._alone():
+            fcntl.flock(self._users, fcntl.LOCK_SH)
+            if self.process() is None:
+                self._start()
+            self._wait_until_writable()
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        with (self.folder / "start.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def _start(self) -> None:
+        self._secret("keyfile")
+        options = {
+            "dbpath": self._data,
+            "bind_ip": HOST,
+            "port": self._choose_port(),
+            "replSet": NAME,
+            "keyFile": self.folder / "keyfile",
+            "oplogSize": 1024,
+            "slowms": 2000,
+            "setParameter": f"transactionLifetimeLimitSeconds={TRANSACTION_SECONDS}",
+        }
+        command = [str(mongodb_program("mongod")), "--quiet", "--nounixsocket"]
+        command += [word for name, value in options.items() for word in (f"--{name}", str(value))]
+        if self._child:
+            self._child.wait()
+        with self._log.open("w") as log:
+            # Its own session keeps Ctrl-C from it until the requests in flight have finished.
+            self._child = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+            )
+
+    def _choose_port(self) -> int:
+        """The port of last time if it is free, so that clients find a restarted server unaided."""
+        record = self.folder / "port"
+        try:
+            listener = socket.create_server((HOST, int(record.read_text())))
+        except (OSError, ValueError):
+            listener = socket.create_server((HOST, 0))
+        with listener:
+            port: int = listener.getsockname()[1]
+        record.write_text(str(port))
+        return port
+
+    def _wait_until_writable(self) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while time.monotonic() < deadline:
+            with suppress(ConnectionFailure, OperationFailure):
+                if self._advance_setup():
+                    return
+            if self._child and self._child.poll() is not None and self.process() is None:
+                break
+            time.sleep(0.1)
+        raise SetupError(
+            f"MongoDB did not start; its log is {self._log}. "
+            "To use a server of your own, set LAUREL_MONGODB_URI to a MongoDB 8 replica set."
+        )
+
+    def _advance_setup(self) -> bool:
+        """Take whichever step is missing, so that a start cut off halfway is finished by the next."""
+        members = [{"_id": 0, "host": self._address()}]
+        try:
+            with MongoClient[Raw](self.uri, serverSelectionTimeoutMS=500) as owner:
+                config = owner.admin.command("replSetGetConfig")["config"]
+                if config["members"][0]["host"] != self._address():
+                    owner.admin.command("replSetReconfig", config | {"members": members}, force=True)
+                return bool(owner.admin.command("hello")["isWritablePrimary"])
+        except OperationFailure as error:
+            if error.code != AUTHENTICATION_FAILED:
+                raise
+        with MongoClient[Raw](f"mongodb://{self._address()}/?directConnection=true") as founder:
+            try:
+                founder.admin.command("replSetInitiate", {"_id": NAME, "members": members})
+            except OperationFailure as error:
+                if error.code != ALREADY_INITIALIZED:
+                    raise
+            founder.admin.command("createUser", NAME, pwd=self._secret("password"), roles=["root"])
+        return False
+
+    def _address(self) -> str:
+        return f"{HOST}:{(self.folder / 'port').read_text()}"
+
+    def _secret(self, name: str) -> str:
+        path = self.folder / name
+        if not path.exists():
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_hex(32))
+        return path.read_text()

@@ -1,0 +1,124 @@
+"""Lanes and the barrier.
+
+Snapshot isolation alone would let a writer commit into a period that has just been frozen, or miss
+a board that has just been made. So every scoring transaction first writes to one of its community's
+lanes. Whoever has since written to each lane in turn knows that all earlier transactions are over,
+and that all later ones see what was committed before.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import count, islice, repeat
+from typing import TypeVar
+
+import pymongo
+from bson import ObjectId
+from mongoengine import IntField, ObjectIdField
+from pymongo import ReturnDocument
+
+from app.rules.instants import from_millis
+from app.storage.clock import clock
+from app.storage.documents import Stored
+from app.storage.transactions import PATIENCE_SECONDS, transact
+
+T = TypeVar("T")
+
+LANES = 4
+TICKS_PER_MILLISECOND = 1_000_000
+TICKS_PER_TURN = 100_000
+LONGEST_QUEUE_SECONDS = 1
+
+# Threads queue here for a lane, which is cheaper than conflicting in the database.
+_queues = [[threading.Lock() for _ in range(LANES)] for _ in range(16)]
+
+
+class Lane(Stored):
+    community: ObjectId = ObjectIdField(required=True)
+    number: int = IntField(required=True)
+    tick: int = IntField(default=0)
+    """The database's time in nanoseconds at the last turn. It only ever grows."""
+
+    meta = {"collection": "lanes", "indexes": [{"fields": ["community", "number"], "unique": True}]}
+
+
+@dataclass
+class Turn:
+    """One transaction's hold on a lane."""
+
+    community: ObjectId
+    lane: int
+    tick: int
+    now: datetime
+    _issued: int = field(default=0, init=False)
+
+    def next_sequence(self) -> int:
+        """A number that is unique in the community and follows the order of arrival."""
+        self._issued += 1
+        if self._issued * LANES >= TICKS_PER_TURN:
+            raise OverflowError("Too many events for one transaction.")
+        return self.tick - TICKS_PER_TURN + self._issued * LANES + self.lane
+
+
+def open_lanes(community: ObjectId) -> None:
+    for number in range(LANES):
+        Lane(community=community, number=number).insert()
+
+
+def in_lane(community: ObjectId, work: Callable[[Turn], T], lane: int | None = None) -> T:
+    """Run `work` in a transaction that holds `lane` or, without one, whichever is free."""
+    choices = (choice % LANES for choice in count(os.getpid())) if lane is None else repeat(lane)
+    number = 0
+
+    @contextmanager
+    def queued() -> Iterator[None]:
+        nonlocal number
+        queues = _queues[hash(community) % len(_queues)]
+        candidates = list(islice(choices, LANES + 1))
+        number = next((each for each in candidates if not queues[each].locked()), candidates[0])
+        # Past the wait, the database itself keeps writers apart, or says that it is away.
+        is_first = queues[number].acquire(timeout=LONGEST_QUEUE_SECONDS)
+        try:
+            yield
+        finally:
+            if is_first:
+                queues[number].release()
+
+    return transact(lambda: work(_take(community, number)), queued)
+
+
+def pass_barrier(community: ObjectId) -> int:
+    """Wait out every transaction that holds a lane.
+
+    Returns a horizon: every sequence number up to it is committed or never will be.
+    """
+    horizon = max(pulse(community))
+    # One lane at a time: waiting for all at once would starve under load.
+    for number in range(LANES):
+        with pymongo.timeout(PATIENCE_SECONDS):
+            Lane.collection().update_one(
+                {"community": community, "number": number},
+                [{"$set": {"tick": {"$add": [{"$max": ["$tick", horizon]}, LANES]}}}],
+            )
+    return horizon
+
+
+def pulse(community: ObjectId) -> tuple[int, ...]:
+    """A value that changes whenever a score or a member of the community does."""
+    return tuple(sorted(lane["tick"] for lane in Lane.collection().find({"community": community})))
+
+
+def _take(community: ObjectId, number: int) -> Turn:
+    database_time = {"$multiply": [{"$toLong": "$$NOW"}, TICKS_PER_MILLISECOND]}
+    lane = Lane.collection().find_one_and_update(
+        {"community": community, "number": number},
+        [{"$set": {"tick": {"$add": [{"$max": ["$tick", database_time]}, TICKS_PER_TURN]}}}],
+        return_document=ReturnDocument.AFTER,
+    )
+    if lane is None:
+        raise LookupError(f"Community {community} has no lanes.")
+    tick = lane["tick"]
+    return Turn(community, number, tick, clock.at(from_millis(tick // TICKS_PER_MILLISECOND)))

@@ -1,0 +1,82 @@
+"""Leases keep workers off each other's tasks. Nothing's correctness rests on one."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+
+from bson import ObjectId
+from mongoengine import DateTimeField, IntField, ObjectIdField, StringField
+from pymongo import ReturnDocument
+from pymongo.collection import Collection
+from pymongo.errors import DuplicateKeyError, PyMongoError
+from pymongo.write_concern import WriteConcern
+
+from app.storage.clock import clock
+from app.storage.connection import Raw
+from app.storage.documents import Stored
+
+TERM = timedelta(seconds=15)
+LONGEST_DELAY = timedelta(minutes=5)
+
+
+class Lease(Stored):
+    """A task that a worker holds or, with an `error`, one that is put back until later."""
+
+    task: str = StringField(primary_key=True)
+    holder: ObjectId = ObjectIdField()
+    until: datetime = DateTimeField(required=True)
+    failures: int = IntField(default=0)
+    error: str | None = StringField()
+
+    meta = {"collection": "leases", "indexes": [{"fields": ["until"], "expireAfterSeconds": 86_400}]}
+
+
+@contextmanager
+def lease(task: str) -> Iterator[bool]:
+    """Yields whether the task is now this worker's. An exception puts it back with a growing delay."""
+    mine = {"_id": task, "holder": ObjectId()}
+    claimed = _claim(mine)
+    if claimed is None:
+        yield False
+        return
+    finished = threading.Event()
+    renewal = threading.Thread(target=_renew, args=(mine, finished), daemon=True)
+    renewal.start()
+    try:
+        yield True
+    except Exception as error:
+        delay = min(timedelta(seconds=2 ** min(claimed.get("failures", 0) + 1, 10)), LONGEST_DELAY)
+        put_back = {"until": clock.now() + delay, "error": repr(error), "holder": None}
+        _leases().update_one(mine, {"$set": put_back, "$inc": {"failures": 1}})
+        raise
+    else:
+        _leases().delete_one(mine)
+    finally:
+        finished.set()
+
+
+def put_back_tasks() -> set[str]:
+    return {each.task for each in Lease.each(error__ne=None, until__gt=clock.now())}
+
+
+def _claim(mine: Raw) -> Raw | None:
+    now = clock.now()
+    with suppress(DuplicateKeyError):
+        return _leases().find_one_and_update(
+            {"_id": mine["_id"], "until": {"$lte": now}},
+            {"$set": {"holder": mine["holder"], "until": now + TERM}, "$unset": {"error": ""}},
+            upsert=True,
+            return_document=ReturnDocument.AFTER,
+        )
+    return None
+
+
+def _renew(mine: Raw, finished: threading.Event) -> None:
+    while not finished.wait(TERM.total_seconds() / 3):
+        with suppress(PyMongoError):
+            _leases().update_one(mine, {"$set": {"until": clock.now() + TERM}})
+
+
+def _leases() -> Collection[Raw]:
+    return Lease.collection().with_options(write_concern=WriteConcern(w=1))

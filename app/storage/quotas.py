@@ -1,0 +1,76 @@
+"""Rate limits that all processes share."""
+
+import threading
+from dataclasses import dataclass
+from datetime import datetime
+from math import ceil
+
+from cachetools import LRUCache
+from mongoengine import DateTimeField, IntField, StringField
+from pymongo import ReturnDocument
+from pymongo.write_concern import WriteConcern
+
+from app.errors import RateLimitedError
+from app.settings import Rate
+from app.storage.clock import clock
+from app.storage.documents import Stored
+from app.storage.transactions import detached
+
+# A process draws a hundredth of the quota at a time, so a busy caller does not cost a write per request.
+DRAWS_PER_WINDOW = 100
+
+
+class Quota(Stored):
+    name: str = StringField(primary_key=True)
+    used: int = IntField(required=True)
+    until: datetime = DateTimeField(required=True)
+
+    meta = {"collection": "quotas", "indexes": [{"fields": ["until"], "expireAfterSeconds": 3600}]}
+
+
+@dataclass
+class _Drawn:
+    left: int
+    until: datetime
+
+
+_drawn: LRUCache[str, _Drawn] = LRUCache(maxsize=10_000)
+_lock = threading.Lock()
+
+
+def spend(name: str, rate: Rate) -> None:
+    """Use up one of the `rate.count` tries in a window that begins with the first of them."""
+    now = clock.now()
+    with _lock:
+        if (drawn := _drawn.get(name)) and drawn.until > now and drawn.left > 0:
+            drawn.left -= 1
+            return
+    fresh = _draw(name, rate, now)
+    if fresh.left <= 0:
+        wait = max(1, ceil((fresh.until - now).total_seconds()))
+        limit = f"{rate.count} in {rate.window.total_seconds():.0f} seconds"
+        raise RateLimitedError(f"The limit of {limit} is used up. Try again in {wait} seconds.", wait)
+    with _lock:
+        drawn = _drawn.get(name)
+        kept = drawn.left if drawn and drawn.until == fresh.until else 0
+        _drawn[name] = _Drawn(kept + fresh.left - 1, fresh.until)
+
+
+def forget(name: str) -> None:
+    Quota.collection().delete_one({"_id": name})
+
+
+def _draw(name: str, rate: Rate, now: datetime) -> _Drawn:
+    wanted = max(1, rate.count // DRAWS_PER_WINDOW)
+    is_running = {"$gt": ["$until", now]}
+    renewed = {
+        "used": {"$add": [{"$cond": [is_running, "$used", 0]}, wanted]},
+        "until": {"$cond": [is_running, "$until", now + rate.window]},
+    }
+    with detached():
+        quotas = Quota.collection().with_options(write_concern=WriteConcern(w=1))
+        quota = quotas.find_one_and_update(
+            {"_id": name}, [{"$set": renewed}], upsert=True, return_document=ReturnDocument.AFTER
+        )
+    assert quota is not None
+    return _Drawn(min(wanted, rate.count - (quota["used"] - wanted)), quota["until"])

@@ -1,0 +1,92 @@
+"""Sessions. Each is bound to its block, so that every read and write inside takes part in it."""
+
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from itertools import count
+from typing import Any, TypeVar
+
+from pymongo.client_session import ClientSession
+from pymongo.errors import PyMongoError, ServerSelectionTimeoutError
+from pymongo.read_concern import ReadConcern
+from pymongo.write_concern import WriteConcern
+
+from app.errors import UnavailableError
+from app.storage.connection import client
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 10
+_SNAPSHOT = ReadConcern("snapshot")
+_MAJORITY = WriteConcern("majority", wtimeout=PATIENCE_SECONDS * 1000)
+
+is_transacting = ContextVar("is_transacting", default=False)
+
+
+def transact(work: Callable[[], T], guard: Callable[[], AbstractContextManager[object]] = nullcontext) -> T:
+    """Run `work` in a transaction, again after each conflict, until it has reached a majority.
+
+    Each attempt, with its commit, runs inside a new `guard`.
+    """
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    for attempt in count():
+        try:
+            with guard(), _bound(for_transaction=True) as session:
+                session.start_transaction(_SNAPSHOT, _MAJORITY)
+                result = work()
+                _commit(session, deadline)
+                return result
+        except Exception as error:
+            if not _is_transient(error):
+                raise
+        if time.monotonic() > deadline:
+            break
+        time.sleep(random.uniform(0, min(0.002 * 1.5**attempt, 0.03)))
+    raise UnavailableError("The database is too busy to take this write. Send it again shortly.")
+
+
+def snapshot() -> AbstractContextManager[ClientSession]:
+    """Reads in this block see one moment, which includes every acknowledged write."""
+    return _bound(snapshot=True)
+
+
+def in_order() -> AbstractContextManager[ClientSession]:
+    """Reads in this block see all that came before its writes, on whichever shard."""
+    return _bound(causal_consistency=True)
+
+
+def detached() -> AbstractContextManager[ClientSession]:
+    """Work in this block is no part of the transaction or snapshot around it."""
+    return _bound(causal_consistency=False)
+
+
+@contextmanager
+def _bound(for_transaction: bool = False, **options: Any) -> Iterator[ClientSession]:
+    outer = is_transacting.set(for_transaction)
+    try:
+        with client().start_session(**options).bind() as session:
+            yield session
+    finally:
+        is_transacting.reset(outer)
+
+
+def _commit(session: ClientSession, deadline: float) -> None:
+    """A commit whose outcome is unknown is safe to repeat, and only the commit may be repeated."""
+    while True:
+        try:
+            return session.commit_transaction()
+        except PyMongoError as error:
+            if not error.has_error_label("UnknownTransactionCommitResult") or time.monotonic() > deadline:
+                raise
+        time.sleep(0.05)
+
+
+def _is_transient(error: BaseException | None) -> bool:
+    # mongoengine wraps the driver's errors in its own, which lack the labels.
+    while error is not None and not isinstance(error, PyMongoError):
+        error = error.__context__
+    if error is None or isinstance(error, ServerSelectionTimeoutError):
+        return False
+    return error.has_error_label("TransientTransactionError")
