@@ -1,0 +1,1 @@
+"""Communities, their credentials, members, roles, tags and user fields."""

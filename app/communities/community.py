@@ -1,0 +1,70 @@
+"""A community, and its version, by which every process knows that what it has cached still holds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeVar
+
+from bson import ObjectId
+from mongoengine import BooleanField, DateTimeField, IntField, StringField
+from pymongo import ReturnDocument
+
+from app.errors import NotFoundError
+from app.storage.clock import clock
+from app.storage.documents import Stored, object_id
+from app.storage.joint import shared_read
+from app.storage.transactions import transact
+
+T = TypeVar("T")
+
+
+class Community(Stored):
+    name: str = StringField(required=True)
+    allow_guest_preview: bool = BooleanField(default=False)
+    created_at: datetime = DateTimeField(required=True)
+    version: int = IntField(default=0)
+    changed_at: datetime | None = DateTimeField()
+
+    meta = {"collection": "communities"}
+
+
+@dataclass(frozen=True)
+class Change:
+    community: ObjectId
+    version: int
+    now: datetime
+
+
+def change(community: ObjectId, work: Callable[[Change], T]) -> T:
+    """Run `work` in a transaction that gives the community a new version. Changes never overlap."""
+
+    def versioned() -> T:
+        changed = Community.collection().find_one_and_update(
+            {"_id": community},
+            {"$inc": {"version": 1}, "$currentDate": {"changed_at": True}},
+            return_document=ReturnDocument.AFTER,
+        )
+        if changed is None:
+            raise unknown_community(community)
+        return work(Change(community, changed["version"], clock.at(changed["changed_at"])))
+
+    return transact(versioned)
+
+
+def read_version(community: ObjectId) -> int | None:
+    found = Community.collection().find_one({"_id": community}, {"version": True})
+    return found["version"] if found else None
+
+
+current_version = shared_read(read_version)
+
+
+def find_community(reference: str) -> Community:
+    community = Community.first(id=identifier) if (identifier := object_id(reference)) else None
+    if community is None:
+        raise unknown_community(reference)
+    return community
+
+
+def unknown_community(reference: object) -> NotFoundError:
+    return NotFoundError(f"No community has the id {reference}.", "COMMUNITY_NOT_FOUND")

@@ -1,0 +1,132 @@
+"""API keys, member tokens and staff sessions. Only a hash of each is stored."""
+
+import secrets
+from datetime import datetime
+from enum import StrEnum
+from functools import lru_cache
+from hashlib import sha256
+from typing import NamedTuple
+
+from bson import ObjectId
+from mongoengine import DateTimeField, ObjectIdField, StringField
+
+from app.communities.community import current_version
+from app.errors import ForbiddenError, UnauthenticatedError
+from app.journal.audit import Actor
+from app.storage.clock import clock
+from app.storage.documents import Stored, object_id, value_field
+
+
+class Permission(StrEnum):
+    LEADERBOARD = "leaderboard"
+    USER_FIELDS = "userFields"
+    WALLET = "wallet"
+    CREATE_USER = "createUser"
+    GET_USER_DATA = "getUserData"
+    PAYOUTS = "payouts"
+    WEBHOOKS = "webhooks"
+    RUNS = "runs"
+    LEADERBOARD_READ = "LEADERBOARD_READ"
+    LEADERBOARD_WRITE = "LEADERBOARD_WRITE"
+
+
+class Holder(StrEnum):
+    KEY = "key"
+    MEMBER = "member"
+    STAFF = "staff"
+
+
+class Credential(Stored):
+    community: ObjectId = ObjectIdField(required=True)
+    holder: Holder = value_field(Holder, required=True)
+    digest: str = StringField(required=True)
+    hint: str = StringField(required=True)
+    """The last characters of the secret, by which people tell their keys apart."""
+    name: str = StringField(default="")
+    subject: str | None = StringField()
+    """The member or staff login that it acts as; or, for a key, the owner of its game boards."""
+    role: str | None = StringField()
+    permissions: tuple[Permission, ...] = value_field(tuple[Permission, ...], default=())
+    created_at: datetime = DateTimeField(required=True)
+    expires_at: datetime | None = DateTimeField()
+    revoked_at: datetime | None = DateTimeField()
+
+    meta = {
+        "collection": "credentials",
+        "indexes": [
+            {"fields": ["community", "digest"], "unique": True},
+            ("community", "holder", "subject"),
+            {
+                "fields": ["expires_at"],
+                "expireAfterSeconds": 86_400,
+                "partialFilterExpression": {"holder": {"$in": ["member", "staff"]}},
+            },
+        ],
+    }
+
+    @property
+    def actor(self) -> Actor:
+        name = self.name if self.holder is Holder.STAFF else f"{self.holder}:{self.subject_or_id}"
+        return Actor(self.community, name, self.role or self.holder)
+
+    @property
+    def subject_or_id(self) -> str:
+        return str(self.id if self.holder is Holder.KEY else self.subject)
+
+    def is_valid(self, now: datetime) -> bool:
+        return self.revoked_at is None and (self.expires_at is None or now < self.expires_at)
+
+    def require(self, permission: Permission) -> None:
+        if permission not in self.permissions:
+            raise ForbiddenError(f"This needs an API key with the permission {permission}.")
+
+
+class Issued(NamedTuple):
+    credential: Credential
+    secret: str
+
+
+class Caller(NamedTuple):
+    credential: Credential
+    version: int
+    """The community's version as the credential was checked."""
+
+
+def issue(credential: Credential) -> Issued:
+    """Store a new credential. Its secret names the community, and cannot be read again."""
+    secret = f"laurel_{credential.holder}_{credential.community}_{secrets.token_hex(24)}"
+    credential.digest, credential.hint, credential.created_at = _digest(secret), secret[-4:], clock.now()
+    return Issued(credential.insert(), secret)
+
+
+def revoke(community: ObjectId, now: datetime, **conditions: object) -> None:
+    """Call it inside a `change`, which is what makes every process forget these credentials."""
+    Credential.objects(community=community, revoked_at=None, **conditions).update(revoked_at=now)
+
+
+def authenticate(secret: str) -> Caller:
+    parts = secret.split("_")
+    community = object_id(parts[2]) if len(parts) == 4 and secret.isascii() else None
+    version = current_version(community) if community else None
+    if community is None or version is None:
+        raise _invalid()
+    credential = _stored(community, _digest(secret), version)
+    if not credential.is_valid(clock.now()):
+        raise _invalid()
+    return Caller(credential, version)
+
+
+@lru_cache(maxsize=20_000)
+def _stored(community: ObjectId, digest: str, _version: int) -> Credential:
+    credential = Credential.first(community=community, digest=digest)
+    if credential is None:
+        raise _invalid()
+    return credential
+
+
+def _digest(secret: str) -> str:
+    return sha256(secret.encode()).hexdigest()
+
+
+def _invalid() -> UnauthenticatedError:
+    return UnauthenticatedError("The API key or token is unknown, expired or malformed. Use a current one.")

@@ -1,0 +1,130 @@
+"""Finding members by whatever people call them."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from bson import ObjectId
+
+from app.communities.groups import unresolved
+from app.communities.members import (
+    NUMBERS_ABOVE,
+    Member,
+    MemberDocument,
+    Status,
+    handle,
+    member_id,
+    read_members,
+)
+from app.errors import InvalidError, NotFoundError
+from app.storage.connection import Raw
+from app.storage.documents import object_id, unpack
+
+KINDS = ("username", "externalId", "email", "id", "_id")
+
+
+class Directory:
+    """The members that some references may mean, read in one query."""
+
+    def __init__(self, community: ObjectId, references: Iterable[str]) -> None:
+        self._community = community
+        self._handles = {reference: _handles_of(community, reference) for reference in references}
+        self._members: dict[str, Member] = {}
+        if wanted := list({each for handles in self._handles.values() for each in handles}):
+            query = {"community": community, "handles": {"$in": wanted}}
+            for member in read_members(query, "community_1_handles_1", len(wanted)):
+                self.add(member)
+
+    def add(self, member: Member) -> None:
+        self._members.update(dict.fromkeys(member.handles, member))
+
+    def remove(self, member: Member) -> None:
+        for each in member.handles:
+            self._members.pop(each, None)
+
+    def fitting(self, reference: str) -> list[Member]:
+        fits = (self._members.get(each) for each in self._handles_for(reference))
+        return list({member.number: member for member in fits if member}.values())
+
+    def get(self, reference: str) -> Member | None:
+        fits = self.fitting(reference)
+        if len(fits) > 1:
+            choices = " or ".join(each for each in self._handles_for(reference) if each in self._members)
+            raise InvalidError(f"{reference} fits more than one member; write {choices}.", "AMBIGUOUS_USER")
+        return fits[0] if fits else None
+
+    def __getitem__(self, reference: str) -> Member:
+        member = self.get(reference)
+        if member is None:
+            raise unknown_member(reference)
+        return member
+
+    def _handles_for(self, reference: str) -> list[str]:
+        return self._handles.get(reference) or _handles_of(self._community, reference)
+
+
+def split_reference(reference: str) -> tuple[str | None, str]:
+    """`externalId:1001` says which kind of name it is; `1001` does not."""
+    kind, colon, text = reference.partition(":")
+    return (kind, text) if colon and kind in KINDS else (None, reference)
+
+
+def find_member(community: ObjectId, reference: str) -> Member:
+    return Directory(community, [reference])[reference]
+
+
+def resolve_members(community: ObjectId, references: Sequence[str], field: str) -> tuple[str, ...]:
+    """Entrant ids for a list in a request. `field` is what an error calls the list."""
+    directory = Directory(community, references)
+    entrants = []
+    for index, reference in enumerate(references):
+        try:
+            member = directory.get(reference)
+        except InvalidError as error:
+            raise InvalidError(f"{field}[{index}]: {error.detail}", error.code) from None
+        if member is None:
+            raise unresolved(f"{field}[{index}]")
+        entrants.append(member.entrant)
+    return tuple(dict.fromkeys(entrants))
+
+
+def list_members(
+    community: ObjectId, offset: int, limit: int, search: str | None = None
+) -> tuple[list[Member], int]:
+    """A page of members, oldest first, and how many there are. `search` is an id or the start of a name."""
+    query: Raw = {"community": community, "status": {"$ne": Status.DELETED}}
+    if search and search.strip():
+        query["$or"] = _searching(community, search.strip())
+    members = MemberDocument.collection()
+    page = members.find(query, sort=[("number", 1)], skip=offset, limit=limit, allow_disk_use=True)
+    return unpack(page.to_list(), list[Member]), members.count_documents(query)
+
+
+def unknown_member(reference: str) -> NotFoundError:
+    return NotFoundError(f"No member of this community is known as {reference}.", "USER_NOT_FOUND")
+
+
+def _handles_of(community: ObjectId, reference: str) -> list[str]:
+    kind, text = split_reference(reference)
+    handles = [handle(each, text) for each in ("username", "externalId") if kind in (None, each)]
+    if kind in (None, "email") and "@" in text:
+        handles.append(handle("email", text))
+    if kind in (None, "id") and text.isdigit():
+        handles.append(handle("id", text))
+    if kind in (None, "_id") and (identifier := object_id(text)):
+        number = NUMBERS_ABOVE + int.from_bytes(identifier.binary[7:])
+        if member_id(community, number) == identifier:
+            handles.append(handle("id", str(number)))
+    return handles
+
+
+def _searching(community: ObjectId, text: str) -> list[Raw]:
+    def starting(prefix: str) -> re.Pattern[str]:
+        return re.compile(f"^{re.escape(prefix)}")
+
+    exact = _handles_of(community, text)
+    names = [starting(handle(kind, text)) for kind in ("username", "email")]
+    words = [starting(word) for word in text.casefold().split()]
+    return [
+        {"community": community, "handles": {"$in": [*exact, *names]}},
+        {"community": community, "words": {"$exists": True, "$all": words}},
+    ]

@@ -1,0 +1,193 @@
+"""A member, what they were in the past, and how they are stored."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from bson import ObjectId
+from mongoengine import DateTimeField, DynamicField, IntField, ListField, ObjectIdField, StringField
+from msgspec import Struct, field, structs
+from pymongo import ReplaceOne, ReturnDocument
+
+from app.communities.groups import everyone
+from app.storage.connection import Raw
+from app.storage.documents import Stored, derived_id, pack, unpack, value_field
+from app.storage.transactions import detached
+
+# Numeric ids start clear of the account numbers that customers use as external ids.
+NUMBERS_ABOVE = 10**12
+ERASED_NAME = "Deleted member"
+
+
+class Status(StrEnum):
+    ACTIVE = "active"
+    SUSPENDED = "suspended"
+    DELETED = "deleted"
+
+
+class Former(Struct, frozen=True):
+    """What a member was until some instant."""
+
+    until: datetime
+    status: Status
+    groups: tuple[str, ...]
+
+
+class Member(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    id: ObjectId = field(name="_id")
+    community: ObjectId
+    number: int
+    username: str
+    created_at: datetime
+    email: str | None = None
+    display_name: str | None = None
+    external_id: str | None = None
+    status: Status = Status.ACTIVE
+    roles: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    tier: str | int | None = None
+    level: str | int | None = None
+    badges: tuple[str, ...] = ()
+    history: tuple[Former, ...] = ()
+
+    @property
+    def entrant(self) -> str:
+        return str(self.id)
+
+    @property
+    def name(self) -> str:
+        return self.display_name or self.username
+
+    @property
+    def handles(self) -> list[str]:
+        """Every text that names this member and no other."""
+        if self.status is Status.DELETED:
+            return [f"erased:{self.number}"]
+        given = {"username": self.username, "email": self.email, "externalId": self.external_id}
+        return [f"id:{self.number}", *(handle(kind, text) for kind, text in given.items() if text)]
+
+    def groups_at(self, instant: datetime) -> tuple[str, ...]:
+        former = self._former(instant)
+        return (everyone(self.community), *(former.groups if former else self.roles + self.tags))
+
+    def status_at(self, instant: datetime) -> Status:
+        former = self._former(instant)
+        return former.status if former else self.status
+
+    def changed(self, now: datetime, **changes: Any) -> "Member":
+        """A copy with `changes`, which remembers the status and groups that it had until now."""
+        new = structs.replace(self, **changes)
+        if new.status is self.status and {*new.roles, *new.tags} == {*self.roles, *self.tags}:
+            return new
+        return structs.replace(new, history=(*self.history, Former(now, self.status, self.roles + self.tags)))
+
+    def erased(self, now: datetime) -> "Member":
+        return Member(
+            id=self.id,
+            community=self.community,
+            number=self.number,
+            username=ERASED_NAME,
+            created_at=self.created_at,
+            status=Status.DELETED,
+            history=self.changed(now, status=Status.DELETED).history,
+        )
+
+    def _former(self, instant: datetime) -> Former | None:
+        return next((former for former in self.history if former.until >= instant), None)
+
+
+class MemberDocument(Stored):
+    community = ObjectIdField(required=True)
+    number = IntField(required=True)
+    username = StringField(required=True)
+    created_at = DateTimeField(required=True)
+    email = StringField()
+    display_name = StringField()
+    external_id = StringField()
+    status = value_field(Status)
+    roles = ListField(StringField())
+    tags = ListField(StringField())
+    tier = DynamicField()
+    level = DynamicField()
+    badges = ListField(StringField())
+    history = value_field(tuple[Former, ...])
+    handles = ListField(StringField(), required=True)
+    words = ListField(StringField())
+
+    meta = {
+        "collection": "members",
+        "indexes": [
+            {"fields": ["community", "handles"], "unique": True},
+            ("community", "number"),
+            {"fields": ["community", "words"], "partialFilterExpression": {"words": {"$exists": True}}},
+        ],
+    }
+
+
+class MemberCounter(Stored):
+    issued: int = IntField(required=True)
+
+    meta = {"collection": "member_counters"}
+
+
+def handle(kind: str, text: str) -> str:
+    return f"{kind}:{text.casefold() if kind in ('username', 'email') else text}"
+
+
+def member_id(community: ObjectId, number: int) -> ObjectId:
+    """Both ids sort alike, so "then by member id" has one meaning."""
+    return ObjectId(derived_id(community).binary[:7] + (number - NUMBERS_ABOVE).to_bytes(5))
+
+
+def new_members(community: ObjectId, count: int, now: datetime) -> list[Member]:
+    """Numbered, but not yet named or stored."""
+    if not count:
+        return []
+    # Outside the transaction, where every creator would conflict. An abort only leaves a gap.
+    with detached():
+        counter = MemberCounter.collection().find_one_and_update(
+            {"_id": community},
+            {"$inc": {"issued": count}},
+            upsert=True,
+            return_document=ReturnDocument.AFTER,
+        )
+    assert counter is not None
+    first = NUMBERS_ABOVE + counter["issued"] - count + 1
+    return [
+        Member(
+            id=member_id(community, number), community=community, number=number, username="", created_at=now
+        )
+        for number in range(first, first + count)
+    ]
+
+
+def insert_members(members: Sequence[Member]) -> None:
+    if members:
+        MemberDocument.collection().insert_many([_as_stored(member) for member in members])
+
+
+def replace_members(members: Sequence[Member]) -> None:
+    if members:
+        MemberDocument.collection().bulk_write(
+            [ReplaceOne({"community": each.community, "_id": each.id}, _as_stored(each)) for each in members]
+        )
+
+
+def load_members(community: ObjectId, entrants: Iterable[str]) -> dict[str, Member]:
+    """By entrant id, deleted members included."""
+    ids = [ObjectId(entrant) for entrant in set(entrants)]
+    found = read_members({"community": community, "_id": {"$in": ids}}, "_id_", len(ids)) if ids else []
+    return {member.entrant: member for member in found}
+
+
+def read_members(query: Raw, index: str, expected: int) -> list[Member]:
+    cursor = MemberDocument.collection().find(query, hint=index, batch_size=expected + 1)
+    return unpack(cursor.to_list(), list[Member])
+
+
+def _as_stored(member: Member) -> Raw:
+    stored: Raw = pack(member) | {"handles": member.handles}
+    if member.display_name:
+        stored["words"] = member.display_name.casefold().split()
+    return stored

@@ -1,0 +1,83 @@
+"""One signed POST to a webhook's address, which must be on the public internet."""
+
+import ipaddress
+import socket
+from contextlib import suppress
+from datetime import datetime
+from importlib.metadata import version
+
+import urllib3
+from standardwebhooks.webhooks import Webhook as Signer
+
+from app.journal.outbox import Attempt
+from app.settings import settings
+
+TIMEOUT = urllib3.Timeout(connect=5, read=10)
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+class RefusedAddressError(OSError):
+    pass
+
+
+def post_signed(url: str, secret: str, message_id: str, body: str, now: datetime) -> Attempt:
+    headers = {
+        "content-type": "application/json",
+        "user-agent": f"Laurel/{version('laurel-leaderboards')}",
+        "webhook-id": message_id,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": Signer(secret).sign(message_id, now, body),
+    }
+    try:
+        return Attempt(now, status=_post(urllib3.util.parse_url(url), body.encode(), headers))
+    except (OSError, UnicodeError, urllib3.exceptions.HTTPError) as error:
+        return Attempt(now, error=str(error)[:300])
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    if isinstance(ip, ipaddress.IPv6Address):
+        tunnelled = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else None
+        if inner := ip.ipv4_mapped or ip.sixtofour or tunnelled:
+            return is_public(str(inner))
+        if ip.is_site_local:
+            return False
+    return ip.is_global and not ip.is_multicast and not ip.is_reserved
+
+
+def _post(url: urllib3.util.Url, body: bytes, headers: dict[str, str]) -> int:
+    """Connects to the very address that it has checked, so a name cannot change its answer in between."""
+    host = (url.host or "").strip("[]")
+    port = url.port or (443 if url.scheme == "https" else 80)
+    *others, last = _allowed_addresses(host, port)
+    headers = headers | {"host": url.netloc or host}
+
+    def send(address: str) -> int:
+        pool = (
+            urllib3.HTTPSConnectionPool(address, port, server_hostname=host, assert_hostname=host)
+            if url.scheme == "https"
+            else urllib3.HTTPConnectionPool(address, port)
+        )
+        with pool:
+            response = pool.request(
+                "POST", url.request_uri, body=body, headers=headers,
+                timeout=TIMEOUT, retries=False, redirect=False, preload_content=False,
+            )  # fmt: skip
+            response.close()
+            return response.status
+
+    for address in others[:2]:
+        with suppress(urllib3.exceptions.ConnectTimeoutError):
+            return send(address)
+    return send(last)
+
+
+def _allowed_addresses(host: str, port: int) -> list[str]:
+    found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    addresses = list(dict.fromkeys(str(address[0]) for *_, address in found))
+    if not settings().webhooks_allow_private and not all(map(is_public, addresses)):
+        raise RefusedAddressError(
+            f"Refused: {host} is a private, loopback or link-local address. "
+            "LAUREL_WEBHOOKS_ALLOW_PRIVATE=on allows those."
+        )
+    return addresses
