@@ -1,0 +1,1 @@
+"""Board definitions, their audiences and their periods."""

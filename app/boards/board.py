@@ -1,0 +1,218 @@
+"""A board of any kind: its terms through time, and how far its periods have closed."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import cached_property
+from typing import Self
+
+from bson import ObjectId
+from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, StringField
+from msgspec import Struct
+
+from app.boards.campaign import Campaign
+from app.communities.community import Change
+from app.rules.calendar import Span
+from app.rules.exact_json import JsonText
+from app.rules.instants import EPOCH, FOREVER, to_millis
+from app.rules.timeline import Era, Slot, Terms, Timeline
+from app.storage.documents import Stored, derived_id, value_field
+from app.storage.transactions import detached
+
+RECOUNT_EVERY = timedelta(hours=1)
+BEFORE_ANY_PERIOD = EPOCH - timedelta(days=1)
+
+
+class Kind(StrEnum):
+    CAMPAIGN = "campaign"
+    CONSOLE = "console"
+    GAME = "game"
+    RUN = "run"
+
+
+class BoardState(StrEnum):
+    NOT_STARTED = "not-started"
+    BUILDING = "building"
+    LIVE = "live"
+    ENDED = "ended"
+
+
+class Stop(Struct, frozen=True):
+    """An end by hand. It is final, whatever the schedule says later."""
+
+    at: datetime
+    grace_minutes: int | None = None
+
+
+class PastEra(Stored):
+    community: ObjectId = ObjectIdField(required=True)
+    board: ObjectId = ObjectIdField(required=True)
+    number: int = IntField(required=True)
+    era: Era = value_field(Era, required=True)
+
+    meta = {
+        "collection": "past_eras",
+        "indexes": [{"fields": ["community", "board", "number"], "unique": True}],
+    }
+
+
+class Board(Stored):
+    community: ObjectId = ObjectIdField(required=True)
+    kind: Kind = value_field(Kind, required=True)
+    owner: str = StringField(default="")
+    slug: str = StringField(required=True)
+    """Its key among the boards of the same kind and owner."""
+    name: str = StringField(required=True)
+    campaign: Campaign | None = value_field(Campaign)
+    details: JsonText = StringField(default="{}")
+    """What another contract keeps about it, and the engine never reads."""
+    position: int = IntField(default=0)
+
+    era: Era = value_field(Era, required=True)
+    past_era_count: int = IntField(default=0)
+    metrics: tuple[str, ...] = value_field(tuple[str, ...], required=True)
+    """Every metric that it has ever been ranked by."""
+    stop: Stop | None = value_field(Stop)
+    grace_seconds: int = IntField(default=0)
+    requires_approval: bool = BooleanField(default=False)
+    pauses: tuple[Span, ...] = value_field(tuple[Span, ...], default=())
+    """A period that ends in one of these is archived with its payouts held."""
+
+    frozen_until: datetime = DateTimeField(default=BEFORE_ANY_PERIOD)
+    archived_until: datetime = DateTimeField(default=BEFORE_ANY_PERIOD)
+    close_at: datetime | None = DateTimeField()
+    build_for: int | None = IntField()
+    """The version that its standings have yet to be built for."""
+    recount_at: datetime | None = DateTimeField()
+    recounted_tick: int = IntField(default=0)
+    drift: int = IntField(default=0)
+    """How many rows recounts have ever had to mend."""
+    noted_at: datetime | None = DateTimeField()
+    cuts: tuple[tuple[str, str], ...] = value_field(tuple[tuple[str, str], ...], default=())
+    """Pairs of a table and a set of cuts that writers must tally for it."""
+
+    version: int = IntField(required=True)
+    created_at: datetime = DateTimeField(required=True)
+    updated_at: datetime = DateTimeField(required=True)
+    is_deleted: bool = BooleanField(default=False)
+
+    meta = {
+        "collection": "boards",
+        "indexes": [
+            {
+                "fields": ["community", "kind", "owner", "slug"],
+                "unique": True,
+                "partialFilterExpression": {"is_deleted": False},
+            },
+            ("community", "version"),
+            ("community", "kind", "position"),
+            ("community", "kind", "name"),
+            {"fields": ["close_at"], "sparse": True},
+            {"fields": ["build_for"], "sparse": True},
+            {"fields": ["recount_at"], "sparse": True},
+        ],
+    }
+
+    @classmethod
+    def new(cls, change: Change, terms: Terms, **fields: object) -> Self:
+        """Not yet stored; `publish` does that."""
+        return cls(
+            community=change.community,
+            era=Era.first(terms, change.now),
+            metrics=terms.metrics,
+            created_at=change.now,
+            updated_at=change.now,
+            recount_at=change.now + RECOUNT_EVERY,
+            **fields,
+        )
+
+    @property
+    def terms(self) -> Terms:
+        return self.era.terms
+
+    @property
+    def timeline(self) -> Timeline:
+        return Timeline(self.era, lambda: self._past_eras, self.stop.at if self.stop else FOREVER)
+
+    @property
+    def fed_by(self) -> set[str]:
+        """The metrics whose events concern it."""
+        return {*self.metrics, *(self.campaign.display.field_columns if self.campaign else ())}
+
+    def state(self, now: datetime) -> BoardState:
+        if self.build_for is not None and self.timeline.latest(now):
+            return BoardState.BUILDING
+        if self.timeline.at(now):
+            return BoardState.LIVE
+        return BoardState.ENDED if self.stop or self.timeline.has_ended(now) else BoardState.NOT_STARTED
+
+    def period_id(self, span: Span) -> ObjectId:
+        return derived_id(self.id, to_millis(span.start))
+
+    def deadline(self, span: Span) -> datetime:
+        """When a period stops taking events that occurred inside it."""
+        if self.stop and self.stop.at == span.end and self.stop.grace_minutes is not None:
+            return span.end + timedelta(minutes=self.stop.grace_minutes)
+        return span.end + timedelta(seconds=self.grace_seconds)
+
+    def is_late(self, span: Span, arrived_at: datetime) -> bool:
+        return span.end <= self.frozen_until or arrived_at >= self.deadline(span)
+
+    def holds_payouts(self, slot: Slot) -> bool:
+        was_unwatched = slot.span.end <= slot.era.made_at or any(
+            slot.span.end in pause for pause in self.pauses
+        )
+        return self.requires_approval or was_unwatched
+
+    def unarchived(self) -> Iterator[Slot]:
+        return self.timeline.onward(self.archived_until)
+
+    def adopt(self, terms: Terms, now: datetime) -> None:
+        """Let `terms` govern the open period and the later ones."""
+        if terms == self.terms:
+            return
+        left_behind, self.era = self.timeline.edited(terms, now)
+        self.metrics = tuple(dict.fromkeys((*self.metrics, *terms.metrics)))
+        if left_behind:
+            PastEra(
+                community=self.community, board=self.id, number=self.past_era_count, era=left_behind
+            ).insert()
+            self._past_eras = [*self._past_eras, left_behind]
+            self.past_era_count += 1
+
+    def set_paused(self, is_paused: bool, now: datetime) -> None:
+        closed = tuple(pause for pause in self.pauses if self.frozen_until < pause.end < FOREVER)
+        since = next((pause.start for pause in self.pauses if pause.end == FOREVER), None)
+        if is_paused:
+            self.pauses = (*closed, Span(since or now, FOREVER))
+        else:
+            self.pauses = (*closed, Span(since, now)) if since else closed
+
+    def retire(self, now: datetime) -> None:
+        """Delete it. The open period never closes; those that have ended still do."""
+        self.is_deleted, self.build_for, self.updated_at = True, None, now
+        if not self.stop:
+            slot = self.timeline.at(now)
+            self.stop = Stop(slot.span.start if slot else now)
+
+    def publish(self, change: Change) -> Self:
+        """Store it under the change's version, from which every process learns of it."""
+        slot = next(self.unarchived(), None)
+        if slot is None or slot.span.end == FOREVER:
+            self.close_at = None
+        else:
+            self.close_at = slot.span.end if slot.span.end <= self.frozen_until else self.deadline(slot.span)
+        self.version = change.version
+        self.save()
+        return self
+
+    @cached_property
+    def _past_eras(self) -> list[Era]:
+        if not self.past_era_count:
+            return []
+        # A cached board may be newer than the snapshot of the transaction that asks.
+        with detached():
+            past = PastEra.each(
+                "number", community=self.community, board=self.id, number__lt=self.past_era_count
+            )
+            return [each.era for each in past]

@@ -1,0 +1,1 @@
+"""The append-only ledger of events, and the wallets that it moves."""

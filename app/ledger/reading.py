@@ -1,0 +1,111 @@
+"""Reading the ledger."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from bson import ObjectId
+
+from app.errors import NotFoundError
+from app.ledger.events import BY_ENTRANT, BY_TIME, Event, EventDocument
+from app.rules.calendar import Span
+from app.rules.instants import EPOCH, FOREVER
+from app.storage.connection import Raw
+from app.storage.documents import object_id, unpack
+from app.storage.lanes import pass_barrier
+from app.storage.transactions import in_order
+
+BATCH = 5_000
+_IN_FOLD_ORDER = [("entrant", 1), ("occurred_at", 1), ("sequence", 1)]
+
+
+@dataclass(frozen=True)
+class EventFilter:
+    metrics: Sequence[str]
+    entrant: str | None = None
+    key: str | None = None
+    since: datetime = EPOCH
+    until: datetime = FOREVER
+
+
+def events_by_entrant(
+    community: ObjectId, metrics: Sequence[str], span: Span, entrants: Collection[str] | None = None
+) -> Iterator[Event]:
+    """A span's events, entrant by entrant, each entrant's in the order in which they are folded."""
+    query = _within(community, metrics, span.start, span.end)
+    if entrants is not None:
+        query["entrant"] = {"$in": list(entrants)}
+    # For everyone, read by time and sort: the cost then follows the span's events, not the ledger's age.
+    index = BY_TIME if entrants is None else BY_ENTRANT
+    with EventDocument.collection().find(
+        query, sort=_IN_FOLD_ORDER, hint=index, allow_disk_use=True, batch_size=BATCH
+    ) as cursor:
+        for stored in cursor:
+            yield unpack(stored, Event)
+
+
+def count_events(community: ObjectId, metrics: Sequence[str], since: datetime, at_most: int) -> int:
+    query = _within(community, metrics, since, FOREVER)
+    return EventDocument.collection().count_documents(query, limit=at_most, hint=BY_TIME)
+
+
+def metrics_of(community: ObjectId, metrics: Collection[str], entrants: Collection[str]) -> set[str]:
+    """Those of `metrics` in which any of these entrants has an event."""
+    query = {"community": community, "metric": {"$in": list(metrics)}, "entrant": {"$in": list(entrants)}}
+    return set(EventDocument.collection().distinct("metric", query, hint=BY_ENTRANT))
+
+
+def events_with_keys(community: ObjectId, keys: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Event]:
+    """The events that hold these pairs of metric and caller's id."""
+    by_metric = defaultdict(list)
+    for metric, key in keys:
+        by_metric[metric].append(key)
+    return {
+        (metric, stored["key"]): unpack(stored, Event)
+        for metric, wanted in by_metric.items()
+        for stored in EventDocument.collection().find(
+            {"community": community, "metric": metric, "key": {"$in": wanted}},
+            hint="community_1_metric_1_key_1",
+            batch_size=len(wanted) + 1,
+        )
+    }
+
+
+def find_event(community: ObjectId, reference: str) -> Event:
+    stored = EventDocument.collection().find_one({"community": community, "_id": object_id(reference)})
+    if stored is None:
+        raise NotFoundError(f"No event has the _id {reference}.", "EVENT_NOT_FOUND")
+    return unpack(stored, Event)
+
+
+def list_events(community: ObjectId, wanted: EventFilter, offset: int, limit: int) -> tuple[list[Event], int]:
+    """A page of events, latest first, and how many match."""
+    query = _within(community, wanted.metrics, wanted.since, wanted.until)
+    index = BY_TIME
+    if wanted.entrant:
+        query["entrant"], index = wanted.entrant, BY_ENTRANT
+    if wanted.key:
+        query["key"], index = wanted.key, "community_1_metric_1_key_1"
+    events = EventDocument.collection()
+    latest_first = [("occurred_at", -1), ("sequence", -1)]
+    page = events.find(query, sort=latest_first, skip=offset, limit=limit, hint=index, allow_disk_use=True)
+    return unpack(page.to_list(), list[Event]), events.count_documents(query, hint=index)
+
+
+def wallet_feed(community: ObjectId, after: str | None, limit: int) -> list[Event]:
+    """Wallet entries in the order of their arrival. None can later appear before the last one given."""
+    start = find_event(community, after).sequence if after else 0
+    with in_order():
+        horizon = pass_barrier(community)
+        query = {
+            "community": community,
+            "cause": {"$exists": True},
+            "sequence": {"$gt": start, "$lte": horizon},
+        }
+        entries = EventDocument.collection().find(query, sort=[("sequence", 1)], limit=limit)
+        return unpack(entries.to_list(), list[Event])
+
+
+def _within(community: ObjectId, metrics: Sequence[str], start: datetime, end: datetime) -> Raw:
+    return {"community": community, "metric": {"$in": metrics}, "occurred_at": {"$gte": start, "$lt": end}}

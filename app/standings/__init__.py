@@ -1,0 +1,1 @@
+"""Live standings: tables of rows folded from the ledger, and their ranks."""

@@ -1,0 +1,113 @@
+"""Bringing standings up to date inside a lane."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from app.boards.board import Board
+from app.boards.catalog import Catalog
+from app.communities.members import Member, load_members
+from app.ledger.events import Event, Late
+from app.rules.scoring import can_append, fold
+from app.rules.timeline import Slot
+from app.standings.folding import Cell, fold_cells
+from app.standings.rows import Standing
+from app.standings.sheet import Sheet
+from app.standings.tables import Table, tables_fed
+from app.storage.lanes import Turn
+
+
+class Step(NamedTuple):
+    """What one event did to its entrant's row in one period."""
+
+    table: Table
+    before: Standing | None
+    after: Standing | None
+
+
+class Router:
+    """Which periods and tables the events of one transaction fall in."""
+
+    def __init__(self, catalog: Catalog, now: datetime) -> None:
+        self.catalog, self._now = catalog, now
+        self._slots: dict[tuple[object, datetime], Slot | None] = {}
+        self._tables: dict[tuple[str, datetime], list[Table]] = {}
+        self._shared: dict[str, Table] = {}
+
+    def lateness(self, metric: str, occurred_at: datetime, arrived_at: datetime) -> tuple[Late, ...]:
+        return tuple(
+            Late(board.id, board.period_id(slot.span))
+            for board in self.catalog.fed_by(metric)
+            if (slot := self._slot(board, occurred_at))
+            and metric in slot.era.terms.metrics
+            and board.is_late(slot.span, arrived_at)
+        )
+
+    def tables(self, event: Event) -> list[Table]:
+        route = (event.metric, event.occurred_at)
+        if route not in self._tables:
+            self._tables[route] = [
+                self._shared.setdefault(table.id, table)
+                for board in self.catalog.fed_by(event.metric)
+                for table in tables_fed(
+                    board, self._slot(board, event.occurred_at), event.occurred_at, self._now
+                )
+                if event.metric in table.terms.metrics
+            ]
+        return self._tables[route]
+
+    def _slot(self, board: Board, instant: datetime) -> Slot | None:
+        if (board.id, instant) not in self._slots:
+            self._slots[board.id, instant] = board.timeline.at(instant)
+        return self._slots[board.id, instant]
+
+
+def post(
+    turn: Turn, router: Router, events: Sequence[Event], members: Mapping[str, Member]
+) -> list[list[Step]]:
+    """Fold events that have just been appended into their tables. Returns each event's steps.
+
+    `members` are those that the transaction has read already.
+    """
+    named = {event.entrant for event in events if any(table.terms.audience for table in router.tables(event))}
+    members = {**members, **load_members(turn.community, named - members.keys())}
+    moves = [
+        (number, table, event.entrant, move, eligibility)
+        for number, event in enumerate(events)
+        for table in router.tables(event)
+        if (move := table.move(event))
+        and (eligibility := table.eligibility(members.get(event.entrant))).is_ranked
+    ]
+    sheet = Sheet(turn, router.catalog, {(table.id, entrant) for _, table, entrant, _, _ in moves})
+    steps: list[list[Step]] = [[] for _ in events]
+    out_of_order: list[tuple[int, Cell, Standing | None]] = []
+    for number, table, entrant, move, eligibility in sorted(moves, key=lambda each: each[3].moment):
+        before = sheet.get(table.id, entrant)
+        score = before.score if before else None
+        if not can_append(table.terms.rule, score, move):
+            out_of_order.append((number, (table, entrant), before))
+            continue
+        after = Standing.of(table, entrant, fold(table.terms.rule, [move], score), eligibility)
+        sheet.put(table.board, table.id, entrant, after)
+        if table.period:
+            steps[number].append(Step(table, before, after))
+    refolded = _refold_onto(sheet, [cell for _, cell, _ in out_of_order])
+    for number, cell, before in out_of_order:
+        if cell[0].period:
+            steps[number].append(Step(cell[0], before, refolded[cell]))
+    sheet.save()
+    return steps
+
+
+def refold(turn: Turn, catalog: Catalog, cells: Sequence[Cell]) -> int:
+    """Set rows to what the ledger gives. Returns how many differed."""
+    sheet = Sheet(turn, catalog, ((table.id, entrant) for table, entrant in cells))
+    _refold_onto(sheet, cells)
+    return sheet.save()
+
+
+def _refold_onto(sheet: Sheet, cells: Sequence[Cell]) -> dict[Cell, Standing | None]:
+    rows = fold_cells(cells)
+    for (table, entrant), standing in rows.items():
+        sheet.put(table.board, table.id, entrant, standing)
+    return rows

@@ -1,0 +1,57 @@
+"""Finding and mending rows that differ from the ledger, while writers carry on."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import merge
+from itertools import groupby
+
+from bson import ObjectId
+
+from app.boards.catalog import catalog
+from app.standings.folding import fold_table
+from app.standings.posting import refold
+from app.standings.rows import rows_by_entrant
+from app.standings.tables import Table, live_tables
+from app.storage.lanes import Turn, in_lane
+
+# Both keep a repair's transaction short.
+MOST_ROWS, MOST_EVENTS = 500, 20_000
+
+
+def suspects(table: Table) -> Iterator[list[str]]:
+    """Small groups of entrants whose rows seem wrong. A write in between can make a right one seem so."""
+    both = merge(fold_table(table), rows_by_entrant(table.community, table.id), key=lambda row: row.entrant)
+    group: list[str] = []
+    events = 0
+    for entrant, pair in groupby(both, key=lambda row: row.entrant):
+        first, *others = pair
+        if others != [first]:
+            group.append(entrant)
+            events += max(row.score.count for row in (first, *others))
+        if len(group) >= MOST_ROWS or events >= MOST_EVENTS:
+            yield group
+            group, events = [], 0
+    if group:
+        yield group
+
+
+def recount(table: Table) -> int:
+    """Returns how many rows were mended."""
+    return sum(mend(table.community, [table], entrants) for entrants in suspects(table))
+
+
+def mend(community: ObjectId, tables: Iterable[Table], entrants: Sequence[str]) -> int:
+    """Refold these entrants in those of `tables` that are still live, by their boards' latest terms."""
+    wanted = {table.id: table.board for table in tables}
+
+    def work(turn: Turn) -> int:
+        boards = catalog(community)
+        cells = [
+            (table, entrant)
+            for board in filter(None, map(boards.get, set(wanted.values())))
+            for table in live_tables(board, turn.now)
+            if table.id in wanted
+            for entrant in entrants
+        ]
+        return refold(turn, boards, cells)
+
+    return in_lane(community, work)

@@ -1,0 +1,85 @@
+"""A standing: one entrant's row in one table."""
+
+from collections.abc import Iterable, Iterator
+
+from bson import ObjectId
+from mongoengine import BooleanField, ObjectIdField, StringField
+from msgspec import Struct
+
+from app.rules.audience import Eligibility
+from app.rules.order import sort_key
+from app.rules.placing import Contender
+from app.rules.scoring import Score
+from app.standings.tables import Table
+from app.storage.documents import Stored, unpack, value_field
+
+BY_KEY = "community_1_table_1_key_1"
+EXCLUDED_BY_KEY = "community_1_table_1_is_excluded_1_key_1"
+
+
+class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
+    entrant: str
+    score: Score
+    key: str | None = None
+    """Its place in the order; None while its score is one that the board does not rank."""
+    is_excluded: bool = False
+    """From prizes."""
+
+    @classmethod
+    def of(
+        cls, table: Table, entrant: str, score: Score | None, eligibility: Eligibility
+    ) -> "Standing | None":
+        if score is None or not eligibility.is_ranked:
+            return None
+        key = sort_key(table.terms.rule, entrant, score) if table.is_ranked else None
+        return cls(entrant, score, key, eligibility is Eligibility.EXCLUDED_FROM_PRIZES)
+
+    @property
+    def contender(self) -> Contender:
+        return Contender((self.score.value, self.score.second), not self.is_excluded)
+
+
+class StandingDocument(Stored):
+    row = StringField(primary_key=True)
+    community = ObjectIdField(required=True)
+    table = StringField(required=True)
+    entrant = StringField(required=True)
+    score = value_field(Score, required=True)
+    key = StringField()
+    is_excluded = BooleanField()
+
+    meta = {
+        "collection": "standings",
+        "indexes": [
+            ("community", "table", "key"),
+            {
+                "fields": ["community", "table", "is_excluded", "key"],
+                "partialFilterExpression": {"is_excluded": True},
+            },
+        ],
+    }
+
+
+def row_id(table: str, entrant: str) -> str:
+    """The primary key doubles as the index by entrant, which spares every write one index."""
+    return f"{table}/{entrant}"
+
+
+def load_rows(community: ObjectId, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Standing]:
+    """The rows of these pairs of table and entrant."""
+    ids = [row_id(table, entrant) for table, entrant in wanted]
+    if not ids:
+        return {}
+    found = StandingDocument.collection().find(
+        {"community": community, "_id": {"$in": ids}}, hint="_id_", batch_size=len(ids) + 1
+    )
+    return {(stored["table"], stored["entrant"]): unpack(stored, Standing) for stored in found}
+
+
+def rows_by_entrant(community: ObjectId, table: str, limit: int = 0) -> Iterator[Standing]:
+    within = {"$gte": row_id(table, ""), "$lt": f"{table}0"}  # "0" is the character after "/".
+    with StandingDocument.collection().find(
+        {"community": community, "_id": within}, sort=[("_id", 1)], hint="_id_", limit=limit, batch_size=5_000
+    ) as cursor:
+        for stored in cursor:
+            yield unpack(stored, Standing)

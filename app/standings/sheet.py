@@ -1,0 +1,51 @@
+"""The one way that standings change: a sheet of rows, written together with their band tallies."""
+
+from collections.abc import Iterable
+
+from bson import ObjectId
+from pymongo import DeleteOne, InsertOne, ReplaceOne
+
+from app.boards.catalog import Catalog
+from app.standings.bands import KeyChanges, cuts_to_tally, tally_changes
+from app.standings.rows import Standing, StandingDocument, load_rows, row_id
+from app.storage.connection import Raw
+from app.storage.documents import pack
+from app.storage.lanes import Turn
+
+
+class Sheet:
+    """Some rows as one transaction found them and as it leaves them."""
+
+    def __init__(self, turn: Turn, catalog: Catalog, wanted: Iterable[tuple[str, str]]) -> None:
+        self._turn, self._catalog = turn, catalog
+        self._stored = load_rows(turn.community, wanted)
+        self._written: dict[tuple[str, str], tuple[ObjectId, Standing | None]] = {}
+
+    def get(self, table: str, entrant: str) -> Standing | None:
+        written = self._written.get((table, entrant))
+        return written[1] if written else self._stored.get((table, entrant))
+
+    def put(self, board: ObjectId, table: str, entrant: str, standing: Standing | None) -> None:
+        self._written[table, entrant] = (board, standing)
+
+    def save(self) -> int:
+        """Returns how many rows have changed."""
+        writes: list[InsertOne[Raw] | ReplaceOne[Raw] | DeleteOne] = []
+        changes: dict[str, KeyChanges] = {}
+        for (table, entrant), (board, new) in self._written.items():
+            old = self._stored.get((table, entrant))
+            if new == old:
+                continue
+            identity = {"_id": row_id(table, entrant), "community": self._turn.community}
+            if new is None:
+                writes.append(DeleteOne(identity))
+            else:
+                document = {**identity, "table": table, **pack(new)}
+                writes.append(ReplaceOne(identity, document) if old else InsertOne(document))
+            if table not in changes:
+                changes[table] = KeyChanges(board, cuts_to_tally(self._catalog.get(board), table))
+            changes[table].replace(old.key if old else None, new.key if new else None)
+        if writes:
+            StandingDocument.collection().bulk_write(writes, ordered=False)
+            tally_changes(self._turn, changes)
+        return len(writes)
