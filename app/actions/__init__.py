@@ -1,0 +1,1 @@
+"""Use cases that span features. An action opens the transaction."""

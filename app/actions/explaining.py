@@ -1,0 +1,162 @@
+"""Why a member got what they got in a period."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from app.actions.rankings import period_ranking
+from app.actions.showing import is_blurred
+from app.actions.viewing import Viewer
+from app.boards.board import Board
+from app.communities.members import Member
+from app.ledger.events import Event
+from app.ledger.reading import events_by_entrant
+from app.results.payouts import Payout
+from app.results.periods import Period
+from app.rules.audience import Eligibility
+from app.rules.numbers import ZERO, Amount
+from app.rules.order import is_ranked
+from app.rules.prizes import Prize
+from app.rules.scoring import Score, fold
+from app.standings.folding import score_of
+from app.standings.ranking import Ranking, Row
+from app.standings.tables import Omission, Table
+
+_WHY_UNRANKED = {
+    Eligibility.OUTSIDE_AUDIENCE: "were not in any role, tag or list that this leaderboard ranks",
+    Eligibility.EXCLUDED_FROM_RANK: "were on the list of those excluded from ranking",
+    Eligibility.SUSPENDED: "were suspended",
+    Eligibility.DELETED: "had been deleted",
+    Eligibility.DISQUALIFIED: "were disqualified by a correction",
+}
+
+
+class Decider(StrEnum):
+    """What settled a tie on score."""
+
+    TIE_BREAK_FIELD = "tieBreakField"
+    EARLIEST = "earliest"
+    MEMBER_ID = "member-id"
+    JOINT = "joint-rank"
+
+
+class Line(NamedTuple):
+    event: Event
+    omission: Omission | None
+    score_after: Amount
+
+
+class Tie(NamedTuple):
+    rival: Row
+    decided_by: Decider
+    is_won: bool | None
+    """None for a joint rank."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    member: Member
+    period: Period
+    ranking: Ranking
+    eligibility: Eligibility
+    score: Score | None
+    row: Row | None
+    entrants: int
+    ties: list[Tie]
+    last_winner: Row | None
+    payout: Payout | None
+
+    @property
+    def prize(self) -> Prize | None:
+        award = self.row.award if self.row else None
+        return self.ranking.table.terms.prizes.prizes[award.prize_index] if award else None
+
+    def lines(self) -> Iterator[Line]:
+        """Each of the member's events in the period, in order, with the score that it left."""
+        table, score = self.ranking.table, None
+        for event in _events(table, self.member):
+            if move := table.move(event):
+                score = fold(table.terms.rule, [move], score)
+            yield Line(event, table.omission(event), score.value if score else ZERO)
+
+    @property
+    def summary(self) -> str:
+        if self.row is None:
+            return f"No prize is due. {why_unranked(self.ranking.table, self.eligibility, self.score)}"
+        verb = "ranked" if self.period.revision else "rank"
+        standing = f"They {verb} {self.row.rank} of {self.entrants} with a score of {self.row.score.value}."
+        return f"{standing} {self._about_prize(self.row)}"
+
+    def _about_prize(self, row: Row) -> str:
+        prizes = self.ranking.table.terms.prizes
+        if row.award:
+            wins = "won" if self.period.revision else "would win"
+            state = f" The payout is {self.payout.state}." if self.payout else ""
+            return f"Prize place {row.award.place} {wins} {row.award.name} ({row.award.reward}).{state}"
+        if not prizes.prizes:
+            return "No prize is due, because this period has no prizes."
+        if row.is_excluded:
+            return "No prize is due, because they are excluded from prizes; those pass to the next in line."
+        if self.last_winner and row.position > self.last_winner.position:
+            last = self.last_winner
+            return f"No prize is due: the last goes to rank {last.rank}, with a score of {last.score.value}."
+        return "No prize is due, because no prize row covers their place."
+
+
+def explain(board: Board, period: Period, member: Member, revision: int | None = None) -> Explanation:
+    ranking = period_ranking(board, period, revision)
+    table = ranking.table
+    window, entrants = ranking.around(member.entrant, 1)
+    row = next((each for each in window if each.entrant == member.entrant), None)
+    rivals = [each for each in window if row and abs(each.position - row.position) == 1]
+    return Explanation(
+        member=member,
+        period=period,
+        ranking=ranking,
+        eligibility=table.eligibility(member),
+        score=score_of(table, _events(table, member)),
+        row=row,
+        entrants=entrants,
+        ties=[_tie(table, row, rival) for rival in rivals if row and rival.score.value == row.score.value],
+        last_winner=max(ranking.winners(), key=lambda winner: winner.position, default=None),
+        payout=Payout.first(community=board.community, period=period.id, entrant=member.entrant),
+    )
+
+
+def as_seen_by(viewer: Viewer, board: Board, explanation: Explanation) -> Explanation:
+    """Without what it tells of rows that the viewer sees blurred."""
+    last = explanation.last_winner
+    return replace(
+        explanation,
+        ties=[tie for tie in explanation.ties if not is_blurred(viewer, board, tie.rival)],
+        last_winner=None if last and is_blurred(viewer, board, last) else last,
+    )
+
+
+def why_not_in(table: Table, member: Member) -> str:
+    return why_unranked(table, table.eligibility(member), score_of(table, _events(table, member)))
+
+
+def why_unranked(table: Table, eligibility: Eligibility, score: Score | None) -> str:
+    if not eligibility.is_ranked:
+        return f"They are not ranked, because they {_WHY_UNRANKED[eligibility]}."
+    if score is None:
+        return "They are not ranked, because none of their events counts in this period."
+    if not is_ranked(table.terms.rule, score):
+        return f"They are not ranked, because this leaderboard does not rank a score of {score.value}."
+    return "They are not ranked yet, because the standings are still being built."
+
+
+def _events(table: Table, member: Member) -> Iterator[Event]:
+    return events_by_entrant(table.community, table.terms.metrics, table.span, [member.entrant])
+
+
+def _tie(table: Table, row: Row, rival: Row) -> Tie:
+    is_won = row.position < rival.position
+    if row.score.second != rival.score.second:
+        return Tie(rival, Decider.TIE_BREAK_FIELD, is_won)
+    if table.terms.rule.joint_ranks:
+        return Tie(rival, Decider.JOINT, None)
+    by_time = table.terms.rule.earliest_wins_ties and row.score.reached != rival.score.reached
+    return Tie(rival, Decider.EARLIEST if by_time else Decider.MEMBER_ID, is_won)

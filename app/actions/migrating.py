@@ -1,0 +1,50 @@
+"""Bringing a database to the format that this program writes."""
+
+import pkgutil
+from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
+
+from mongoengine import IntField, StringField
+
+from app.errors import SetupError
+from app.storage.documents import Stored
+
+STORING_PACKAGES = ("storage", "journal", "communities", "ledger", "boards", "standings", "results", "runs")
+
+
+class Format(Stored):
+    name: str = StringField(primary_key=True)
+    version: int = IntField(required=True)
+
+    meta = {"collection": "format"}
+
+
+def stored_kinds() -> list[type[Stored]]:
+    """Every kind of document."""
+    for package in filter(lambda name: find_spec(f"app.{name}"), STORING_PACKAGES):
+        for module in pkgutil.iter_modules(import_module(f"app.{package}").__path__):
+            import_module(f"app.{package}.{module.name}")
+    return list(Stored.__subclasses__())
+
+
+def build_indexes() -> None:
+    for kind in stored_kinds():
+        kind.ensure_indexes()
+
+
+# Migration N leads to format N. Each must be safe to repeat, and to run on several nodes at once.
+MIGRATIONS: list[Callable[[], None]] = [build_indexes]
+
+
+def migrate() -> None:
+    stored = Format.first(name="laurel")
+    version = stored.version if stored else 0
+    if version > len(MIGRATIONS):
+        raise SetupError(
+            f"The database has format {version}, and this Laurel knows formats up to {len(MIGRATIONS)}. "
+            "Upgrade Laurel."
+        )
+    for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+        migration()
+        Format.collection().update_one({"_id": "laurel"}, {"$max": {"version": number}}, upsert=True)

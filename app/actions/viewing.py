@@ -1,0 +1,94 @@
+"""Who may see which board. Every route and page asks here."""
+
+from dataclasses import dataclass
+
+from bson import ObjectId
+
+from app.boards.board import Board, Kind
+from app.boards.catalog import Catalog, unknown_board
+from app.communities.community import Community
+from app.communities.credentials import Credential, Holder, Permission
+from app.communities.directory import Directory, split_reference, unknown_member
+from app.communities.members import Member, Status, load_members
+from app.errors import ForbiddenError, UnauthenticatedError
+from app.rules.instants import FOREVER
+
+ME = "me"
+
+
+@dataclass(frozen=True)
+class Viewer:
+    community: ObjectId
+    sees_all: bool = False
+    """A key or a member of staff."""
+    member: Member | None = None
+    is_welcome_guest: bool = False
+
+    @classmethod
+    def holding(cls, credential: Credential) -> "Viewer":
+        if credential.holder is Holder.MEMBER:
+            return cls(credential.community, member=token_member(credential))
+        if credential.holder is Holder.KEY:
+            credential.require(Permission.LEADERBOARD)
+        return cls(credential.community, sees_all=True)
+
+    @classmethod
+    def guest(cls, community: ObjectId) -> "Viewer":
+        return cls(
+            community, is_welcome_guest=bool(Community.how_many(id=community, allow_guest_preview=True))
+        )
+
+    def may_see(self, board: Board) -> bool:
+        campaign = board.campaign
+        if self.sees_all or campaign is None:
+            return self.sees_all
+        if board.is_deleted or not campaign.is_enabled:
+            return False
+        if self.member is None:
+            return self.is_welcome_guest and campaign.display.allows_preview
+        entrant, groups = self.member.entrant, self.member.groups_at(FOREVER)
+        return campaign.viewers.holds(entrant, groups) or campaign.ranked.holds(entrant, groups)
+
+    def board(self, catalog: Catalog, reference: str, or_deleted: bool = False) -> Board:
+        """A board that the viewer may not see answers as an unknown one does."""
+        board = catalog.campaign(reference, or_deleted)
+        if not self.may_see(board):
+            raise unknown_board(reference)
+        return board
+
+    def boards(self, catalog: Catalog) -> list[Board]:
+        return sorted(filter(self.may_see, catalog.boards(Kind.CAMPAIGN)), key=lambda board: board.position)
+
+    def is_self(self, entrant: str) -> bool:
+        return self.member is not None and self.member.entrant == entrant
+
+    def look_up(self, board: Board, references: list[str]) -> list[Member]:
+        """Members and guests can name others only by what the board shows of them."""
+        directory = Directory(self.community, references)
+        if self.sees_all:
+            return [directory[reference] for reference in references]
+        return [self._look_up_publicly(board, directory, reference) for reference in references]
+
+    def _look_up_publicly(self, board: Board, directory: Directory, reference: str) -> Member:
+        if self.member and reference == ME:
+            return self.member
+        shows_usernames = (
+            board.campaign is not None and "username" not in board.campaign.display.masked_details
+        )
+        kind, text = split_reference(reference)
+        for member in directory.fitting(reference):
+            is_id = text in (member.entrant, str(member.number)) and kind in (None, "id", "_id")
+            is_username = text.casefold() == member.username.casefold() and kind in (None, "username")
+            if self.is_self(member.entrant) or is_id or (is_username and shows_usernames):
+                return member
+        raise unknown_member(reference)
+
+
+def token_member(token: Credential) -> Member:
+    """The member that a token acts as, as they are now."""
+    member = load_members(token.community, [token.subject_or_id]).get(token.subject_or_id)
+    if member is None or member.status is Status.DELETED:
+        raise UnauthenticatedError("The member of this token has been deleted.")
+    if member.status is Status.SUSPENDED:
+        raise ForbiddenError("This member is suspended.", "USER_SUSPENDED")
+    return member

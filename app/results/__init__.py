@@ -1,0 +1,1 @@
+"""Frozen results: periods, revisions, archives and payouts."""

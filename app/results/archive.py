@@ -1,0 +1,141 @@
+"""The archive: a period's ranked result, one revision beside another."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from bson import ObjectId
+from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, StringField
+
+from app.errors import NotFoundError
+from app.results.periods import Period
+from app.rules.placing import window_start
+from app.rules.prizes import Award, PrizeList, Reward
+from app.rules.scoring import Score
+from app.standings.ranking import Page, Row
+from app.standings.tables import Rulings, Table
+from app.storage.connection import Raw
+from app.storage.documents import Stored, unpack, value_field
+
+BY_POSITION = "community_1_revision_1_position_1"
+BY_ENTRANT = "community_1_entrant_1_revision_1"
+
+
+class Revision(Stored):
+    """One attempt at a period's result. It counts once it has a number, and never changes after."""
+
+    community: ObjectId = ObjectIdField(required=True)
+    board: ObjectId = ObjectIdField(required=True)
+    period: ObjectId = ObjectIdField(required=True)
+    number: int | None = IntField()
+    rulings: Rulings = value_field(Rulings, required=True)
+    prizes: PrizeList = value_field(PrizeList, required=True)
+    entrants: int = IntField(default=0)
+    winners: int = IntField(default=0)
+    winners_within: int = IntField(default=0)
+    """Every winner is among this many leading rows."""
+    total: Reward = value_field(Reward, default=Reward())
+    created_at: datetime = DateTimeField(required=True)
+    author: str | None = StringField()
+    reason: str | None = StringField()
+
+    meta = {
+        "collection": "revisions",
+        "indexes": [("community", "period", "number"), ("number", "created_at")],
+    }
+
+
+class ArchiveRow(Stored):
+    community = ObjectIdField(required=True)
+    revision = ObjectIdField(required=True)
+    position = IntField(required=True)
+    rank = IntField(required=True)
+    entrant = StringField(required=True)
+    score = value_field(Score, required=True)
+    award = value_field(Award)
+    is_excluded = BooleanField()
+
+    meta = {
+        "collection": "archive_rows",
+        "indexes": [("community", "revision", "position"), ("community", "entrant", "revision")],
+    }
+
+
+class ArchivedRanking:
+    def __init__(self, table: Table, revision: Revision) -> None:
+        self.table = table.under(revision.rulings, revision.prizes)
+        self.revision = revision
+
+    def page(self, offset: int, limit: int) -> Page:
+        return Page(list(archive_rows(self.revision, offset, offset + limit)), self.revision.entrants)
+
+    def among(self, entrants: Sequence[str]) -> Page:
+        rows = sorted(rows_of(self.revision, entrants).values(), key=lambda row: row.position)
+        return Page(rows, self.revision.entrants)
+
+    def around(self, entrant: str, radius: int) -> Page:
+        row = rows_of(self.revision, [entrant]).get(entrant)
+        if row is None:
+            return Page([], self.revision.entrants)
+        return self.page(window_start(row.position, radius, self.revision.entrants), 2 * radius + 1)
+
+    def winners(self) -> Iterator[Row]:
+        return winning_rows(self.revision)
+
+
+def find_revision(period: Period, number: int | None = None) -> Revision:
+    """The latest, unless `number` names another."""
+    number = number or period.revision
+    revision = Revision.first(community=period.community, period=period.id, number=number) if number else None
+    if revision is None:
+        raise NotFoundError(f"The period {period.label} has no revision {number or 1}.", "REVISION_NOT_FOUND")
+    return revision
+
+
+def revisions_of(period: Period) -> list[Revision]:
+    return list(Revision.each("number", community=period.community, period=period.id, number__gte=1))
+
+
+def archive_rows(revision: Revision, start: int = 0, end: int | None = None) -> Iterator[Row]:
+    positions = {"$gte": start, "$lt": revision.entrants if end is None else end}
+    return _rows(_of(revision) | {"position": positions}, BY_POSITION, sort=[("position", 1)])
+
+
+def winning_rows(revision: Revision) -> Iterator[Row]:
+    return (row for row in archive_rows(revision, 0, revision.winners_within) if row.award)
+
+
+def rows_of(revision: Revision, entrants: Sequence[str]) -> dict[str, Row]:
+    return {row.entrant: row for row in _rows(_of(revision) | {"entrant": {"$in": entrants}}, BY_ENTRANT)}
+
+
+def placings_of(community: ObjectId, entrant: str) -> list[tuple[Period, Row]]:
+    """An entrant's row in the latest revision of every archived period, newest first."""
+    found = ArchiveRow.collection().find({"community": community, "entrant": entrant}, hint=BY_ENTRANT)
+    rows = {stored["revision"]: unpack(stored, Row) for stored in found}
+    revisions = {
+        (each.period, each.number): each.id for each in Revision.each(id__in=list(rows), number__gte=1)
+    }
+    periods = Period.each("-end", id__in=list({period for period, _ in revisions}))
+    return [
+        (period, rows[latest])
+        for period in periods
+        if (latest := revisions.get((period.id, period.revision)))
+    ]
+
+
+def discard(revision: Revision) -> None:
+    """Remove an attempt, unless it was published. Once it is marked, it no longer can be."""
+    unpublished = {"_id": revision.id, "number": {"$in": [None, 0]}}
+    if Revision.collection().find_one_and_update(unpublished, {"$set": {"number": 0}}):
+        ArchiveRow.collection().delete_many(_of(revision))
+        Revision.collection().delete_one(unpublished)
+
+
+def _of(revision: Revision) -> Raw:
+    return {"community": revision.community, "revision": revision.id}
+
+
+def _rows(query: Raw, index: str, sort: list[tuple[str, int]] | None = None) -> Iterator[Row]:
+    with ArchiveRow.collection().find(query, sort=sort, hint=index, batch_size=5_000) as cursor:
+        for stored in cursor:
+            yield unpack(stored, Row)

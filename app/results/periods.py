@@ -1,0 +1,118 @@
+"""A period. It is stored from the moment that it freezes; until then it follows from the board's timeline."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from enum import StrEnum
+from itertools import takewhile
+from typing import Self
+
+from bson import ObjectId
+from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, StringField
+
+from app.boards.board import Board
+from app.errors import ConflictError, NotFoundError
+from app.rules.timeline import Slot
+from app.standings.ranking import LiveRanking
+from app.standings.tables import Table, period_table
+from app.storage.documents import Stored, object_id, value_field
+
+
+class PeriodState(StrEnum):
+    OPEN = "open"
+    CLOSING = "closing"
+    ARCHIVED = "archived"
+
+
+class Period(Stored):
+    community: ObjectId = ObjectIdField(required=True)
+    board: ObjectId = ObjectIdField(required=True)
+    label: str = StringField(required=True)
+    start: datetime = DateTimeField(required=True)
+    end: datetime = DateTimeField(required=True)
+    state: PeriodState = value_field(PeriodState, required=True)
+    frozen_at: datetime | None = DateTimeField()
+    entrants: int = IntField(default=0)
+    revision: int | None = IntField()
+    requires_approval: bool = BooleanField(default=False)
+    is_approved: bool = BooleanField(default=False)
+    is_undrawn: bool = BooleanField(default=False)
+    """Its payouts have yet to follow its latest revision. None is paid meanwhile."""
+    turns: int = IntField(default=0)
+    """Whatever changes its payouts counts a turn here, and so conflicts with a correction."""
+
+    meta = {
+        "collection": "periods",
+        "indexes": [
+            {"fields": ["community", "board", "start"], "unique": True},
+            {"fields": ["community", "board", "label"], "unique": True},
+            {"fields": ["is_undrawn"], "partialFilterExpression": {"is_undrawn": True}},
+        ],
+    }
+
+    @classmethod
+    def unfrozen(cls, board: Board, slot: Slot, now: datetime) -> Self:
+        span = slot.span
+        return cls(
+            id=board.period_id(span),
+            community=board.community,
+            board=board.id,
+            label=span.label,
+            start=span.start,
+            end=span.end,
+            state=PeriodState.OPEN if now < span.end else PeriodState.CLOSING,
+        )
+
+    def table(self, board: Board) -> Table:
+        slot = board.timeline.at(self.start)
+        if slot is None:
+            raise _unknown(self.label)
+        return period_table(board, slot)
+
+    def require_archived(self) -> int:
+        """Returns the number of its latest revision."""
+        if self.revision is None:
+            detail = f"The period {self.label} is {self.state}; this needs it to be archived."
+            raise ConflictError(detail, "PERIOD_NOT_ARCHIVED")
+        return self.revision
+
+
+def period_at(board: Board, slot: Slot, now: datetime) -> Period:
+    is_stored = slot.span.end <= board.frozen_until
+    return Period.one(id=board.period_id(slot.span)) if is_stored else Period.unfrozen(board, slot, now)
+
+
+def find_period(board: Board, reference: str, now: datetime) -> Period:
+    """By id or label."""
+    identifier = object_id(reference)
+    wanted = {"id": identifier} if identifier else {"label": reference}
+    if stored := Period.first(community=board.community, board=board.id, **wanted):
+        return stored
+    for slot in _unfrozen(board, now):
+        if slot.span.label == reference or board.period_id(slot.span) == identifier:
+            return Period.unfrozen(board, slot, now)
+    raise _unknown(reference)
+
+
+def list_periods(board: Board, offset: int, limit: int, now: datetime) -> tuple[list[Period], int]:
+    """A page of periods, newest first, and how many there are."""
+    unfrozen = list(_unfrozen(board, now))[::-1]
+    page = [Period.unfrozen(board, slot, now) for slot in unfrozen[offset : offset + limit]]
+    stored = {"community": board.community, "board": board.id, "end__lte": board.frozen_until}
+    if len(page) < limit:
+        page += Period.some(max(0, offset - len(unfrozen)), limit - len(page), "-start", **stored)
+    return [counted(board, period) for period in page], len(unfrozen) + Period.how_many(**stored)
+
+
+def counted(board: Board, period: Period) -> Period:
+    """The period with its number of entrants, which is stored only once it is archived."""
+    if period.revision is None:
+        period.entrants = LiveRanking(period.table(board)).page(0, 0).total
+    return period
+
+
+def _unfrozen(board: Board, now: datetime) -> Iterator[Slot]:
+    return takewhile(lambda slot: slot.span.start <= now, board.timeline.onward(board.frozen_until))
+
+
+def _unknown(reference: str) -> NotFoundError:
+    return NotFoundError(f"This leaderboard has no period {reference}.", "PERIOD_NOT_FOUND")

@@ -1,0 +1,1 @@
+"""Background work. What is due is stored in MongoDB; the scheduler only supplies the ticks."""

@@ -1,0 +1,23 @@
+"""Build the standings of new and edited boards, and finish refolds that a crash cut short."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from functools import partial
+
+from app.actions.building import build_board
+from app.boards.board import Board
+from app.standings.settling import Unsettled, settle
+from jobs.tasks import Job, Task
+
+# The request that wrote a note normally settles it well within this time.
+LEFT_BEHIND_AFTER = timedelta(seconds=3)
+
+
+def due(now: datetime) -> Iterator[Task]:
+    for board in Board.collection().find({"build_for": {"$gte": 0}}, ["_id"]):
+        yield Task(f"build/{board['_id']}", partial(build_board, board["_id"]))
+    for note in Unsettled.each(at__lte=now - LEFT_BEHIND_AFTER):
+        yield Task(f"settle/{note.id}", partial(settle, note))
+
+
+JOB = Job("build", due)

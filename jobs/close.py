@@ -1,0 +1,29 @@
+"""Close the periods whose grace has passed."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import partial
+
+from bson import ObjectId
+
+from app.actions.closing import close_next_period
+from app.boards.board import Board
+from app.storage.clock import clock
+from jobs.tasks import Job, Task
+
+# A board with years to catch up on takes turns with the others.
+PERIODS_IN_ONE_GO = 25
+
+
+def due(now: datetime) -> Iterator[Task]:
+    for board in Board.collection().find({"close_at": {"$lte": now}}, ["community"], sort=[("close_at", 1)]):
+        yield Task(f"close/{board['_id']}", partial(_close, board["community"], board["_id"]))
+
+
+def _close(community: ObjectId, board: ObjectId) -> None:
+    for _ in range(PERIODS_IN_ONE_GO):
+        if not Board.how_many(id=board, close_at__lte=clock.now()) or not close_next_period(community, board):
+            return
+
+
+JOB = Job("close", due)
