@@ -1,0 +1,148 @@
+"""Who may call a route of the campaign API."""
+
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any
+
+from flask import g, request
+
+from app.actions.viewing import Viewer
+from app.api.campaigns.envelope import Routes, View
+from app.boards.board import Board
+from app.boards.catalog import Catalog, catalog
+from app.communities.community import unknown_community
+from app.communities.credentials import Caller, Credential, Holder, Permission
+from app.communities.fields import UserField, user_fields
+from app.errors import ForbiddenError, NotFoundError, UnauthenticatedError
+from app.http.callers import admit_caller, admit_guest, bearer_token
+from app.http.failures import is_outage
+from app.journal.audit import Actor
+from app.results.periods import Period, find_period
+from app.storage.clock import clock
+from app.storage.documents import object_id
+
+_COMMUNITY_OF_GUEST = {
+    "in": "query",
+    "name": "communityId",
+    "description": "For a guest, unless the leaderboard is named by its `_id`.",
+    "schema": {"type": "string"},
+}
+
+
+def requires(*permissions: Permission, or_member: bool = False) -> Callable[[View], View]:
+    """A key with any of these permissions (any key, if none is named) or, if allowed, a member token."""
+
+    def check() -> None:
+        held = _identify()
+        if held.holder is Holder.MEMBER and or_member:
+            g.viewer = Viewer.holding(held)
+            return
+        if held.holder is not Holder.KEY or (permissions and not set(permissions) & set(held.permissions)):
+            needed = f" with the permission {' or '.join(permissions)}" if permissions else ""
+            raise ForbiddenError(f"This needs an API key{needed}.")
+        g.viewer = Viewer(held.community, sees_all=True)
+
+    needs = " or ".join(f"`{each}`" for each in permissions) or "any"
+    return _guard(check, {"x-permission": needs + (", or a member token" if or_member else "")})
+
+
+def readable(view: View) -> View:
+    """A key with `leaderboard`, a member token, or a guest where the board allows one."""
+    with_credential = requires(Permission.LEADERBOARD, or_member=True)(view)
+
+    @wraps(with_credential)
+    def open_to_guests(*arguments: Any, **keywords: Any) -> Any:
+        if bearer_token():
+            return with_credential(*arguments, **keywords)
+        g.viewer = _guest(keywords.get("id"))
+        return view(*arguments, **keywords)
+
+    described: View = Routes.doc(security=[{"bearer": []}, {}], parameters=[_COMMUNITY_OF_GUEST])(
+        open_to_guests
+    )
+    return described
+
+
+def credential() -> Credential:
+    caller: Caller = g.caller
+    return caller.credential
+
+
+def actor() -> Actor:
+    return credential().actor
+
+
+def viewer() -> Viewer:
+    current: Viewer = g.viewer
+    return current
+
+
+def boards() -> Catalog:
+    return catalog(viewer().community, g.caller.version if "caller" in g else None)
+
+
+def community_fields(community: str | None = None) -> Mapping[str, UserField]:
+    """A `community` in the path must be the key's own."""
+    if community not in (None, str(viewer().community)):
+        raise unknown_community(community)
+    return user_fields(viewer().community, g.caller.version)
+
+
+def visible_board(reference: str, or_deleted: bool = False) -> Board:
+    return viewer().board(boards(), reference, or_deleted)
+
+
+def visible_period(board_reference: str, reference: str) -> tuple[Board, Period]:
+    board = visible_board(board_reference, or_deleted=True)
+    return board, find_period(board, reference, clock.now())
+
+
+def _guard(check: Callable[[], None], description: dict[str, object]) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(*arguments: Any, **keywords: Any) -> Any:
+            check()
+            return view(*arguments, **keywords)
+
+        responses = {401: "UNAUTHORIZED", 403: "FORBIDDEN", 429: "TOO_MANY_REQUESTS"}
+        described: View = Routes.doc(responses=responses, **description)(guarded)
+        return described
+
+    return decorate
+
+
+def _identify() -> Credential:
+    token = bearer_token()
+    if token is None:
+        raise _key_required()
+    try:
+        g.caller = admit_caller(token)
+    except Exception as error:
+        if not is_outage(error):
+            raise
+        detail = "The key could not be checked just now, and nothing was changed. Retry with backoff."
+        raise UnauthenticatedError(detail, "AUTH_API_KEY_VALIDATION_FAILED") from None
+    return credential()
+
+
+def _guest(board: str | None) -> Viewer:
+    """Whatever a guest may not read answers as if no key had been sent, which is so."""
+    community = object_id(request.args.get("communityId", ""))
+    board_id = object_id(board or "")
+    if community is None and board_id is None:
+        raise _key_required()
+    admit_guest()
+    community = community or Board.objects(id=board_id).scalar("community").first()
+    guest = Viewer.guest(community) if community else None
+    if guest is None or not guest.is_welcome_guest:
+        raise _key_required()
+    try:
+        if board:
+            guest.board(catalog(guest.community), board)
+    except NotFoundError:
+        raise _key_required() from None
+    return guest
+
+
+def _key_required() -> UnauthenticatedError:
+    return UnauthenticatedError("Send the header Authorization: Bearer <API_KEY>.", "AUTH_API_KEY_REQUIRED")

@@ -1,0 +1,131 @@
+"""The key's community: its settings, roles, tags, user fields and audit log."""
+
+from typing import Any
+
+from marshmallow import fields
+
+from app.actions.communities import create_field, create_group, delete_group, update_community
+from app.api.campaigns.access import actor, community_fields, requires, viewer
+from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
+from app.api.campaigns.schemas.definition import METRIC
+from app.api.campaigns.schemas.members import GroupSchema
+from app.communities.community import Community
+from app.communities.credentials import Permission
+from app.communities.fields import NUMERICAL_TYPES, TEXT_TYPES, UserField
+from app.communities.groups import Group, GroupKind
+from app.http.fields import Choice, Flag, Instant, Schema, Text
+from app.journal.audit import audit_trail
+
+routes = Routes("Community", __name__, url_prefix="/v1")
+
+
+class CommunityEditSchema(Schema):
+    read_only = ("_id", "createdAt")
+
+    name = Text(1, 100)
+    allow_guest_preview = Flag(data_key="allowGuestPreview")
+
+
+class CommunitySchema(CommunityEditSchema):
+    id = fields.String(data_key="_id", required=True)
+    created_at = Instant(data_key="createdAt", required=True)
+
+
+class NewUserFieldSchema(Schema):
+    key = Text(1, 100, data_key="field", pattern=METRIC, required=True)
+    name = Text(1, 100, doc="The key, if left out.")
+    type = Choice(NUMERICAL_TYPES + TEXT_TYPES, required=True, doc="Only numerical fields can rank.")
+
+
+class UserFieldSchema(NewUserFieldSchema):
+    id = fields.String(data_key="_id", required=True)
+    created_at = Instant(data_key="createdAt", required=True)
+
+
+class AuditQuery(PageQuery):
+    actor = Text()
+    action = Text(doc="A prefix, such as `payouts.`")
+
+
+class AuditEntrySchema(Schema):
+    id = fields.String(data_key="_id", required=True)
+    at = Instant(required=True)
+    actor = fields.String(required=True)
+    role = fields.String(required=True)
+    action = fields.String(required=True)
+    target = fields.String(required=True)
+    details = fields.Dict(required=True)
+
+
+@routes.get("/community")
+@requires()
+@routes.replies(CommunitySchema, "Read community success.")
+def get_community() -> Community:
+    """Read the key's community"""
+    return Community.one(id=viewer().community)
+
+
+@routes.patch("/community")
+@requires(Permission.LEADERBOARD)
+@routes.body(CommunityEditSchema)
+@routes.replies(CommunitySchema, "Update community success.")
+def edit_community(body: dict[str, Any]) -> Community:
+    """Change the key's community"""
+    return update_community(actor(), **body)
+
+
+@routes.post("/communities/<communityId>/user-fields")
+@requires(Permission.USER_FIELDS)
+@routes.body(NewUserFieldSchema)
+@routes.replies(UserFieldSchema, "Create user field success.", 201)
+def create_user_field(body: dict[str, Any], communityId: str) -> UserField:
+    """Create a user field"""
+    community_fields(communityId)
+    return create_field(actor(), body["key"], body.get("name", body["key"]), body["type"])
+
+
+@routes.get("/communities/<communityId>/user-fields")
+@requires(Permission.USER_FIELDS)
+@routes.query(PageQuery)
+@routes.replies(UserFieldSchema, "Read user fields success.", many=True)
+def list_user_fields(communityId: str, paging: Paging) -> Reply:
+    """List user fields"""
+    return paging.of(list(community_fields(communityId).values()))
+
+
+@routes.get("/audit")
+@requires(Permission.GET_USER_DATA)
+@routes.query(AuditQuery)
+@routes.replies(AuditEntrySchema, "Read audit log success.", many=True)
+def get_audit(paging: Paging, **filters: str) -> Reply:
+    """List administrative changes, newest first"""
+    return paging.reply(*audit_trail(viewer().community, paging.offset, paging.limit, **filters))
+
+
+def _add_group_routes(kind: GroupKind) -> None:
+    @routes.post(f"/{kind}s", endpoint=f"create_{kind}")
+    @routes.doc(summary=f"Create a {kind}")
+    @requires(Permission.CREATE_USER)
+    @routes.body(GroupSchema)
+    @routes.replies(GroupSchema, f"Create {kind} success.", 201)
+    def create(body: dict[str, Any]) -> Group:
+        return create_group(actor(), kind, body["name"])
+
+    @routes.get(f"/{kind}s", endpoint=f"list_{kind}s")
+    @routes.doc(summary=f"List {kind}s by name")
+    @requires(Permission.CREATE_USER, Permission.GET_USER_DATA, Permission.LEADERBOARD)
+    @routes.query(PageQuery)
+    @routes.replies(GroupSchema, f"Read {kind}s success.", many=True)
+    def list_all(paging: Paging) -> Reply:
+        return paging.of(list(Group.each("name", community=viewer().community, kind=kind)))
+
+    @routes.delete(f"/{kind}s/<path:name>", endpoint=f"delete_{kind}")
+    @routes.doc(summary=f"Delete a {kind} that no leaderboard names")
+    @requires(Permission.CREATE_USER)
+    @routes.replies(GroupSchema, f"Delete {kind} success.")
+    def delete(name: str) -> Group:
+        return delete_group(actor(), kind, name)
+
+
+for _kind in GroupKind:
+    _add_group_routes(_kind)

@@ -1,0 +1,208 @@
+"""From the body of a create or an edit to a campaign."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime, time
+from functools import cached_property
+from typing import Any
+
+from bson import ObjectId
+from msgspec import structs
+
+from app.api.campaigns.aliases import normalized
+from app.boards.campaign import MISSING, Campaign
+from app.boards.display import Column, Display, arranged, read_mask
+from app.communities.directory import resolve_members
+from app.communities.groups import GroupKind, Groups
+from app.communities.members import Status, load_members
+from app.errors import InvalidError
+from app.http.fields import is_web_address
+from app.rules.audience import Circle
+from app.rules.calendar import Zone
+from app.rules.exact_json import from_json
+from app.rules.instants import YEARS
+
+REQUIRED = ("rankingField", "displayedColumns", "startDate", "isEnabled")
+
+CAMPAIGN_NAMES = {
+    "name": "name",
+    "slug": "slug",
+    "rankingField": "metric",
+    "isEnabled": "is_enabled",
+    "hasNoEndDate": "has_no_end",
+    "timeZone": "zone_minutes",
+    "timeZoneName": "zone_name",
+    "enableLeaderboardReset": "resets",
+    "leaderboardResetFrequency": "frequency",
+    "resetAnchor": "anchor",
+    "resetInterval": "interval",
+    "graceMinutes": "grace_minutes",
+    "tieBreakField": "tie_metric",
+    "tiePolicy": "tie_policy",
+    "onlyPositiveRanks": "only_positive",
+    "enablePrizePool": "pays_prizes",
+    "prizes": "prize_rows",
+    "requirePrizeApproval": "requires_approval",
+}
+DISPLAY_NAMES = {
+    "description": "description",
+    "image": "image",
+    "allowedTimeFilters": "time_filters",
+    "topRankOnly": "top_only",
+    "topRankLimit": "top_limit",
+    "includeDummyUsers": "includes_dummies",
+    "isPreviewEnabled": "allows_preview",
+    "banner": "banner",
+    "widget": "widget",
+    "leaderboardPageConfig": "page_config",
+    "translations": "translations",
+    "userInformationDisplay": "masks",
+}
+
+_BLANK = Campaign(
+    name="", slug="", metric="", is_enabled=False, ranked=Circle(), viewers=Circle(), first_day=date.min
+)
+
+
+class Definition:
+    """The settings that one request sends."""
+
+    def __init__(self, community: ObjectId, body: Mapping[str, Any]) -> None:
+        self._community, self._body, self._sent = community, body, normalized(body)
+
+    @property
+    def position(self) -> int | None:
+        position: int | None = self._sent.get("displayOrder")
+        return position
+
+    def campaign(self) -> Campaign:
+        given = set(self._sent)
+        if {"displayedFields", "displayFieldsOrder"} <= given:
+            given.add("displayedColumns")
+        self._check_image(_BLANK.display)
+        for name in REQUIRED:
+            if name not in given:
+                half = name == "displayedColumns" and given & {"displayedFields", "displayFieldsOrder"}
+                hint = " Or send both displayedFields and displayFieldsOrder." if half else ""
+                raise InvalidError(f"{name} is required.{hint}", MISSING)
+        return self.applied_to(_BLANK)
+
+    def applied_to(self, old: Campaign) -> Campaign:
+        sent = self._sent
+        self._check_image(old.display)
+        display = structs.replace(
+            old.display, columns=self._columns(old.display), **self._renamed(DISPLAY_NAMES)
+        )
+        display = structs.replace(
+            display, image=display.image or None, time_filters=tuple(dict.fromkeys(display.time_filters))
+        )
+        new = structs.replace(old, display=display, **self._renamed(CAMPAIGN_NAMES))
+        last_day = old.last_day
+        if "endDate" in sent:
+            last_day = None if sent["endDate"] is None else _day("endDate", sent["endDate"], new.zone)
+        # An edit that sends an end date alone means it, whatever the board had before.
+        has_no_end = sent.get("hasNoEndDate", old.has_no_end and last_day is None)
+        return structs.replace(
+            new,
+            first_day=_day("startDate", sent["startDate"], new.zone)
+            if "startDate" in sent
+            else old.first_day,
+            last_day=None if has_no_end else last_day,
+            has_no_end=has_no_end,
+            start_time=_time(sent.get("startTime", {}), old.start_time),
+            end_time=_time(sent.get("endTime", {}), old.end_time),
+            ranked=self._circle("rankedUserRoles", self._lists("Rank"), old.ranked),
+            viewers=self._circle("viewPermissionUserRoles", self._lists("View"), old.viewers),
+            excluded_from_rank=self._exclusion("excludedFromRank", old.excluded_from_rank),
+            excluded_from_prizes=self._exclusion("excludedFromPrizes", old.excluded_from_prizes),
+        )
+
+    def warnings(self) -> Iterator[str]:
+        if self._sent.get("endDate") and self._sent.get("hasNoEndDate"):
+            yield "endDate was ignored, because hasNoEndDate is true."
+        for index, row in enumerate(from_json(self._sent.get("userInformationDisplay", "[]"))):
+            if read_mask(row) is None:
+                yield (
+                    f"userInformationDisplay[{index}] has no effect: "
+                    "it needs field, and display as full or partial."
+                )
+
+    def _renamed(self, names: Mapping[str, str]) -> dict[str, Any]:
+        values = {ours: self._sent[theirs] for theirs, ours in names.items() if theirs in self._sent}
+        return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+
+    def _check_image(self, old: Display) -> None:
+        """Its alias takes any text, and what a board has may always be sent back."""
+        image = self._body.get("image")
+        if image and image != old.image and not is_web_address(image):
+            raise InvalidError("image must be an http or https URL.")
+
+    def _columns(self, old: Display) -> tuple[Column, ...]:
+        if "displayedColumns" in self._sent:
+            rows = [
+                each if isinstance(each, dict) else {"column": each, "order": index, "visible": True}
+                for index, each in enumerate(self._sent["displayedColumns"])
+            ]
+            return arranged(
+                Column(row["column"], row["visible"]) for row in sorted(rows, key=lambda row: row["order"])
+            )
+        visible = self._sent.get("displayedFields", old.visible_columns)
+        order = self._sent.get("displayFieldsOrder", [column.name for column in old.columns])
+        return arranged(Column(name, name in visible) for name in (*order, *visible))
+
+    def _lists(self, verb: str) -> dict[str, list[str]]:
+        names = {kind: f"allowed{kind.title()}To{verb}" for kind in ("users", "roles", "tags")}
+        return {kind: self._sent[name] for kind, name in names.items() if name in self._sent}
+
+    def _exclusion(self, name: str, old: Circle | None) -> Circle | None:
+        if name not in self._sent:
+            return old
+        return None if self._sent[name] is None else self._circle(name, self._sent[name], old or Circle())
+
+    def _circle(self, name: str, lists: Mapping[str, list[str]], old: Circle) -> Circle:
+        """A list that was not sent stays as it is."""
+        members, roles, tags = old.members, old.roles, old.tags
+        if "users" in lists:
+            members = resolve_members(self._community, lists["users"], f"{name}.users")
+            # A response leaves deleted members out, so their absence is no change.
+            known = load_members(self._community, old.members)
+            if members == tuple(each for each in old.members if known[each].status is not Status.DELETED):
+                members = old.members
+        if "roles" in lists:
+            roles = self._groups.resolve(GroupKind.ROLE, lists["roles"], f"{name}.roles")
+        if "tags" in lists:
+            tags = self._groups.resolve(GroupKind.TAG, lists["tags"], f"{name}.tags")
+        return Circle(members, roles, tags)
+
+    @cached_property
+    def _groups(self) -> Groups:
+        return Groups(self._community)
+
+
+def read_date(text: object) -> datetime | None:
+    """ISO 8601 or DD-MM-YYYY, within the years that Laurel takes."""
+    if not isinstance(text, str):
+        return None
+    day_first = re.fullmatch(r"([0-9]{2})-([0-9]{2})-([0-9]{4})", text)
+    try:
+        timestamp = datetime.fromisoformat("-".join(reversed(day_first.groups())) if day_first else text)
+    except ValueError:
+        return None
+    return timestamp if timestamp.year in YEARS else None
+
+
+def time_of_day(at: time) -> dict[str, Any]:
+    return {"hours": at.hour % 12 or 12, "minutes": at.minute, "ampm": "AM" if at.hour < 12 else "PM"}
+
+
+def _day(name: str, text: object, zone: Zone) -> date:
+    timestamp = read_date(text)
+    if timestamp is None or (day := zone.day_named_by(timestamp)).year not in YEARS:
+        forms = f"ISO 8601 or DD-MM-YYYY, in the years {YEARS[0]} to {YEARS[-1]}"
+        raise InvalidError(f"{name} is invalid. Write a real date as {forms}.", "INVALID_DATE")
+    return day
+
+
+def _time(sent: Mapping[str, Any], old: time) -> time:
+    parts = time_of_day(old) | dict(sent)
+    return time(parts["hours"] % 12 + (12 if parts["ampm"] == "PM" else 0), parts["minutes"])

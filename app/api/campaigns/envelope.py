@@ -1,0 +1,185 @@
+"""The envelope around every answer of the campaign API."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, wraps
+from http import HTTPStatus
+from itertools import islice
+from typing import Any, NamedTuple
+
+from flask import Response, g, jsonify, request
+from marshmallow import fields, post_load
+
+from app.http import parsing
+from app.http.bodies import json_body
+from app.http.failures import Failure
+from app.http.fields import QueryWhole, Schema
+from app.http.parsing import MalformedError, ignored_fields
+
+View = Callable[..., Any]
+
+MOST_WARNINGS = 20
+CREATE_ENDPOINT = "Leaderboards.create_leaderboard"
+# The create contract gives a code to these failures, and to no other.
+CREATE_CODES = ("VALIDATION_FAILED", "AUTH_")
+# Kinds of invalid input that the create contract sets apart, and other routes do not.
+UNCODED_ON_CREATE = ("FIELD_REQUIRED", "INVALID_DATE")
+
+
+class Paging(NamedTuple):
+    page: int = 1
+    limit: int = 20
+
+    @property
+    def offset(self) -> int:
+        return (self.page - 1) * self.limit
+
+    def of(self, items: Sequence[Any]) -> "Reply":
+        return self.reply(items[self.offset : self.offset + self.limit], len(items))
+
+    def reply(self, rows: Iterable[Any], total: int, **meta: object) -> "Reply":
+        return Reply(rows, meta={"page": self.page, "limit": self.limit, "total": total, **meta})
+
+
+class PageQuery(Schema):
+    page = QueryWhole(1, load_default=1)
+    limit = QueryWhole(1, 100, load_default=20)
+
+    @post_load
+    def gather(self, query: dict[str, Any], **_: object) -> dict[str, Any]:
+        return query | {"paging": Paging(query.pop("page"), query.pop("limit"))}
+
+
+@dataclass(frozen=True)
+class Reply:
+    """For a view that has more to say than its data."""
+
+    data: Any
+    status: int | None = None
+    meta: dict[str, object] = field(default_factory=dict)
+
+
+class MetaSchema(Schema):
+    status = fields.String(required=True)
+    statusCode = fields.Integer(required=True)
+    warnings = fields.List(
+        fields.String(), metadata={"description": "Input that was accepted but looks wrong."}
+    )
+
+
+class ListMetaSchema(MetaSchema):
+    page = fields.Integer(required=True)
+    limit = fields.Integer(required=True)
+    total = fields.Integer(required=True)
+
+
+class ErrorMetaSchema(Schema):
+    status = fields.String(required=True)
+    statusCode = fields.Integer(required=True)
+    code = fields.String()
+
+
+class ErrorSchema(Schema):
+    meta = fields.Nested(ErrorMetaSchema, required=True)
+    status = fields.String(required=True)
+    message = fields.String(required=True)
+    detail = fields.String(required=True, metadata={"description": "Names the field and the mend."})
+
+
+class Routes(parsing.Routes):
+    def body(self, schema: type[Schema], required: bool = True) -> Callable[[View], View]:
+        """Pass the body as the first argument, and warn of keys that it ignores."""
+        instance = schema()
+
+        def decorate(view: View) -> View:
+            @wraps(view)
+            def warning(*arguments: Any, **keywords: Any) -> Any:
+                warn(ignored_fields(instance, json_body()))
+                return view(*arguments, **keywords)
+
+            decorated: View = self.arguments(instance, required=required)(warning)
+            return decorated
+
+        return decorate
+
+    def query(self, schema: type[Schema]) -> Callable[[View], View]:
+        """Pass the query's values as keywords."""
+        decorator: Callable[[View], View] = self.arguments(schema, location="query", as_kwargs=True)
+        return decorator
+
+    def replies(
+        self,
+        schema: type[Schema],
+        message: str,
+        status: int = 200,
+        *,
+        also: int | None = None,
+        many: bool = False,
+        meta: type[MetaSchema] | None = None,
+    ) -> Callable[[View], View]:
+        """Put what the view returns in the envelope. `also` is a second status that it may choose."""
+        envelope = _envelope(schema, many, meta or (ListMetaSchema if many else MetaSchema))
+
+        def decorate(view: View) -> View:
+            @wraps(view)
+            def enveloped(*arguments: Any, **keywords: Any) -> Response:
+                result = view(*arguments, **keywords)
+                if isinstance(result, Response):
+                    return result
+                reply = result if isinstance(result, Reply) else Reply(result)
+                code = reply.status or status
+                about = {"status": "success", "statusCode": code, **reply.meta}
+                if warnings := g.get("warnings"):
+                    about["warnings"] = warnings
+                response = jsonify(envelope.dump({"meta": about, "message": message, "data": reply.data}))
+                response.status_code = code
+                return response
+
+            for each in filter(None, (status, also)):
+                enveloped = self.alt_response(each, schema=envelope, success=True)(enveloped)
+            return enveloped
+
+        return decorate
+
+    def replies_with_csv(self, view: View) -> View:
+        described: View = self.alt_response(
+            200, schema={"type": "string"}, content_type="text/csv", success=True
+        )(view)
+        return described
+
+
+def warn(warnings: Iterable[str]) -> None:
+    if fresh := list(islice(warnings, MOST_WARNINGS)):
+        g.warnings = list(dict.fromkeys([*g.get("warnings", []), *fresh]))[:MOST_WARNINGS]
+
+
+def render_failure(failure: Failure) -> Response:
+    meta: dict[str, object] = {"status": "error", "statusCode": failure.status}
+    if code := _code(failure):
+        meta["code"] = code
+    response = jsonify(
+        meta=meta, status="error", message=HTTPStatus(failure.status).phrase, detail=failure.detail
+    )
+    response.status_code = failure.status
+    if failure.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _code(failure: Failure) -> str | None:
+    if request.endpoint != CREATE_ENDPOINT:
+        return "VALIDATION_FAILED" if failure.code in UNCODED_ON_CREATE else failure.code
+    lacks_fields = isinstance(failure.error, MalformedError) and failure.error.only_lacks_fields
+    return failure.code if failure.code.startswith(CREATE_CODES) and not lacks_fields else None
+
+
+@cache
+def _envelope(schema: type[Schema], many: bool, meta: type[MetaSchema]) -> Schema:
+    parts: dict[str, fields.Field[Any]] = {
+        "meta": fields.Nested(meta, required=True),
+        "message": fields.String(required=True),
+        "data": fields.Nested(schema, many=many, required=True),
+    }
+    kind = meta.__name__.removesuffix("MetaSchema")
+    envelope: Schema = Schema.from_dict(parts, name=f"{schema.__name__.removesuffix('Schema')}{kind}Reply")()  # type: ignore[assignment]
+    return envelope

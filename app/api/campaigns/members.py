@@ -1,0 +1,123 @@
+"""Members, who are called users on the wire."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from marshmallow import fields
+from msgspec import structs
+
+from app.actions.keys import TOKEN_LIFETIME, create_token
+from app.actions.members import create_member, erase_member, update_member, upsert_members
+from app.actions.roster import Profile
+from app.api.campaigns.access import actor, requires, viewer
+from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
+from app.api.campaigns.rejections import rejections, separated
+from app.api.campaigns.schemas.members import (
+    ManyUsersSchema,
+    NewUserSchema,
+    ProfileSchema,
+    UpsertedSchema,
+    UserSchema,
+)
+from app.communities.credentials import Permission
+from app.communities.directory import find_member, list_members
+from app.communities.groups import Groups
+from app.communities.members import Member
+from app.http.fields import Instant, Schema, Text, Whole
+from app.ledger.wallets import balances
+
+routes = Routes("Members", __name__, url_prefix="/v1/users")
+
+
+class SearchQuery(PageQuery):
+    search = Text(doc="Any id, or the start of a username, email or word of a display name.")
+
+
+class NewTokenSchema(Schema):
+    expiresInSeconds = Whole(1, 86_400, load_default=int(TOKEN_LIFETIME.total_seconds()))
+
+
+class TokenSchema(Schema):
+    secret = fields.String(data_key="token", required=True)
+    expires_at = Instant(attribute="credential.expires_at", data_key="expiresAt", required=True)
+
+
+@routes.post("")
+@requires(Permission.CREATE_USER)
+@routes.body(NewUserSchema)
+@routes.replies(UserSchema, "Create user success.", 201)
+def create_user(profile: Profile) -> dict[str, object]:
+    """Create a member"""
+    return _presented([create_member(actor(), profile)])[0]
+
+
+@routes.put("")
+@requires(Permission.CREATE_USER)
+@routes.body(ManyUsersSchema)
+@routes.replies(UpsertedSchema, "Upsert users success.")
+def upsert_users(body: dict[str, Any]) -> dict[str, object]:
+    """Create or update up to 1,000 members, by `externalId`, else by username"""
+    profiles, errors = separated(body["users"], "users")
+    created, updated, rejected = upsert_members(actor(), list(profiles.values()))
+    indexes = list(profiles)
+    errors |= {indexes[number]: error for number, error in rejected.items()}
+    return {"created": created, "updated": updated, "rejected": rejections(errors)}
+
+
+@routes.get("")
+@requires(Permission.GET_USER_DATA)
+@routes.query(SearchQuery)
+@routes.replies(UserSchema, "Read users success.", many=True)
+def list_users(paging: Paging, search: str | None = None) -> Reply:
+    """List members, oldest first"""
+    members, total = list_members(viewer().community, paging.offset, paging.limit, search)
+    return paging.reply(_presented(members), total)
+
+
+@routes.get("/<path:user>")
+@requires(Permission.GET_USER_DATA)
+@routes.replies(UserSchema, "Read user success.")
+def get_user(user: str) -> dict[str, object]:
+    """Read a member by any id, username or email"""
+    return _presented([find_member(viewer().community, user)])[0]
+
+
+@routes.patch("/<path:user>")
+@requires(Permission.CREATE_USER)
+@routes.body(ProfileSchema)
+@routes.replies(UserSchema, "Update user success.")
+def edit_user(profile: Profile, user: str) -> dict[str, object]:
+    """Change a member; every leaderboard shows it in its next read"""
+    return _presented([update_member(actor(), user, profile)])[0]
+
+
+@routes.delete("/<path:user>")
+@requires(Permission.CREATE_USER)
+@routes.replies(UserSchema, "Delete user success.")
+def delete_user(user: str) -> dict[str, object]:
+    """Erase a member; archives keep an anonymous row"""
+    return _presented([erase_member(actor(), user)])[0]
+
+
+@routes.post("/<path:user>/tokens")
+@requires(Permission.CREATE_USER)
+@routes.body(NewTokenSchema, required=False)
+@routes.replies(TokenSchema, "Create token success.", 201)
+def create_user_token(body: dict[str, Any], user: str) -> object:
+    """Issue a short-lived token that acts as this member"""
+    return create_token(find_member(viewer().community, user), timedelta(seconds=body["expiresInSeconds"]))
+
+
+def _presented(members: Sequence[Member]) -> list[dict[str, object]]:
+    groups = Groups(viewer().community)
+    wallets = balances(viewer().community, (member.entrant for member in members))
+    return [
+        {
+            **structs.asdict(member),
+            **structs.asdict(wallets[member.entrant]),
+            "roles": [role.name for role in groups.expand(member.roles)],
+            "tags": [tag.name for tag in groups.expand(member.tags)],
+        }
+        for member in members
+    ]

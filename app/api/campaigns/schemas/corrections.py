@@ -1,0 +1,99 @@
+"""Explanations and corrections."""
+
+from marshmallow import fields
+
+from app.actions.explaining import Decider
+from app.api.campaigns.schemas.definition import prize_rows
+from app.api.campaigns.schemas.members import PersonSchema
+from app.api.campaigns.schemas.results import (
+    AwardSchema,
+    PayoutSchema,
+    PeriodSchema,
+    RevisionSchema,
+    RowSchema,
+)
+from app.http.fields import Choice, Flag, Identifier, Instant, Items, Number, Schema, Text, Whole
+from app.rules.audience import Eligibility
+from app.standings.tables import Omission
+
+
+def reason(required: bool = True) -> Text:
+    return Text(1, 1_000, multiline=True, required=required)
+
+
+class CorrectionSchema(Schema):
+    reason = reason()
+    disqualify = Items(Identifier(), 1_000, load_default=list)
+    reinstate = Items(Identifier(), 1_000, load_default=list)
+    includeLate = Flag(load_default=False)
+    prizes = prize_rows()
+    dryRun = Flag(load_default=False)
+    basedOnRevision = Whole(1, doc="Refuse the correction if the period has moved on from this revision.")
+
+
+class ChangeSchema(Schema):
+    user = fields.Nested(PersonSchema, required=True)
+    previousRank = fields.Integer(required=True, allow_none=True)
+    rank = fields.Integer(required=True, allow_none=True)
+    previousScore = Number(required=True, allow_none=True)
+    score = Number(required=True, allow_none=True)
+    previousPrize = fields.Nested(AwardSchema, required=True, allow_none=True)
+    prize = fields.Nested(AwardSchema, required=True, allow_none=True)
+
+
+class CorrectedSchema(RevisionSchema):
+    dryRun = fields.Boolean(required=True)
+    period = fields.Nested(PeriodSchema, required=True)
+    changes = fields.List(
+        fields.Nested(ChangeSchema), required=True, metadata={"description": "At most 1,000."}
+    )
+    changeCount = fields.Integer(required=True)
+
+
+class LineSchema(Schema):
+    id = fields.String(attribute="event.id", data_key="_id", required=True)
+    key = fields.String(attribute="event.key", data_key="id", required=True, allow_none=True)
+    metric = fields.String(attribute="event.metric", required=True)
+    action = fields.String(attribute="event.action", required=True)
+    value = Number(attribute="event.value", required=True)
+    occurred_at = Instant(attribute="event.occurred_at", data_key="occurredAt", required=True)
+    arrived_at = Instant(attribute="event.arrived_at", data_key="arrivedAt", required=True)
+    omission = Choice(Omission, data_key="reason", required=True, allow_none=True)
+    score_after = Number(data_key="scoreAfter", required=True)
+
+
+class TieSchema(Schema):
+    rival = fields.Nested(RowSchema, required=True)
+    decidedBy = Choice(Decider, required=True)
+    won = fields.Boolean(required=True, allow_none=True)
+
+
+class PrizeRowUsedSchema(Schema):
+    first = fields.Integer(data_key="positionFrom", required=True)
+    last = fields.Integer(data_key="positionTo", required=True)
+    name = fields.String(data_key="prizeName", required=True)
+    coins = Number(attribute="reward.coins", required=True)
+    xp = Number(attribute="reward.xp", required=True)
+
+
+class EligibilitySchema(Schema):
+    status = Choice([each.value for each in Eligibility], required=True)
+    ranked = fields.Boolean(required=True)
+    mayWin = fields.Boolean(required=True)
+
+
+class ExplanationSchema(Schema):
+    user = fields.Nested(PersonSchema, required=True)
+    period = fields.Nested(PeriodSchema, required=True)
+    summary = fields.String(required=True)
+    rank = fields.Integer(required=True, allow_none=True)
+    score = Number(required=True, allow_none=True)
+    reachedAt = Instant(required=True, allow_none=True)
+    eligibility = fields.Nested(EligibilitySchema, required=True)
+    counted = fields.List(fields.Nested(LineSchema), required=True)
+    notCounted = fields.List(fields.Nested(LineSchema), required=True)
+    ties = fields.List(fields.Nested(TieSchema), required=True)
+    prize = fields.Nested(AwardSchema, required=True, allow_none=True)
+    prizeRow = fields.Nested(PrizeRowUsedSchema, required=True, allow_none=True)
+    lastWinner = fields.Nested(RowSchema, required=True, allow_none=True)
+    payout = fields.Nested(PayoutSchema, required=True, allow_none=True)

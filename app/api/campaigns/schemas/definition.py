@@ -1,0 +1,271 @@
+"""What creating or editing a leaderboard takes."""
+
+from decimal import Decimal
+from typing import Any
+
+import pytz
+from marshmallow import ValidationError, fields, post_dump, post_load
+
+from app.boards.campaign import MOST_GRACE_MINUTES, PrizeRow
+from app.boards.display import TimeFilter
+from app.http.fields import Choice, Flag, FreeForm, Identifier, Items, Number, Object, Schema, Text, Whole
+from app.rules.calendar import Anchor, Frequency
+from app.rules.prizes import TiePolicy
+
+SLUG = (r"[a-z0-9]+(?:-[a-z0-9]+)*", "must be lowercase letters, numbers and single hyphens.")
+METRIC = (r"[a-zA-Z0-9_-]+", "must be letters, numbers, underscores and hyphens.")
+MOST_COLUMNS = 50
+MOST_LISTED = 1_000
+MOST_PRIZE_ROWS = 1_000
+LAST_POSITION = 10_000_000
+FURTHEST_ZONE_MINUTES = 14 * 60
+
+
+class Day(fields.Raw):
+    """Read later, once the zone is known."""
+
+    def __init__(self, **options: Any) -> None:
+        described = {"type": "string", "description": "ISO 8601 or DD-MM-YYYY."}
+        super().__init__(
+            metadata=described, error_messages={"required": "is required.", "null": "is required."}, **options
+        )
+
+
+class ZoneMinutes(Number):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        minutes = Decimal(str(super()._deserialize(value)))
+        if abs(minutes) > FURTHEST_ZONE_MINUTES:
+            raise ValidationError(f"must be minutes from UTC, at most {FURTHEST_ZONE_MINUTES} either way.")
+        return minutes
+
+
+class ZoneName(Text):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        if (name := super()._deserialize(value)) not in pytz.all_timezones_set:
+            raise ValidationError("must be an IANA zone, such as Europe/London.")
+        return name
+
+
+class Reference(Identifier):
+    """A name or an id; or the object that a response expands it to."""
+
+    def __init__(self, id_prefix: str = "") -> None:
+        super().__init__()
+        self.metadata = {**self.metadata, "type": ["string", "integer", "object"]}
+        self._id_prefix = id_prefix
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        if not isinstance(value, dict):
+            return super()._deserialize(value)
+        key = next((key for key in ("_id", "id", "name", "username", "email") if key in value), None)
+        if key is None:
+            raise ValidationError("must be a name, an id, or an object with one.")
+        return (self._id_prefix if key == "_id" else "") + super()._deserialize(value[key])
+
+
+def users() -> Items:
+    return Items(Reference("_id:"), MOST_LISTED)
+
+
+def groups() -> Items:
+    return Items(Reference(), MOST_LISTED)
+
+
+class CircleInputSchema(Schema):
+    users = users()
+    roles = groups()
+    tags = groups()
+
+
+class ColumnSchema(Schema):
+    column = Text(1, 100, required=True)
+    order = Whole(required=True)
+    visible = Flag(required=True)
+
+
+class ColumnOrName(fields.Field[Any]):
+    def __init__(self) -> None:
+        name = {"type": "string", "minLength": 1, "maxLength": 100}
+        parts = {"column": name, "order": {"type": "integer", "minimum": 0}, "visible": {"type": "boolean"}}
+        shapes = [name, {"type": "object", "properties": parts, "required": list(parts)}]
+        super().__init__(metadata={"anyOf": shapes}, error_messages={"null": "cannot be null."})
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        return ColumnSchema().load(value) if isinstance(value, dict) else Text(1, 100).deserialize(value)
+
+
+class TimeOfDaySchema(Schema):
+    hours = Whole(1, 12)
+    minutes = Whole(0, 59)
+    ampm = Choice(("AM", "PM"))
+
+
+class DurationSchema(Schema):
+    start = Day(required=True)
+    end = Day(allow_none=True)
+    noEndDate = Flag(required=True)
+    timeZone = ZoneMinutes(required=True, doc="Minutes from UTC.")
+    startTime = Object(TimeOfDaySchema)
+    endTime = Object(TimeOfDaySchema)
+
+
+class SwitchSchema(Schema):
+    enabled = Flag(required=True)
+
+
+class ShowTopSchema(SwitchSchema):
+    value = Whole()
+
+
+class PerformanceDisplaySchema(Schema):
+    showTop = Object(ShowTopSchema, required=True)
+    showPositive = Object(SwitchSchema, required=True)
+    showDummy = Object(SwitchSchema, required=True)
+
+
+class CustomFieldSchema(Schema):
+    name = Text(1, 100, required=True)
+    type = Text(0, 100, allow_none=True)
+    isRequired = Flag()
+
+
+class PrizeRowSchema(Schema):
+    read_only = ("_id",)
+
+    is_range = Flag(data_key="isRange", required=True)
+    position = Whole(0, LAST_POSITION, allow_none=True)
+    position_from = Whole(0, LAST_POSITION, data_key="positionFrom", allow_none=True)
+    position_to = Whole(0, LAST_POSITION, data_key="positionTo", allow_none=True)
+    name = Text(0, 200, data_key="prizeName", required=True)
+    named_by_reward = Flag(data_key="useRewardAsPrizeName", required=True)
+    coins = Number(required=True)
+    xp = Number(required=True)
+    custom_fields = FreeForm(
+        Items(Object(CustomFieldSchema), 20), data_key="customFields", required=True, largest=4096
+    )
+
+    @post_load
+    def typed(self, row: dict[str, Any], **_: object) -> PrizeRow:
+        return PrizeRow(**row)
+
+    @post_dump
+    def as_sent(self, row: dict[str, Any], **_: object) -> dict[str, Any]:
+        return {key: value for key, value in row.items() if value is not None}
+
+
+class TranslationSchema(Schema):
+    languageCode = Text(1, 35, required=True)
+    translation = Text(0, 2_000, multiline=True, required=True)
+
+
+class TranslationsSchema(Schema):
+    name = Items(Object(TranslationSchema), 100)
+    description = Items(Object(TranslationSchema), 100)
+
+
+class WidgetButtonSchema(Schema):
+    enabled = Flag()
+    text = Text(0, 200, allow_none=True)
+    link = Text(0, 2_000, allow_none=True)
+
+
+class WidgetSizeSchema(Schema):
+    type = Text(0, 50)
+    value = fields.Dict(allow_none=True, error_messages={"invalid": "must be an object."})
+
+
+class WidgetSchema(Schema):
+    enabled = Flag()
+    whitelistedDomains = Items(Text(1, 300), 50)
+    size = Object(WidgetSizeSchema, allow_none=True)
+    button = Object(WidgetButtonSchema, allow_none=True)
+
+
+class MaskSchema(Schema):
+    field = Text(1, 100, doc="`username`, `displayName`, `email` or a column.")
+    display = Choice(("full", "partial"))
+
+
+def prize_rows() -> Items:
+    return Items(Object(PrizeRowSchema), MOST_PRIZE_ROWS)
+
+
+class KeptAsSent(Schema):
+    """Settings that a response gives back under the name and in the shape they were sent."""
+
+    widget = FreeForm(Object(WidgetSchema), allow_none=True)
+    banner = FreeForm()
+    translations = FreeForm(Object(TranslationsSchema), allow_none=True, largest=256 * 1024)
+    userInformationDisplay = FreeForm(Items(Object(MaskSchema), 100))
+    leaderboardPageConfig = FreeForm(allow_none=True)
+    enableLeaderboardReset = Flag()
+    leaderboardResetFrequency = Choice(Frequency, allow_none=True)
+    enablePrizePool = Flag()
+    prizes = prize_rows()
+    timeZoneName = ZoneName(allow_none=True, doc="An IANA zone. It wins over `timeZone`.")
+    resetAnchor = Choice(Anchor, allow_none=True)
+    resetInterval = Whole(1, 1_000, allow_none=True)
+    graceMinutes = Whole(0, MOST_GRACE_MINUTES, allow_none=True)
+    tieBreakField = Text(1, 100, pattern=METRIC, allow_none=True)
+    tiePolicy = Choice(TiePolicy, allow_none=True)
+    requirePrizeApproval = Flag(allow_none=True)
+
+
+class LeaderboardEditSchema(KeptAsSent):
+    read_only = ("_id", "communityID", "kind", "selected", "createdAt", "updatedAt", "endedAt")
+
+    name = Text(1, 100)
+    slug = Text(1, 100, pattern=SLUG)
+    description = Text(0, 2_000, multiline=True)
+    image = Text(0, 2_000, allow_none=True, doc="An http or https URL.")
+    rankingField = Text(1, 100, pattern=METRIC, doc="`XP`, `Coins`, `Referrals` or a numerical field's key.")
+    displayedColumns = Items(ColumnOrName(), MOST_COLUMNS)
+    startDate = Day()
+    endDate = Day(allow_none=True)
+    hasNoEndDate = Flag()
+    timeZone = ZoneMinutes(doc="Minutes from UTC.")
+    startTime = Object(TimeOfDaySchema)
+    endTime = Object(TimeOfDaySchema)
+    allowedTimeFilters = Items(Choice(TimeFilter), 20)
+    allowedRolesToRank = groups()
+    allowedUsersToRank = users()
+    allowedTagsToRank = groups()
+    allowedRolesToView = groups()
+    allowedUsersToView = users()
+    allowedTagsToView = groups()
+    isEnabled = Flag()
+    displayOrder = Whole(0, 2**53)
+    topRankOnly = Flag()
+    topRankLimit = Whole()
+    onlyPositiveRanks = Flag()
+    includeDummyUsers = Flag()
+    isPreviewEnabled = Flag()
+    excludedFromRank = Object(CircleInputSchema, allow_none=True)
+    excludedFromPrizes = Object(CircleInputSchema, allow_none=True)
+
+    leaderImage = Text(0, 2_000, allow_none=True)
+    rankBy = Text(1, 100, pattern=METRIC)
+    # A response holds `user` as well as the columns that were sent.
+    displayedFields = Items(Text(1, 100), MOST_COLUMNS + 1)
+    displayFieldsOrder = Items(Text(1, 100), MOST_COLUMNS + 1)
+    timeFilters = Items(Choice(TimeFilter), 20)
+    duration = Object(DurationSchema(partial=True))
+    rankedUserRoles = Object(CircleInputSchema)
+    viewPermissionUserRoles = Object(CircleInputSchema)
+    performanceDisplay = Object(PerformanceDisplaySchema(partial=True))
+    enabled = Flag()
+    previewEnabled = Flag()
+    order = Whole(0, 2**53)
+
+
+class NewLeaderboardSchema(LeaderboardEditSchema):
+    """Also required, each under its own name or its alias: `rankingField`, `displayedColumns`,
+    `startDate`, `isEnabled`, an entry in a rank list and an entry in a view list.
+    """
+
+    name = Text(1, 100, required=True)
+    slug = Text(1, 100, pattern=SLUG, required=True)
+    displayedFields = Items(Text(1, 100), MOST_COLUMNS)
+    displayFieldsOrder = Items(Text(1, 100), MOST_COLUMNS)
+    duration = Object(DurationSchema)
+    performanceDisplay = Object(PerformanceDisplaySchema)

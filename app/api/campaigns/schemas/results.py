@@ -1,0 +1,126 @@
+"""Periods, rows and payouts."""
+
+from datetime import datetime
+from typing import Any
+
+from marshmallow import fields
+
+from app.api.campaigns.envelope import ListMetaSchema, MetaSchema
+from app.api.campaigns.schemas.members import PersonSchema
+from app.boards.board import BoardState
+from app.http.fields import Choice, Instant, Number, Schema
+from app.results.periods import PeriodState
+from app.rules.instants import FOREVER
+from app.rules.payouts import PayoutState
+
+
+class End(Instant):
+    def _serialize(self, value: datetime | None, *_: Any, **__: Any) -> str | None:
+        return None if value == FOREVER else super()._serialize(value)
+
+
+class SpanSchema(Schema):
+    label = fields.String(required=True)
+    start = Instant(required=True)
+    end = End(required=True, allow_none=True, doc="The first instant after it; null if it has no end.")
+
+
+class PeriodSchema(SpanSchema):
+    id = fields.String(data_key="_id", required=True)
+    state = Choice(PeriodState, required=True)
+    entrants = fields.Integer(required=True)
+    revision = fields.Integer(
+        required=True, allow_none=True, metadata={"description": "Null until archived."}
+    )
+
+
+class RewardSchema(Schema):
+    coins = Number(required=True)
+    xp = Number(required=True)
+
+
+class AwardSchema(Schema):
+    name = fields.String(data_key="prizeName", required=True)
+    coins = Number(attribute="reward.coins", required=True)
+    xp = Number(attribute="reward.xp", required=True)
+    place = fields.Integer(required=True, metadata={"description": "Among those who may win."})
+
+
+class RowSchema(Schema):
+    """A blurred row holds `rank` and `blurred` alone."""
+
+    rank = fields.Integer(required=True)
+    is_blurred = fields.Boolean(data_key="blurred")
+    score = Number()
+    tie_break = Number(data_key="tieBreakScore", allow_none=True)
+    person = fields.Nested(PersonSchema, data_key="user")
+    previous_rank = fields.Integer(data_key="previousRank", allow_none=True)
+    award = fields.Nested(AwardSchema, data_key="prize", allow_none=True)
+    columns = fields.Dict()
+
+
+class OwnRowSchema(RowSchema):
+    percentile = Number(doc="The share of ranked members who rank the same or lower, from 0 to 100.")
+    around = fields.List(fields.Nested(RowSchema))
+
+
+class StandingMetaSchema(MetaSchema):
+    period = fields.Nested(PeriodSchema, required=True, allow_none=True)
+    state = Choice(BoardState)
+    window = fields.Nested(SpanSchema, metadata={"description": "What a time filter covers."})
+    revision = fields.Integer(metadata={"description": "The revision that the rows come from."})
+    total = fields.Integer(required=True)
+
+
+class StandingsMetaSchema(StandingMetaSchema, ListMetaSchema):
+    pass
+
+
+class PrizePreviewSchema(Schema):
+    period = fields.Nested(PeriodSchema, required=True, allow_none=True)
+    winners = fields.List(fields.Nested(RowSchema), required=True)
+    total = fields.Nested(RewardSchema, required=True)
+
+
+class ClaimFieldSchema(Schema):
+    name = fields.String(required=True)
+    type = fields.String(required=True, allow_none=True)
+    isRequired = fields.Boolean(required=True)
+    value = fields.String(required=True, allow_none=True)
+
+
+class HappeningSchema(Schema):
+    at = Instant(required=True)
+    what = fields.String(required=True)
+    state = Choice(PayoutState, required=True)
+    revision = fields.Integer(required=True)
+    owed = fields.Nested(RewardSchema, required=True)
+    credited = fields.Nested(RewardSchema, required=True)
+    by = fields.String(allow_none=True)
+    reason = fields.String(allow_none=True)
+
+
+class PayoutSchema(Schema):
+    _id = fields.String(required=True)
+    leaderboardId = fields.String(required=True)
+    periodId = fields.String(required=True)
+    user = fields.Nested(PersonSchema, required=True)
+    rank = fields.Integer(required=True, allow_none=True)
+    prizeName = fields.String(required=True, allow_none=True)
+    coins = Number(required=True, doc="Owed under the latest revision.")
+    xp = Number(required=True)
+    credited = fields.Nested(RewardSchema, required=True)
+    claimFields = fields.List(fields.Nested(ClaimFieldSchema), required=True)
+    state = Choice(PayoutState, required=True)
+    revision = fields.Integer(required=True)
+    history = fields.List(fields.Nested(HappeningSchema), required=True)
+
+
+class RevisionSchema(Schema):
+    number = fields.Integer(data_key="revision", required=True)
+    entrants = fields.Integer(required=True)
+    winners = fields.Integer(required=True)
+    total = fields.Nested(RewardSchema, required=True)
+    author = fields.String(data_key="by", required=True, allow_none=True)
+    reason = fields.String(required=True, allow_none=True)
+    created_at = Instant(data_key="createdAt", required=True)

@@ -1,0 +1,128 @@
+"""Live standings."""
+
+from typing import Any
+
+from app.actions.explaining import why_not_in
+from app.actions.rankings import Current, current_ranking
+from app.actions.showing import BlurredRow, show
+from app.api.campaigns.access import readable, viewer, visible_board
+from app.api.campaigns.envelope import ListMetaSchema, PageQuery, Paging, Reply, Routes
+from app.api.campaigns.schemas.results import (
+    OwnRowSchema,
+    PrizePreviewSchema,
+    RowSchema,
+    StandingMetaSchema,
+    StandingsMetaSchema,
+)
+from app.boards.board import Board
+from app.boards.display import TimeFilter
+from app.errors import InvalidError, NotFoundError
+from app.http.fields import Choice, QueryWhole, Schema, Text
+from app.results.periods import counted
+from app.rules.placing import percentile
+from app.rules.prizes import Reward
+from app.standings.ranking import Page, Ranking
+from app.storage.clock import clock
+
+routes = Routes("Standings", __name__, url_prefix="/v1/leaderboards/<id>")
+
+MOST_NAMED = 100
+
+
+class FilterQuery(Schema):
+    time_filter = Choice(TimeFilter, data_key="timeFilter")
+
+
+class UsersQuery(PageQuery):
+    users = Text(1, 20_000, doc=f"Only these members, separated by commas; at most {MOST_NAMED}.")
+
+
+class StandingsQuery(UsersQuery, FilterQuery):
+    pass
+
+
+class AroundQuery(FilterQuery):
+    radius = QueryWhole(0, 50, load_default=5)
+
+
+class PreviewQuery(PageQuery):
+    limit = QueryWhole(1, 100, load_default=100)
+
+
+@routes.get("/standings")
+@readable
+@routes.query(StandingsQuery)
+@routes.replies(RowSchema, "Read standings success.", many=True, meta=StandingsMetaSchema)
+def get_standings(id: str, paging: Paging, time_filter: TimeFilter | None = None, users: str = "") -> Reply:
+    """List the rows of the current period, or of the last once the leaderboard has ended"""
+    board = visible_board(id)
+    current = current_ranking(board, clock.now(), time_filter)
+    if current.ranking is None:
+        return paging.reply([], 0, **_about(board, current, 0))
+    (rows, entrants), total = select_rows(board, current.ranking, paging, users)
+    return paging.reply(
+        show(viewer(), board, current.ranking, rows), total, **_about(board, current, entrants)
+    )
+
+
+@routes.get("/standings/<path:user>")
+@readable
+@routes.query(AroundQuery)
+@routes.replies(OwnRowSchema, "Read standing success.", meta=StandingMetaSchema)
+def get_standing(id: str, user: str, radius: int, time_filter: TimeFilter | None = None) -> Reply:
+    """Read one member's row and the rows around it"""
+    board = visible_board(id)
+    current = current_ranking(board, clock.now(), time_filter)
+    (member,) = viewer().look_up(board, [user])
+    if current.ranking is None:
+        raise NotFoundError("Nobody is ranked, because this leaderboard has not started.", "NOT_RANKED")
+    rows, total = current.ranking.around(member.entrant, radius)
+    if not rows:
+        may_know_why = viewer().sees_all or viewer().is_self(member.entrant)
+        reason = why_not_in(current.ranking.table, member) if may_know_why else "They are not ranked."
+        raise NotFoundError(reason, "NOT_RANKED")
+    around = show(viewer(), board, current.ranking, rows)
+    own = around[[row.entrant for row in rows].index(member.entrant)]
+    data = {name: getattr(own, name) for name in own.__slots__}
+    if not isinstance(own, BlurredRow):
+        data |= {"percentile": percentile(own.rank, total), "around": around}
+    return Reply(data, meta={"total": total, **_about(board, current, total)})
+
+
+@routes.get("/prize-preview")
+@readable
+@routes.query(PreviewQuery)
+@routes.replies(PrizePreviewSchema, "Read prize preview success.", meta=ListMetaSchema)
+def get_prize_preview(id: str, paging: Paging) -> Reply:
+    """Who would get what if the period ended now; `page` and `limit` apply to the winners"""
+    board = visible_board(id)
+    current = current_ranking(board, clock.now())
+    winners = list(current.ranking.winners()) if current.ranking else []
+    preview: dict[str, Any] = {
+        "period": counted(board, current.period) if current.period else None,
+        "winners": show(viewer(), board, current.ranking, paging.of(winners).data) if current.ranking else [],
+        "total": sum((row.award.reward for row in winners if row.award), Reward()),
+    }
+    return Reply(preview, meta=paging.of(winners).meta)
+
+
+def select_rows(board: Board, ranking: Ranking, paging: Paging, users: str) -> tuple[Page, int]:
+    """The page that a query asks for, and how many rows the query has in all."""
+    if not users:
+        page = ranking.page(paging.offset, paging.limit)
+        return page, page.total
+    references = [each.strip() for each in users.split(",") if each.strip()]
+    if len(references) > MOST_NAMED:
+        raise InvalidError(f"users can name at most {MOST_NAMED} members.")
+    rows, entrants = ranking.among([member.entrant for member in viewer().look_up(board, references)])
+    return Page(paging.of(rows).data, entrants), len(rows)
+
+
+def _about(board: Board, current: Current, entrants: int) -> dict[str, object]:
+    about: dict[str, object] = {"period": current.period, "state": current.state}
+    if current.period and current.ranking:
+        if current.ranking.table.period:
+            current.period.entrants = entrants
+        else:
+            about |= {"period": counted(board, current.period), "window": current.ranking.table.span}
+    return about

@@ -1,0 +1,26 @@
+from flask import Flask
+
+from app.api.campaigns import (
+    community,
+    events,
+    leaderboards,
+    members,
+    payouts,
+    periods,
+    standings,
+    wallets,
+    webhooks,
+)
+from app.api.campaigns.envelope import ErrorSchema, render_failure
+from app.http.surfaces import Surface, register_api
+
+DESCRIPTION = ("Laurel campaigns", "/openapi.json")
+MODULES = (leaderboards, standings, periods, payouts, events, members, wallets, community, webhooks)
+
+
+def register(app: Flask) -> None:
+    register_api(app, DESCRIPTION, [module.routes for module in MODULES], ErrorSchema)
+
+
+# The empty prefix makes this the shape of failures that no other surface claims.
+SURFACE = Surface(("", "/v1"), register, render_failure, DESCRIPTION)

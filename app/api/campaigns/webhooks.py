@@ -1,0 +1,103 @@
+"""Webhooks and their deliveries."""
+
+from typing import Any
+
+from marshmallow import fields
+
+from app.actions.webhooks import create_webhook, delete_webhook, find_webhook, resend
+from app.api.campaigns.access import actor, requires, viewer
+from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
+from app.communities.credentials import Permission
+from app.http.fields import Choice, FreeForm, Instant, Items, Schema, WebAddress
+from app.journal.outbox import Delivery, DeliveryState, Topic, Webhook
+
+routes = Routes("Webhooks", __name__, url_prefix="/v1/webhooks")
+
+
+class NewWebhookSchema(Schema):
+    url = WebAddress(required=True)
+    topics = Items(Choice(Topic), 20, 1, data_key="events", required=True)
+
+
+class WebhookSchema(NewWebhookSchema):
+    id = fields.String(data_key="_id", required=True)
+    created_at = Instant(data_key="createdAt", required=True)
+
+
+class CreatedWebhookSchema(WebhookSchema):
+    secret = fields.String(required=True, metadata={"description": "The signing secret, given this once."})
+
+
+class AttemptSchema(Schema):
+    at = Instant(required=True)
+    status = fields.Integer(data_key="statusCode", required=True, allow_none=True)
+    error = fields.String(required=True, allow_none=True)
+
+
+class DeliverySchema(Schema):
+    id = fields.String(data_key="_id", required=True, metadata={"description": "Sent as `webhook-id`."})
+    topic = Choice(Topic, data_key="type", required=True)
+    data = FreeForm(required=True)
+    member = fields.String(data_key="userId", required=True, allow_none=True)
+    state = Choice(DeliveryState, required=True)
+    attempts = fields.List(fields.Nested(AttemptSchema), required=True)
+    due_at = Instant(data_key="nextAttemptAt", required=True, allow_none=True)
+    created_at = Instant(data_key="createdAt", required=True)
+
+
+class DeliveriesQuery(PageQuery):
+    state = Choice(DeliveryState)
+
+
+@routes.post("")
+@requires(Permission.WEBHOOKS)
+@routes.body(NewWebhookSchema)
+@routes.replies(CreatedWebhookSchema, "Create webhook success.", 201)
+def add_webhook(body: dict[str, Any]) -> Webhook:
+    """Register a webhook"""
+    return create_webhook(actor(), **body)
+
+
+@routes.get("")
+@requires(Permission.WEBHOOKS)
+@routes.query(PageQuery)
+@routes.replies(WebhookSchema, "Read webhooks success.", many=True)
+def list_webhooks(paging: Paging) -> Reply:
+    """List webhooks"""
+    return paging.of(list(Webhook.each("id", community=viewer().community)))
+
+
+@routes.get("/<id>")
+@requires(Permission.WEBHOOKS)
+@routes.replies(WebhookSchema, "Read webhook success.")
+def get_webhook(id: str) -> Webhook:
+    """Read a webhook"""
+    return find_webhook(viewer().community, id)
+
+
+@routes.delete("/<id>")
+@requires(Permission.WEBHOOKS)
+@routes.replies(WebhookSchema, "Delete webhook success.")
+def remove_webhook(id: str) -> Webhook:
+    """Delete a webhook and its deliveries"""
+    return delete_webhook(actor(), id)
+
+
+@routes.get("/<id>/deliveries")
+@requires(Permission.WEBHOOKS)
+@routes.query(DeliveriesQuery)
+@routes.replies(DeliverySchema, "Read deliveries success.", many=True)
+def list_deliveries(id: str, paging: Paging, **conditions: object) -> Reply:
+    """List a webhook's deliveries with their attempts, newest first"""
+    conditions |= {"community": viewer().community, "webhook": find_webhook(viewer().community, id).id}
+    return paging.reply(
+        Delivery.some(paging.offset, paging.limit, "-id", **conditions), Delivery.how_many(**conditions)
+    )
+
+
+@routes.post("/<id>/deliveries/<deliveryId>/resend")
+@requires(Permission.WEBHOOKS)
+@routes.replies(DeliverySchema, "Resend delivery success.")
+def resend_delivery(id: str, deliveryId: str) -> Delivery:
+    """Send a delivery again, under the same id"""
+    return resend(actor(), find_webhook(viewer().community, id), deliveryId)

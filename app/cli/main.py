@@ -1,0 +1,34 @@
+"""The `laurel` command."""
+
+import pkgutil
+from importlib import import_module
+
+import click
+from pymongo.errors import PyMongoError
+
+from app import cli
+from app.errors import LaurelError
+
+
+class Laurel(click.Group):
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except LaurelError as error:
+            raise click.ClickException(error.detail) from None
+        except PyMongoError as error:
+            raise click.ClickException(
+                f"The database failed: {str(error).partition(', Timeout:')[0]}"
+            ) from None
+
+
+@click.group(cls=Laurel)
+@click.version_option(package_name="laurel-leaderboards")
+def main() -> None:
+    """Campaign leaderboards that rank live, close on time and pay each prize once."""
+
+
+for _module in pkgutil.iter_modules(cli.__path__):
+    if _module.name != "main":
+        for _command in getattr(import_module(f"app.cli.{_module.name}"), "COMMANDS", ()):
+            main.add_command(_command)

@@ -1,0 +1,1 @@
+"""What every HTTP surface shares: strict input, exact JSON, credentials and errors."""

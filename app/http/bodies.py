@@ -1,0 +1,55 @@
+"""JSON in and out, with exact numbers."""
+
+from typing import Any
+
+from flask import g, request
+from flask.json.provider import JSONProvider
+
+from app.errors import InvalidError
+from app.http.limits import DEEPEST_NESTING
+from app.rules.exact_json import from_json, to_json
+
+
+class ExactJson(JSONProvider):
+    def dumps(self, obj: Any, **_: Any) -> str:
+        return to_json(obj)
+
+    def loads(self, s: str | bytes, **_: Any) -> Any:
+        return from_json(s)
+
+
+def json_body() -> dict[str, Any]:
+    """The request's body, whatever its content type says. No body is an empty object."""
+    if "json_body" not in g:
+        g.json_body = _read_body()
+    body: dict[str, Any] = g.json_body
+    return body
+
+
+def _read_body() -> dict[str, Any]:
+    data = request.get_data()
+    try:
+        body = from_json(data) if data.strip() else {}
+    except RecursionError:
+        raise _too_deep() from None
+    except ArithmeticError:
+        raise InvalidError("The body holds a number that is out of range.") from None
+    except ValueError as error:
+        raise InvalidError(f"The body is not valid JSON ({error}).") from None
+    if not isinstance(body, dict):
+        raise InvalidError("The body must be a JSON object.")
+    if data.count(b"{") + data.count(b"[") > DEEPEST_NESTING and _is_too_deep(body):
+        raise _too_deep()
+    return body
+
+
+def _is_too_deep(body: object) -> bool:
+    level: list[Any] = [body]
+    for _ in range(DEEPEST_NESTING):
+        children = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [child for group in children for child in group if isinstance(child, dict | list)]
+    return bool(level)
+
+
+def _too_deep() -> InvalidError:
+    return InvalidError(f"The body is nested more than {DEEPEST_NESTING} levels deep.")

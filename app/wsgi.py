@@ -1,0 +1,15 @@
+"""The application with its database open for the life of the process."""
+
+import atexit
+from contextlib import ExitStack
+
+from app.actions.opening import open_database
+from app.application import create_app
+
+_resources = ExitStack()
+atexit.register(_resources.close)
+_resources.enter_context(open_database())
+
+app = create_app()
+
+__all__ = ["app"]
