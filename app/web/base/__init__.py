@@ -1,0 +1,1 @@
+"""What every page shares: the look, the wording of figures, and the security headers."""

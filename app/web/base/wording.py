@@ -1,0 +1,56 @@
+"""Figures and times as people read them. Each is a template filter of the same name."""
+
+from datetime import datetime, timedelta
+
+from app.rules.calendar import Zone
+from app.rules.numbers import Amount
+
+UTC = Zone()
+MINUS = "\N{MINUS SIGN}"
+_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
+
+
+def figure(number: Amount | int) -> str:
+    """Every digit, with thousands set apart: 12,345.5."""
+    whole, point, fraction = str(number).removeprefix("-").partition(".")
+    return f"{MINUS if number < 0 else ''}{int(whole):,}{point}{fraction}"
+
+
+def signed(number: Amount | int) -> str:
+    return f"+{figure(number)}" if number > 0 else figure(number)
+
+
+def counted(number: Amount | int, noun: str, plural: str | None = None) -> str:
+    written = figure(number)
+    return f"{written} {noun if written == '1' else plural or f'{noun}s'}"
+
+
+def ordinal(rank: int) -> str:
+    suffix = "th" if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10, "th")
+    return f"{rank:,}{suffix}"
+
+
+def day(instant: datetime, zone: Zone = UTC) -> str:
+    local = zone.wall_clock(instant)
+    return f"{local.day} {local:%b %Y}"
+
+
+def moment(instant: datetime, zone: Zone = UTC) -> str:
+    """5 Oct 2026, 14:30 BST. A zone without a name is given by its offset."""
+    local = zone.wall_clock(instant)
+    name = local.tzname() or ""
+    return f"{day(instant, zone)}, {local:%H:%M} {name if name.isalpha() else f'UTC{local:%z}'}"
+
+
+def duration(length: timedelta) -> str:
+    """In its largest whole unit."""
+    seconds = int(abs(length).total_seconds())
+    unit, size = next((each for each in _UNITS if seconds >= each[1]), _UNITS[-1])
+    return counted(seconds // size, unit)
+
+
+def relative(instant: datetime, now: datetime) -> str:
+    return f"in {duration(instant - now)}" if instant > now else f"{duration(now - instant)} ago"
+
+
+FILTERS = (figure, signed, counted, ordinal, day, moment, duration, relative)

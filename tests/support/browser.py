@@ -1,0 +1,73 @@
+"""Real Chromium, and the application on a loopback port for it to visit."""
+
+import shutil
+from contextlib import contextmanager
+from threading import Thread
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
+
+from app.application import create_app
+
+PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
+PATIENCE_MS = 60_000
+
+
+@contextmanager
+def serving(application):
+    server = make_server("127.0.0.1", 0, application, threaded=True)
+    thread = Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05})
+    thread.start()
+    try:
+        yield f"http://127.0.0.1:{server.port}"
+    finally:
+        server.shutdown()
+        thread.join()
+
+
+@pytest.fixture(scope="module")
+def site():
+    """The application's address. It runs in this process, so it shares the test's database and clock."""
+    with serving(create_app()) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
+    if program is None:
+        pytest.skip(f"Browser tests need one of {', '.join(PROGRAMS)} on PATH.")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program, args=FLAGS)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(browser, site):
+    """A fresh tab on `site`. The test fails if a script throws, or a page breaks its own policy."""
+    faults = []
+
+    def note(message):
+        if "Content Security Policy" in message.text and "frame-ancestors" not in message.text:
+            faults.append(message.text)
+
+    context = browser.new_context(base_url=site)
+    context.set_default_timeout(PATIENCE_MS)
+    tab = context.new_page()
+    tab.on("pageerror", lambda error: faults.append(error.message))
+    tab.on("console", note)
+    yield tab
+    context.close()
+    assert faults == []
