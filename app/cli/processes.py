@@ -1,0 +1,107 @@
+"""The processes of `laurel serve`: web workers, the jobs, and a watch over the jobs and the database."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from granian.constants import HTTPModes, Interfaces
+from granian.log import LogLevels
+from granian.server import Server
+from werkzeug.utils import import_string
+
+from app.cli.jobs import jobs
+from app.errors import SetupError
+from app.storage.embedded import EmbeddedServer
+
+THREADS_PER_WORKER = 32
+WATCH_SECONDS = 1
+LONGEST_GOODBYE_SECONDS = 20
+
+log = logging.getLogger(__name__)
+
+
+def serve_http(host: str, port: int, workers: int, application: str = "app.wsgi:app") -> None:
+    """Serve until SIGINT or SIGTERM, then let the requests in flight finish."""
+    # A fork would inherit this process's database connections and locks.
+    multiprocessing.set_start_method("spawn", force=True)
+    Server(
+        application,
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        workers=workers,
+        blocking_threads=THREADS_PER_WORKER,
+        respawn_failed_workers=True,
+        workers_kill_timeout=LONGEST_GOODBYE_SECONDS,
+        log_level=LogLevels.error,
+    ).serve(target_loader=_load_in_worker)
+
+
+@contextmanager
+def kept_running(database: EmbeddedServer | None, with_jobs: bool) -> Iterator[None]:
+    """Start the jobs, and start them and the embedded database again should either die."""
+    finished = threading.Event()
+    scheduler = _start_jobs() if with_jobs else None
+
+    def watch() -> None:
+        nonlocal scheduler
+        while not finished.wait(WATCH_SECONDS):
+            try:
+                if database and database.process() is None:
+                    log.warning("MongoDB has stopped, and is being started again.")
+                    database.ensure_running()
+            except SetupError as error:
+                log.error(error.detail)
+            # It ends cleanly only when it is told to, as by the Ctrl-C that is also stopping this process.
+            if scheduler and scheduler.exitcode:
+                log.warning("The jobs have stopped, and are being started again.")
+                scheduler = _start_jobs()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        watcher.join()
+        if scheduler:
+            _stop(scheduler)
+
+
+def _start_jobs() -> BaseProcess:
+    process = multiprocessing.get_context("spawn").Process(target=_run_jobs, name="jobs")
+    process.start()
+    return process
+
+
+def _stop(process: BaseProcess) -> None:
+    process.terminate()
+    process.join(LONGEST_GOODBYE_SECONDS)
+    process.kill()  # Every step of a job can be repeated, so cutting a long one short loses nothing.
+    process.join()
+
+
+def _run_jobs() -> None:
+    _end_with_parent()
+    jobs(["start"], standalone_mode=False)
+
+
+def _load_in_worker(application: str) -> Any:
+    _end_with_parent()
+    return import_string(application)
+
+
+def _end_with_parent() -> None:
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=wait, daemon=True).start()
