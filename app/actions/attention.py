@@ -1,0 +1,110 @@
+"""What waits for a person, or shows that the jobs are behind. Without a community, it covers them all."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import takewhile
+from typing import NamedTuple
+
+from bson import ObjectId
+
+from app.boards.board import Board
+from app.journal.outbox import Delivery, DeliveryState, Webhook
+from app.results.payouts import Payout
+from app.results.periods import Period
+from app.rules.payouts import UNPAID, PayoutState
+from app.storage.heartbeats import Heartbeat
+
+# Jobs look for work every few seconds, so anything due for longer than this is behind.
+PATIENCE = timedelta(minutes=2)
+UNSETTLED = (*UNPAID, PayoutState.OVERPAID)
+
+
+class Backlog(NamedTuple):
+    """Deliveries that have not reached their receiver."""
+
+    pending: int
+    retrying: int
+    """Those of the pending that have been tried."""
+    failed: int
+
+    @property
+    def is_failing(self) -> bool:
+        return bool(self.retrying or self.failed)
+
+
+@dataclass(frozen=True)
+class Attention:
+    overdue: dict[ObjectId, int]
+    """By board, how many periods should have been archived by now."""
+    payouts: dict[PayoutState, int]
+    backlogs: dict[ObjectId, Backlog]
+    """By webhook, for those that have one."""
+    jobs_ran_at: dict[str, datetime]
+    jobs_are_running: bool
+
+    @property
+    def overdue_periods(self) -> int:
+        return sum(self.overdue.values())
+
+    @property
+    def failing_webhooks(self) -> int:
+        return sum(backlog.is_failing for backlog in self.backlogs.values())
+
+
+def needing_attention(now: datetime, community: ObjectId | None = None) -> Attention:
+    whose = {"community": community} if community else {}
+    due_by = now - PATIENCE
+    ran_at = {heartbeat.job: heartbeat.at for heartbeat in Heartbeat.each("job")}
+    return Attention(
+        overdue={
+            board.id: _periods_due(board, due_by) for board in Board.each(close_at__lte=due_by, **whose)
+        },
+        payouts={state: Payout.how_many(state=state, **whose) for state in UNSETTLED},
+        backlogs=webhook_backlogs(community),
+        jobs_ran_at=ran_at,
+        jobs_are_running=bool(ran_at) and min(ran_at.values()) > due_by,
+    )
+
+
+def webhook_backlogs(community: ObjectId | None = None) -> dict[ObjectId, Backlog]:
+    communities = [community] if community else Webhook.collection().distinct("community")
+    undelivered = [DeliveryState.PENDING, DeliveryState.FAILED]
+    is_pending = {"$eq": ["$state", DeliveryState.PENDING]}
+    was_tried = {"$gt": [{"$size": {"$ifNull": ["$attempts", []]}}, 0]}
+    counts = {
+        "pending": is_pending,
+        "retrying": {"$and": [is_pending, was_tried]},
+        "failed": {"$not": [is_pending]},
+    }
+    groups = Delivery.collection().aggregate(
+        [
+            {"$match": {"community": {"$in": communities}, "state": {"$in": undelivered}}},
+            {
+                "$group": {"_id": "$webhook"}
+                | {name: {"$sum": {"$toInt": test}} for name, test in counts.items()}
+            },
+        ]
+    )
+    return {group["_id"]: Backlog(*(group[name] for name in Backlog._fields)) for group in groups}
+
+
+def periods_with_payouts(community: ObjectId, state: PayoutState) -> list[tuple[Period, int]]:
+    """Oldest first, each with its number of payouts in that state."""
+    groups = Payout.collection().aggregate(
+        [{"$match": {"state": state, "community": community}}, {"$sortByCount": "$period"}]
+    )
+    counts = {group["_id"]: group["count"] for group in groups}
+    return [(period, counts[period.id]) for period in Period.each("end", "id", id__in=list(counts))]
+
+
+def payouts_by_state(period: Period) -> dict[PayoutState, int]:
+    groups = Payout.collection().aggregate(
+        [{"$match": {"community": period.community, "period": period.id}}, {"$sortByCount": "$state"}]
+    )
+    counts = {group["_id"]: group["count"] for group in groups}
+    return {state: counts.get(state, 0) for state in PayoutState}
+
+
+def _periods_due(board: Board, due_by: datetime) -> int:
+    ended = takewhile(lambda slot: slot.span.end <= due_by, board.unarchived())
+    return sum(slot.span.end <= board.frozen_until or board.deadline(slot.span) <= due_by for slot in ended)
