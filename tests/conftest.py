@@ -4,6 +4,7 @@ import mongoengine
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from pymongo import MongoClient
 
 from app.actions.migrating import Format, migrate, stored_kinds
 from app.application import create_app
@@ -36,6 +37,9 @@ def mongodb_uri(tmp_path_factory):
         yield uri
         return
     with EmbeddedServer(tmp_path_factory.mktemp("mongodb")) as server:
+        # MongoDB expires documents by the real clock, and the tests' clock is elsewhere.
+        with MongoClient(server.uri) as client:
+            client.admin.command("setParameter", 1, ttlMonitorEnabled=False)
         yield server.uri
 
 

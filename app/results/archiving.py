@@ -41,7 +41,7 @@ def ranked_rows(table: Table) -> Iterator[Row]:
         placed = placings(table.terms.rule, table.terms.prizes, (each.contender for each in alongside), sizes)
         for position, (standing, (rank, award)) in enumerate(zip(standings, placed, strict=True)):
             score = standing.score
-            result = Score(score.value, score.second, score.reached, score.count, score.payload)
+            result = Score(score.value, score.second, score.reached, score.count, score.payload, score.latest)
             yield Row(position, rank, standing.entrant, result, award, standing.is_excluded)
 
 

@@ -87,7 +87,7 @@ def in_lane(community: ObjectId, work: Callable[[Turn], T], lane: int | None = N
             if is_first:
                 queues[number].release()
 
-    return transact(lambda: work(_take(community, number)), queued)
+    return transact(lambda: work(take_lane(community, number)), queued)
 
 
 def pass_barrier(community: ObjectId) -> int:
@@ -111,7 +111,8 @@ def pulse(community: ObjectId) -> tuple[int, ...]:
     return tuple(sorted(lane["tick"] for lane in Lane.collection().find({"community": community})))
 
 
-def _take(community: ObjectId, number: int) -> Turn:
+def take_lane(community: ObjectId, number: int) -> Turn:
+    """Hold a lane for the rest of the caller's transaction, which then overlaps no other in that lane."""
     database_time = {"$multiply": [{"$toLong": "$$NOW"}, TICKS_PER_MILLISECOND]}
     lane = Lane.collection().find_one_and_update(
         {"community": community, "number": number},

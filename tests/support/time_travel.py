@@ -8,7 +8,7 @@ def at(text):
 
 
 class TimeTravel:
-    """The database's clock, shifted. MongoDB's own expiry of documents still goes by the real one."""
+    """The database's clock, shifted."""
 
     def __init__(self, real):
         self._real, self._shift = real, timedelta()
