@@ -1,0 +1,129 @@
+"""Times as people and spreadsheets write them. What could mean two instants is refused."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from enum import StrEnum
+from functools import lru_cache
+
+import pytz
+from dateutil.parser import parserinfo
+
+from app.errors import InvalidError
+from app.rules.instants import YEARS, as_stored, from_millis
+
+
+class DateOrder(StrEnum):
+    DMY = "dmy"
+    MDY = "mdy"
+    YMD = "ymd"
+
+
+class RepeatedHour(StrEnum):
+    FIRST = "first"
+    SECOND = "second"
+
+
+@dataclass(frozen=True)
+class TimeStyle:
+    order: DateOrder | None = None
+    zone: pytz.BaseTzInfo | None = None
+    repeated_hour: RepeatedHour | None = None
+
+
+_FLAGS = re.ASCII | re.IGNORECASE | re.VERBOSE
+_STAMP = re.compile(
+    r"""(?P<day> (?:\d{1,4}|[a-z]{3,9}) [-/.\ ]{1,2} (?:\d{1,2}|[a-z]{3,9}) [-/.,\ ]{1,2} \d{1,4})
+    (?: (?:T|,?\ +) (?P<hour>\d{1,2}) (?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?) \ ?(?P<half>[AP]M)?
+        \ ?(?P<utc>Z|UTC|GMT)? (?P<offset>[+-]\d\d(?::?[0-5]\d)?)? )?""",
+    _FLAGS,
+)
+_UNIX = re.compile(r"(\d{10}) (?:(\d{3})|\.(\d{1,9}))?", _FLAGS)
+_NAMES = parserinfo()
+
+
+def order_shown_by(text: str) -> DateOrder | None:
+    """The order of day and month, if the text is a date under only one of the two."""
+    stamp = _stamp(text)
+    days = _days(stamp["day"]) if stamp else {}
+    return next(iter(days)) if len(days) == 1 else None
+
+
+def read_time(text: str, style: TimeStyle) -> datetime:
+    if unix := _UNIX.fullmatch(text):
+        instant = from_millis(int(unix[1] + (unix[2] or unix[3] or "").ljust(3, "0")[:3]))
+    elif stamp := _stamp(text):
+        instant = datetime.combine(_day(stamp["day"], style.order), _time_of_day(stamp))
+    else:
+        raise InvalidError("is not a time such as 2026-10-01T09:30:00Z or 01/10/2026 09:30.")
+    if instant.year not in YEARS:
+        raise InvalidError(f"must lie in the years {YEARS[0]} to {YEARS[-1]}.")
+    return as_stored(instant if instant.tzinfo else _in_zone(instant, style))
+
+
+def _stamp(text: str) -> re.Match[str] | None:
+    return _STAMP.fullmatch(" ".join(text.split()))
+
+
+def _day(text: str, order: DateOrder | None) -> date:
+    days = _days(text)
+    if order in days:
+        return days[order]
+    choices = sorted(set(days.values()))
+    if not choices:
+        raise InvalidError("is not a day of the calendar.")
+    if len(choices) == 1 and (order is None or None in days):
+        return choices[0]
+    if order:
+        raise InvalidError(f"is not a date in the order {order}, in which this file is read.")
+    meanings = " or ".join(f"{day.day} {day:%B %Y}" for day in choices)
+    raise InvalidError(f"could mean {meanings}; say which with --date-order {' or '.join(map(str, days))}.")
+
+
+@lru_cache(maxsize=4_096)
+def _days(text: str) -> dict[DateOrder | None, date]:
+    """The day that the text names under each order, or under None if it needs none."""
+    parts = re.findall(r"\w+", text)
+    orders: dict[DateOrder | None, str] = {each: each.value for each in DateOrder}
+    if parts[0].isdigit() and len(parts[0]) == 4:
+        orders = {None: "ymd"}
+    elif parts[0].isalpha() or parts[1].isalpha():
+        orders = {None: "mdy" if parts[0].isalpha() else "dmy"}
+    days = {}
+    for order, letters in orders.items():
+        named = dict(zip(letters, parts, strict=True))
+        with suppress(ValueError):
+            year = int(named["y"]) + (2000 if len(named["y"]) == 2 else 0)
+            if len(named["y"]) in (2, 4):
+                days[order] = date(year, _NAMES.month(named["m"]) or int(named["m"]), int(named["d"]))
+    return days
+
+
+def _time_of_day(stamp: re.Match[str]) -> time:
+    if not stamp["hour"]:
+        return time()
+    hour, half = int(stamp["hour"]), (stamp["half"] or "").upper()
+    offset = stamp["offset"] or ("Z" if stamp["utc"] else "")
+    if not half or 1 <= hour <= 12:
+        hour = hour % 12 + (12 if half == "PM" else 0) if half else hour
+        with suppress(ValueError):
+            return time.fromisoformat(f"{hour:02}{stamp['rest']}{offset}")
+    raise InvalidError("has no such time of day.")
+
+
+def _in_zone(local: datetime, style: TimeStyle) -> datetime:
+    zone = style.zone
+    if zone is None:
+        raise InvalidError("has no time zone; name the file's, as in --time-zone Europe/London.")
+    try:
+        return zone.localize(local, is_dst=None)
+    except pytz.NonExistentTimeError:
+        raise InvalidError(f"never occurred in {zone}, whose clocks skipped it.") from None
+    except pytz.AmbiguousTimeError:
+        if style.repeated_hour is None:
+            raise InvalidError(
+                f"occurred twice in {zone}; say which with --repeated-hour first or --repeated-hour second."
+            ) from None
+        both = [zone.localize(local, is_dst=is_dst).astimezone(UTC) for is_dst in (True, False)]
+        return min(both) if style.repeated_hour is RepeatedHour.FIRST else max(both)

@@ -1,0 +1,71 @@
+import pytest
+import pytz
+
+from app.errors import InvalidError
+from app.importing.times import DateOrder, RepeatedHour, TimeStyle, read_time
+from app.rules.instants import iso
+
+LONDON = pytz.timezone("Europe/London")
+IN_LONDON = TimeStyle(zone=LONDON)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-04-23T13:05:00Z",
+        "2026-04-23t15:05:00.000+02:00",
+        "2026-04-23 13:05:00+00",
+        "2026-04-23 13:05:00 UTC",
+        "2026-04-23 08:05:00 -0500",
+        "2026/4/23 14:05",
+        "23.04.2026 14:05:00",
+        "4/23/2026, 2:05\u202fPM",
+        "23-Apr-26 14:05",
+        "April 23, 2026 2:05 pm",
+        "1776949500",
+        "1776949500000",
+    ],
+)
+def test_every_spelling_names_the_same_instant(text):
+    assert iso(read_time(text, IN_LONDON)) == "2026-04-23T13:05:00.000Z"
+
+
+def test_a_day_alone_and_12_am_are_midnight_in_the_zone():
+    for text in ("2026-04-23", "23 Apr 2026 12:00 AM"):
+        assert iso(read_time(text, IN_LONDON)) == "2026-04-22T23:00:00.000Z"
+
+
+def test_the_order_settles_a_date_with_several_meanings():
+    days = [iso(read_time("03/04/26 12:00Z", TimeStyle(order)))[:10] for order in DateOrder]
+    assert days == ["2026-04-03", "2026-03-04", "2003-04-26"]
+
+
+def test_a_year_in_front_is_read_whatever_the_order():
+    assert iso(read_time("2026-03-04 12:00Z", TimeStyle(DateOrder.DMY)))[:10] == "2026-03-04"
+
+
+def test_the_option_settles_a_repeated_hour_where_summer_is_standard_time():
+    dublin = pytz.timezone("Europe/Dublin")
+    instants = [iso(read_time("2026-10-25 01:30", TimeStyle(None, dublin, each))) for each in RepeatedHour]
+    assert instants == ["2026-10-25T00:30:00.000Z", "2026-10-25T01:30:00.000Z"]
+
+
+@pytest.mark.parametrize(
+    ("text", "style", "cause"),
+    [
+        ("03/04/2026", IN_LONDON, "4 March 2026 or 3 April 2026; say which with --date-order dmy or mdy"),
+        ("04/23/2026", TimeStyle(DateOrder.DMY, LONDON), "not a date in the order dmy"),
+        ("2026-04-23 14:05", TimeStyle(), "no time zone.*--time-zone"),
+        ("2026-10-25 01:30", IN_LONDON, "occurred twice.*--repeated-hour"),
+        ("2026-03-29 01:30", IN_LONDON, "never occurred"),
+        ("2026-02-30", IN_LONDON, "not a day"),
+        ("2026-04-23 13:05 PM", IN_LONDON, "no such time of day"),
+        ("2026-04-23 25:05", IN_LONDON, "no such time of day"),
+        ("2026-04-23 14:05 CST", IN_LONDON, "not a time"),
+        ("46135.58", IN_LONDON, "not a time"),
+        ("0001-01-01", IN_LONDON, "years 1970 to 2199"),
+    ],
+)
+def test_what_is_not_one_instant_is_refused_with_its_cause(text, style, cause):
+    with pytest.raises(InvalidError, match=cause):
+        read_time(text, style)
