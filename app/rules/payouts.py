@@ -93,6 +93,9 @@ class Account(Struct, frozen=True):
     def approved(self) -> "Account":
         return structs.replace(self, is_approved=True)
 
+    def held(self) -> "Account":
+        return structs.replace(self, is_approved=False)
+
     def cancelled(self) -> "Account":
         return structs.replace(self, is_cancelled=True)
 
