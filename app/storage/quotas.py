@@ -8,11 +8,14 @@ from math import ceil
 from cachetools import LRUCache
 from mongoengine import DateTimeField, IntField, StringField
 from pymongo import ReturnDocument
+from pymongo.collection import Collection
+from pymongo.read_concern import ReadConcern
 from pymongo.write_concern import WriteConcern
 
 from app.errors import RateLimitedError
 from app.settings import Rate
 from app.storage.clock import clock
+from app.storage.connection import Raw
 from app.storage.documents import Stored
 from app.storage.transactions import detached
 
@@ -47,17 +50,28 @@ def spend(name: str, rate: Rate) -> None:
             return
     fresh = _draw(name, rate, now)
     if fresh.left <= 0:
-        wait = max(1, ceil((fresh.until - now).total_seconds()))
-        limit = f"{rate.count} in {rate.window.total_seconds():.0f} seconds"
-        raise RateLimitedError(f"The limit of {limit} is used up. Try again in {wait} seconds.", wait)
+        raise _used_up(rate, fresh.until, now)
     with _lock:
         drawn = _drawn.get(name)
         kept = drawn.left if drawn and drawn.until == fresh.until else 0
         _drawn[name] = _Drawn(kept + fresh.left - 1, fresh.until)
 
 
+def check(name: str, rate: Rate) -> None:
+    """Refuse as `spend` would, but use nothing up."""
+    now = clock.now()
+    if quota := _quotas().find_one({"_id": name, "used": {"$gte": rate.count}, "until": {"$gt": now}}):
+        raise _used_up(rate, quota["until"], now)
+
+
 def forget(name: str) -> None:
     Quota.collection().delete_one({"_id": name})
+
+
+def _used_up(rate: Rate, until: datetime, now: datetime) -> RateLimitedError:
+    wait = max(1, ceil((until - now).total_seconds()))
+    limit = f"{rate.count} in {rate.window.total_seconds():.0f} seconds"
+    return RateLimitedError(f"The limit of {limit} is used up. Try again in {wait} seconds.", wait)
 
 
 def _draw(name: str, rate: Rate, now: datetime) -> _Drawn:
@@ -68,9 +82,13 @@ def _draw(name: str, rate: Rate, now: datetime) -> _Drawn:
         "until": {"$cond": [is_running, "$until", now + rate.window]},
     }
     with detached():
-        quotas = Quota.collection().with_options(write_concern=WriteConcern(w=1))
-        quota = quotas.find_one_and_update(
+        quota = _quotas().find_one_and_update(
             {"_id": name}, [{"$set": renewed}], upsert=True, return_document=ReturnDocument.AFTER
         )
     assert quota is not None
     return _Drawn(min(wanted, rate.count - (quota["used"] - wanted)), quota["until"])
+
+
+def _quotas() -> Collection[Raw]:
+    """A count that a failover loses costs little, so none waits for a majority."""
+    return Quota.collection().with_options(write_concern=WriteConcern(w=1), read_concern=ReadConcern("local"))

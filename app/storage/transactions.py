@@ -23,6 +23,7 @@ _SNAPSHOT = ReadConcern("snapshot")
 _MAJORITY = WriteConcern("majority", wtimeout=PATIENCE_SECONDS * 1000)
 
 is_transacting = ContextVar("is_transacting", default=False)
+_open_snapshot = ContextVar[ClientSession | None]("open_snapshot", default=None)
 
 
 def transact(work: Callable[[], T], guard: Callable[[], AbstractContextManager[object]] = nullcontext) -> T:
@@ -48,8 +49,9 @@ def transact(work: Callable[[], T], guard: Callable[[], AbstractContextManager[o
 
 
 def snapshot() -> AbstractContextManager[ClientSession]:
-    """Reads in this block see one moment, which includes every acknowledged write."""
-    return _bound(snapshot=True)
+    """Reads in this block see one moment, which includes every acknowledged write. Inner blocks share it."""
+    session = _open_snapshot.get()
+    return nullcontext(session) if session else _bound(snapshot=True)
 
 
 def in_order() -> AbstractContextManager[ClientSession]:
@@ -64,12 +66,14 @@ def detached() -> AbstractContextManager[ClientSession]:
 
 @contextmanager
 def _bound(for_transaction: bool = False, **options: Any) -> Iterator[ClientSession]:
-    outer = is_transacting.set(for_transaction)
-    try:
-        with client().start_session(**options).bind() as session:
+    with client().start_session(**options).bind() as session:
+        outer = is_transacting.set(for_transaction)
+        outer_snapshot = _open_snapshot.set(session if options.get("snapshot") else None)
+        try:
             yield session
-    finally:
-        is_transacting.reset(outer)
+        finally:
+            _open_snapshot.reset(outer_snapshot)
+            is_transacting.reset(outer)
 
 
 def _commit(session: ClientSession, deadline: float) -> None:
