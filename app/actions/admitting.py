@@ -15,7 +15,7 @@ from app.actions.submissions import (
     check_time,
     username_for,
 )
-from app.boards.catalog import catalog
+from app.boards.catalog import Catalog, catalog
 from app.communities.directory import Directory, split_reference, unknown_member
 from app.communities.fields import user_fields
 from app.communities.members import Member, insert_members, new_members
@@ -31,10 +31,16 @@ from app.storage.lanes import Turn
 
 
 def admit(
-    turn: Turn, submissions: Sequence[Submission], default_time: datetime | None = None
+    turn: Turn,
+    submissions: Sequence[Submission],
+    default_time: datetime | None = None,
+    boards: Catalog | None = None,
 ) -> list[Outcome]:
-    """Record what can be recorded, and bring the standings and wallets up to date with it."""
-    gate = _Gate(turn, submissions, default_time or turn.now)
+    """Record what can be recorded, and bring the standings and wallets up to date with it.
+
+    `boards` is the catalog, if the caller has read it in this turn already.
+    """
+    gate = _Gate(turn, boards or catalog(turn.community), submissions, default_time or turn.now)
     outcomes = [gate.judge(submission) for submission in submissions]
     fresh = [outcome for outcome in outcomes if outcome.event and not outcome.is_duplicate]
     events = [outcome.accepted() for outcome in fresh]
@@ -46,10 +52,12 @@ def admit(
 
 
 class _Gate:
-    def __init__(self, turn: Turn, submissions: Sequence[Submission], default_time: datetime) -> None:
+    def __init__(
+        self, turn: Turn, boards: Catalog, submissions: Sequence[Submission], default_time: datetime
+    ) -> None:
         self._turn, self._default_time = turn, default_time
-        self.router = Router(catalog(turn.community), turn.now)
-        self._fields = user_fields(turn.community, self.router.catalog.version)
+        self.router = Router(boards, turn.now)
+        self._fields = user_fields(turn.community, boards.version)
         self._directory = Directory(turn.community, _references(submissions))
         self._by_key = events_with_keys(turn.community, {(s.metric, s.key) for s in submissions if s.key})
         self._blanks: list[Member] = []

@@ -8,7 +8,7 @@ from bson import ObjectId
 
 from app.actions.viewing import Viewer
 from app.boards.board import Board
-from app.boards.display import USER_COLUMN, WALLET_COLUMNS, Display
+from app.boards.display import MEMBER_COLUMNS, USER_COLUMN, WALLET_COLUMNS, Display
 from app.communities.members import Member, Status, load_members
 from app.ledger.wallets import balances
 from app.rules.numbers import Amount
@@ -125,9 +125,9 @@ def _column_values(
     def value(member: Member, name: str) -> object:
         if member.status is Status.DELETED:
             return None
-        if name not in tables:
+        if name in WALLET_COLUMNS or name in MEMBER_COLUMNS:
             return getattr(wallets[member.entrant] if name in WALLET_COLUMNS else member, name)
-        standing = fields.get((tables[name], member.entrant))
+        standing = fields.get((tables[name], member.entrant)) if name in tables else None
         if standing is None:
             return None
         return standing.score.payload[TEXT] if standing.score.payload else standing.score.value

@@ -8,7 +8,7 @@ from flask import g, request
 
 from app.actions.viewing import Viewer
 from app.api.campaigns.envelope import Routes, View
-from app.boards.board import Board
+from app.boards.board import Board, Kind
 from app.boards.catalog import Catalog, catalog
 from app.communities.community import unknown_community
 from app.communities.credentials import Caller, Credential, Holder, Permission
@@ -89,6 +89,10 @@ def community_fields(community: str | None = None) -> Mapping[str, UserField]:
 
 
 def visible_board(reference: str, or_deleted: bool = False) -> Board:
+    """`or_deleted` is for routes about history, which a key also reads of a run board, by its id."""
+    identifier = object_id(reference) if or_deleted and viewer().sees_all else None
+    if identifier and (board := boards().get(identifier)) and board.kind is Kind.RUN:
+        return board
     return viewer().board(boards(), reference, or_deleted)
 
 
