@@ -7,7 +7,8 @@ from functools import partial
 from bson import ObjectId
 
 from app.actions.closing import close_next_period
-from app.boards.board import Board
+from app.boards.board import Board, Kind
+from app.runs.undecided import awaits_runs
 from app.storage.clock import clock
 from jobs.tasks import Job, Task
 
@@ -16,7 +17,9 @@ PERIODS_IN_ONE_GO = 25
 
 
 def due(now: datetime) -> Iterator[Task]:
-    for board in Board.collection().find({"close_at": {"$lte": now}}, ["community"], sort=[("close_at", 1)]):
+    waiting = [board.id for board in Board.each(close_at__lte=now, kind=Kind.RUN) if awaits_runs(board)]
+    ready = {"close_at": {"$lte": now}, "_id": {"$nin": waiting}}
+    for board in Board.collection().find(ready, ["community"], sort=[("close_at", 1)]):
         yield Task(f"close/{board['_id']}", partial(_close, board["community"], board["_id"]))
 
 

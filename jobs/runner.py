@@ -11,13 +11,13 @@ from pymongo.errors import PyMongoError
 from app.storage.clock import clock
 from app.storage.heartbeats import beat
 from app.storage.leases import put_back_tasks
-from jobs import build, close, deliver, pay, recount, recut
+from jobs import build, close, deliver, pay, recount, recut, runs
 from jobs.tasks import Job, Result, due_tasks, perform, perform_all, stopping
 
 log = logging.getLogger(__name__)
 
 # Closing comes before building, so that a board that starts in the past builds only what stays live.
-JOBS = (close.JOB, pay.JOB, build.JOB, recut.JOB, recount.JOB, deliver.JOB)
+JOBS = (runs.JOB, close.JOB, pay.JOB, build.JOB, recut.JOB, recount.JOB, deliver.JOB)
 
 
 def run_until_idle(recount_all: bool = False) -> list[str]:

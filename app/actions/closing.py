@@ -1,11 +1,12 @@
 """Closing a period: freeze, pass the barrier, recount from the ledger, publish. Any step may be repeated."""
 
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 
 from bson import ObjectId
 
-from app.boards.board import Board
+from app.boards.board import Board, Kind
 from app.communities.community import Change, change
 from app.errors import ConflictError
 from app.journal.outbox import announce
@@ -13,14 +14,23 @@ from app.results.archive import Revision
 from app.results.archiving import attempt, publish
 from app.results.notices import period_archived
 from app.results.periods import Period, PeriodState
+from app.runs.undecided import awaits_runs
 from app.standings.tables import Rulings
+from app.storage.clock import clock
 from app.storage.lanes import pass_barrier
 from app.storage.transactions import in_order
 
 
 def close_next_period(community: ObjectId, board_id: ObjectId) -> Period | None:
-    """Archive the board's oldest period, if its grace has passed and no other worker gets there first."""
-    frozen = change(community, partial(_freeze, board_id=board_id))
+    """Archive the board's oldest period, once its grace has passed and none of its runs is undecided.
+
+    None also if another worker gets there first.
+    """
+    began = clock.now()
+    if Board.how_many(id=board_id, kind=Kind.RUN):
+        # Once past the deadline and the barrier, every run that came in time for the week is stored.
+        pass_barrier(community)
+    frozen = change(community, partial(_freeze, board_id=board_id, began=began))
     if frozen is None:
         return None
     board, period = frozen
@@ -33,13 +43,15 @@ def close_next_period(community: ObjectId, board_id: ObjectId) -> Period | None:
     return None
 
 
-def _freeze(changing: Change, board_id: ObjectId) -> tuple[Board, Period] | None:
+def _freeze(changing: Change, board_id: ObjectId, began: datetime) -> tuple[Board, Period] | None:
     board = Board.one(id=board_id)
     slot = next(board.unarchived(), None)
     if slot is None or board.close_at is None or changing.now < board.close_at:
         return None
     if slot.span.end <= board.frozen_until:
         return board, Period.one(id=board.period_id(slot.span))
+    if board.kind is Kind.RUN and (began < board.close_at or awaits_runs(board)):
+        return None
     period = Period.unfrozen(board, slot, changing.now)
     period.state, period.frozen_at = PeriodState.CLOSING, changing.now
     period.requires_approval, period.is_approved = board.requires_approval, not board.holds_payouts(slot)

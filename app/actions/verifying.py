@@ -20,6 +20,7 @@ from app.rules.calendar import Span
 from app.rules.instants import EPOCH, FOREVER
 from app.rules.metrics import WALLET
 from app.rules.prizes import Reward
+from app.runs.checking import run_problems
 from app.standings.folding import fold_cells
 from app.standings.recount import suspects
 from app.standings.recutting import miscounted
@@ -39,6 +40,7 @@ def verify(community: ObjectId) -> Iterator[str]:
     for board in list(Board.each("id", community=community)):
         for problem in _board_problems(board):
             yield f"Board {board.slug} ({board.id}): {problem}"
+    yield from islice(run_problems(community), MOST_PER_CHECK)
     yield from islice(_wallet_problems(community), MOST_PER_CHECK)
 
 

@@ -1,0 +1,50 @@
+"""Turning a community's run boards on, and changing what it asks of runs."""
+
+import secrets
+
+from bson import ObjectId
+from msgspec import structs
+
+from app.boards.board import Board, Kind
+from app.boards.campaign import prizes_of
+from app.communities.community import Change, change
+from app.journal.audit import Actor, audit
+from app.rules.prizes import PrizeList
+from app.runs.series import GRACE, Series
+from app.runs.settings import RunSettings, RunSetup
+
+NAMES = {Series.WEEKLY: "Weekly runs", Series.ALL_TIME: "All-time runs"}
+
+
+def save_run_settings(actor: Actor, settings: RunSettings) -> RunSettings:
+    """Returns the settings that these replace. A week that has ended keeps its prizes."""
+    prizes = PrizeList(prizes_of(settings.prize_rows))
+
+    def work(changing: Change) -> RunSettings:
+        setup = RunSetup.first(id=actor.community) or _turn_on(changing)
+        old, setup.settings = setup.settings, settings
+        setup.save()
+        weekly = Board.one(community=actor.community, kind=Kind.RUN, slug=Series.WEEKLY)
+        weekly.adopt(structs.replace(weekly.terms, prizes=prizes), changing.now)
+        weekly.requires_approval, weekly.updated_at = settings.requires_approval, changing.now
+        weekly.publish(changing)
+        changed = [name for name in old.__struct_fields__ if getattr(old, name) != getattr(settings, name)]
+        audit(actor, "runs.settings", weekly.id, changed=changed)
+        return old
+
+    return change(actor.community, work)
+
+
+def _turn_on(changing: Change) -> RunSetup:
+    for series in Series:
+        board = ObjectId()
+        Board.new(
+            changing,
+            series.first_terms(changing.community, board, changing.now.date()),
+            id=board,
+            kind=Kind.RUN,
+            slug=series.value,
+            name=NAMES[series],
+            grace_seconds=int(GRACE.total_seconds()),
+        ).publish(changing)
+    return RunSetup(id=changing.community, settings=RunSettings(), ticket_key=secrets.token_bytes(32))

@@ -1,0 +1,34 @@
+"""A ticket: the server's word for who started a run, on which install, and when. Issuing stores nothing."""
+
+import hmac
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from datetime import datetime
+
+import msgspec
+
+from app.errors import InvalidError
+
+
+class Ticket(msgspec.Struct, frozen=True, array_like=True):
+    id: str
+    entrant: str
+    public_key: bytes
+    issued_at: datetime
+
+    def signed(self, key: bytes) -> str:
+        claims = urlsafe_b64encode(msgspec.msgpack.encode(self)).decode()
+        return f"{claims}.{_seal(claims, key)}"
+
+
+def read_ticket(text: str, key: bytes, entrant: str) -> Ticket:
+    claims, _, seal = text.partition(".")
+    if not hmac.compare_digest(seal.encode(), _seal(claims, key).encode()):
+        raise InvalidError("ticket is not one that this server issued.", "TICKET_INVALID")
+    ticket = msgspec.msgpack.decode(urlsafe_b64decode(claims), type=Ticket)
+    if ticket.entrant != entrant:
+        raise InvalidError("ticket was issued to another player.", "TICKET_INVALID")
+    return ticket
+
+
+def _seal(claims: str, key: bytes) -> str:
+    return hmac.new(key, claims.encode(), "sha256").hexdigest()
