@@ -40,6 +40,8 @@ class Viewer:
 
     def may_see(self, board: Board) -> bool:
         campaign = board.campaign
+        if board.community != self.community:
+            return False
         if self.sees_all or campaign is None:
             return self.sees_all
         if board.is_deleted or not campaign.is_enabled:

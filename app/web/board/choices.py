@@ -1,0 +1,58 @@
+"""What the address asks to see."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import request
+from marshmallow import fields
+
+from app.boards.display import TimeFilter
+from app.http.fields import Choice, QueryWhole, Text
+from app.http.parsing import load_field
+
+THEMES = ("light", "dark")
+LAST_PAGE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Choices:
+    time_filter: TimeFilter | None
+    period: str | None
+    page: int
+    language: str | None
+
+    @classmethod
+    def asked(cls) -> "Choices":
+        return cls(
+            time_filter=_read("timeFilter", Choice(TimeFilter)),
+            period=_read("period", Text(1, 100)),
+            page=_read("page", QueryWhole(1, LAST_PAGE)) or 1,
+            language=_read("lang", Text(1, 35)),
+        )
+
+    @property
+    def languages(self) -> list[str]:
+        """The most wanted first."""
+        accepted = [language for language, quality in request.accept_languages if quality]
+        return [self.language] if self.language else accepted
+
+    def link(self, time_filter: TimeFilter | None = None, period: str | None = None, page: int = 1) -> str:
+        """To another view of the same board, in the same language and theme."""
+        wanted = {"timeFilter": time_filter, "period": period, "page": page if page > 1 else None}
+        wanted |= {"lang": self.language, "theme": theme()}
+        return "?" + urlencode({name: value for name, value in wanted.items() if value})
+
+    def link_to_page(self, page: int) -> str:
+        return self.link(self.time_filter, self.period, page)
+
+
+def theme() -> str | None:
+    """Never an error, because error pages have a theme too."""
+    asked = request.args.get("theme")
+    return asked if asked in THEMES else None
+
+
+def _read(name: str, field: fields.Field[Any]) -> Any:
+    text = request.args.get(name)
+    return load_field(name, field, text) if text else None

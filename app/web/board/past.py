@@ -1,0 +1,90 @@
+"""The periods that are over: who won them, and what the visitor has won."""
+
+import threading
+from datetime import datetime
+from itertools import islice
+from typing import NamedTuple
+
+from cachetools import LRUCache, cached
+
+from app.actions.rankings import period_ranking
+from app.actions.showing import ShownRow, show
+from app.boards.board import Board
+from app.results.payouts import Payout
+from app.results.periods import Period
+from app.rules.instants import MILLISECOND
+from app.rules.payouts import PayoutState
+from app.standings.ranking import Ranking, Row
+from app.web.board.visits import Visit
+
+RECENT_PERIODS = 3
+PODIUM = 3
+RECENT_WINS = 5
+
+
+class Podium(NamedTuple):
+    period: Period
+    rows: list[ShownRow]
+
+
+class Win(NamedTuple):
+    period: Period
+    payout: Payout
+
+    @property
+    def needs_claim(self) -> bool:
+        return bool(self.payout.account.unanswered)
+
+
+class Neighbours(NamedTuple):
+    """Labels of periods."""
+
+    earlier: str | None
+    later: str | None
+
+
+def recent_podiums(visit: Visit) -> list[Podium]:
+    board = visit.board
+    archived = {"community": board.community, "board": board.id, "end__lte": board.archived_until}
+    periods = Period.some(0, RECENT_PERIODS, "-start", **archived)
+    if not periods:
+        return []
+    tops = [_top_of(board, period) for period in periods]
+    shown = iter(show(visit.viewer, board, tops[0][0], [row for _, rows in tops for row in rows]))
+    return [
+        Podium(period, [row for row in islice(shown, len(rows)) if isinstance(row, ShownRow)])
+        for period, (_, rows) in zip(periods, tops, strict=True)
+    ]
+
+
+def own_wins(visit: Visit) -> list[Win]:
+    """Every prize that waits for the visitor's details, and the latest of the others; newest first."""
+    if visit.viewer.member is None:
+        return []
+    board = visit.board
+    payouts = {
+        payout.period: payout
+        for payout in Payout.each(
+            community=board.community, entrant=visit.viewer.member.entrant, board=board.id
+        )
+        if payout.account.award and payout.state is not PayoutState.CANCELLED
+    }
+    periods = Period.each("-start", id__in=list(payouts)) if payouts else ()
+    wins = [Win(period, payouts[period.id]) for period in periods]
+    return [win for index, win in enumerate(wins) if index < RECENT_WINS or win.needs_claim]
+
+
+def neighbours(board: Board, period: Period, now: datetime) -> Neighbours:
+    earlier = board.timeline.latest(period.start - MILLISECOND)
+    later = next(board.timeline.onward(period.end), None)
+    has_begun = later and later.span.start <= now
+    return Neighbours(
+        earlier.span.label if earlier else None, later.span.label if later and has_begun else None
+    )
+
+
+@cached(LRUCache(maxsize=1_000), key=lambda _, period: (period.id, period.revision), lock=threading.Lock())
+def _top_of(board: Board, period: Period) -> tuple[Ranking, list[Row]]:
+    """The first winners or, where there were no prizes, the leaders. A revision never changes."""
+    ranking = period_ranking(board, period)
+    return ranking, list(islice(ranking.winners(), PODIUM)) or ranking.page(0, PODIUM).rows

@@ -1,0 +1,80 @@
+"""The table of standings, as one visitor sees it."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from app.actions.showing import BlurredRow, ShownRow, show
+from app.boards.display import USER_COLUMN
+from app.communities.fields import user_fields
+from app.standings.ranking import Ranking
+from app.storage.transactions import snapshot
+from app.web.board.visits import Visit
+
+ROWS_PER_PAGE = 25
+BLURRED_ROWS = 4
+"""Enough to show that the table goes on."""
+
+_TITLES = {
+    "tier": "Tier",
+    "level": "Level",
+    "badges": "Badges",
+    "email": "Email",
+    "xp": "Total XP",
+    "coins": "Balance",
+}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: list[ShownRow | BlurredRow]
+    total: int
+    has_more: bool
+    own: ShownRow | None
+    own_page: int | None
+    """The page that lists the visitor's row, unless it lies among blurred ones."""
+    may_rank: bool
+    """Whether the visitor is a member whom this table would rank."""
+    score_title: str
+    tie_title: str | None
+    column_titles: dict[str, str]
+
+    @property
+    def numerical_columns(self) -> set[str]:
+        return {
+            name for row in self.clear_rows for name, value in row.columns.items() if isinstance(value, int)
+        }
+
+    @property
+    def clear_rows(self) -> list[ShownRow]:
+        return [row for row in self.rows if isinstance(row, ShownRow)]
+
+
+def read_sheet(visit: Visit, ranking: Ranking, page: int) -> Sheet:
+    member, display, offset = visit.viewer.member, visit.campaign.display, (page - 1) * ROWS_PER_PAGE
+    with snapshot():
+        listed, total = ranking.page(offset, ROWS_PER_PAGE)
+        mine = [row for row in listed if visit.viewer.is_self(row.entrant)]
+        if member and not mine:
+            mine = ranking.among([member.entrant]).rows
+    shown = show(visit.viewer, visit.board, ranking, [*listed, *mine])
+    rows = shown[: len(listed)]
+    blurred = [index for index, row in enumerate(rows) if isinstance(row, BlurredRow)]
+    is_listed = mine and not (display.top_only and mine[0].rank > display.top_limit)
+    fields = user_fields(visit.board.community, visit.version)
+    names = {key: field.name for key, field in fields.items()}
+    metric, tie_metric = ranking.table.terms.metric, ranking.table.terms.tie_metric
+    return Sheet(
+        rows=rows[: next(islice(blurred, BLURRED_ROWS, None), None)],
+        total=total,
+        has_more=not blurred and offset + len(listed) < total,
+        own=next((row for row in shown if isinstance(row, ShownRow) and row.is_own), None),
+        own_page=mine[0].position // ROWS_PER_PAGE + 1 if is_listed else None,
+        may_rank=member is not None and ranking.table.eligibility(member).is_ranked,
+        score_title=names.get(metric, metric),
+        tie_title=names.get(tie_metric, tie_metric) if tie_metric else None,
+        column_titles={
+            name: _TITLES.get(name) or names.get(name, name) + (" in all" if name == metric else "")
+            for name in display.visible_columns
+            if name != USER_COLUMN
+        },
+    )

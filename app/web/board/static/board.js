@@ -1,0 +1,143 @@
+// Keeps the page fresh, and sends a member's token as a header with each request.
+// The token arrives in the address's fragment, which browsers send to no server.
+"use strict";
+
+const REFRESH_MS = 15_000;
+const isFramed = window.parent !== window;
+
+let token = history.state?.token;
+let shown = { address: null, etag: null };
+let newestRequest = 0;
+const markupAsSent = new WeakMap();
+
+function takeToken() {
+  const given = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (given === null) return;
+  // What cannot stand in a header is no token, and the server will say so.
+  token = given.replace(/[^\w-]/g, "?");
+  // The history entry keeps it through a reload, and needs no cookie or storage.
+  history.replaceState({ token }, "", location.pathname + location.search);
+}
+
+async function send(address, { headers, ...options }) {
+  const authorization = token ? { Authorization: `Bearer ${token}` } : {};
+  const response = await fetch(address, { ...options, headers: { ...headers, ...authorization } });
+  return { response, page: new DOMParser().parseFromString(await response.text(), "text/html") };
+}
+
+async function load({ isRefresh = false } = {}) {
+  const request = ++newestRequest;
+  const address = location.href;
+  const headers = shown.address === address && shown.etag ? { "If-None-Match": shown.etag } : {};
+  const { response, page } = await send(address, { headers }).catch(() => ({}));
+  if (request !== newestRequest) return;
+  const isAway = !response || response.status === 429 || response.status >= 500;
+  document.getElementById("offline").hidden = !isAway;
+  document.documentElement.classList.remove("loading");
+  const fresh = page?.querySelector("main");
+  if (isAway || !fresh) return;
+  // A page that was opened with a header, which this script cannot repeat, stays as it came.
+  if (isRefresh && !token && viewOf(document) === "member" && viewOf(page) !== "member") return;
+  shown = { address, etag: response.headers.get("ETag") };
+  document.title = page.title;
+  draw(fresh);
+}
+
+function viewOf(page) {
+  return page.querySelector("main").dataset.view;
+}
+
+function draw(fresh) {
+  const main = document.querySelector("main");
+  const focused = document.activeElement.id;
+  const scrolled = document.getElementById("rows")?.scrollLeft;
+  if (main.dataset.view === fresh.dataset.view) {
+    for (const part of [...fresh.children]) {
+      const old = document.getElementById(part.id);
+      if (markupAsSent.get(old) !== part.outerHTML) old.replaceWith(remembered(part));
+    }
+  } else {
+    [...fresh.children].forEach(remembered);
+    main.replaceWith(fresh);
+  }
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  if (scrolled) document.getElementById("rows")?.scrollTo(scrolled, 0);
+  tick();
+}
+
+function remembered(part) {
+  markupAsSent.set(part, part.outerHTML);
+  return part;
+}
+
+function tick() {
+  const countdown = document.querySelector(".countdown");
+  if (!countdown) return;
+  const left = Math.max(0, Math.ceil((Date.parse(countdown.dataset.until) - Date.now()) / 1000));
+  const parts = { d: left / 86_400, h: (left / 3_600) % 24, m: (left / 60) % 60, s: left % 60 };
+  countdown.textContent = Object.entries(parts)
+    .slice(...(left < 86_400 ? [1] : [0, 3]))
+    .map(([unit, count], index) => String(Math.floor(count)).padStart(index ? 2 : 1, "0") + unit)
+    .join(" ");
+}
+
+async function follow(event) {
+  const link = event.target.closest('a[href^="?"]');
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  // Inside a frame, new entries would take over the host page's back button.
+  history[isFramed ? "replaceState" : "pushState"]({ token }, "", link.href);
+  await load();
+  const standings = document.getElementById("standings");
+  if (standings?.getBoundingClientRect().top < 0) window.scrollTo(0, standings.offsetTop);
+}
+
+async function claim(event) {
+  event.preventDefault();
+  const form = event.target;
+  const [button, alert] = [form.querySelector("button"), form.querySelector("[role=alert]")];
+  const inputs = [...form.querySelectorAll("[data-field]")];
+  const fields = Object.fromEntries(inputs.map((input) => [input.dataset.field, input.value]));
+  const request = { method: "POST", headers: { "Content-Type": "application/json" } };
+  button.disabled = true;
+  const { response, page } = await send(form.action, { ...request, body: JSON.stringify({ fields }) })
+    .catch(() => ({}));
+  button.disabled = false;
+  alert.hidden = Boolean(response?.ok);
+  if (response?.ok) {
+    await load();
+    announce("Thank you. Your details are saved.");
+  } else {
+    alert.textContent = page?.getElementById("detail")?.textContent ?? "That did not get through. Try again.";
+  }
+}
+
+function announce(words) {
+  const toast = document.getElementById("saved");
+  toast.textContent = words;
+  setTimeout(() => toast.replaceChildren(), 6_000);
+}
+
+function refresh() {
+  if (!document.hidden) load({ isRefresh: true });
+}
+
+takeToken();
+document.documentElement.classList.toggle("loading", Boolean(token));
+document.documentElement.classList.toggle("framed", isFramed);
+
+document.addEventListener("DOMContentLoaded", () => {
+  [...document.querySelector("main").children].forEach(remembered);
+  document.addEventListener("click", follow);
+  document.addEventListener("submit", claim);
+  document.addEventListener("visibilitychange", refresh);
+  // A new fragment fires this too, which is how a host page renews the token.
+  window.addEventListener("popstate", () => {
+    takeToken();
+    load();
+  });
+  setInterval(refresh, REFRESH_MS);
+  setInterval(tick, 1_000);
+  tick();
+  if (token) load();
+});

@@ -1,0 +1,39 @@
+"""The period tabs: the board's own period, and its time filters."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from app.boards.board import BoardState
+from app.boards.display import TimeFilter
+from app.standings.tables import filter_table
+from app.web.board.visits import Visit
+
+_TITLES = {
+    TimeFilter.DAILY: ("Today", "Final day"),
+    TimeFilter.WEEKLY: ("This week", "Final week"),
+    TimeFilter.MONTHLY: ("This month", "Final month"),
+    TimeFilter.YEARLY: ("This year", "Final year"),
+    TimeFilter.ALL_TIME: ("All time", "All time"),
+}
+
+
+class Tab(NamedTuple):
+    title: str
+    time_filter: TimeFilter | None
+    is_period: bool
+    """It shows the period that prizes are for."""
+
+
+def tabs_of(visit: Visit, now: datetime) -> list[Tab]:
+    """A time filter that spans just what the period does stands in for it."""
+    has_ended = visit.board.state(now) is BoardState.ENDED
+    tabs: list[Tab] = []
+    for time_filter in visit.campaign.display.time_filters:
+        if table := filter_table(visit.board, time_filter, now):
+            is_period = table.period is not None and not any(tab.is_period for tab in tabs)
+            tabs.append(Tab(_TITLES[time_filter][has_ended], time_filter, is_period))
+    if any(tab.is_period for tab in tabs):
+        return tabs
+    if has_ended:
+        return [Tab("Final standings", None, True), *tabs]
+    return [Tab("This period" if visit.campaign.resets else "Overall", None, True), *tabs]

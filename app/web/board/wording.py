@@ -1,0 +1,42 @@
+"""Template filters for what only this page shows."""
+
+from app.results.periods import Period
+from app.rules.calendar import Span, Zone
+from app.rules.instants import FOREVER, MILLISECOND
+from app.rules.prizes import Award, Prize, Reward
+from app.web.base.wording import counted, day, figure, ordinal
+
+DASH = "\N{EN DASH}"
+
+
+def worth(reward: Reward) -> str:
+    parts = (reward.coins and counted(reward.coins, "coin"), reward.xp and f"{figure(reward.xp)} XP")
+    return " + ".join(part for part in parts if part)
+
+
+def prize_name(prize: Prize | Award) -> str:
+    is_unnamed = prize.named_by_reward if isinstance(prize, Prize) else prize.name == str(prize.reward)
+    return (worth(prize.reward) if is_unnamed else prize.name) or prize.name or worth(prize.reward) or "Prize"
+
+
+def places(prize: Prize) -> str:
+    return ordinal(prize.first) + (f"{DASH}{ordinal(prize.last)}" if prize.last > prize.first else "")
+
+
+def days(span: Span | Period, zone: Zone) -> str:
+    """From the first day to the last, saying the month and the year once where it can."""
+    if span.end == FOREVER:
+        return f"Since {day(span.start, zone)}"
+    first, last = day(span.start, zone).split(), day(span.end - MILLISECOND, zone).split()
+    own = next(count for count in range(4) if first[count:] == last[count:])
+    return f"{' '.join(first[:own])} {DASH} {' '.join(last)}" if own else " ".join(last)
+
+
+def cell(value: object) -> str:
+    """A column's value."""
+    if isinstance(value, list | tuple):
+        return ", ".join(map(cell, value))
+    return figure(value) if isinstance(value, int) else "" if value is None else str(value)
+
+
+FILTERS = (worth, prize_name, places, days, cell)
