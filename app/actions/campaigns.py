@@ -14,6 +14,7 @@ from app.boards.campaign import Campaign
 from app.boards.catalog import unknown_board
 from app.communities.community import Change, change
 from app.communities.fields import UserField
+from app.communities.groups import Group, unresolved
 from app.errors import ConflictError, InvalidError
 from app.journal.audit import Actor, audit
 from app.rules.instants import iso
@@ -137,6 +138,8 @@ def _check_against_community(community: ObjectId, campaign: Campaign, board: Boa
                 choices = f"{', '.join(BUILT_IN)} or the key of a numerical user field"
                 detail = f"Invalid {name} value: {metric}. Use {choices}."
                 raise InvalidError(detail, "UNKNOWN_METRIC")
+    if Group.how_many(community=community, id__in=list(campaign.groups)) < len(campaign.groups):
+        raise unresolved("A role or tag that has just been deleted")
     others = {"id__ne": board.id} if board else {}
     if _campaigns(community, name=campaign.name, **others).only("id").first():
         raise ConflictError("Custom leaderboard name is already exists!", "NAME_TAKEN")

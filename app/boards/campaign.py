@@ -1,5 +1,6 @@
 """A campaign as its owner defined it, and the terms that follow from that."""
 
+from collections.abc import Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
 
@@ -17,6 +18,9 @@ from app.rules.timeline import Terms
 
 DEFAULT_GRACE_MINUTES = 5
 MOST_GRACE_MINUTES = 10_080
+MOST_PRIZE_ROWS = 1_000
+LAST_POSITION = 10_000_000
+SLUG = (r"[a-z0-9]+(?:-[a-z0-9]+)*", "must be lowercase letters, numbers and single hyphens.")
 MISSING = "FIELD_REQUIRED"
 
 
@@ -146,11 +150,26 @@ class Campaign(Struct, frozen=True, kw_only=True):
                 f"timeZone is minutes from UTC, and {self.zone_minutes} looks like hours. "
                 "Send 420 for UTC+7, or name the zone in timeZoneName."
             )
+        if self.frequency and not self.resets:
+            doubts.append(
+                "leaderboardResetFrequency has no effect, because enableLeaderboardReset is not true."
+            )
         if self.prize_rows and not self.pays_prizes:
             doubts.append("prizes are stored but not paid, because enablePrizePool is not true.")
         if self.prize_rows and self.pays_prizes and not self.resets and self.calendar.last_day is None:
             doubts.append("With no end date and no reset, prizes are paid only if you call /end.")
-        return doubts
+        return doubts + doubts_about(self.prize_rows)
+
+
+def doubts_about(rows: Sequence[PrizeRow]) -> list[str]:
+    """A claim field is kept as it was sent, so a misspelt `isRequired` would pay without a claim."""
+    return [
+        f"prizes[{index}].customFields[{number}] is optional, because {key} is ignored. Send isRequired."
+        for index, row in enumerate(rows)
+        for number, field in enumerate(from_json(row.custom_fields))
+        for key in field
+        if "isRequired" not in field and "required" in key.lower() and field[key]
+    ]
 
 
 def prizes_of(rows: tuple[PrizeRow, ...]) -> tuple[Prize, ...]:

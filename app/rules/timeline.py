@@ -112,7 +112,9 @@ class Timeline:
             return None, Era.first(terms, now)
         if now in latest.span:
             boundary = latest.span.start
-            new = Era(terms, boundary, max(now, schedule.start), old.made_at)
+            # An end that has passed names the period after its own last cycle, not after one yet to come.
+            opening = max(min(now, schedule.end - MILLISECOND), schedule.start)
+            new = Era(terms, boundary, opening, old.made_at)
         else:
             boundary = latest.span.end
             since = max(boundary, schedule.start)

@@ -11,13 +11,13 @@ from app.actions.exporting import standings_csv
 from app.actions.rankings import period_ranking
 from app.actions.showing import Person, show
 from app.api.campaigns.access import actor, readable, requires, viewer, visible_board, visible_period
-from app.api.campaigns.envelope import ListMetaSchema, PageQuery, Paging, Reply, Routes
+from app.api.campaigns.envelope import ListMetaSchema, PageQuery, Paging, Reply, Routes, warn
 from app.api.campaigns.payouts import presented_payouts
 from app.api.campaigns.schemas.corrections import CorrectedSchema, CorrectionSchema, ExplanationSchema
 from app.api.campaigns.schemas.results import PeriodSchema, RevisionSchema, RowSchema, StandingsMetaSchema
 from app.api.campaigns.standings import UsersQuery, select_rows
 from app.boards.board import Board
-from app.boards.campaign import prizes_of
+from app.boards.campaign import doubts_about, prizes_of
 from app.communities.credentials import Permission
 from app.communities.directory import resolve_members
 from app.communities.members import Member, load_members
@@ -134,6 +134,7 @@ def correct(body: dict[str, Any], id: str, period: str) -> Reply:
         prizes=prizes_of(tuple(body["prizes"])) if "prizes" in body else None,
         based_on=body.get("basedOnRevision"),
     )
+    warn(doubts_about(body.get("prizes", ())))
     corrected, revision, (changes, total) = correct_period(actor(), board, found, correction, body["dryRun"])
     members = load_members(board.community, (change.entrant for change in changes))
     data = {name: revision[name] for name in revision} | {

@@ -6,18 +6,15 @@ from typing import Any
 import pytz
 from marshmallow import ValidationError, fields, post_dump, post_load
 
-from app.boards.campaign import MOST_GRACE_MINUTES, PrizeRow
+from app.boards.campaign import LAST_POSITION, MOST_GRACE_MINUTES, MOST_PRIZE_ROWS, SLUG, PrizeRow
 from app.boards.display import TimeFilter
 from app.http.fields import Choice, Flag, FreeForm, Identifier, Items, Number, Object, Schema, Text, Whole
 from app.rules.calendar import Anchor, Frequency
 from app.rules.prizes import TiePolicy
 
-SLUG = (r"[a-z0-9]+(?:-[a-z0-9]+)*", "must be lowercase letters, numbers and single hyphens.")
 METRIC = (r"[a-zA-Z0-9_-]+", "must be letters, numbers, underscores and hyphens.")
 MOST_COLUMNS = 50
 MOST_LISTED = 1_000
-MOST_PRIZE_ROWS = 1_000
-LAST_POSITION = 10_000_000
 FURTHEST_ZONE_MINUTES = 14 * 60
 
 
@@ -204,7 +201,7 @@ class KeptAsSent(Schema):
     prizes = prize_rows()
     timeZoneName = ZoneName(allow_none=True, doc="An IANA zone. It wins over `timeZone`.")
     resetAnchor = Choice(Anchor, allow_none=True)
-    resetInterval = Whole(1, 1_000, allow_none=True)
+    resetInterval = Whole(1, 500, allow_none=True)
     graceMinutes = Whole(0, MOST_GRACE_MINUTES, allow_none=True)
     tieBreakField = Text(1, 100, pattern=METRIC, allow_none=True)
     tiePolicy = Choice(TiePolicy, allow_none=True)

@@ -23,7 +23,7 @@ class Label(Identifier):
 
 
 class ProfileSchema(Schema):
-    read_only = ("_id", "id", "coins", "xp", "createdAt", "displayName")
+    read_only = ("_id", "id", "coins", "xp", "createdAt")
 
     username = Text(1, 100)
     email = Text(3, 254, pattern=EMAIL, allow_none=True)
