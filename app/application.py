@@ -8,8 +8,11 @@ from flask import Flask, Response, request
 
 from app.api.service import register_service
 from app.http.bodies import ExactJson
+from app.http.draining import drainable
 from app.http.failures import failure_of
 from app.http.limits import LARGEST_BODY
+from app.http.observing import observed
+from app.http.proxies import behind_proxies
 from app.http.surfaces import Surface
 
 
@@ -19,6 +22,7 @@ def create_app() -> Flask:
     app.json = ExactJson(app)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY
     app.url_map.merge_slashes = False
+    app.wsgi_app = drainable(behind_proxies(observed(app.wsgi_app)))  # type: ignore[assignment]
     surfaces = _surfaces()
     for surface in surfaces:
         surface.register(app)

@@ -1,9 +1,12 @@
 """Settings, each read from the environment variable LAUREL_<NAME>."""
 
+import logging
 import os
+import re
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +17,9 @@ from app.errors import SetupError
 
 PREFIX = "LAUREL_"
 WINDOWS = {unit: timedelta(**{f"{unit}s": 1}) for unit in ("second", "minute", "hour", "day")}
+LOG_LEVELS = {"info": logging.INFO, "warning": logging.WARNING, "error": logging.ERROR}
+
+Network = IPv4Network | IPv6Network
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,9 @@ class Settings:
     webhooks_allow_private: bool = False
     console_resets: bool = False
     public_url: str | None = None
+    trusted_proxies: tuple[Network, ...] = ()
+    metrics_token: str | None = None
+    log_level: int = logging.INFO
 
 
 def _rate(text: str) -> Rate | None:
@@ -41,13 +50,35 @@ def _rate(text: str) -> Rate | None:
     return Rate(int(count), WINDOWS[unit])
 
 
+def _origin(text: str) -> str:
+    if not re.fullmatch(r"https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?/?", text.lower()):
+        raise ValidationError("Write a scheme and a host with no path, such as https://laurel.example.com.")
+    return text.lower().removesuffix("/")
+
+
+def _networks(text: str) -> tuple[Network, ...]:
+    try:
+        return tuple(ip_network(each, strict=False) for each in text.replace(",", " ").split())
+    except ValueError:
+        raise ValidationError("Write addresses or networks, such as 127.0.0.1,10.0.0.0/8.") from None
+
+
+def _log_level(text: str) -> int:
+    if text.lower() not in LOG_LEVELS:
+        raise ValidationError(f"Write one of {', '.join(LOG_LEVELS)}.")
+    return LOG_LEVELS[text.lower()]
+
+
 class _Environment(Schema):
     data_dir = fields.Function(deserialize=lambda text: Path(text).expanduser().resolve())
     mongodb_uri = fields.String()
     rate_limit = fields.Function(deserialize=_rate)
     webhooks_allow_private = fields.Boolean()
     console_resets = fields.Boolean()
-    public_url = fields.Url(schemes={"http", "https"}, require_tld=False)
+    public_url = fields.Function(deserialize=_origin)
+    trusted_proxies = fields.Function(deserialize=_networks)
+    metrics_token = fields.Function(deserialize=str.strip)
+    log_level = fields.Function(deserialize=_log_level)
 
 
 @cache

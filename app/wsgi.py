@@ -5,10 +5,14 @@ from contextlib import ExitStack
 
 from app.actions.opening import open_database
 from app.application import create_app
+from app.http.draining import drain
+from app.logs import start_logging
 
+start_logging()
 _resources = ExitStack()
 atexit.register(_resources.close)
 _resources.enter_context(open_database())
+_resources.callback(drain)
 
 app = create_app()
 

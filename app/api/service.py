@@ -1,9 +1,10 @@
-"""Routes about the service itself: whether it is alive and ready, and its API documentation."""
+"""Routes about the service itself: whether it is alive and ready, its metrics and its API documentation."""
 
 import pymongo
 from flask import Blueprint, Flask, Response, jsonify
 from flask_swagger_ui import get_swaggerui_blueprint
 
+from app.api import metrics
 from app.storage.connection import PATIENCE_MS, database
 
 routes = Blueprint("service", __name__)
@@ -23,6 +24,7 @@ def ready() -> Response:
 
 def register_service(app: Flask, descriptions: list[tuple[str, str]]) -> None:
     app.register_blueprint(routes)
+    app.register_blueprint(metrics.routes)
     choices = [{"name": title, "url": path} for title, path in descriptions]
     config = {"app_name": "Laurel API", "urls": choices, "validatorUrl": None}
     app.register_blueprint(get_swaggerui_blueprint("/docs", descriptions[0][1], config))

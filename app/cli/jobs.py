@@ -1,6 +1,5 @@
 """`laurel jobs` and `laurel verify`."""
 
-import logging
 import signal
 
 import click
@@ -8,6 +7,7 @@ import click
 from app.actions.verifying import verify as problems_in
 from app.cli.common import json_option, use_database
 from app.communities.community import Community, find_community
+from app.logs import start_logging
 from app.rules.exact_json import to_json
 from jobs.runner import run_until_idle, run_until_stopped
 from jobs.tasks import stopping
@@ -16,7 +16,7 @@ from jobs.tasks import stopping
 @click.group()
 def jobs() -> None:
     """Build, close, pay and deliver."""
-    logging.basicConfig(level=logging.WARNING)
+    start_logging()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: stopping.set())
 

@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,11 +18,11 @@ from werkzeug.utils import import_string
 
 from app.cli.jobs import jobs
 from app.errors import SetupError
+from app.http.draining import LONGEST_GOODBYE_SECONDS
 from app.storage.embedded import EmbeddedServer
 
 THREADS_PER_WORKER = 32
 WATCH_SECONDS = 1
-LONGEST_GOODBYE_SECONDS = 20
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ def serve_http(host: str, port: int, workers: int, application: str = "app.wsgi:
     """Serve until SIGINT or SIGTERM, then let the requests in flight finish."""
     # A fork would inherit this process's database connections and locks.
     multiprocessing.set_start_method("spawn", force=True)
-    Server(
+    server = Server(
         application,
         address=host,
         port=port,
@@ -41,7 +42,12 @@ def serve_http(host: str, port: int, workers: int, application: str = "app.wsgi:
         respawn_failed_workers=True,
         workers_kill_timeout=LONGEST_GOODBYE_SECONDS,
         log_level=LogLevels.error,
-    ).serve(target_loader=_load_in_worker)
+        log_dictconfig={"loggers": {}},  # Its own handlers would write plain text to standard output.
+    )
+    # Each worker counts its requests in a file here, so that any one of them can report the sum.
+    with tempfile.TemporaryDirectory(prefix="laurel-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        server.serve(target_loader=_load_in_worker)
 
 
 @contextmanager

@@ -17,6 +17,8 @@ from app.actions.opening import open_database
 from app.cli.processes import kept_running, serve_http
 from app.cli.welcome import found_if_needed, greeting
 from app.errors import SetupError
+from app.logs import start_logging
+from app.settings import settings
 
 MOST_WORKERS_BY_DEFAULT = 4
 
@@ -33,12 +35,14 @@ def serve(host: str, port: int, workers: int | None, no_jobs: bool, demo: bool) 
     """Run the database, the API and the jobs."""
     # Until the web server takes the signals over, unwind so that what has been started is stopped.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    start_logging()
     with ExitStack() as stack:
         database = stack.enter_context(open_database())
         if database:
             stack.enter_context(_sole_server(database.folder))
         ip, port = _free_address(host, port)
-        text = greeting(f"http://{f'[{host}]' if ':' in host else host}:{port}", found_if_needed(demo))
+        address = settings().public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        text = greeting(address, found_if_needed(demo))
         stack.enter_context(kept_running(database, with_jobs=not no_jobs))
         stack.enter_context(_printed_once_listening(text, ip, port))
         serve_http(ip, port, workers or min(os.cpu_count() or 1, MOST_WORKERS_BY_DEFAULT))

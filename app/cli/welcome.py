@@ -2,7 +2,6 @@
 
 import secrets
 from dataclasses import dataclass, field
-from importlib import import_module
 
 from app.actions.communities import create_community
 from app.actions.keys import create_key
@@ -12,6 +11,7 @@ from app.communities.credentials import Permission
 from app.communities.staff import Staff, StaffRole
 from app.journal.audit import Actor
 from app.storage.leases import lease
+from fixtures.demo import add_demo
 
 FIRST_NAME, DEMO_NAME = "My community", "Demo community"
 
@@ -37,7 +37,9 @@ def found_if_needed(with_demo: bool) -> Founding | None:
         username = f"admin-{secrets.token_hex(2)}" if Staff.first(folded_username="admin") else "admin"
         password = secrets.token_hex(10)
         create_staff(actor, username, password, StaffRole.ADMIN)
-        return Founding(str(actor.community), api_key, username, password, _demo(actor) if with_demo else {})
+        return Founding(
+            str(actor.community), api_key, username, password, add_demo(actor) if with_demo else {}
+        )
 
 
 def greeting(address: str, founding: Founding | None) -> str:
@@ -70,10 +72,6 @@ def greeting(address: str, founding: Founding | None) -> str:
             "",
         ]
     )
-
-
-def _demo(actor: Actor) -> dict[str, str]:
-    return dict(import_module("fixtures.demo").add_demo(actor))
 
 
 def _table(values: dict[str, str]) -> list[str]:
