@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from app.actions.deciding_runs import forget_player
 from app.actions.roster import Profile, Roster
 from app.communities.directory import find_member
 from app.communities.fields import UserField
@@ -77,6 +78,7 @@ def erase_member(actor: Actor, reference: str) -> Member:
         replace_members([member])
         texts = [field.key for field in UserField.each(community=actor.community) if not field.is_numerical]
         erase_texts(turn, member.entrant, texts)
+        forget_player(turn, member, actor.name)
         for payout in list(Payout.each(community=actor.community, entrant=member.entrant)):
             payout.become(payout.account.erased(), "member erased", turn.now, actor.name)
             payout.save()

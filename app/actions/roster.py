@@ -51,7 +51,7 @@ class Roster:
 
     def create(self, profile: Profile) -> Member:
         if "username" not in profile:
-            raise InvalidError("username is required for a new member.", "FIELD_REQUIRED")
+            raise InvalidError("username is required for a new member.")
         self._blanks = self._blanks or new_members(self._turn.community, 1, self._turn.now)
         member = self._checked(structs.replace(self._blanks[-1], **self._changes(profile)))
         self._blanks.pop()

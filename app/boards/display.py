@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from app.rules.exact_json import JsonText, from_json
+from app.rules.metrics import is_community_metric
 
 USER_COLUMN = "user"
 MEMBER_COLUMNS = ("tier", "level", "badges", "email")
@@ -51,7 +52,7 @@ class Display(Struct, frozen=True, kw_only=True):
     def field_columns(self) -> list[str]:
         """The visible columns that may name a user field."""
         built_in = (USER_COLUMN, *MEMBER_COLUMNS, *WALLET_COLUMNS)
-        return [name for name in self.visible_columns if name not in built_in]
+        return [name for name in self.visible_columns if name not in built_in and is_community_metric(name)]
 
     @property
     def masked_details(self) -> frozenset[str]:
