@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from tests.support.api import Api
@@ -28,6 +29,20 @@ def wait_until(condition, what="the condition"):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def ending_in(seconds):
+    """Settings for a board that ends that soon. Times go by the minute, so its zone makes up the seconds."""
+    end = (datetime.now(UTC) + timedelta(seconds=seconds)).replace(microsecond=0)
+    wall = end + timedelta(seconds=-end.second % 60)
+    if (wall.hour, wall.minute) == (23, 59):  # That one means the end of the day.
+        wall += timedelta(minutes=1)
+    return {
+        "timeZone": (wall - end).total_seconds() / 60,
+        "startDate": str(wall.date() - timedelta(days=1)),
+        "endDate": str(wall.date()),
+        "endTime": {"hours": wall.hour % 12 or 12, "minutes": wall.minute, "ampm": f"{wall:%p}"},
+    }
 
 
 class Server:
