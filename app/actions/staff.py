@@ -1,6 +1,6 @@
 """Staff logins and their sessions."""
 
-from contextlib import suppress
+import threading
 from datetime import timedelta
 from functools import cache
 from hashlib import sha256
@@ -26,6 +26,8 @@ USERNAME_LENGTHS = range(1, 101)
 PASSWORD_LENGTHS = range(8, 1025)
 
 _hasher = PasswordHasher()
+# Each check takes 64 MiB, so a crowd of logins queues.
+_hashing = threading.Semaphore(2)
 
 
 def create_staff(actor: Actor, username: str, password: str, role: StaffRole) -> Staff:
@@ -73,14 +75,15 @@ def set_password(actor: Actor, staff: Staff, password: str) -> None:
 def log_in(username: str, password: str, address: str, lifetime: timedelta = SESSION_LIFETIME) -> Issued:
     """Failures count for each pair of username and client address, so that nobody locks out another."""
     throttle = "login:" + sha256(f"{address}/{username.casefold()}".encode()).hexdigest()
-    # Spent first and given back on success, so that parallel guesses are all counted.
-    quotas.spend(throttle, FAILED_LOGINS)
+    quotas.check(throttle, FAILED_LOGINS)
     staff = Staff.first(folded_username=username.casefold(), disabled_at=None)
-    with suppress(VerificationError):
-        if _hasher.verify(staff.password_hash if staff else _decoy_hash(), password) and staff:
-            quotas.forget(throttle)
-            return transact(lambda: _open_session(staff, lifetime))
-    raise _refused()
+    if not _matches(staff.password_hash if staff else _decoy_hash(), password) or staff is None:
+        quotas.spend(throttle, FAILED_LOGINS)
+        raise _refused()
+    # Of guesses sent in parallel, one that finishes after the last allowed failure learns nothing either.
+    quotas.check(throttle, FAILED_LOGINS)
+    quotas.forget(throttle)
+    return transact(lambda: _open_session(staff, lifetime))
 
 
 def log_out(session: Credential, everywhere: bool = False) -> None:
@@ -118,6 +121,14 @@ def _hash(password: str) -> str:
     if len(password) not in PASSWORD_LENGTHS:
         raise InvalidError("A password is 8 to 1,024 characters long.")
     return _hasher.hash(password)
+
+
+def _matches(password_hash: str, password: str) -> bool:
+    try:
+        with _hashing:
+            return _hasher.verify(password_hash, password)
+    except VerificationError:
+        return False
 
 
 @cache
