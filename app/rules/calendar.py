@@ -122,11 +122,7 @@ class Cron(Struct, frozen=True, tag="cron"):
     def cycle_at(self, instant: datetime) -> Span:
         if self.expression is None:
             return Span(EPOCH, FOREVER, ALL_TIME)
-        # cronsim drops fractions of a second and never yields the time that it is given.
-        second = instant.astimezone(UTC).replace(microsecond=0)
-        start = next(CronSim(self.expression, second + timedelta(seconds=1), reverse=True), EPOCH)
-        end = next(CronSim(self.expression, second), FOREVER)
-        return Span(start, end, f"{start:%Y-%m-%dT%H:%M}")
+        return _cron_cycle(self.expression, instant.astimezone(UTC).replace(second=0, microsecond=0))
 
     @staticmethod
     def understands(expression: str) -> bool:
@@ -165,6 +161,13 @@ def _cycle(calendar: Calendar, frequency: Frequency, number: int) -> Span:
     first, following = (origin + _STEP[frequency] * (n * calendar.interval) for n in (number, number + 1))
     start, end = (_instant(calendar.zone, day, calendar.start_time) for day in (first, following))
     return Span(start, end, first.strftime(_LABEL[frequency]))
+
+
+@lru_cache(maxsize=16_384)
+def _cron_cycle(expression: str, minute: datetime) -> Span:
+    # cronsim never yields the time that it is given.
+    start = next(CronSim(expression, minute + timedelta(seconds=1), reverse=True), EPOCH)
+    return Span(start, next(CronSim(expression, minute), FOREVER), f"{start:%Y-%m-%dT%H:%M}")
 
 
 def _first_day_of(frequency: Frequency, day: date) -> date:
