@@ -1,0 +1,77 @@
+"""Submitting, reading and deleting the records of a console board."""
+
+from dataclasses import dataclass
+
+from app.actions.admitting import admit
+from app.actions.console_boards import check_id, find_console_board
+from app.actions.own_submissions import lane_of, open_instant, open_ranking
+from app.actions.rankings import period_ranking
+from app.actions.submissions import Naming, Submission
+from app.boards.board import Board
+from app.boards.catalog import catalog
+from app.boards.console import ConsoleBoard
+from app.errors import NotFoundError
+from app.journal.audit import Actor, audit
+from app.results.periods import find_period
+from app.rules.exact_json import JsonText
+from app.rules.numbers import ZERO, Amount
+from app.rules.scoring import Action, Score
+from app.standings.ranking import Page
+from app.storage.clock import clock
+from app.storage.lanes import Turn, in_lane
+
+LONGEST_USER_ID = 256
+
+
+@dataclass(frozen=True)
+class Record:
+    user_id: str
+    score: Amount
+    subscore: Amount = ZERO
+    metadata: JsonText | None = None
+
+
+def submit_record(actor: Actor, slug: str, record: Record) -> Score:
+    """Returns what the user holds once the board's operator has been applied."""
+    check_id("user_id", record.user_id, LONGEST_USER_ID)
+
+    def work(turn: Turn) -> Score:
+        boards = catalog(turn.community)
+        board = find_console_board(boards, slug)
+        submission = Submission(
+            record.user_id,
+            board.terms.metric,
+            record.score,
+            ConsoleBoard.of(board).action,
+            second=record.subscore,
+            payload={"metadata": record.metadata},
+            naming=Naming.ENTRANT,
+        )
+        (outcome,) = admit(turn, [submission], open_instant([board], turn.now), boards)
+        (step,) = outcome.steps
+        assert step.after is not None
+        target = f"{slug}/{record.user_id}"
+        audit(actor, "leaderboards.record.submit", target, score=record.score, subscore=record.subscore)
+        return step.after.score
+
+    return in_lane(actor.community, work, lane_of(record.user_id))
+
+
+def delete_record(actor: Actor, slug: str, user_id: str) -> None:
+    def work(turn: Turn) -> None:
+        boards = catalog(turn.community)
+        board = find_console_board(boards, slug)
+        removal = Submission(user_id, board.terms.metric, action=Action.REMOVE, naming=Naming.ENTRANT)
+        (outcome,) = admit(turn, [removal], open_instant([board], turn.now), boards)
+        if not any(step.before for step in outcome.steps):
+            raise NotFoundError(f"the leaderboard {slug} has no record of {user_id}", "RECORD_NOT_FOUND")
+        audit(actor, "leaderboards.record.delete", f"{slug}/{user_id}")
+
+    in_lane(actor.community, work, lane_of(user_id))
+
+
+def ranked_records(board: Board, offset: int, limit: int, period: str | None = None) -> Page:
+    """Of the open period, unless `period` names another."""
+    now = open_instant([board], clock.now())
+    ranking = period_ranking(board, find_period(board, period, now)) if period else open_ranking(board, now)
+    return ranking.page(offset, limit)

@@ -1,0 +1,1 @@
+"""The console contract: operators keep one record for each user id."""
