@@ -1,6 +1,7 @@
 """The runs contract as a test uses it. `Player` works over either transport, so benchmarks can use it too."""
 
 from base64 import b64encode
+from contextlib import contextmanager
 from datetime import timedelta
 from itertools import count
 
@@ -8,6 +9,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from app.rules.exact_json import to_json
 from app.rules.instants import iso
+from app.standings.rows import StandingDocument
+from app.storage.connection import database
 from tests.support.time_travel import at
 
 # Settings under which a run of one millisecond can have any score, as often as it likes.
@@ -84,3 +87,14 @@ class Player:
         return self._operator.post(
             f"/v1/runs/{run_id}/verdict", {"user": self.name, "accepted": accepted} | more
         )
+
+
+@contextmanager
+def standings_unwritable():
+    """The database refuses every new standing, which fails the board step of a run."""
+    name = StandingDocument.collection().name
+    database().command("collMod", name, validator={"never": {"$exists": True}})
+    try:
+        yield
+    finally:
+        database().command("collMod", name, validator={})
