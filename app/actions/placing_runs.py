@@ -57,7 +57,7 @@ def record_run(turn: Turn, boards: Catalog, run: Run, on: Collection[Series]) ->
         for series in on
     ]
     if submissions:
-        for outcome in admit(turn, submissions):
+        for outcome in admit(turn, submissions, boards=boards):
             outcome.accepted()
 
 

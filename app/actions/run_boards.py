@@ -88,7 +88,7 @@ class RunBoard:
             if provisional := OwnRuns(member.community, member.entrant).results(self._series, table.span):
                 view = OwnView(table, member.entrant, provisional)
                 return self._named(own(view), member.entrant if view.is_provisional else None)
-        return self._named(public(self._ranking))
+            return self._named(public(self._ranking))
 
     def _named(self, rows: Sequence[Row], provisional: str | None = None) -> list[PlayerRow]:
         members = load_members(self._boards.community, (row.entrant for row in rows))

@@ -46,12 +46,11 @@ def test_a_new_weekly_best_leaves_a_better_all_time_best_alone(api, players, tim
 
 
 def test_the_token_alone_says_who_played(api, players):
-    take_runs(api, provisionalDepth=0)
+    take_runs(api, provisionalDepth=0, maxPointsPerSecond=2**63 - 1)
     ann, bob = players("ann", "bob")
 
-    ann.run(2**63 - 1, 10_000_000, playerId=bob.id, user="bob")
+    ann.run(2**63 - 1, 1_000, playerId=bob.id, user="bob")
 
-    ann.sign_in()
     assert ann.rows(WEEK) == [(1, "ann", 2**63 - 1)]
 
 
