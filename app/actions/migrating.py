@@ -5,17 +5,21 @@ from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
 
-from mongoengine import IntField, StringField
+from bson import ObjectId
+from mongoengine import IntField, ObjectIdField, StringField
 
 from app.errors import SetupError
 from app.storage.documents import Stored
 
+FORMAT_NAME = "laurel"
 STORING_PACKAGES = ("storage", "journal", "communities", "ledger", "boards", "standings", "results", "runs")
 
 
 class Format(Stored):
     name: str = StringField(primary_key=True)
     version: int = IntField(required=True)
+    restorer: ObjectId | None = ObjectIdField()
+    """Set while a restore is filling the database."""
 
     meta = {"collection": "format"}
 
@@ -37,14 +41,24 @@ def build_indexes() -> None:
 MIGRATIONS: list[Callable[[], None]] = [build_indexes]
 
 
-def migrate() -> None:
-    stored = Format.first(name="laurel")
-    version = stored.version if stored else 0
+def migrate(for_restore: bool = False) -> None:
+    stored = Format.first(name=FORMAT_NAME) or Format(version=0)
+    check_known(stored.version, "The database")
+    if not stored.restorer:
+        upgrade(stored.version)
+    elif not for_restore:
+        raise SetupError("A restore of this database is under way. If it was cut off, run it again.")
+
+
+def check_known(version: int, subject: str) -> None:
     if version > len(MIGRATIONS):
         raise SetupError(
-            f"The database has format {version}, and this Laurel knows formats up to {len(MIGRATIONS)}. "
+            f"{subject} has format {version}, and this Laurel knows formats up to {len(MIGRATIONS)}. "
             "Upgrade Laurel."
         )
+
+
+def upgrade(version: int) -> None:
     for number, migration in enumerate(MIGRATIONS[version:], version + 1):
         migration()
-        Format.collection().update_one({"_id": "laurel"}, {"$max": {"version": number}}, upsert=True)
+        Format.collection().update_one({"_id": FORMAT_NAME}, {"$max": {"version": number}}, upsert=True)

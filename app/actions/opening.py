@@ -12,7 +12,7 @@ from app.storage.embedded import EmbeddedServer
 
 
 @contextmanager
-def open_database() -> Iterator[EmbeddedServer | None]:
+def open_database(for_restore: bool = False) -> Iterator[EmbeddedServer | None]:
     """Connect and migrate. Yields the embedded server, if the settings name no other."""
     with ExitStack() as stack:
         uri, server = settings().mongodb_uri, None
@@ -21,5 +21,5 @@ def open_database() -> Iterator[EmbeddedServer | None]:
             uri = server.uri
         stack.callback(mongoengine.disconnect)
         connect(uri)
-        migrate()
+        migrate(for_restore)
         yield server

@@ -1,16 +1,23 @@
 import signal
-from contextlib import nullcontext
+from contextlib import contextmanager
 
 import pytest
 from click.testing import CliRunner
 
+from app.actions.migrating import migrate
 from app.cli.main import main
+
+
+@contextmanager
+def already_open(for_restore=False):
+    yield migrate(for_restore)
 
 
 @pytest.fixture
 def laurel(time, monkeypatch):
     """Runs a command in this process, on the tests' database and by their clock."""
-    monkeypatch.setattr("app.cli.common.open_database", nullcontext)
+    for module in ("common", "backups"):
+        monkeypatch.setattr(f"app.cli.{module}.open_database", already_open)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
 
     def run(*arguments, input=None):
