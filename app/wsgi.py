@@ -3,6 +3,7 @@
 import atexit
 from contextlib import ExitStack
 
+from app.actions.console_boards import follow_reset_setting
 from app.actions.opening import open_database
 from app.application import create_app
 from app.http.draining import drain
@@ -13,6 +14,7 @@ _resources = ExitStack()
 atexit.register(_resources.close)
 _resources.enter_context(open_database())
 _resources.callback(drain)
+follow_reset_setting()
 
 app = create_app()
 

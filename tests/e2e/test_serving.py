@@ -1,27 +1,12 @@
 """The real server and scheduler, by the real clock."""
 
 import signal
-from datetime import UTC, datetime, timedelta
 
 import psutil
 
 from app.storage.embedded import EmbeddedServer
 from tests.support.api import paying
-from tests.support.server import Server, wait_until
-
-
-def ending_in(seconds):
-    """Settings for a board that ends that soon. Times go by the minute, so its zone makes up the seconds."""
-    end = (datetime.now(UTC) + timedelta(seconds=seconds)).replace(microsecond=0)
-    wall = end + timedelta(seconds=-end.second % 60)
-    if (wall.hour, wall.minute) == (23, 59):  # That one means the end of the day.
-        wall += timedelta(minutes=1)
-    return {
-        "timeZone": (wall - end).total_seconds() / 60,
-        "startDate": str(wall.date() - timedelta(days=1)),
-        "endDate": str(wall.date()),
-        "endTime": {"hours": wall.hour % 12 or 12, "minutes": wall.minute, "ampm": f"{wall:%p}"},
-    }
+from tests.support.server import Server, ending_in, wait_until
 
 
 def processes_of(server, folder):
