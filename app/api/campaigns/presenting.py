@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from flask import request
+from flask import Response, after_this_request, request
 
 from app.actions.viewing import Viewer
 from app.api.campaigns.definitions import CAMPAIGN_NAMES, DISPLAY_NAMES, time_of_day
@@ -19,6 +19,7 @@ def presented(viewer: Viewer, boards: Sequence[Board]) -> list[dict[str, Any]]:
     """A key gets each board as it is stored. Others get it in their language, without its lists of people."""
     campaigns = [(board, board.campaign) for board in boards if board.campaign]
     if not viewer.sees_all:
+        after_this_request(_varied_by_language)
         return [_settings(board, campaign) | _translated(campaign) for board, campaign in campaigns]
     circles = [_circles(campaign) for _, campaign in campaigns]
     groups = Groups(viewer.community)
@@ -86,6 +87,11 @@ def _translated(campaign: Campaign) -> dict[str, str]:
     languages = [language for language, quality in request.accept_languages if quality > 0]
     texts = {subject: campaign.display.translated(subject, languages) for subject in ("name", "description")}
     return {subject: text for subject, text in texts.items() if text}
+
+
+def _varied_by_language(response: Response) -> Response:
+    response.vary.add("Accept-Language")
+    return response
 
 
 def _midnight(day: date) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from marshmallow import fields
 
+from app.actions.showing import ShownRow
 from app.api.campaigns.envelope import ListMetaSchema, MetaSchema
 from app.api.campaigns.schemas.members import PersonSchema
 from app.boards.board import BoardState
@@ -57,6 +58,31 @@ class RowSchema(Schema):
     previous_rank = fields.Integer(data_key="previousRank", allow_none=True)
     award = fields.Nested(AwardSchema, data_key="prize", allow_none=True)
     columns = fields.Dict()
+
+    def dump(self, obj: Any, *, many: bool | None = None) -> Any:
+        """Rows are the bulk of all replies, and this is many times quicker than going field by field."""
+        if many:
+            return [self.dump(row) for row in obj]
+        if not isinstance(obj, ShownRow):
+            return super().dump(obj)
+        person = obj.person
+        user: dict[str, object] = {
+            "_id": str(person.id),
+            "id": int(person.number),
+            "username": person.username,
+            "displayName": person.display_name,
+        }
+        if person.shows_external_id:
+            user["externalId"] = person.external_id
+        return {
+            "rank": obj.rank,
+            "score": obj.score,
+            "tieBreakScore": obj.tie_break,
+            "user": user,
+            "previousRank": obj.previous_rank,
+            "prize": self.fields["award"].serialize("award", obj),
+            "columns": obj.columns,
+        }
 
 
 class OwnRowSchema(RowSchema):
