@@ -1,0 +1,49 @@
+"""A webhook receiver on this machine's loopback address."""
+
+import json
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+from typing import NamedTuple
+
+
+class Received(NamedTuple):
+    path: str
+    headers: dict
+    body: bytes
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+
+class Receiver(HTTPServer):
+    """It answers with `status`, or hangs up without an answer if that is None."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/hook"
+        self.status, self.received = 204, []
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.received.append(Received(self.path, dict(self.headers), body))
+        if self.server.status:
+            self.send_response(self.server.status)
+            self.send_header("Location", f"{self.server.url}/moved")
+            self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def receiving():
+    with Receiver() as receiver:
+        Thread(target=receiver.serve_forever, args=(0.01,)).start()
+        try:
+            yield receiver
+        finally:
+            receiver.shutdown()
