@@ -5,6 +5,7 @@ from flask import request
 from app.communities.credentials import Caller, authenticate
 from app.settings import settings
 from app.storage import quotas
+from app.storage.outages import prompt_in_outage
 
 
 def bearer_token() -> str | None:
@@ -16,6 +17,7 @@ def bearer_token() -> str | None:
     return "malformed" if header else None
 
 
+@prompt_in_outage
 def admit_caller(secret: str) -> Caller:
     """Check a credential, and count the request against its rate limit."""
     caller = authenticate(secret)
@@ -23,6 +25,7 @@ def admit_caller(secret: str) -> Caller:
     return caller
 
 
+@prompt_in_outage
 def admit_guest() -> None:
     count_request(f"guest:{request.remote_addr}")
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from flask import request
-from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError, WriteConcernError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, RequestEntityTooLarge
 
 from app import errors
+from app.storage.outages import is_outage as is_outage
 
 log = logging.getLogger(__name__)
 
@@ -50,23 +50,6 @@ def failure_of(error: Exception) -> Failure:
         return Failure(503, errors.UnavailableError.code, detail, error, _RETRY_SOON)
     log.error("A request failed.", exc_info=error)
     return Failure(500, "INTERNAL_ERROR", "Something went wrong on our side, and has been logged.", error)
-
-
-def is_outage(error: BaseException | None) -> bool:
-    # mongoengine wraps the driver's errors in its own.
-    while error is not None and not isinstance(error, PyMongoError):
-        error = error.__context__
-    if error is None:
-        return False
-    labels = ("TransientTransactionError", "UnknownTransactionCommitResult", "RetryableWriteError")
-    is_interrupted = isinstance(error, OperationFailure) and error.code in _INTERRUPTIONS
-    is_away = isinstance(error, ConnectionFailure | WriteConcernError) or error.timeout
-    return is_away or is_interrupted or any(map(error.has_error_label, labels))
-
-
-# CursorNotFound, ShutdownInProgress, FailedToSatisfyReadPreference, ReadConcernMajorityNotAvailableYet,
-# SnapshotTooOld, SnapshotUnavailable and Interrupted: what a restart or a failover leaves behind.
-_INTERRUPTIONS = {43, 91, 133, 134, 239, 246, 11601}
 
 
 def _of_http(error: HTTPException, status: int) -> Failure:

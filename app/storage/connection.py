@@ -16,9 +16,14 @@ DEFAULT_DATABASE = "laurel"
 OLDEST_SERVER = 8
 # Long enough to ride out a hiccup, short enough that a caller hears of an outage promptly.
 PATIENCE_MS = 3_000
+# A primary can outlive its majority, as beside an arbiter. Only a stall lasts this long.
+MAJORITY_PATIENCE_MS = 30_000
+
+_is_sharded = False
 
 
 def connect(uri: str) -> None:
+    global _is_sharded
     mongoengine.disconnect()
     try:
         mongoengine.connect(
@@ -27,6 +32,7 @@ def connect(uri: str) -> None:
             tz_aware=True,
             uuidRepresentation="standard",
             w="majority",
+            wTimeoutMS=MAJORITY_PATIENCE_MS,
             readConcernLevel="majority",
             serverSelectionTimeoutMS=PATIENCE_MS,
             connectTimeoutMS=PATIENCE_MS,
@@ -39,13 +45,18 @@ def connect(uri: str) -> None:
     except (ConnectionFailure, OperationFailure) as error:
         cause = str(error).partition(", Timeout:")[0]
         raise SetupError(f"MongoDB at LAUREL_MONGODB_URI cannot be used: {cause}") from None
-    if "setName" not in hello and hello.get("msg") != "isdbgrid":
+    _is_sharded = hello.get("msg") == "isdbgrid"
+    if "setName" not in hello and not _is_sharded:
         raise SetupError(
             "The MongoDB server is not a replica set, and Laurel needs its transactions. "
             "Start mongod with --replSet and run rs.initiate(); one node is enough."
         )
     if version[0] < OLDEST_SERVER:
         raise SetupError(f"Laurel needs MongoDB {OLDEST_SERVER}.0 or later, not {version[0]}.{version[1]}.")
+
+
+def is_sharded() -> bool:
+    return _is_sharded
 
 
 def client() -> MongoClient[Raw]:

@@ -9,12 +9,13 @@ from itertools import count
 from typing import Any, TypeVar
 
 from pymongo.client_session import ClientSession
-from pymongo.errors import PyMongoError, ServerSelectionTimeoutError
+from pymongo.errors import PyMongoError
 from pymongo.read_concern import ReadConcern
 from pymongo.write_concern import WriteConcern
 
 from app.errors import UnavailableError
 from app.storage.connection import client
+from app.storage.outages import ends_only_this_attempt
 
 T = TypeVar("T")
 
@@ -23,6 +24,7 @@ _SNAPSHOT = ReadConcern("snapshot")
 _MAJORITY = WriteConcern("majority", wtimeout=PATIENCE_SECONDS * 1000)
 
 is_transacting = ContextVar("is_transacting", default=False)
+is_in_session = ContextVar("is_in_session", default=False)
 _open_snapshot = ContextVar[ClientSession | None]("open_snapshot", default=None)
 
 
@@ -40,7 +42,7 @@ def transact(work: Callable[[], T], guard: Callable[[], AbstractContextManager[o
                 _commit(session, deadline)
                 return result
         except Exception as error:
-            if not _is_transient(error):
+            if not ends_only_this_attempt(error):
                 raise
         if time.monotonic() > deadline:
             break
@@ -68,11 +70,13 @@ def detached() -> AbstractContextManager[ClientSession]:
 def _bound(for_transaction: bool = False, **options: Any) -> Iterator[ClientSession]:
     with client().start_session(**options).bind() as session:
         outer = is_transacting.set(for_transaction)
+        outer_session = is_in_session.set(True)
         outer_snapshot = _open_snapshot.set(session if options.get("snapshot") else None)
         try:
             yield session
         finally:
             _open_snapshot.reset(outer_snapshot)
+            is_in_session.reset(outer_session)
             is_transacting.reset(outer)
 
 
@@ -85,12 +89,3 @@ def _commit(session: ClientSession, deadline: float) -> None:
             if not error.has_error_label("UnknownTransactionCommitResult") or time.monotonic() > deadline:
                 raise
         time.sleep(0.05)
-
-
-def _is_transient(error: BaseException | None) -> bool:
-    # mongoengine wraps the driver's errors in its own, which lack the labels.
-    while error is not None and not isinstance(error, PyMongoError):
-        error = error.__context__
-    if error is None or isinstance(error, ServerSelectionTimeoutError):
-        return False
-    return error.has_error_label("TransientTransactionError")
