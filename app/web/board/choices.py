@@ -1,4 +1,4 @@
-"""What the address asks to see."""
+"""What the request asks to see."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +21,8 @@ class Choices:
     period: str | None
     page: int
     language: str | None
+    accepted_languages: tuple[str, ...]
+    theme: str | None
 
     @classmethod
     def asked(cls) -> "Choices":
@@ -29,25 +31,26 @@ class Choices:
             period=_read("period", Text(1, 100)),
             page=_read("page", QueryWhole(1, LAST_PAGE)) or 1,
             language=_read("lang", Text(1, 35)),
+            accepted_languages=tuple(language for language, quality in request.accept_languages if quality),
+            theme=asked_theme(),
         )
 
     @property
-    def languages(self) -> list[str]:
+    def languages(self) -> tuple[str, ...]:
         """The most wanted first."""
-        accepted = [language for language, quality in request.accept_languages if quality]
-        return [self.language] if self.language else accepted
+        return (self.language,) if self.language else self.accepted_languages
 
     def link(self, time_filter: TimeFilter | None = None, period: str | None = None, page: int = 1) -> str:
         """To another view of the same board, in the same language and theme."""
         wanted = {"timeFilter": time_filter, "period": period, "page": page if page > 1 else None}
-        wanted |= {"lang": self.language, "theme": theme()}
+        wanted |= {"lang": self.language, "theme": self.theme}
         return "?" + urlencode({name: value for name, value in wanted.items() if value})
 
     def link_to_page(self, page: int) -> str:
         return self.link(self.time_filter, self.period, page)
 
 
-def theme() -> str | None:
+def asked_theme() -> str | None:
     """Never an error, because error pages have a theme too."""
     asked = request.args.get("theme")
     return asked if asked in THEMES else None

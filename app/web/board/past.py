@@ -13,7 +13,7 @@ from app.boards.board import Board
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.instants import MILLISECOND
-from app.rules.payouts import PayoutState
+from app.rules.payouts import UNPAID, PayoutState
 from app.standings.ranking import Ranking, Row
 from app.web.board.visits import Visit
 
@@ -34,6 +34,11 @@ class Win(NamedTuple):
     @property
     def needs_claim(self) -> bool:
         return bool(self.payout.account.unanswered)
+
+    @property
+    def settled_answers(self) -> set[str]:
+        """The fields that can no longer change."""
+        return set() if self.payout.state in UNPAID else set(dict(self.payout.account.answers))
 
 
 class Neighbours(NamedTuple):

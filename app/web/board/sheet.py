@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from app.actions.showing import BlurredRow, ShownRow, show
-from app.boards.display import USER_COLUMN
 from app.communities.fields import user_fields
 from app.standings.ranking import Ranking
 from app.storage.transactions import snapshot
@@ -39,14 +38,12 @@ class Sheet:
     column_titles: dict[str, str]
 
     @property
-    def numerical_columns(self) -> set[str]:
-        return {
-            name for row in self.clear_rows for name, value in row.columns.items() if isinstance(value, int)
-        }
-
-    @property
     def clear_rows(self) -> list[ShownRow]:
         return [row for row in self.rows if isinstance(row, ShownRow)]
+
+    @property
+    def column_values(self) -> list[list[object]]:
+        return [[row.columns[name] for row in self.clear_rows] for name in self.column_titles]
 
 
 def read_sheet(visit: Visit, ranking: Ranking, page: int) -> Sheet:
@@ -73,8 +70,9 @@ def read_sheet(visit: Visit, ranking: Ranking, page: int) -> Sheet:
         score_title=names.get(metric, metric),
         tie_title=names.get(tie_metric, tie_metric) if tie_metric else None,
         column_titles={
-            name: _TITLES.get(name) or names.get(name, name) + (" in all" if name == metric else "")
+            name: _TITLES.get(name)
+            or names.get(name, name) + (" in all" if name in (metric, tie_metric) else "")
             for name in display.visible_columns
-            if name != USER_COLUMN
+            if name in _TITLES or name in fields
         },
     )

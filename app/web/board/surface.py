@@ -2,8 +2,8 @@ from flask import Flask, Response, request
 
 from app.http.failures import Failure
 from app.http.surfaces import Surface
-from app.web.board.choices import theme
-from app.web.board.rendering import render
+from app.web.board.choices import asked_theme
+from app.web.board.rendering import render, respond
 from app.web.board.routes import PREFIX, routes
 from app.web.board.visits import SIGN_IN
 
@@ -26,7 +26,7 @@ def render_failure(failure: Failure) -> Response:
         title, detail = "Your session has ended", "Reload the site or app that brought you here to carry on."
     elif status >= 500:
         title, detail = "We will be right back", "The leaderboard is out of reach. Try again in a moment."
-    response = render("problem.html", status, title=title, detail=detail, way_back=_way_back(status))
+    response = respond(render("problem.html", title=title, detail=detail, way_back=_way_back(status)), status)
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     return response
@@ -35,7 +35,7 @@ def render_failure(failure: Failure) -> Response:
 def _way_back(status: int) -> str | None:
     """A view that does not exist leads back to the board; a frame has no address bar to do that."""
     is_lost = status in (400, 404) and any(name in request.args for name in ("timeFilter", "period", "page"))
-    return (f"?theme={theme()}" if theme() else "?") if is_lost else None
+    return f"?theme={asked_theme() or ''}" if is_lost else None
 
 
 SURFACE = Surface((PREFIX,), register, render_failure)

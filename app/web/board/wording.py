@@ -1,5 +1,7 @@
 """Template filters for what only this page shows."""
 
+from collections.abc import Iterable
+
 from app.results.periods import Period
 from app.rules.calendar import Span, Zone
 from app.rules.instants import FOREVER, MILLISECOND
@@ -16,7 +18,7 @@ def worth(reward: Reward) -> str:
 
 def prize_name(prize: Prize | Award) -> str:
     is_unnamed = prize.named_by_reward if isinstance(prize, Prize) else prize.name == str(prize.reward)
-    return (worth(prize.reward) if is_unnamed else prize.name) or prize.name or worth(prize.reward) or "Prize"
+    return (is_unnamed and worth(prize.reward)) or prize.name or worth(prize.reward) or "Prize"
 
 
 def places(prize: Prize) -> str:
@@ -32,11 +34,19 @@ def days(span: Span | Period, zone: Zone) -> str:
     return f"{' '.join(first[:own])} {DASH} {' '.join(last)}" if own else " ".join(last)
 
 
-def cell(value: object) -> str:
-    """A column's value."""
+def decimals(values: Iterable[object]) -> int | None:
+    """The most decimal places that any of the numbers among them has; None if there are no numbers."""
+    return max((len(str(each).partition(".")[2]) for each in values if isinstance(each, int)), default=None)
+
+
+def cell(value: object, decimals: int | None = None) -> str:
+    """A column's value. A number is padded to `decimals` places, so that the points line up."""
     if isinstance(value, list | tuple):
         return ", ".join(map(cell, value))
-    return figure(value) if isinstance(value, int) else "" if value is None else str(value)
+    if not isinstance(value, int):
+        return "" if value is None else str(value)
+    whole, _, fraction = figure(value).partition(".")
+    return f"{whole}.{fraction.ljust(decimals or 0, '0')}".removesuffix(".")
 
 
-FILTERS = (worth, prize_name, places, days, cell)
+FILTERS = (worth, prize_name, places, days, decimals, cell)

@@ -108,7 +108,8 @@ async function claim(event) {
     await load();
     announce("Thank you. Your details are saved.");
   } else {
-    alert.textContent = page?.getElementById("detail")?.textContent ?? "That did not get through. Try again.";
+    const detail = page?.getElementById("detail")?.textContent.replace(/^fields\./, "");
+    alert.textContent = detail ?? "That did not get through. Try again.";
   }
 }
 

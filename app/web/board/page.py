@@ -1,0 +1,63 @@
+"""Putting the page together. Nothing in it tells the time, so it changes only when there is news."""
+
+import threading
+from datetime import datetime
+
+from cachetools import TTLCache, cached
+
+from app.actions.rankings import Current, current_ranking, period_ranking
+from app.boards.board import Board
+from app.results.periods import find_period
+from app.storage.clock import clock
+from app.web.board.choices import Choices
+from app.web.board.heading import Countdown, Heading
+from app.web.board.past import neighbours, own_wins, recent_podiums
+from app.web.board.rendering import render
+from app.web.board.sheet import read_sheet
+from app.web.board.tabs import tabs_of
+from app.web.board.visits import Visit
+from app.web.board.widget import Widget
+
+SHARED_SECONDS = 1
+
+
+def draw_page(visit: Visit, choices: Choices) -> str:
+    board, now = visit.board, clock.now()
+    chosen = _chosen(board, choices, now)
+    period, ranking = chosen.period, chosen.ranking
+    return render(
+        "board.html",
+        visit=visit,
+        choices=choices,
+        heading=Heading.of(visit.campaign, choices.languages),
+        countdown=Countdown.of(board, now),
+        button=Widget.of(visit.campaign.display).button,
+        zone=visit.campaign.zone,
+        state=chosen.state,
+        period=period,
+        table=ranking.table if ranking else None,
+        sheet=read_sheet(visit, ranking, choices.page) if ranking else None,
+        tabs=tabs_of(visit, now),
+        neighbours=neighbours(board, period, now) if period else None,
+        prizes=(ranking.table if ranking and ranking.table.period else board).terms.prizes,
+        podiums=recent_podiums(visit),
+        wins=own_wins(visit),
+    )
+
+
+@cached(
+    TTLCache(maxsize=200, ttl=SHARED_SECONDS),
+    key=lambda visit, choices: (visit.board.id, visit.version, choices),
+    lock=threading.Lock(),
+)
+def draw_guest_page(visit: Visit, choices: Choices) -> str:
+    """Guests all see the same, so any number of them cost about a page a second. An edit shows at once."""
+    assert visit.viewer.member is None
+    return draw_page(visit, choices)
+
+
+def _chosen(board: Board, choices: Choices, now: datetime) -> Current:
+    if choices.period is None:
+        return current_ranking(board, now, choices.time_filter)
+    period = find_period(board, choices.period, now)
+    return Current(board.state(now), period, period_ranking(board, period))

@@ -1,0 +1,136 @@
+import logging
+
+import pytest
+from bson import ObjectId
+from playwright.sync_api import expect
+from werkzeug import Request, Response
+
+from app.boards.board import Board
+from app.web.board.embedding import TOKEN_PLACEHOLDER, embed_of
+from tests.support.api import run_jobs
+from tests.support.browser import serving
+from tests.support.public_board import address_of, open_to_guests, won_by_ann
+
+REFRESH_MS = 15_000
+
+
+@pytest.fixture
+def snippet_of(transport, site):
+    def snippet(board):
+        with transport.app.test_request_context(base_url=site):
+            return embed_of(Board.one(id=ObjectId(board.id))).snippet
+
+    return snippet
+
+
+def host_site(pages):
+    """Another site, which serves the HTML that `pages` holds for each path."""
+    return serving(
+        Request.application(lambda request: Response(pages.get(request.path), mimetype="text/html"))
+    )
+
+
+def test_a_winner_claims_by_keyboard_and_a_refresh_keeps_what_they_typed(api, page):
+    board = won_by_ann(api)
+    page.clock.install()
+    page.goto(f"{address_of(board)}#token={api.as_member('ann').token}")
+    address = page.get_by_label("Address")
+    address.fill(" ")
+    address.press("Enter")
+    expect(page.get_by_role("alert")).to_have_text("Address is required to claim this prize.")
+
+    address.fill("1 Example Street")
+    board.edit(description="Well played")
+    page.clock.fast_forward(REFRESH_MS)
+    expect(page.get_by_text("Well played")).to_be_visible()
+    page.keyboard.press("Tab")
+    page.keyboard.type("XL")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Your details are saved")).to_be_visible()
+    run_jobs()
+    page.reload()
+
+    expect(page.locator("#wins")).to_contain_text("Paid")
+    assert [field["value"] for field in board.payouts()["ann"]["claimFields"]] == ["1 Example Street", "XL"]
+    assert api.coins("ann") == [100]
+
+
+def test_a_whitelisted_site_embeds_the_board_and_the_token_travels_only_as_a_header(
+    api, page, snippet_of, time, caplog
+):
+    caplog.set_level(logging.INFO)
+    pages, requests = {}, []
+    page.on("request", lambda request: requests.append(request))
+    with host_site(pages) as address:
+        # Another host name, so that the frame is a third party's.
+        host = address.replace("127.0.0.1", "localhost")
+        size = {"type": "custom", "value": {"width": 400, "height": 500}}
+        widget = {"enabled": True, "whitelistedDomains": [host], "size": size}
+        board = api.board(widget=widget, allowedTimeFilters=["daily"])
+        api.score(at="2026-10-01T01:00:00Z", ann=20, bob=10)
+        time.advance(days=1)
+        api.score(bob=3)
+        bob, ann = api.as_member("bob").token, api.as_member("ann").token
+        pages["/"] = snippet_of(board).replace(TOKEN_PLACEHOLDER, bob)
+        page.goto(host)
+        frame = page.frame_locator("iframe")
+        own = frame.get_by_role("group", name="Your standing")
+
+        expect(own).to_have_text("2 bob You 13")
+        frame.get_by_role("link", name="Today").click()
+        expect(own).to_have_text("1 bob You 3")
+        page.locator("iframe").evaluate("(frame, [a, b]) => frame.src = frame.src.replace(a, b)", [bob, ann])
+        expect(own).to_have_text("1 ann You 20")
+
+    box = page.locator("iframe").bounding_box()
+    assert (box["width"], box["height"]) == (400, 500)
+    assert "token" not in page.frames[1].evaluate("location.href")
+    assert page.context.cookies() == []
+    sent = [f"{each.url.partition('#')[0]} {each.headers.get('referer')}" for each in requests]
+    assert address_of(board) in caplog.text
+    assert "laurel_member" not in " ".join([*sent, caplog.text])
+
+
+def test_a_site_that_is_not_whitelisted_cannot_frame_the_board(api, page, snippet_of):
+    pages = {}
+    with host_site(pages) as allowed, host_site(pages) as refused:
+        board = open_to_guests(
+            api, name="Open cup", widget={"enabled": True, "whitelistedDomains": [allowed]}
+        )
+        pages["/"] = snippet_of(board)
+        title = page.frame_locator("iframe").get_by_role("heading", name="Open cup")
+
+        page.goto(allowed)
+        expect(title).to_be_visible()
+        with page.expect_console_message(lambda message: "frame-ancestors" in message.text):
+            page.goto(refused)
+        expect(title).to_have_count(0)
+
+
+def test_the_page_follows_the_scores_rides_out_an_outage_and_ends_with_its_token(api, page, time):
+    board = api.board(endDate="2026-10-31")
+    api.score(ann=20, bob=10)
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.clock.install(time="2026-10-29T10:29:30Z")
+    page.goto(f"{address_of(board)}#token={api.as_member('bob').token}")
+    own, notice = page.get_by_role("group", name="Your standing"), page.get_by_text("Cannot reach")
+    expect(own).to_have_text("2 bob You 10")
+    expect(page.get_by_role("timer")).to_contain_text("2d 13h")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+    with page.expect_response(lambda response: response.status == 304):
+        page.clock.fast_forward(REFRESH_MS)
+    page.context.set_offline(True)
+    page.clock.fast_forward(REFRESH_MS)
+    expect(notice).to_be_visible()
+    expect(own).to_have_text("2 bob You 10")
+
+    page.context.set_offline(False)
+    api.score(bob=15)
+    page.clock.fast_forward(REFRESH_MS)
+    expect(own).to_have_text("1 bob You 25")
+    expect(notice).to_be_hidden()
+
+    time.advance(hours=2)
+    page.clock.fast_forward(REFRESH_MS)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Your session has ended")
