@@ -15,11 +15,12 @@ from app.communities.members import Member
 from app.errors import ConflictError, InvalidError, NotFoundError, RateLimitedError
 from app.runs.evidence import Evidence
 from app.runs.installs import find_install
-from app.runs.run import Run, RunState
+from app.runs.run import Run, RunState, find_members_run
 from app.runs.series import Series
 from app.runs.settings import run_setup
 from app.runs.tickets import Ticket, read_ticket
 from app.storage.clock import clock
+from app.storage.documents import derived_id
 from app.storage.lanes import Turn
 
 MINUTE = timedelta(minutes=1)
@@ -55,8 +56,15 @@ def submit_run(member: Member, evidence: Evidence) -> Run:
 
 
 def _sent_before(member: Member, evidence: Evidence) -> Run | None:
-    run = Run.first(community=member.community, entrant=member.entrant, run_id=evidence.run_id)
-    if run and run.evidence != evidence:
+    own = {"community": member.community, "entrant": member.entrant}
+    either = [own | {"run_id": evidence.run_id}, own | {"_id": derived_id(evidence.ticket)}]
+    found = Run.collection().distinct("run_id", {"$or": either})
+    if not found:
+        return None
+    if evidence.run_id not in found:
+        raise ConflictError("ticket was used for another run. Take a new one for each.", "TICKET_USED")
+    run = find_members_run(member, evidence.run_id)
+    if run.evidence != evidence:
         detail = "runId was used for another run. Send a retry unchanged, and give a new run a new id."
         raise ConflictError(detail, "RUN_ID_CONFLICT")
     return run
@@ -65,14 +73,12 @@ def _sent_before(member: Member, evidence: Evidence) -> Run | None:
 def _checked(turn: Turn, boards: Catalog, member: Member, evidence: Evidence) -> Run:
     setup = run_setup(turn.community, boards.version)
     ticket = read_ticket(evidence.ticket, setup.ticket_key, member.entrant)
-    if Run.collection().find_one({"community": turn.community, "_id": ObjectId(ticket.id)}, ["_id"]):
-        raise ConflictError("ticket was used for another run. Take a new one for each.", "TICKET_USED")
     evidence.check(ticket, turn.now, setup.settings.max_points_per_second)
     _check_pace(member, turn.now, setup.settings.runs_per_minute)
     weekly = Series.WEEKLY.board(boards)
     week = weekly.timeline.at(evidence.ended_at)
     return Run(
-        id=ObjectId(ticket.id),
+        id=derived_id(evidence.ticket),
         community=turn.community,
         entrant=member.entrant,
         **structs.asdict(evidence),

@@ -56,7 +56,7 @@ class Verdict(Struct, frozen=True):
 
 
 class Run(Stored):
-    """Stored under its ticket's id, which is what makes a ticket good for one run."""
+    """Its id derives from its ticket, which is what makes a ticket good for one run."""
 
     community: ObjectId = ObjectIdField(required=True)
     entrant: str = StringField(required=True)

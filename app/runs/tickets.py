@@ -10,7 +10,7 @@ from app.errors import InvalidError
 
 
 class Ticket(msgspec.Struct, frozen=True, array_like=True):
-    id: str
+    nonce: str
     entrant: str
     public_key: bytes
     issued_at: datetime
