@@ -2,13 +2,19 @@
 
 from dataclasses import dataclass
 
-from app.actions.admitting import admit
 from app.actions.console_boards import check_id, find_console_board
-from app.actions.own_submissions import lane_of, open_instant, open_ranking
+from app.actions.own_submissions import (
+    Plan,
+    apply,
+    carry_out,
+    lane_of,
+    open_instant,
+    open_ranking,
+    submission_to,
+)
 from app.actions.rankings import period_ranking
-from app.actions.submissions import Naming, Submission
 from app.boards.board import Board
-from app.boards.catalog import catalog
+from app.boards.catalog import Catalog, catalog
 from app.boards.console import ConsoleBoard
 from app.errors import NotFoundError
 from app.journal.audit import Actor, audit
@@ -16,6 +22,7 @@ from app.results.periods import find_period
 from app.rules.exact_json import JsonText
 from app.rules.numbers import ZERO, Amount
 from app.rules.scoring import Action, Score
+from app.standings.posting import Step
 from app.standings.ranking import Page
 from app.storage.clock import clock
 from app.storage.lanes import Turn, in_lane
@@ -35,35 +42,33 @@ def submit_record(actor: Actor, slug: str, record: Record) -> Score:
     """Returns what the user holds once the board's operator has been applied."""
     check_id("user_id", record.user_id, LONGEST_USER_ID)
 
-    def work(turn: Turn) -> Score:
-        boards = catalog(turn.community)
+    def plan(turn: Turn, boards: Catalog) -> Plan[Score]:
         board = find_console_board(boards, slug)
-        submission = Submission(
+        submission = submission_to(
+            board,
             record.user_id,
-            board.terms.metric,
-            record.score,
-            ConsoleBoard.of(board).action,
+            turn.now,
+            action=ConsoleBoard.of(board).action,
+            value=record.score,
             second=record.subscore,
             payload={"metadata": record.metadata},
-            naming=Naming.ENTRANT,
         )
-        (outcome,) = admit(turn, [submission], open_instant([board], turn.now), boards)
-        (step,) = outcome.steps
-        assert step.after is not None
-        target = f"{slug}/{record.user_id}"
-        audit(actor, "leaderboards.record.submit", target, score=record.score, subscore=record.subscore)
-        return step.after.score
+        return Plan([submission], conclude)
 
-    return in_lane(actor.community, work, lane_of(record.user_id))
+    def conclude(steps: list[Step]) -> Score:
+        target, held = f"{slug}/{record.user_id}", steps[0].after
+        audit(actor, "leaderboards.record.submit", target, score=record.score, subscore=record.subscore)
+        assert held is not None
+        return held.score
+
+    return carry_out(actor.community, lane_of(record.user_id), plan)
 
 
 def delete_record(actor: Actor, slug: str, user_id: str) -> None:
     def work(turn: Turn) -> None:
         boards = catalog(turn.community)
-        board = find_console_board(boards, slug)
-        removal = Submission(user_id, board.terms.metric, action=Action.REMOVE, naming=Naming.ENTRANT)
-        (outcome,) = admit(turn, [removal], open_instant([board], turn.now), boards)
-        if not any(step.before for step in outcome.steps):
+        removal = submission_to(find_console_board(boards, slug), user_id, turn.now, action=Action.REMOVE)
+        if apply(turn, boards, [removal])[0].before is None:
             raise NotFoundError(f"the leaderboard {slug} has no record of {user_id}", "RECORD_NOT_FOUND")
         audit(actor, "leaderboards.record.delete", f"{slug}/{user_id}")
 
@@ -72,6 +77,6 @@ def delete_record(actor: Actor, slug: str, user_id: str) -> None:
 
 def ranked_records(board: Board, offset: int, limit: int, period: str | None = None) -> Page:
     """Of the open period, unless `period` names another."""
-    now = open_instant([board], clock.now())
+    now = open_instant(board, clock.now())
     ranking = period_ranking(board, find_period(board, period, now)) if period else open_ranking(board, now)
     return ranking.page(offset, limit)

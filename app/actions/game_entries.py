@@ -6,12 +6,17 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
-from app.actions.admitting import admit
 from app.actions.game_boards import find_game_board, owner_of
-from app.actions.own_submissions import lane_of, open_instant, open_ranking
-from app.actions.submissions import Naming, Submission
+from app.actions.own_submissions import (
+    Plan,
+    apply,
+    carry_out,
+    lane_of,
+    open_ranking,
+    submission_to,
+)
 from app.boards.board import Board
-from app.boards.catalog import Catalog, catalog
+from app.boards.catalog import Catalog
 from app.boards.game import Address, GameBoard
 from app.communities.credentials import Credential
 from app.communities.nonces import UNSTAMPED, Stamp
@@ -21,11 +26,9 @@ from app.rules.instants import to_millis
 from app.rules.numbers import Amount
 from app.rules.scoring import Action, Payload
 from app.standings.posting import Step
-from app.standings.rank import Ranks
 from app.standings.ranking import Page, Row
-from app.standings.tables import Table
 from app.storage.clock import clock
-from app.storage.lanes import Turn, in_lane
+from app.storage.lanes import Turn
 from app.storage.transactions import snapshot
 
 MOST_ENTRIES = 10_000
@@ -63,27 +66,33 @@ def file_entries(
     """Keep each player's best, or with `overwrite` their latest. An entry that is refused fails no other."""
     owner, action = owner_of(key), Action.OVERWRITE if overwrite else Action.BEST
 
-    def work(turn: Turn) -> list[Filing | LaurelError]:
+    def plan(turn: Turn, boards: Catalog) -> Plan[list[Filing | LaurelError]]:
         stamp.spend(key, turn.now)
-        boards = catalog(turn.community)
         found = [_board_for(boards, owner, entry) for entry in entries]
-        now = open_instant((board for board in found if isinstance(board, Board)), turn.now)
         submissions = [
-            _submission(board, entry, action, now)
+            submission_to(
+                board,
+                entry.player,
+                turn.now,
+                action=action,
+                value=entry.value,
+                payload=entry.payload(turn.now),
+            )
             for board, entry in zip(found, entries, strict=True)
             if isinstance(board, Board)
         ]
-        steps = [step for outcome in admit(turn, submissions, now, boards) for step in outcome.steps]
-        grown = {step.table for step in steps if step.before is None}
-        if removals := [removal for table in grown for removal in _pruning(table)]:
-            admit(turn, removals, now, boards)
-        filings = (
-            Filing.IMPROVED if overwrite or _has_improved(step) else Filing.UNCHANGED for step in steps
-        )
-        return [each if isinstance(each, LaurelError) else next(filings) for each in found]
+
+        def conclude(steps: list[Step]) -> list[Filing | LaurelError]:
+            taken = zip((board for board in found if isinstance(board, Board)), steps, strict=True)
+            for board in {board for board, step in taken if step.before is None}:
+                _prune(turn, boards, board)
+            filings = (Filing.IMPROVED if overwrite else _filing(step) for step in steps)
+            return [next(filings) if isinstance(each, Board) else each for each in found]
+
+        return Plan(submissions, conclude)
 
     # One lane for each owner, or two batches could both take a board's last free place.
-    return in_lane(key.community, work, lane_of(owner))
+    return carry_out(key.community, lane_of(owner), plan)
 
 
 def read_entries(board: Board, offset: int, limit: int, player: str | None = None) -> Reading:
@@ -104,26 +113,15 @@ def _board_for(boards: Catalog, owner: str, entry: Entry) -> Board | LaurelError
     return board
 
 
-def _submission(board: Board, entry: Entry, action: Action, now: datetime) -> Submission:
-    return Submission(
-        entry.player,
-        board.terms.metric,
-        entry.value,
-        action,
-        payload=entry.payload(now),
-        naming=Naming.ENTRANT,
-    )
-
-
-def _has_improved(step: Step) -> bool:
+def _filing(step: Step) -> Filing:
     before, after = (standing and standing.score.value for standing in (step.before, step.after))
-    return before != after
+    return Filing.UNCHANGED if before == after else Filing.IMPROVED
 
 
-def _pruning(table: Table) -> list[Submission]:
-    """Removals of the worst rows, down to what a board holds. As events, they make a recount agree."""
-    ranks = Ranks(table.community, table.id)
-    return [
-        Submission(row.entrant, table.terms.metric, action=Action.REMOVE, naming=Naming.ENTRANT)
-        for row in ranks.at(MOST_ENTRIES, ranks.total - MOST_ENTRIES)
-    ]
+def _prune(turn: Turn, boards: Catalog, board: Board) -> None:
+    """Remove the worst rows, down to what a board holds. Removals are events, so that a recount agrees."""
+    ranks = open_ranking(board, turn.now).ranks()
+    if worst := ranks.at(MOST_ENTRIES, ranks.total - MOST_ENTRIES):
+        apply(
+            turn, boards, [submission_to(board, row.entrant, turn.now, action=Action.REMOVE) for row in worst]
+        )

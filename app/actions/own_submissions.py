@@ -1,13 +1,45 @@
 """What console and game boards share: they never end, and their events occur as they arrive."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from itertools import islice
+from typing import Any, Generic, NamedTuple, TypeVar
 from zlib import crc32
 
+from bson import ObjectId
+
+from app.actions.admitting import admit
+from app.actions.submissions import Naming, Submission
 from app.boards.board import Board
+from app.boards.catalog import Catalog, catalog
+from app.errors import LaurelError
+from app.standings.posting import Step
 from app.standings.ranking import LiveRanking
 from app.standings.tables import period_table
-from app.storage.lanes import LANES
+from app.storage.joint import Joint
+from app.storage.lanes import LANES, Turn, in_lane
+
+T = TypeVar("T")
+
+
+class Plan(NamedTuple, Generic[T]):
+    """One request's share of a transaction."""
+
+    submissions: Sequence[Submission]
+    conclude: Callable[[list[Step]], T]
+    """Given what each submission did to its row, it finishes the work and gives the answer."""
+
+
+Planner = Callable[[Turn, Catalog], Plan[T]]
+"""It may refuse the request by raising, before it has written anything."""
+
+
+def carry_out(community: ObjectId, lane: int, planner: Planner[T]) -> T:
+    """Requests that wait for the same lane share a commit, so that a crowd on one row starves nobody."""
+    answer: T | LaurelError = _joint_commit((community, lane), planner)
+    if isinstance(answer, LaurelError):
+        raise answer
+    return answer
 
 
 def lane_of(name: str) -> int:
@@ -15,10 +47,44 @@ def lane_of(name: str) -> int:
     return crc32(name.encode()) % LANES
 
 
-def open_instant(boards: Iterable[Board], now: datetime) -> datetime:
-    """`now`, unless the clock lags so far that it lies before the open period of one of these boards."""
-    return max([now, *(max(board.created_at, board.frozen_until) for board in boards)])
+def submission_to(board: Board, entrant: str, now: datetime, **content: Any) -> Submission:
+    occurred_at = open_instant(board, now)
+    return Submission(entrant, board.terms.metric, occurred_at=occurred_at, naming=Naming.ENTRANT, **content)
+
+
+def apply(turn: Turn, boards: Catalog, submissions: Sequence[Submission]) -> list[Step]:
+    """One step for each submission, since only its own board ranks its metric."""
+    outcomes = admit(turn, submissions, boards=boards)
+    return [outcome.steps[0] for outcome in outcomes if outcome.accepted()]
+
+
+def open_instant(board: Board, now: datetime) -> datetime:
+    """`now`, unless the clock lags so far that it lies before the board's open period."""
+    return max(now, board.created_at, board.frozen_until)
 
 
 def open_ranking(board: Board, now: datetime) -> LiveRanking:
-    return LiveRanking(period_table(board, next(board.timeline.onward(open_instant([board], now)))))
+    return LiveRanking(period_table(board, next(board.timeline.onward(open_instant(board, now)))))
+
+
+def _commit_together(where: tuple[ObjectId, int], planners: list[Planner[Any]]) -> list[Any]:
+    community, lane = where
+
+    def work(turn: Turn) -> list[Any]:
+        boards = catalog(community)
+        plans = [_plan_or_refusal(planner, turn, boards) for planner in planners]
+        steps = iter(apply(turn, boards, [each for plan in plans for each in plan.submissions]))
+        return [plan.conclude(list(islice(steps, len(plan.submissions)))) for plan in plans]
+
+    return in_lane(community, work, lane)
+
+
+def _plan_or_refusal(planner: Planner[Any], turn: Turn, boards: Catalog) -> Plan[Any]:
+    try:
+        return planner(turn, boards)
+    except LaurelError as error:
+        refusal = error
+        return Plan((), lambda _: refusal)
+
+
+_joint_commit = Joint(_commit_together)

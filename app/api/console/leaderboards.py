@@ -101,7 +101,7 @@ def list_board_periods(id: str, offset: int, limit: int) -> dict[str, object]:
     A board that never resets has one, `all-time`.
     """
     board = find_console_board(boards(), id)
-    periods, total = list_periods(board, offset, limit, open_instant([board], clock.now()))
+    periods, total = list_periods(board, offset, limit, open_instant(board, clock.now()))
     return {"board": id, "total": total, "items": map(_period, periods)}
 
 

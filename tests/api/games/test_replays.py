@@ -79,3 +79,13 @@ def test_of_sixteen_requests_with_one_nonce_exactly_one_counts(game):
     answers = at_once(*(partial(game.post, route, body | {"nonce": "n"}) for route, body in bodies))
 
     assert sorted(answer.status for answer in answers) == [200] + [400] * 15
+
+
+def test_a_replay_fails_none_of_the_requests_that_arrive_with_it(game):
+    game.define(board(), nonce="used")
+    bodies = [{"entries": [entry(f"p{n}", n)], "nonce": "used" if n % 2 else f"new-{n}"} for n in range(16)]
+
+    answers = at_once(*(partial(game.post, "submit", body) for body in bodies))
+
+    assert [answer.status for answer in answers] == [200, 400] * 8
+    assert [value for _, _, value in game.table()] == list(range(14, -1, -2))
