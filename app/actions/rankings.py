@@ -10,6 +10,8 @@ from app.results.archive import ArchivedRanking, find_revision
 from app.results.periods import Period, period_at
 from app.standings.ranking import LiveRanking, Ranking
 from app.standings.tables import filter_table
+from app.storage.clock import clock
+from app.storage.lanes import pulse
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ def current_ranking(board: Board, now: datetime, time_filter: TimeFilter | None 
     if period.revision and state is BoardState.BUILDING:
         state = BoardState.ENDED
     return Current(state, period, period_ranking(board, period))
+
+
+def freshness(board: Board) -> object:
+    """Changes whenever what a board shows may have, short of an edit. Periods end on whole seconds."""
+    return pulse(board.community), clock.now().replace(microsecond=0)
 
 
 def period_ranking(board: Board, period: Period, revision: int | None = None) -> Ranking:

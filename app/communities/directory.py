@@ -13,7 +13,7 @@ from app.communities.members import (
     Status,
     handle,
     member_id,
-    read_members,
+    members_by_handle,
 )
 from app.errors import InvalidError, NotFoundError
 from app.storage.connection import Raw
@@ -29,10 +29,9 @@ class Directory:
         self._community = community
         self._handles = {reference: _handles_of(community, reference) for reference in references}
         self._members: dict[str, Member] = {}
-        if wanted := list({each for handles in self._handles.values() for each in handles}):
-            query = {"community": community, "handles": {"$in": wanted}}
-            for member in read_members(query, "community_1_handles_1", len(wanted)):
-                self.add(member)
+        wanted = {each for handles in self._handles.values() for each in handles}
+        for member in members_by_handle(community, wanted).values():
+            self.add(member)
 
     def add(self, member: Member) -> None:
         self._members.update(dict.fromkeys(member.handles, member))

@@ -13,6 +13,7 @@ from pymongo import ReplaceOne, ReturnDocument
 from app.communities.groups import everyone
 from app.storage.connection import Raw
 from app.storage.documents import Stored, derived_id, pack, unpack, value_field
+from app.storage.joint import shared_lookup
 from app.storage.transactions import detached
 
 # Numeric ids start clear of the account numbers that customers use as external ids.
@@ -176,13 +177,28 @@ def replace_members(members: Sequence[Member]) -> None:
 
 def load_members(community: ObjectId, entrants: Iterable[str]) -> dict[str, Member]:
     """By entrant id, deleted members included."""
-    ids = [ObjectId(entrant) for entrant in set(entrants)]
-    found = read_members({"community": community, "_id": {"$in": ids}}, "_id_", len(ids)) if ids else []
-    return {member.entrant: member for member in found}
+    return _by_entrant(community, set(entrants))
 
 
-def read_members(query: Raw, index: str, expected: int) -> list[Member]:
-    cursor = MemberDocument.collection().find(query, hint=index, batch_size=expected + 1)
+@shared_lookup
+def members_by_handle(community: ObjectId, handles: set[str]) -> dict[str, Member]:
+    found = _read(community, "handles", list(handles), "community_1_handles_1")
+    return {each: member for member in found for each in member.handles}
+
+
+@shared_lookup
+def _by_entrant(community: ObjectId, entrants: set[str]) -> dict[str, Member]:
+    ids = list(map(ObjectId, entrants))
+    return {member.entrant: member for member in _read(community, "_id", ids, "_id_")}
+
+
+def _read(community: ObjectId, field: str, values: Sequence[object], index: str) -> list[Member]:
+    cursor = MemberDocument.collection().find(
+        {"community": community, field: {"$in": values}},
+        {"handles": False, "words": False},
+        hint=index,
+        batch_size=len(values) + 1,
+    )
     return unpack(cursor.to_list(), list[Member])
 
 

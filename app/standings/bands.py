@@ -1,4 +1,4 @@
-"""Bands: runs of about a thousand keys whose sizes are known, so that a rank counts within one band only.
+"""Bands: runs of some hundreds of keys whose sizes are known, so that a rank counts within one band only.
 
 The size of each band is a base, counted when the cuts were made, plus one tally of changes for each
 lane, written with the rows. A table that has never been cut is a single band with no base.
@@ -20,7 +20,7 @@ from app.storage.documents import Stored, value_field
 from app.storage.lanes import Turn
 from app.storage.transactions import detached
 
-BAND_ROWS = 1_000
+BAND_ROWS = 500
 UNCUT = "uncut"
 BASE = -1
 
@@ -81,6 +81,11 @@ def cut_keys(cuts: str) -> tuple[str, ...]:
         return Cuts.one(id=ObjectId(cuts)).keys
 
 
+def band_rows(bands: int) -> int:
+    """How large a band should be. In a huge table they grow, which keeps the tallies small."""
+    return max(BAND_ROWS, bands // 4)
+
+
 def band_of(keys: Sequence[str], key: str) -> int:
     return bisect_right(keys, key)
 
@@ -100,7 +105,7 @@ def tally_changes(turn: Turn, changes: Mapping[str, KeyChanges]) -> None:
         for key, step in changes[table].steps:
             counts[band_of(keys, key)] += step
         tally = tally_document(turn.community, changes[table].board, table, cuts, turn.lane, counts)
-        tally |= {"tick": turn.tick, "is_crowded": max(counts) > BAND_ROWS}
+        tally |= {"tick": turn.tick, "is_crowded": max(counts) > band_rows(len(counts)) // 2}
         writes.append(ReplaceOne({"community": turn.community, "_id": name}, tally, upsert=True))
     Tally.collection().bulk_write(writes)
 

@@ -1,15 +1,20 @@
 """Keys into positions, and positions into rows. Positions count from 0."""
 
 from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from bson import ObjectId
 
 from app.standings.bands import band_of, band_sizes, current_cuts, cut_keys, read_tallies
 from app.standings.rows import BY_KEY, EXCLUDED_BY_KEY, Standing, StandingDocument
+from app.storage.batches import batches
 from app.storage.connection import Raw
 from app.storage.documents import unpack
+
+# MongoDB takes a thousand stages in one pipeline.
+MOST_PARTS = 300
 
 
 class Ranks:
@@ -28,18 +33,36 @@ class Ranks:
 
     def before(self, key: str) -> int:
         """How many rows come before `key`, which need not be stored."""
-        band = band_of(self.first_keys, key) - 1
-        return self._starts[band] + self.count(self.first_keys[band], key)
+        return self.positions([key])[0]
+
+    def positions(self, keys: Sequence[str]) -> list[int]:
+        """`before` for each key, in one query."""
+        bands = [band_of(self.first_keys, key) - 1 for key in keys]
+        counts = _union(
+            [
+                {"$match": self._between(self.first_keys[band], key)},
+                {"$group": {"_id": {"$literal": key}, "rows": {"$sum": 1}}},
+            ]
+            for key, band in zip(keys, bands, strict=True)
+        )
+        within_band = {each["_id"]: each["rows"] for each in counts}
+        return [self._starts[band] + within_band.get(key, 0) for key, band in zip(keys, bands, strict=True)]
 
     def excluded_before(self, key: str) -> int:
         query = self._between("", key) | {"is_excluded": True}
         return StandingDocument.collection().count_documents(query, hint=EXCLUDED_BY_KEY)
 
     def at(self, position: int, limit: int) -> list[Standing]:
-        if position >= self.total:
-            return []
-        band = bisect_right(self._starts, position) - 1
-        return self._rows(self._between(self.first_keys[band]), 1, limit, skip=position - self._starts[band])
+        return self.runs([range(position, position + limit)])[0]
+
+    def runs(self, wanted: Sequence[range]) -> list[list[Standing]]:
+        """The rows at each run of positions, in one query."""
+        runs = [range(run.start, min(run.stop, self.total)) for run in wanted]
+        stored = {each["key"]: each for each in _union(self._run(run) for run in set(runs) if run)}
+        # A union promises no order, but keys sort as positions do.
+        rows = unpack([stored[key] for key in sorted(stored)], list[Standing])
+        at = dict(zip(sorted(set(chain(*runs))), rows, strict=False))
+        return [[at[position] for position in run if position in at] for run in runs]
 
     def onward(self, key: str, limit: int) -> list[Standing]:
         return self._rows(self._between(key), 1, limit)
@@ -65,10 +88,28 @@ class Ranks:
         keys = {"$gte": start} if end is None else {"$gte": start, "$lt": end}
         return {"community": self._community, "table": self._table, "key": keys}
 
-    def _rows(self, query: Raw, direction: int, limit: int, skip: int = 0) -> list[Standing]:
+    def _run(self, positions: range) -> list[Raw]:
+        band = bisect_right(self._starts, positions.start) - 1
+        return [
+            {"$match": self._between(self.first_keys[band])},
+            {"$sort": {"key": 1}},
+            {"$skip": positions.start - self._starts[band]},
+            {"$limit": len(positions)},
+        ]
+
+    def _rows(self, query: Raw, direction: int, limit: int) -> list[Standing]:
         if limit <= 0:
             return []
         found = StandingDocument.collection().find(
-            query, sort=[("key", direction)], skip=skip, limit=limit, hint=BY_KEY, batch_size=limit + 1
+            query, sort=[("key", direction)], limit=limit, hint=BY_KEY, batch_size=limit + 1
         )
         return unpack(found.to_list(), list[Standing])
+
+
+def _union(parts: Iterable[list[Raw]]) -> list[Raw]:
+    standings = StandingDocument.collection()
+    found: list[Raw] = []
+    for first, *others in batches(parts, MOST_PARTS):
+        unions = [{"$unionWith": {"coll": standings.name, "pipeline": part}} for part in others]
+        found += standings.aggregate([*first, *unions], batchSize=100_000)
+    return found

@@ -1,6 +1,6 @@
 """What can be asked of a ranked result, and the answers for one that is live."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -12,7 +12,8 @@ from app.rules.scoring import Score
 from app.standings.rank import Ranks
 from app.standings.rows import Standing, load_rows
 from app.standings.tables import Table
-from app.storage.transactions import snapshot
+from app.storage.joint import LARGEST_SHARED, Joint
+from app.storage.transactions import is_in_session, snapshot
 
 STRIDE = 2_000
 
@@ -47,35 +48,53 @@ class Ranking(Protocol):
     def winners(self) -> Iterator[Row]: ...
 
 
+class _Around(NamedTuple):
+    entrant: str
+    radius: int
+
+    def run(self, positions: Mapping[str, int], total: int) -> range:
+        if self.entrant not in positions:
+            return range(0)
+        start = window_start(positions[self.entrant], self.radius, total)
+        return range(start, start + 2 * self.radius + 1)
+
+
+_Window = range | _Around
+
+
 class LiveRanking:
-    """Each answer comes from one snapshot."""
+    """Each answer comes from one snapshot, which threads that ask at the same time share."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
 
     def page(self, offset: int, limit: int) -> Page:
-        with snapshot():
-            ranks = self.ranks()
-            return Page(self.place(ranks, ranks.at(offset, limit), offset), ranks.total)
+        return self._window(range(offset, offset + limit))
 
     def among(self, entrants: Sequence[str]) -> Page:
         with snapshot():
-            ranks = self.ranks()
-            found = sorted((each.key, each) for each in self._standings(entrants) if each.key)
-            rows = [row for key, each in found for row in self.place(ranks, [each], ranks.before(key))]
-            return Page(rows, ranks.total)
+            ranks, standings = self.ranks(), self._ranked(entrants)
+            found = sorted(zip(ranks.positions(list(standings)), standings.values(), strict=True))
+            return Page(
+                [row for position, each in found for row in self.place(ranks, [each], position)], ranks.total
+            )
 
     def around(self, entrant: str, radius: int) -> Page:
+        return self._window(_Around(entrant, radius))
+
+    def windows(self, wanted: Sequence[_Window]) -> list[Page]:
+        """However many there are, they take four queries."""
         with snapshot():
             ranks = self.ranks()
-            key = next((standing.key for standing in self._standings([entrant])), None)
-            if key is None:
-                return Page([], ranks.total)
-            position = ranks.before(key)
-            start = window_start(position, radius, ranks.total)
-            above = ranks.above(key, position - start)
-            window = above + ranks.onward(key, 2 * radius + 1 - len(above))
-            return Page(self.place(ranks, window, start), ranks.total)
+            centres = self._ranked([each.entrant for each in wanted if isinstance(each, _Around)])
+            positions = dict(
+                zip((each.entrant for each in centres.values()), ranks.positions(list(centres)), strict=True)
+            )
+            runs = [each if isinstance(each, range) else each.run(positions, ranks.total) for each in wanted]
+            return [
+                Page(self.place(ranks, standings, run.start), ranks.total)
+                for run, standings in zip(runs, ranks.runs(runs), strict=True)
+            ]
 
     def winners(self) -> Iterator[Row]:
         found: list[Row] = []
@@ -132,7 +151,17 @@ class LiveRanking:
         )
         return Ahead(entrants, entrants - (ranks.excluded_before(key) if passes_down else 0))
 
-    def _standings(self, entrants: Sequence[str]) -> list[Standing]:
-        return list(
-            load_rows(self.table.community, ((self.table.id, each) for each in set(entrants))).values()
-        )
+    def _ranked(self, entrants: Sequence[str]) -> dict[str, Standing]:
+        """By key."""
+        rows = load_rows(self.table.community, ((self.table.id, each) for each in set(entrants)))
+        return {row.key: row for row in rows.values() if row.key}
+
+    def _window(self, wanted: _Window) -> Page:
+        if is_in_session.get() or (isinstance(wanted, range) and len(wanted) > LARGEST_SHARED):
+            return self.windows([wanted])[0]
+        return _read_together((self.table.id, self.table.terms), (self, wanted))
+
+
+_read_together: Joint[object, tuple[LiveRanking, _Window], Page] = Joint(
+    lambda _, requests: requests[0][0].windows([wanted for _, wanted in requests])
+)

@@ -67,12 +67,12 @@ def set_cuts(changing: Change, board: Board, table: str, cuts: Sequence[str]) ->
 
 def _choose_cuts(ranks: Ranks) -> Iterator[str]:
     """Keep the cuts that still serve, drop those between thin bands, and split the overgrown."""
-    rows_since_cut = 0
+    rows_since_cut, wanted = 0, bands.band_rows(len(ranks.sizes))
     for start, end, size in zip(ranks.first_keys, [*ranks.first_keys[1:], None], ranks.sizes, strict=True):
-        if start and rows_since_cut + size > bands.BAND_ROWS:
+        if start and rows_since_cut + size > wanted:
             yield start
             rows_since_cut = 0
-        pieces = max(1, -(-size * 4 // (bands.BAND_ROWS * 5)))
+        pieces = max(1, -(-size * 4 // (wanted * 5)))
         cut: str | None = start
         for _ in range(pieces - 1):
             if (cut := ranks.key_after(cut or "", end, size // pieces)) is None:

@@ -1,12 +1,16 @@
 """One trip to the database on behalf of every thread that is waiting for the same thing."""
 
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Generic, TypeVar
+
+from app.storage.transactions import is_in_session
 
 K = TypeVar("K", bound=Hashable)
 Q = TypeVar("Q")
 A = TypeVar("A")
+
+LARGEST_SHARED = 100
 
 
 class _Caller(Generic[Q, A]):
@@ -41,6 +45,9 @@ class Joint(Generic[K, Q, A]):
             raise caller.error
         return caller.answer
 
+    def is_busy(self, key: K) -> bool:
+        return key in self._waiting
+
     def _lead(self, key: K) -> None:
         with self._lock:
             callers, self._waiting[key] = self._waiting[key], []
@@ -66,3 +73,19 @@ def shared_read(read: Callable[[K], A]) -> Callable[[K], A]:
     """Let concurrent callers of `read` share its result. Not for use inside a transaction."""
     joint: Joint[K, None, A] = Joint(lambda key, requests: [read(key)] * len(requests))
     return lambda key: joint(key, None)
+
+
+def shared_lookup(look_up: Callable[[K, set[Q]], Mapping[Q, A]]) -> Callable[[K, set[Q]], dict[Q, A]]:
+    """Let concurrent callers look their items up in one query, unless they are in a session or want many."""
+    joint: Joint[K, set[Q], Mapping[Q, A]] = Joint(
+        lambda key, requests: [look_up(key, set().union(*requests))] * len(requests)
+    )
+
+    def shared(key: K, wanted: set[Q]) -> dict[Q, A]:
+        if not wanted:
+            return {}
+        is_alone = is_in_session.get() or len(wanted) > LARGEST_SHARED
+        found = look_up(key, wanted) if is_alone else joint(key, wanted)
+        return {item: found[item] for item in wanted if item in found}
+
+    return shared

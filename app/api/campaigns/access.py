@@ -15,11 +15,12 @@ from app.communities.credentials import Caller, Credential, Holder, Permission
 from app.communities.fields import UserField, user_fields
 from app.errors import ForbiddenError, NotFoundError, UnauthenticatedError
 from app.http.callers import admit_caller, admit_guest, bearer_token
-from app.http.failures import is_outage
+from app.http.guards import guard
 from app.journal.audit import Actor
 from app.results.periods import Period, find_period
 from app.storage.clock import clock
 from app.storage.documents import object_id
+from app.storage.outages import is_outage
 
 _COMMUNITY_OF_GUEST = {
     "in": "query",
@@ -43,7 +44,9 @@ def requires(*permissions: Permission, or_member: bool = False) -> Callable[[Vie
         g.viewer = Viewer(held.community, sees_all=True)
 
     needs = " or ".join(f"`{each}`" for each in permissions) or "any"
-    return _guard(check, {"x-permission": needs + (", or a member token" if or_member else "")})
+    return guard(
+        check, 401, 403, 429, **{"x-permission": needs + (", or a member token" if or_member else "")}
+    )
 
 
 def readable(view: View) -> View:
@@ -99,20 +102,6 @@ def visible_board(reference: str, or_deleted: bool = False) -> Board:
 def visible_period(board_reference: str, reference: str) -> tuple[Board, Period]:
     board = visible_board(board_reference, or_deleted=True)
     return board, find_period(board, reference, clock.now())
-
-
-def _guard(check: Callable[[], None], description: dict[str, object]) -> Callable[[View], View]:
-    def decorate(view: View) -> View:
-        @wraps(view)
-        def guarded(*arguments: Any, **keywords: Any) -> Any:
-            check()
-            return view(*arguments, **keywords)
-
-        responses = {401: "UNAUTHORIZED", 403: "FORBIDDEN", 429: "TOO_MANY_REQUESTS"}
-        described: View = Routes.doc(responses=responses, **description)(guarded)
-        return described
-
-    return decorate
 
 
 def _identify() -> Credential:

@@ -86,6 +86,29 @@ class ErrorSchema(Schema):
     detail = fields.String(required=True, metadata={"description": "Names the field and the mend."})
 
 
+class Envelope:
+    def __init__(
+        self,
+        data: type[Schema],
+        message: str,
+        status: int = 200,
+        many: bool = False,
+        meta: type[MetaSchema] | None = None,
+    ) -> None:
+        self.schema = _envelope(data, many, meta or (ListMetaSchema if many else MetaSchema))
+        self.message, self.status = message, status
+
+    def around(self, result: object) -> Response:
+        reply = result if isinstance(result, Reply) else Reply(result)
+        status = reply.status or self.status
+        about = {"status": "success", "statusCode": status, **reply.meta}
+        if warnings := g.get("warnings"):
+            about["warnings"] = warnings
+        response = jsonify(self.schema.dump({"meta": about, "message": self.message, "data": reply.data}))
+        response.status_code = status
+        return response
+
+
 class Routes(parsing.Routes):
     def body(self, schema: type[Schema], required: bool = True) -> Callable[[View], View]:
         """Pass the body as the first argument, and warn of keys that it ignores."""
@@ -118,25 +141,17 @@ class Routes(parsing.Routes):
         meta: type[MetaSchema] | None = None,
     ) -> Callable[[View], View]:
         """Put what the view returns in the envelope. `also` is a second status that it may choose."""
-        envelope = _envelope(schema, many, meta or (ListMetaSchema if many else MetaSchema))
+        return self.replies_in(Envelope(schema, message, status, many, meta), also)
 
+    def replies_in(self, envelope: Envelope, also: int | None = None) -> Callable[[View], View]:
         def decorate(view: View) -> View:
             @wraps(view)
             def enveloped(*arguments: Any, **keywords: Any) -> Response:
                 result = view(*arguments, **keywords)
-                if isinstance(result, Response):
-                    return result
-                reply = result if isinstance(result, Reply) else Reply(result)
-                code = reply.status or status
-                about = {"status": "success", "statusCode": code, **reply.meta}
-                if warnings := g.get("warnings"):
-                    about["warnings"] = warnings
-                response = jsonify(envelope.dump({"meta": about, "message": message, "data": reply.data}))
-                response.status_code = code
-                return response
+                return result if isinstance(result, Response) else envelope.around(result)
 
-            for each in filter(None, (status, also)):
-                enveloped = self.alt_response(each, schema=envelope, success=True)(enveloped)
+            for each in filter(None, (envelope.status, also)):
+                enveloped = self.alt_response(each, schema=envelope.schema, success=True)(enveloped)
             return enveloped
 
         return decorate

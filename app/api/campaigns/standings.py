@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from flask import Response
+
 from app.actions.explaining import why_not_in
 from app.actions.rankings import Current, current_ranking
 from app.actions.showing import BlurredRow, show
+from app.actions.viewing import Viewer
 from app.api.campaigns.access import readable, viewer, visible_board
-from app.api.campaigns.envelope import ListMetaSchema, PageQuery, Paging, Reply, Routes
+from app.api.campaigns.envelope import Envelope, ListMetaSchema, PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.results import (
     OwnRowSchema,
     PrizePreviewSchema,
@@ -14,6 +17,7 @@ from app.api.campaigns.schemas.results import (
     StandingMetaSchema,
     StandingsMetaSchema,
 )
+from app.api.campaigns.top_pages import Rendered, top_page
 from app.boards.board import Board
 from app.boards.display import TimeFilter
 from app.errors import InvalidError, NotFoundError
@@ -27,6 +31,7 @@ from app.storage.clock import clock
 routes = Routes("Standings", __name__, url_prefix="/v1/leaderboards/<id>")
 
 MOST_NAMED = 100
+STANDINGS = Envelope(RowSchema, "Read standings success.", many=True, meta=StandingsMetaSchema)
 
 
 class FilterQuery(Schema):
@@ -52,17 +57,24 @@ class PreviewQuery(PageQuery):
 @routes.get("/standings")
 @readable
 @routes.query(StandingsQuery)
-@routes.replies(RowSchema, "Read standings success.", many=True, meta=StandingsMetaSchema)
-def get_standings(id: str, paging: Paging, time_filter: TimeFilter | None = None, users: str = "") -> Reply:
+@routes.replies_in(STANDINGS)
+def get_standings(
+    id: str, paging: Paging, time_filter: TimeFilter | None = None, users: str = ""
+) -> Response:
     """List the rows of the current period, or of the last once the leaderboard has ended"""
     board = visible_board(id)
-    current = current_ranking(board, clock.now(), time_filter)
-    if current.ranking is None:
-        return paging.reply([], 0, **_about(board, current, 0))
-    (rows, entrants), total = select_rows(board, current.ranking, paging, users)
-    return paging.reply(
-        show(viewer(), board, current.ranking, rows), total, **_about(board, current, entrants)
-    )
+
+    def render(reader: Viewer) -> Rendered:
+        current = current_ranking(board, clock.now(), time_filter)
+        ranking = current.ranking
+        (rows, entrants), total = select_rows(board, ranking, paging, users) if ranking else (Page([], 0), 0)
+        shown = show(reader, board, ranking, rows) if ranking else []
+        reply = paging.reply(shown, total, **_about(board, current, entrants))
+        return Rendered(STANDINGS.around(reply).get_data(), frozenset(row.entrant for row in rows))
+
+    is_top = paging.page == 1 and not users
+    page = top_page(board, (paging, time_filter), render) if is_top else render(viewer())
+    return Response(page.body, mimetype="application/json")
 
 
 @routes.get("/standings/<path:user>")

@@ -1,0 +1,60 @@
+"""The hot paths use their indexes, and examine no more keys on a large board than a band holds."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from app.standings import bands
+from app.storage.connection import client, database
+from tests.support.api import paying, run_jobs
+
+ENTRANTS, BAND_ROWS = 3_000, 50
+
+
+@contextmanager
+def profiled():
+    """Yields a list that gets what MongoDB's profiler notes of each query in the block."""
+    queries = []
+    database().system.profile.drop()
+    database().command("profile", 2)
+    try:
+        yield queries
+    finally:
+        database().command("profile", 0)
+    queries += database().system.profile.find({"keysExamined": {"$exists": True}})
+
+
+def test_hot_queries_examine_a_bounded_number_of_keys(api, monkeypatch):
+    if client().is_mongos:
+        pytest.skip("mongos has no profiler.")
+    monkeypatch.setattr(bands, "BAND_ROWS", BAND_ROWS)
+    board = api.board(**paying(10), excludedFromPrizes={"users": [api.user("staff")["_id"]]})
+    for first in range(0, ENTRANTS, 1_000):
+        api.events(*({"user": f"m{n}", "value": n + 1, "id": f"e{n}"} for n in range(first, first + 1_000)))
+    run_jobs()
+    member = board.seen_by(api.as_member("m20"))
+    calls = {
+        "a write": lambda: api.events({"user": "m1500", "value": 1, "id": "new"}),
+        "a repeat": lambda: api.events({"user": "m7", "value": 8, "id": "e7"}),
+        "a backdated overwrite": lambda: api.events(
+            {"user": "m9", "value": 1, "action": "overwrite", "occurredAt": "2026-10-01T01:00:00Z"}
+        ),
+        "the top": lambda: board.get("/standings?limit=50").data,
+        "a deep page": lambda: board.get("/standings?page=140").data,
+        "own rank": lambda: board.get("/standings/m10").data,
+        "own rank by token": lambda: member.get("/standings/me").data,
+        "a named member": lambda: board.get("/standings?users=m11").data,
+        "a member's events": lambda: api.get("/v1/events?user=m12").data,
+        "a look for due work": run_jobs,
+    }
+
+    for name, call in calls.items():
+        with profiled() as queries:
+            assert call() or call is run_jobs
+        assert queries, name
+        for query in queries:
+            assert "COLLSCAN" not in query.get("planSummary", ""), (name, query["command"])
+            assert max(query["keysExamined"], query["docsExamined"]) <= 3 * BAND_ROWS, (
+                name,
+                query["command"],
+            )
