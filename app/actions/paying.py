@@ -20,24 +20,28 @@ from app.storage.batches import batches
 from app.storage.clock import clock
 from app.storage.documents import derived_id
 from app.storage.lanes import Turn, in_lane
-from app.storage.transactions import transact
+from app.storage.transactions import in_order, transact
 
 BATCH = 250
 
 
 def draw_up(period_id: ObjectId) -> None:
     """Bring a period's payouts in line with its latest revision."""
-    while (period := Period.one(id=period_id)).is_undrawn:
-        revision = find_revision(period)
-        for rows in batches(winning_rows(revision), BATCH):
-            transact(
-                partial(_draw, revision, [row.entrant for row in rows], {row.entrant: row for row in rows})
-            )
-        outdated = Payout.each(community=period.community, period=period.id, revision__lt=revision.number)
-        for payouts in batches(outdated, BATCH):
-            entrants = [payout.entrant for payout in payouts]
-            transact(partial(_draw, revision, entrants, rows_of(revision, entrants)))
-        Period.objects(id=period.id, revision=revision.number).update(is_undrawn=False)
+    # On shards, only an ordered read waits for a payout whose commit is under way.
+    with in_order():
+        while (period := Period.one(id=period_id)).is_undrawn:
+            revision = find_revision(period)
+            for rows in batches(winning_rows(revision), BATCH):
+                transact(
+                    partial(
+                        _draw, revision, [row.entrant for row in rows], {row.entrant: row for row in rows}
+                    )
+                )
+            outdated = Payout.each(community=period.community, period=period.id, revision__lt=revision.number)
+            for payouts in batches(outdated, BATCH):
+                entrants = [payout.entrant for payout in payouts]
+                transact(partial(_draw, revision, entrants, rows_of(revision, entrants)))
+            Period.objects(id=period.id, revision=revision.number).update(is_undrawn=False)
 
 
 def pay_period(community: ObjectId, period_id: ObjectId) -> None:

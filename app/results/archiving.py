@@ -1,12 +1,14 @@
 """Working out a revision from the ledger. Too large for a transaction, it is published afterwards."""
 
-import pickle
 import sqlite3
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from itertools import tee
 
 from bson import ObjectId
+from msgspec import msgpack
 
 from app.errors import ConflictError
 from app.results.archive import ArchiveRow, Revision, discard
@@ -19,7 +21,7 @@ from app.standings.rows import Standing
 from app.standings.tables import Table
 from app.storage.batches import batches
 from app.storage.clock import clock
-from app.storage.documents import pack
+from app.storage.documents import pack, unpack
 
 
 def ranked_rows(table: Table) -> Iterator[Row]:
@@ -29,12 +31,13 @@ def ranked_rows(table: Table) -> Iterator[Row]:
         spool.execute("CREATE TABLE rows (key TEXT, standing BLOB)")
         spool.executemany(
             "INSERT INTO rows VALUES (?, ?)",
-            ((each.key, pickle.dumps(each)) for each in fold_table(table) if each.key),
+            ((each.key, msgpack.encode(pack(each))) for each in fold_table(table) if each.key),
         )
         spool.execute("CREATE INDEX in_order ON rows (key)")
 
         def in_order() -> Iterator[Standing]:
-            return (pickle.loads(blob) for (blob,) in spool.execute("SELECT standing FROM rows ORDER BY key"))
+            for (blob,) in spool.execute("SELECT standing FROM rows ORDER BY key"):
+                yield unpack(msgpack.decode(blob), Standing)
 
         standings, alongside = tee(in_order())
         sizes = tie_sizes(each.contender for each in in_order())
@@ -91,11 +94,21 @@ def superseded(period: Period) -> ConflictError:
 
 def _write_rows(revision: Revision, table: Table) -> None:
     owner = {"community": revision.community, "revision": revision.id}
-    for rows in batches(ranked_rows(table), 5_000):
-        ArchiveRow.collection().insert_many([stored | owner for stored in pack(rows)], ordered=False)
-        revision.entrants += len(rows)
-        for row in rows:
-            if row.award:
-                revision.winners += 1
-                revision.winners_within = row.position + 1
-                revision.total += row.award.reward
+    insert = partial(ArchiveRow.collection().insert_many, ordered=False)
+    # The database stores one batch while this thread works out the next.
+    with ThreadPoolExecutor(1) as writer:
+        storing: Future[object] = writer.submit(object)
+        for rows in batches(ranked_rows(table), 5_000):
+            documents = [stored | owner for stored in pack(rows)]
+            storing.result()
+            storing = writer.submit(insert, documents)
+            _count(revision, rows)
+        storing.result()
+
+
+def _count(revision: Revision, rows: list[Row]) -> None:
+    revision.entrants += len(rows)
+    if winners := [(row.position, row.award) for row in rows if row.award]:
+        revision.winners += len(winners)
+        revision.winners_within = winners[-1][0] + 1
+        revision.total = sum((award.reward for _, award in winners), revision.total)
