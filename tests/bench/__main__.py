@@ -1,0 +1,51 @@
+import os
+import platform
+import shutil
+import tempfile
+from pathlib import Path
+
+import click
+
+from tests.bench import closing, runs, serving, shapes
+from tests.bench.boards import Filled, fill
+from tests.bench.rig import WORKERS, Rig
+
+# The close comes first, while each entrant of the large board still has one event, as in the smaller.
+ON_THE_LARGE_BOARD = {
+    "close": closing.one_large_period,
+    "requests": serving.requests,
+    "meanwhile": closing.requests_meanwhile,
+}
+PARTS = ON_THE_LARGE_BOARD | {
+    "fan-out": shapes.fan_out,
+    "filling": shapes.a_period_filling_fast,
+    "tied": shapes.everybody_tied,
+    "heavy": shapes.a_heavy_member,
+    "midnight": closing.a_crowd_at_midnight,
+    "runs": runs.runs,
+}
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--entrants", default=1_000_000, type=click.IntRange(10_000), show_default=True)
+@click.option("--seconds", default=5, type=click.IntRange(1), show_default=True, help="Of each round.")
+@click.option("--rounds", default=3, type=click.IntRange(1), show_default=True, help="The median counts.")
+def bench(parts, entrants, seconds, rounds):
+    """Measure Laurel over HTTP on a database of its own, and print a table. Exits 1 if a target is missed."""
+    if not shutil.which("wrk"):
+        raise click.ClickException("The benchmark needs wrk on the PATH; on Debian, apt install wrk.")
+    chosen = [name for name in PARTS if name in parts or not parts]
+    click.echo(f"{os.cpu_count()} cores ({platform.machine()}), {WORKERS} web workers\n")
+    click.echo("| Work | Measured | Target |\n| --- | --- | --- |")
+    folder, is_missed = Path(tempfile.mkdtemp(prefix="laurel-bench-")), False
+    with Rig(folder, seconds, rounds) as rig:
+        large = fill(rig, entrants) if ON_THE_LARGE_BOARD.keys() & chosen else Filled(None, entrants)
+        for line in (line for name in chosen for line in PARTS[name](rig, large)):
+            click.echo(line)
+            is_missed |= "MISSED" in line.verdict
+    shutil.rmtree(folder)  # After a failure it stays, with the log.
+    raise SystemExit(is_missed)
+
+
+bench(prog_name="./run bench")

@@ -1,0 +1,67 @@
+"""Boards filled as an operator would fill them, and the loads that go with one."""
+
+import random
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from tests.bench.rig import Cost
+from tests.bench.wrk import Load
+from tests.support.api import BoardApi
+
+EVENT = '{"user":"{member}","metric":"points","value":{value},"id":"{id}"}'
+FLOOR_READ, FLOOR_WRITE = Load("/floor/read"), Load("/floor/write", event="{}")
+PAGE = 20
+
+
+@dataclass(frozen=True)
+class Filled:
+    board: BoardApi
+    members: int
+    import_cost: Cost | None = None
+
+    @property
+    def api(self):
+        return self.board.api
+
+    @property
+    def top(self):
+        return Load(f"{self.board.path}/standings?limit=100", self.api.token)
+
+    @property
+    def own_rank(self):
+        return Load(f"{self.board.path}/standings/{{member}}?radius=5", self.api.token, self.members)
+
+    @property
+    def any_page(self):
+        path = f"{self.board.path}/standings?limit={PAGE}&page={{page}}"
+        return Load(path, self.api.token, pages=self.members // PAGE)
+
+    @property
+    def write(self):
+        return Load("/v1/events", self.api.token, self.members, event=EVENT)
+
+    @property
+    def batches(self):
+        return self.write.using(events=1_000, connections=4)
+
+
+def yesterday():
+    return str(datetime.now(UTC).date() - timedelta(days=1))
+
+
+def fill(rig, members, highest=1_000_000, **settings):
+    """A new community and board, in which each member has one event, of 1 to `highest` points."""
+    api, scores = rig.new_api(), random.Random(members)
+    board = api.board(startDate=yesterday(), **settings)
+    file = rig.folder / "events.csv"
+    with file.open("w") as rows:
+        rows.write("user,metric,value\n")
+        rows.writelines(
+            f"m{number},points,{scores.randint(1, highest)}\n" for number in range(1, members + 1)
+        )
+    options = ("--community", api.community, "--create-users", "--occurred-at", datetime.now(UTC).isoformat())
+    with rig.scheduler():
+        cost = rig.run("import", str(file), *options)
+    rig.run("jobs", "run")
+    assert board.get("/standings").meta["total"] == members
+    return Filled(board, members, cost)

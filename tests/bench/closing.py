@@ -1,0 +1,117 @@
+"""Closing: one large period, what that does to requests, and many small ones at once."""
+
+import time
+from datetime import UTC, datetime
+
+import requests
+
+from tests.bench import wrk
+from tests.bench.boards import fill, yesterday
+from tests.bench.report import Line, at_most
+from tests.support.api import paying, prize
+from tests.support.server import ending_in, wait_until
+
+CROWD, CROWD_MEMBERS, CROWD_PRIZES = 1_000, 20, (100, 50, 25)
+SECONDS_TO_MAKE_CROWD = 90
+MOST_MEGABYTES = 500
+
+
+def one_large_period(rig, large):
+    medium, winners = fill(rig, large.members // 10), large.members // 100
+    copying = _bare_copy(rig, large)
+    (board, cost), (_, medium_cost) = (_close(rig, each, winners) for each in (large, medium))
+    memory = f"under {MOST_MEGABYTES} MB: {'met' if cost.megabytes < MOST_MEGABYTES else 'MISSED'}"
+    yield Line(
+        f"Recount, archive and pay the top {winners:,} of {large.members:,}",
+        f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB; a bare `$merge` copy {copying:.1f} s",
+        f"{at_most(cost.seconds / copying, 4, 'the copy')}; {memory}",
+    )
+    yield Line(
+        f"That close against one of {medium.members:,}",
+        f"{medium_cost.seconds:.1f} s, {medium_cost.megabytes:.0f} MB for the smaller",
+        at_most(cost.seconds / medium_cost.seconds, 12, "the time"),
+    )
+    imported = large.import_cost
+    yield Line(
+        f"CSV import of {large.members:,} rows, each a new member",
+        f"{imported.seconds:.0f} s, {imported.megabytes:.0f} MB",
+    )
+    yield Line(f"CSV export of {large.members:,} rows", f"{_export(rig, board, large.members):.0f} s")
+
+
+def requests_meanwhile(rig, large):
+    def p99_during(work):
+        with (
+            wrk.alongside(rig.address, large.own_rank.using(connections=2)) as reads,
+            wrk.alongside(rig.address, large.write.using(connections=2)) as writes,
+        ):
+            start = time.perf_counter()
+            work()
+        seconds = time.perf_counter() - start
+        return f"own rank p99 {reads.p99_ms:.0f} ms, write p99 {writes.p99_ms:.0f} ms, over {seconds:.0f} s"
+
+    recount = {"recount_at": datetime.now(UTC)}
+    yield Line("Two readers and two writers, no job running", p99_during(lambda: time.sleep(10)))
+    yield Line("The same while the large period closes", p99_during(lambda: _close(rig, large, 1_000)))
+    rig.database.boards.update_one({"slug": large.board.created["slug"]}, {"$set": recount})
+    yield Line("The same while the large board is recounted", p99_during(lambda: rig.run("jobs", "run")))
+
+
+def a_crowd_at_midnight(rig, _large):
+    api, midnight = rig.new_api(), time.time() + SECONDS_TO_MAKE_CROWD
+    settings = paying(*CROWD_PRIZES) | ending_in(SECONDS_TO_MAKE_CROWD) | {"graceMinutes": 0}
+    with rig.scheduler():
+        for number in range(CROWD):
+            metric = api.field(f"points{number}")["field"]
+            api.board(rankingField=metric, **settings)
+            api.events(*({"user": f"m{n}", "metric": metric, "value": n + 1} for n in range(CROWD_MEMBERS)))
+        assert time.time() < midnight, "The boards were not all made before their end."
+        time.sleep(midnight - time.time())
+        wait_until(lambda: rig.count("payouts", api, state="paid") == CROWD * len(CROWD_PRIZES), "the prizes")
+    seconds = time.time() - midnight
+    yield Line(
+        f"{CROWD:,} boards of one community that end at one instant",
+        f"all paid {seconds:.0f} s after their grace",
+        f"within 60 s: {'met' if seconds <= 60 else 'MISSED'}",
+    )
+
+
+def _close(rig, filled, winners):
+    """A second board on the same events, so that the first stays live."""
+    board = filled.api.board(startDate=yesterday(), **paying(prize((1, winners), 10)))
+    assert board.post("/end").status == 200
+    cost = rig.run("jobs", "run")
+    (period,) = board.get("/periods").data
+    assert period["entrants"] == filled.members
+    assert board.get("/periods/all-time/payouts?state=paid").meta["total"] == winners
+    return board, cost
+
+
+def _bare_copy(rig, filled):
+    (period,) = filled.board.get("/periods").data
+    community = rig.database.boards.find_one({"slug": filled.board.created["slug"]})["community"]
+    start = time.perf_counter()
+    rig.database.standings.aggregate(
+        [
+            {"$match": {"community": community, "table": period["_id"]}},
+            {"$setWindowFields": {"sortBy": {"key": 1}, "output": {"rank": {"$documentNumber": {}}}}},
+            {"$merge": {"into": "bare_copy", "whenMatched": "fail"}},
+        ]
+    )
+    seconds = time.perf_counter() - start
+    assert rig.database.bare_copy.estimated_document_count() == filled.members
+    rig.database.bare_copy.drop()
+    return seconds
+
+
+def _export(rig, board, rows):
+    start = time.perf_counter()
+    with requests.Session() as session:
+        session.trust_env = False
+        reply = session.get(
+            f"{rig.address}{board.path}/periods/all-time/standings.csv",
+            headers={"Authorization": f"Bearer {board.api.token}"},
+            stream=True,
+        )
+        assert sum(chunk.count(b"\n") for chunk in reply.iter_content(2**16)) == rows + 1
+    return time.perf_counter() - start
