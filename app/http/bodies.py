@@ -4,6 +4,7 @@ from typing import Any
 
 from flask import g, request
 from flask.json.provider import JSONProvider
+from werkzeug.exceptions import RequestEntityTooLarge
 
 from app.errors import InvalidError
 from app.http.limits import DEEPEST_NESTING
@@ -28,6 +29,9 @@ def json_body() -> dict[str, Any]:
 
 def _read_body() -> dict[str, Any]:
     data = request.get_data()
+    # Werkzeug cuts a chunked body off at the limit, and says nothing.
+    if request.content_length is None and len(data) == request.max_content_length:
+        raise RequestEntityTooLarge
     try:
         body = from_json(data) if data.strip() else {}
     except RecursionError:

@@ -218,7 +218,7 @@ class FreeForm(fields.Field[JsonText]):
         self.shape = shape or Object(Schema)
         self.largest = options.pop("largest", LARGEST_FREE_FORM)
         kind = "array" if isinstance(self.shape, fields.List) else "object"
-        super().__init__(**_described(options, doc, type=kind))
+        super().__init__(**_described(options, doc, type=kind, **{"x-maxBytes": self.largest}))
 
     def _serialize(self, value: JsonText | None, *_: Any, **__: Any) -> Any:
         return None if value is None else from_json(value)
