@@ -2,17 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
-from bson import ObjectId
-
-from app.actions.rankings import period_ranking
-from app.boards.catalog import Catalog, catalog
+from app.actions.rankings import freshness, period_ranking
+from app.boards.catalog import Catalog
 from app.communities.directory import find_member
 from app.communities.members import Member, load_members
 from app.errors import NotFoundError
 from app.results.periods import period_at
-from app.rules.instants import to_millis
 from app.rules.numbers import Amount
 from app.runs.friends import friends_of
 from app.runs.own_view import OwnView
@@ -21,6 +17,7 @@ from app.runs.series import read_board_id
 from app.runs.undecided import OwnRuns
 from app.standings.ranking import Ranking, Row
 from app.storage.clock import clock
+from app.storage.recent import Recent
 from app.storage.transactions import snapshot
 
 TOP = 100
@@ -36,16 +33,23 @@ class PlayerRow:
     status: Status
 
 
+_tops: Recent[list[PlayerRow]] = Recent(most=256)
+
+
 class RunBoard:
     """A week that lies before the first, or in the future, is simply empty."""
 
     def __init__(self, boards: Catalog, board_id: str) -> None:
         now = clock.now()
-        self._boards, self._board_id = boards, board_id
+        self._board_id = board_id
         self._series, instant = read_board_id(board_id, now)
-        board = self._series.board(boards)
+        self._board = board = self._series.board(boards)
         slot = board.timeline.at(instant)
         self._ranking: Ranking | None = period_ranking(board, period_at(board, slot, now)) if slot else None
+
+    def top(self) -> list[PlayerRow]:
+        key = (self._board.id, self._board_id)
+        return _tops.get(key, lambda: freshness(self._board), lambda: self.page(1, TOP))
 
     def page(self, from_rank: int, limit: int) -> list[PlayerRow]:
         limit = min(limit, DEEPEST_RANK - from_rank + 1)
@@ -88,10 +92,10 @@ class RunBoard:
             if provisional := OwnRuns(member.community, member.entrant).results(self._series, table.span):
                 view = OwnView(table, member.entrant, provisional)
                 return self._named(own(view), member.entrant if view.is_provisional else None)
-            return self._named(public(self._ranking))
+        return self._named(public(self._ranking))
 
     def _named(self, rows: Sequence[Row], provisional: str | None = None) -> list[PlayerRow]:
-        members = load_members(self._boards.community, (row.entrant for row in rows))
+        members = load_members(self._board.community, (row.entrant for row in rows))
         return [
             PlayerRow(
                 rank=row.rank,
@@ -102,13 +106,3 @@ class RunBoard:
             )
             for row in rows
         ]
-
-
-def top_rows(boards: Catalog, board_id: str) -> list[PlayerRow]:
-    """Each process reads it once a second at most."""
-    return _top_rows(boards.community, boards.version, board_id, to_millis(clock.now()) // 1_000)
-
-
-@lru_cache(maxsize=256)
-def _top_rows(community: ObjectId, version: int, board_id: str, _second: int) -> list[PlayerRow]:
-    return RunBoard(catalog(community, version), board_id).page(1, TOP)

@@ -56,10 +56,10 @@ class OwnView:
 
     def among(self, entrants: Sequence[str]) -> list[Row]:
         rows = []
-        for entrant, other in self._public(set(entrants) - {self._entrant}).items():
-            position = (
-                self._ranks.before(other.key) + _is_ahead(self.best, other) - _is_ahead(self.public, other)
-            )
+        others = self._public(set(entrants) - {self._entrant})
+        positions = self._ranks.positions([other.key for other in others.values()])
+        for (entrant, other), public_position in zip(others.items(), positions, strict=True):
+            position = public_position + _is_ahead(self.best, other) - _is_ahead(self.public, other)
             rows.append(Row(position, position + 1, entrant, other.score))
         if self.best and self._entrant in entrants:
             rank = self.rank(self.best)

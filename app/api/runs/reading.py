@@ -2,7 +2,7 @@
 
 from marshmallow import fields
 
-from app.actions.run_boards import DEEPEST_RANK, TOP, PlayerRow, RunBoard, top_rows
+from app.actions.run_boards import DEEPEST_RANK, TOP, PlayerRow, RunBoard
 from app.api.runs.access import boards, for_players, player
 from app.http.fields import Choice, Number, QueryWhole, Schema
 from app.http.parsing import Routes
@@ -45,7 +45,7 @@ class BoardRowsSchema(Schema):
 @routes.response(200, BoardRowsSchema)
 def get_top(boardId: str, limit: int) -> dict[str, object]:
     """The top 100, at most a second old"""
-    return {"boardId": boardId, "rows": top_rows(boards(), boardId)[:limit]}
+    return {"boardId": boardId, "rows": RunBoard(boards(), boardId).top()[:limit]}
 
 
 @routes.get("/me/around")

@@ -30,7 +30,7 @@ def field(api, players):
 BEFORE = [(1, "ann", 300), (2, "bob", 200), (3, "cy", 100)]
 
 
-def test_only_its_player_sees_a_provisional_rank_until_the_run_is_accepted(api, field, time):
+def test_only_its_player_sees_a_provisional_rank_until_the_run_is_accepted(api, field):
     ann, bob, cy = field
     placed = {"rank": 2, "best": 250, "improved": True, "status": "provisional"}
     assert cy.run(250, runId="big") == {"weekly": placed, "allTime": placed}
@@ -49,7 +49,6 @@ def test_only_its_player_sees_a_provisional_rank_until_the_run_is_accepted(api, 
     assert api.problems() == []
 
     assert cy.verdict("big", True).data["state"] == "accepted"
-    time.advance(seconds=1)
     for board in BOARDS:
         for reader, read in (
             (bob, "top"),
