@@ -65,7 +65,7 @@ class LeaderboardListSchema(Schema):
 
 class SubmissionSchema(Body):
     user_id = opaque_id(LONGEST_USER_ID)
-    score = Int64(required=True)
+    score = Int64(required=True, doc="Written without a fraction or an exponent.")
     subscore = Int64(doc="0 unless it is sent.")
     metadata = FreeForm(largest=2 * LARGEST_BODY, allow_none=True)
 
@@ -90,6 +90,11 @@ class RankedRecordSchema(RecordSchema):
 class PageQuery(Schema):
     limit = PageSize(50)
     offset = QueryWhole(0, 2**64 - 1, load_default=0)
+
+    @post_load
+    def fit_the_database(self, query: dict[str, Any], **_: object) -> dict[str, Any]:
+        """Its integers are signed, and a page this far on is empty either way."""
+        return query | {"offset": min(query["offset"], 2**53)}
 
 
 class RecordsQuery(PageQuery):

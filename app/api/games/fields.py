@@ -30,8 +30,9 @@ class Scope(fields.Field[dict[str, str]]):
 
     def __init__(self) -> None:
         part = {"type": "string", "pattern": f"^{_PART}$"}
-        shape = {"propertyNames": part, "additionalProperties": part, "maxProperties": MOST_DIMENSIONS}
-        super().__init__(allow_none=True, metadata={"type": "object", **shape})
+        shape = {"additionalProperties": part, "maxProperties": MOST_DIMENSIONS}
+        description = "Its names follow the same pattern as its values."
+        super().__init__(allow_none=True, metadata={"type": "object", "description": description, **shape})
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> dict[str, str]:
         if not isinstance(value, dict):

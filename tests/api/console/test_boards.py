@@ -1,5 +1,6 @@
 from functools import partial
 
+from app.standings.rows import StandingDocument
 from tests.support.api import run_jobs
 from tests.support.console import ok, refusal
 from tests.support.racing import at_once
@@ -90,6 +91,7 @@ def test_deleting_a_board_takes_its_records_and_frees_its_id(api, console):
     assert board.submit("u-1", 100)["submissions"] == 1
     run_jobs(recount=True)
     assert (board.table(), api.problems()) == ([(1, "u-1", 100)], [])
+    assert StandingDocument.how_many() == 1
 
 
 def test_ids_may_hold_slashes_spaces_and_any_script(console):

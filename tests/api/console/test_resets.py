@@ -47,6 +47,9 @@ def test_with_the_setting_a_cron_schedule_resets_on_the_minute_into_history(api,
     assert second["start_unix_ms"] == second["end_unix_ms"] - 600_000 == to_millis(at("2026-10-01T12:10Z"))
     assert ok(board.records("period=2026-10-01T12:00")) == first
     assert board.table("period=2026-10-01T12:10") == [(1, "u-1", 7)]
+    assert (
+        board.periods(f"offset={2**64 - 1}") == board.table(f"period=2026-10-01T12:00&offset={2**63}") == []
+    )
     assert refusal(board.records("period=2026-10-01T12:40")) == (404, "not_found")
     assert api.problems() == []
 

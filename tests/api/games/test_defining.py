@@ -1,8 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 
 from app.actions.game_boards import define_boards
 from app.boards.game import Address, GameBoard, ValueKind
 from app.communities.credentials import authenticate
+from app.ledger.reading import count_events
 from tests.support.games import Game, board, entry
 from tests.support.racing import at_once
 
@@ -115,13 +117,20 @@ def test_the_kind_can_change_until_the_board_has_entries(api, game):
     assert (game.table(), api.problems()) == ([(1, "quick", 2), (2, "slow", 9)], [])
 
 
-def test_a_negative_entry_and_a_change_to_time_never_both_succeed(api, game):
-    keys = [f"b{number}" for number in range(12)]
-    game.define(*map(board, keys))
+def test_a_first_entry_cannot_slip_in_under_a_kind_that_is_being_changed(api, game, monkeypatch):
+    game.define(board(kind="SCORE"))
+    filings = []
 
-    for key in keys:
-        filed, defined = at_once(
-            partial(game.submit, entry("p", -1, key)), partial(game.define, board(key, "TIME"))
-        )
-        assert filed["accepted"] + defined["updated"] == 1
-    assert api.problems() == []
+    with ThreadPoolExecutor() as other_client:
+
+        def count_then_let_an_entry_try(*arguments, **keywords):
+            counted = count_events(*arguments, **keywords)
+            filings.append(other_client.submit(game.submit, entry("p", -1)))
+            wait(filings, timeout=0.5)
+            return counted
+
+        monkeypatch.setattr("app.actions.game_boards.count_events", count_then_let_an_entry_try)
+        assert game.define(board(kind="TIME"))["updated"] == 1
+
+    assert filings[0].result()["accepted"] == 0
+    assert (game.table(), api.problems()) == ([], [])
