@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from app.actions.console_boards import follow_reset_setting
 from app.actions.opening import open_database
 from app.application import create_app
+from app.collector import calm_collector
 from app.http.draining import drain
 from app.logs import start_logging
 
@@ -17,5 +18,6 @@ _resources.callback(drain)
 follow_reset_setting()
 
 app = create_app()
+calm_collector()
 
 __all__ = ["app"]

@@ -18,6 +18,8 @@ def laurel(time, monkeypatch):
     """Runs a command in this process, on the tests' database and by their clock."""
     for module in ("common", "backups"):
         monkeypatch.setattr(f"app.cli.{module}.open_database", already_open)
+    for process_wide in ("main.calm_collector", "jobs.start_logging"):
+        monkeypatch.setattr(f"app.cli.{process_wide}", lambda: None)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
 
     def run(*arguments, input=None):

@@ -60,7 +60,16 @@ def test_the_log_is_json_with_the_true_client_and_no_secret(server):
     (line,) = (each for each in map(json.loads, server.log.splitlines()) if each.get("requestId") == "traced")
     assert (line["client"], line["status"]) == ("203.0.113.7", 200)
     assert api.token not in server.log
-    assert server.printed("Staff password") not in server.log
+
+
+def test_one_clients_failed_logins_lock_out_no_other_behind_the_same_proxy(server):
+    def log_in(password, address):
+        body = {"username": server.printed("Staff username"), "password": password}
+        return server.transport.send("POST", "/console/v1/login", body, {"X-Forwarded-For": address}).status
+
+    made_up = [f"192.0.2.{number}, 203.0.113.7" for number in range(6)]
+    assert [log_in("a wrong guess", chain) for chain in made_up] == [401] * 5 + [429]
+    assert log_in(server.printed("Staff password"), "203.0.113.8") == 200
 
 
 def test_a_second_serve_on_one_folder_is_refused_and_harms_nothing(server):

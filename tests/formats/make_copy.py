@@ -1,0 +1,132 @@
+"""Makes the stored copy of the present format: `pytest tests/formats/make_copy.py`.
+
+Run it once for each new format. The copy of a format that has been released must never be made again.
+"""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from bson import ObjectId
+
+from app.actions.backing_up import back_up
+from app.actions.migrating import MIGRATIONS
+from app.rules.instants import iso
+from app.standings import bands
+from app.standings.settling import unsettle
+from app.storage.lanes import in_lane
+from app.storage.leases import lease
+from tests.support.api import DAILY, paying, prize, run_jobs
+from tests.support.console import Console
+from tests.support.databases import empty_database, restore_at
+from tests.support.games import Game, board, entry
+from tests.support.receiver import receiving
+from tests.support.runs import Player, take_runs
+
+# Far ahead, so that MongoDB, which goes by the real clock, lets none of the documents expire.
+MONTH = "2150-06"
+
+
+def test_make_the_copy(api, time, configure, monkeypatch):
+    configure(webhooks_allow_private="true", console_resets="true")
+    monkeypatch.setattr(bands, "BAND_ROWS", 2)
+    time.set(f"{MONTH}-01T06:00:00Z")
+    with receiving() as receiver:
+        api.post("/v1/webhooks", {"url": receiver.url, "events": ["period.closed", "payout.paid"]})
+        reads = {api.token: campaign_with_a_history(api, time)}
+    reads |= console_board(api) | game_board(api) | run_boards(api, time)
+    work_left_unfinished(api)
+
+    path = Path(__file__).with_name(f"{len(MIGRATIONS)}.backup")
+    heading, _ = back_up(path, lambda _: None)
+    empty_database()
+    restore_at(path, heading.taken_at)
+    replies = [
+        {"token": token, "path": each, "reply": json.loads(answered(api.using(token).get(each)))}
+        for token, paths in reads.items()
+        for each in paths
+    ]
+    told = {"community": api.community, "apiKey": api.token, "at": iso(heading.taken_at), "reads": replies}
+    lines = json.dumps(told, ensure_ascii=False).replace('{"token"', '\n{"token"')
+    path.with_suffix(".json").write_text(f"{lines}\n", "utf-8")
+
+
+def answered(answer):
+    assert answer.status == 200, answer.text
+    return answer.text
+
+
+def campaign_with_a_history(api, time):
+    """A day that was paid and then corrected, an edit, and an open day."""
+    api.post("/v1/roles", {"name": "vip"})
+    api.post("/v1/tags", {"name": "north"})
+    api.user("ann", email="ann@example.com", externalId="1001", roles=["vip"], tags=["north"])
+    address = {"customFields": [{"name": "Address", "isRequired": True}]}
+    prizes = paying(prize(1, 100, 10), prize((2, 3), 50, **address))
+    daily = api.board(
+        name="Daily", slug="daily", startDate=f"{MONTH}-01", timeZoneName="Asia/Tokyo", **DAILY, **prizes
+    )
+    api.score(ann=30, bob=20, zoë=10.5, dan=5, eve=1)
+    api.events({"user": "ann", "metric": "Coins", "value": 7, "id": "gift"})
+    api.post("/v1/referrals", {"referrer": "ann", "referee": "bob"})
+
+    time.set(f"{MONTH}-02T06:00:00Z")
+    run_jobs()
+    first = f"{MONTH}-01"
+    api.post(f"/v1/payouts/{daily.payouts(first)['bob']['_id']}/claim", {"fields": {"Address": "1 Main St"}})
+    api.score(at=f"{first}T07:00:00Z", dan=100)
+    assert daily.correct(first, includeLate=True, disqualify=["ann"]).status == 201
+    daily.edit(**paying(200))
+    api.score(ann=1, bob=2, zoë=3, dan=4, eve=5, fay=6, gus=7, hal=8)
+    mistake = api.get("/v1/events?user=hal").data[0]["_id"]
+    api.post(f"/v1/events/{mistake}/void", {"reason": "Sent by mistake"})
+    api.patch("/v1/users/eve", {"status": "suspended"})
+    api.delete("/v1/users/fay")
+    run_jobs(recount=True)
+    api.score(ann=10)
+
+    of_period = ("standings", "standings?revision=1", "revisions", "payouts")
+    of_board = (
+        "",
+        "/standings",
+        "/standings/bob",
+        "/periods",
+        *(f"/periods/{first}/{each}" for each in of_period),
+    )
+    others = ("users", "events?limit=100", "wallet-entries", "roles", "tags", "webhooks")
+    return [*(f"/v1/leaderboards/daily{each}" for each in of_board), *(f"/v1/{each}" for each in others)]
+
+
+def console_board(api):
+    console = Console.of_new_staff(api)
+    points = console.board("points", reset_schedule="0 0 * * 1")
+    points.submit("u-1", 2**63 - 1, 3)
+    points.submit("u-2", 9)
+    return {console.api.token: ["/console/v1/leaderboards", f"/console/v1{points.path}/records"]}
+
+
+def game_board(api):
+    game = Game.of_owner(api)
+    game.define(board(), nonce="first")
+    game.submit(entry("p-1", 5, meta={"car": "red"}), entry("p-2", 5))
+    return {game.api.token: ["/api/integration/v1/leaderboard/board?board=top"]}
+
+
+def run_boards(api, time):
+    take_runs(api)
+    ida, jon = Player(api, "ida", time), Player(api, "jon", time)
+    ida.run(10, runId="first")
+    assert ida.verdict("first", accepted=True).status == 200
+    jon.run(20)
+    assert api.put("/v1/users/ida/friends", {"friends": ["jon"]}).status == 200
+    return {
+        each.api.token: ["/v1/boards/all-time/me/friends", "/v1/boards/all-time/page"] for each in (ida, jon)
+    }
+
+
+def work_left_unfinished(api):
+    """What a failing task and a crash leave behind."""
+    with suppress(TimeoutError), lease("a task that failed"):
+        raise TimeoutError
+    entrant = api.get("/v1/users/bob").data["_id"]
+    in_lane(ObjectId(api.community), lambda turn: unsettle(turn, [entrant]))
