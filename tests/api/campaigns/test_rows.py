@@ -16,4 +16,4 @@ def test_the_quick_way_of_writing_a_row_gives_what_its_fields_would():
         BlurredRow(3),
     ]
 
-    assert RowSchema().dump(rows, many=True) == Schema.dump(RowSchema(), rows, many=True)
+    assert RowSchema(many=True).dump(rows, many=True) == Schema.dump(RowSchema(), rows, many=True)

@@ -64,7 +64,7 @@ class RowSchema(Schema):
         if many:
             return [self.dump(row) for row in obj]
         if not isinstance(obj, ShownRow):
-            return super().dump(obj)
+            return super().dump(obj, many=False)
         person = obj.person
         user: dict[str, object] = {
             "_id": str(person.id),
