@@ -30,6 +30,10 @@ def recount_board(board_id: ObjectId, even_if_unchanged: bool = False) -> int:
         is_counted = board.build_for is None and (has_changed or even_if_unchanged)
         drift = _recount_tables(board) if is_counted else 0
     sweep(board.community, board.id)
+    if not is_counted and not board.is_deleted:
+        # A new version would make every process reload its caches, for each idle board, every hour.
+        Board.objects(id=board.id).update(recount_at=clock.now() + RECOUNT_EVERY)
+        return 0
 
     def finish(changing: Change) -> None:
         stored = Board.one(id=board.id)
