@@ -19,7 +19,7 @@ from app.web.board.visits import Visit
 
 RECENT_PERIODS = 3
 PODIUM = 3
-RECENT_WINS = 5
+RECENT_WINS = 3
 
 
 class Podium(NamedTuple):

@@ -71,7 +71,7 @@ def read_sheet(visit: Visit, ranking: Ranking, page: int) -> Sheet:
         tie_title=names.get(tie_metric, tie_metric) if tie_metric else None,
         column_titles={
             name: _TITLES.get(name)
-            or names.get(name, name) + (" in all" if name in (metric, tie_metric) else "")
+            or names.get(name, name) + (" (total)" if name in (metric, tie_metric) else "")
             for name in display.visible_columns
             if name in _TITLES or name in fields
         },
