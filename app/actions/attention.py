@@ -12,6 +12,7 @@ from app.journal.outbox import Delivery, DeliveryState, Webhook
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.payouts import UNPAID, PayoutState
+from app.runs.undecided import OVERDUE_AFTER, count_undecided
 from app.storage.heartbeats import Heartbeat
 
 # Jobs look for work every few seconds, so anything due for longer than this is behind.
@@ -39,6 +40,9 @@ class Attention:
     payouts: dict[PayoutState, int]
     backlogs: dict[ObjectId, Backlog]
     """By webhook, for those that have one."""
+    undecided_runs: int
+    overdue_runs: int
+    """Those of the undecided that a validator should have judged by now."""
     jobs_ran_at: dict[str, datetime]
     jobs_are_running: bool
 
@@ -61,6 +65,8 @@ def needing_attention(now: datetime, community: ObjectId | None = None) -> Atten
         },
         payouts={state: Payout.how_many(state=state, **whose) for state in UNSETTLED},
         backlogs=webhook_backlogs(community),
+        undecided_runs=count_undecided(community),
+        overdue_runs=count_undecided(community, now - OVERDUE_AFTER),
         jobs_ran_at=ran_at,
         jobs_are_running=bool(ran_at) and min(ran_at.values()) > due_by,
     )

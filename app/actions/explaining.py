@@ -41,6 +41,24 @@ class Decider(StrEnum):
     JOINT = "joint-rank"
 
 
+class Verdict(StrEnum):
+    """Why a prize is due, or is not."""
+
+    WON = "won"
+    UNRANKED = "unranked"
+    NO_PRIZES = "no-prizes"
+    EXCLUDED = "excluded"
+    TOO_LOW = "too-low"
+    UNCOVERED = "uncovered"
+
+
+_WHY_NO_PRIZE = {
+    Verdict.NO_PRIZES: "this period has no prizes",
+    Verdict.EXCLUDED: "they are excluded from prizes; those pass to the next in line",
+    Verdict.UNCOVERED: "no prize row covers their place",
+}
+
+
 class Line(NamedTuple):
     event: Event
     omission: Omission | None
@@ -81,27 +99,45 @@ class Explanation:
             yield Line(event, table.omission(event), score.value if score else ZERO)
 
     @property
+    def verdict(self) -> Verdict:
+        if self.row is None:
+            return Verdict.UNRANKED
+        if self.row.award:
+            return Verdict.WON
+        if not self.ranking.table.terms.prizes.prizes:
+            return Verdict.NO_PRIZES
+        if self.row.is_excluded:
+            return Verdict.EXCLUDED
+        is_below = self.last_winner is not None and self.row.position > self.last_winner.position
+        return Verdict.TOO_LOW if is_below else Verdict.UNCOVERED
+
+    @property
+    def gap(self) -> Amount | None:
+        """How far their score is from the last that wins a prize."""
+        if self.row is None or self.last_winner is None:
+            return None
+        return Amount(abs(self.last_winner.score.value - self.row.score.value))
+
+    @property
+    def why_unranked(self) -> str:
+        return why_unranked(self.ranking.table, self.eligibility, self.score)
+
+    @property
     def summary(self) -> str:
         if self.row is None:
-            return f"No prize is due. {why_unranked(self.ranking.table, self.eligibility, self.score)}"
+            return f"No prize is due. {self.why_unranked}"
         verb = "ranked" if self.period.revision else "rank"
         standing = f"They {verb} {self.row.rank} of {self.entrants} with a score of {self.row.score.value}."
         return f"{standing} {self._about_prize(self.row)}"
 
     def _about_prize(self, row: Row) -> str:
-        prizes = self.ranking.table.terms.prizes
         if row.award:
             wins = "won" if self.period.revision else "would win"
             state = f" The payout is {self.payout.state}." if self.payout else ""
             return f"Prize place {row.award.place} {wins} {row.award.name} ({row.award.reward}).{state}"
-        if not prizes.prizes:
-            return "No prize is due, because this period has no prizes."
-        if row.is_excluded:
-            return "No prize is due, because they are excluded from prizes; those pass to the next in line."
-        if self.last_winner and row.position > self.last_winner.position:
-            last = self.last_winner
+        if self.verdict is Verdict.TOO_LOW and (last := self.last_winner):
             return f"No prize is due: the last goes to rank {last.rank}, with a score of {last.score.value}."
-        return "No prize is due, because no prize row covers their place."
+        return f"No prize is due, because {_WHY_NO_PRIZE[self.verdict]}."
 
 
 def explain(board: Board, period: Period, member: Member, revision: int | None = None) -> Explanation:
@@ -155,7 +191,8 @@ def _events(table: Table, member: Member) -> Iterator[Event]:
 def _tie(table: Table, row: Row, rival: Row) -> Tie:
     is_won = row.position < rival.position
     if row.score.second != rival.score.second:
-        return Tie(rival, Decider.TIE_BREAK_FIELD, is_won)
+        # Without a tie-break field, a second score is a run's tie time.
+        return Tie(rival, Decider.TIE_BREAK_FIELD if table.terms.tie_metric else Decider.EARLIEST, is_won)
     if table.terms.rule.joint_ranks:
         return Tie(rival, Decider.JOINT, None)
     by_time = table.terms.rule.earliest_wins_ties and row.score.reached != rival.score.reached

@@ -50,6 +50,8 @@ def duration(length: timedelta) -> str:
 
 
 def relative(instant: datetime, now: datetime) -> str:
+    if abs(instant - now) < timedelta(seconds=1):
+        return "just now"
     return f"in {duration(instant - now)}" if instant > now else f"{duration(now - instant)} ago"
 
 

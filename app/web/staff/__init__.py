@@ -1,0 +1,1 @@
+"""The staff console, at /staff. Viewers read; admins act."""

@@ -1,0 +1,69 @@
+"""A board of any kind: its standings, prizes, schedule and past periods."""
+
+from itertools import islice
+
+from flask import Blueprint, Response
+
+from app.actions.rankings import current_ranking
+from app.boards.display import TimeFilter
+from app.http.fields import Choice
+from app.results.periods import counted, list_periods
+from app.rules.prizes import Reward
+from app.runs.undecided import awaits_runs
+from app.storage.clock import clock
+from app.web.board.embedding import embed_of
+from app.web.staff.finding import board_of, members_on, metric_names
+from app.web.staff.pages import link, render, see_other
+from app.web.staff.queries import Paging, asked
+from app.web.staff.standings import standings_of
+
+routes = Blueprint("boards", __name__, url_prefix="/boards/<board_id>")
+
+PERIODS_AT_A_GLANCE = 4
+
+
+@routes.get("")
+def show(board_id: str) -> Response:
+    board, now = board_of(board_id), clock.now()
+    if board.is_deleted:
+        return see_other(link("boards.history", board_id=board.id))
+    time_filter = asked("view", Choice(TimeFilter))
+    current = current_ranking(board, now, time_filter)
+    latest, _ = list_periods(board, 0, PERIODS_AT_A_GLANCE + 1, now)
+    return render(
+        "board.html",
+        board=board,
+        current=current,
+        metrics=metric_names(),
+        time_filter=time_filter,
+        embed=embed_of(board) if board.campaign else None,
+        awaits_runs=awaits_runs(board) and board.close_at is not None and board.close_at < now,
+        standings=standings_of(board, current.ranking) if current.ranking else None,
+        coming=[slot.span for slot in islice(board.timeline.onward(now), PERIODS_AT_A_GLANCE)],
+        past=[period for period in latest if period.end <= now][:PERIODS_AT_A_GLANCE],
+    )
+
+
+@routes.get("/prizes")
+def prizes(board_id: str) -> Response:
+    board, paging = board_of(board_id), Paging()
+    current = current_ranking(board, clock.now())
+    winners = list(current.ranking.winners()) if current.ranking else []
+    return render(
+        "prize_preview.html",
+        board=board,
+        current=current,
+        period=counted(board, current.period) if current.period else None,
+        rows=paging.of(winners),
+        members=members_on(board, (row.entrant for row in paging.of(winners))),
+        cost=sum((row.award.reward for row in winners if row.award), Reward()),
+        paging=paging,
+        total=len(winners),
+    )
+
+
+@routes.get("/periods")
+def history(board_id: str) -> Response:
+    board, paging = board_of(board_id), Paging()
+    periods, total = list_periods(board, paging.offset, paging.limit, clock.now())
+    return render("history.html", board=board, periods=periods, paging=paging, total=total)

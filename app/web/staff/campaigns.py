@@ -1,0 +1,91 @@
+"""Creating, editing, switching and ending campaigns."""
+
+from flask import Blueprint, Response, request
+from msgspec import structs
+
+from app.actions.campaigns import Saved, create_campaign, edit_campaign, end_campaign
+from app.actions.forecasting import Forecast, forecast
+from app.boards.board import Board
+from app.boards.campaign import MOST_GRACE_MINUTES, Campaign
+from app.http.fields import QueryWhole
+from app.http.parsing import load_field
+from app.storage.clock import clock
+from app.web.staff.campaign_form import CampaignForm, new_campaign
+from app.web.staff.finding import campaign_of
+from app.web.staff.labels import in_plain_words
+from app.web.staff.pages import done, link, render
+from app.web.staff.sessions import actor, community, require_admin
+
+routes = Blueprint("campaigns", __name__)
+
+# A forecast does not wait for these.
+_NAMING = {"name", "slug"}
+
+
+@routes.get("/campaigns/new")
+@routes.get("/boards/<board_id>/edit")
+def edit(board_id: str | None = None) -> Response:
+    require_admin()
+    board, campaign = _subject(board_id)
+    return _form_page(CampaignForm.showing(community(), campaign), board, campaign)
+
+
+@routes.post("/campaigns/new")
+@routes.post("/boards/<board_id>/edit")
+def save(board_id: str | None = None) -> Response:
+    board, campaign = _subject(board_id)
+    form = CampaignForm(community(), request.form)
+    with form.noting_refusal():
+        if board:
+            return _saved(edit_campaign(actor(), board.id, form.applied_to), "The campaign is saved.")
+        return _saved(create_campaign(actor(), form.applied_to(campaign)), "The campaign is created.")
+    return _form_page(form, board, campaign, 400)
+
+
+@routes.post("/campaigns/forecast")
+@routes.post("/boards/<board_id>/forecast")
+def show_forecast(board_id: str | None = None) -> Response:
+    """The panel beside the form, which its script asks for at every change."""
+    form = CampaignForm(community(), request.form)
+    return render("forecast.html", **_outlook(form, *_subject(board_id)))
+
+
+@routes.post("/boards/<board_id>/<any(enable, disable):switch>")
+def turn(board_id: str, switch: str) -> Response:
+    board, _ = campaign_of(board_id)
+    saved = edit_campaign(actor(), board.id, lambda old: structs.replace(old, is_enabled=switch == "enable"))
+    return _saved(saved, f"The campaign is {switch}d.")
+
+
+@routes.post("/boards/<board_id>/end")
+def end(board_id: str) -> Response:
+    board, _ = campaign_of(board_id)
+    grace = load_field("The grace", QueryWhole(0, MOST_GRACE_MINUTES), request.form.get("grace") or "0")
+    end_campaign(actor(), board.id, grace)
+    return done(
+        link("boards.show", board_id=board.id), "The campaign has ended. It closes and pays as usual."
+    )
+
+
+def _subject(board_id: str | None) -> tuple[Board | None, Campaign]:
+    return campaign_of(board_id) if board_id else (None, new_campaign(community(), clock.now().date()))
+
+
+def _form_page(form: CampaignForm, board: Board | None, campaign: Campaign, status: int = 200) -> Response:
+    # On a copy, so that a form nobody has sent yet shows no errors.
+    outlook = _outlook(CampaignForm(community(), form.values), board, campaign)
+    return render("campaign_form.html", status, form=form, board=board, campaign=campaign, **outlook)
+
+
+def _outlook(form: CampaignForm, board: Board | None, stored: Campaign) -> dict[str, Forecast | str | None]:
+    with form.noting_refusal():
+        draft = form.draft(stored)
+        if error := next((text for name, text in form.errors.items() if name not in _NAMING), None):
+            return {"forecast": None, "obstacle": f"Part of the form is unfinished. {error}"}
+        return {"forecast": forecast(draft, clock.now(), board), "obstacle": None}
+    return {"forecast": None, "obstacle": form.problem}
+
+
+def _saved(saved: Saved, text: str) -> Response:
+    warnings = [in_plain_words(warning) for warning in saved.warnings]
+    return done(link("boards.show", board_id=saved.board.id), text, warnings)

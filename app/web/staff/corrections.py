@@ -1,0 +1,109 @@
+"""Correcting an archived period: a form, its preview, and then the confirmation."""
+
+from flask import Blueprint, Response, request
+from werkzeug.datastructures import MultiDict
+
+from app.actions.correcting import Correction, correct_period
+from app.boards.board import Board
+from app.boards.campaign import PrizeRow, prizes_of
+from app.communities.directory import Directory
+from app.communities.members import Member
+from app.errors import ConflictError, InvalidError, NotFoundError
+from app.http.fields import QueryWhole, Text
+from app.http.parsing import load_field
+from app.results.archive import Revision, find_revision
+from app.results.periods import Period
+from app.web.staff.finding import members_on, period_of
+from app.web.staff.forms import REASON, Form
+from app.web.staff.pages import done, link, render
+from app.web.staff.prize_form import as_values, cells_in, cells_of, read_prizes, row_of
+from app.web.staff.sessions import actor, community, require_admin
+
+routes = Blueprint("corrections", __name__, url_prefix="/boards/<board_id>/periods/<period_id>/correct")
+
+MOST_NAMED = 1_000
+_LISTS = ("disqualify", "reinstate")
+
+
+@routes.get("")
+def start(board_id: str, period_id: str) -> Response:
+    require_admin()
+    board, period = _correctable(board_id, period_id)
+    revision = find_revision(period)
+    suggested = [(name, request.args.get(name, "")) for name in (*_LISTS, "include_late")]
+    values = [*suggested, ("based_on", str(revision.number)), *as_values(_prize_rows(revision))]
+    return _form_page(Form(MultiDict(values)), board, period)
+
+
+@routes.post("")
+def submit(board_id: str, period_id: str) -> Response:
+    board, period = _correctable(board_id, period_id)
+    form, step = Form(request.form), request.form.get("step")
+    if step == "change":
+        return _form_page(form, board, period)
+    old = find_revision(period, load_field("The revision", QueryWhole(1), form.text("based_on")))
+    with form.noting_refusal():
+        named = {name: _members(form, name) for name in _LISTS}
+        correction = _correction(form, old, named)
+        _, new, changes = correct_period(actor(), board, period, correction, dry_run=step != "confirm")
+        if step == "confirm":
+            page = link("periods.changes", board_id=board.id, period_id=period.id, number=new.number)
+            return done(page, f"Revision {new.number} is published.")
+        return render(
+            "correction_preview.html",
+            board=board,
+            period=period,
+            form=form,
+            correction=correction,
+            named=named,
+            old=old,
+            new=new,
+            changes=changes,
+            members=members_on(board, (change.entrant for change in changes.listed)),
+        )
+    return _form_page(form, board, period, 400)
+
+
+def _correctable(board_id: str, period_id: str) -> tuple[Board, Period]:
+    board, period = period_of(board_id, period_id)
+    period.require_archived()
+    if board.terms.audience is None:
+        raise ConflictError("This board has no members and no prizes, so there is nothing to correct.")
+    return board, period
+
+
+def _correction(form: Form, old: Revision, named: dict[str, list[Member]]) -> Correction:
+    reason, stored = form.require("reason", REASON), _prize_rows(old)
+    rows = None if cells_in(form) == cells_of(stored) else read_prizes(form, stored)
+    form.insist()
+    return Correction(
+        reason=reason or "",
+        disqualify=tuple(member.entrant for member in named["disqualify"]),
+        reinstate=tuple(member.entrant for member in named["reinstate"]),
+        include_late=bool(form.text("include_late")),
+        prizes=None if rows is None else prizes_of(rows),
+        based_on=old.number,
+    )
+
+
+def _members(form: Form, name: str) -> list[Member]:
+    if len(lines := form.lines(name)) > MOST_NAMED:
+        form.errors[name] = f"Name at most {MOST_NAMED:,} members at a time."
+        return []
+    references = [line for line in lines if form.checked(name, Text(1, 300), line, "Each line")]
+    directory = Directory(community(), references)
+    try:
+        return list({member.id: member for member in map(directory.__getitem__, references)}.values())
+    except (InvalidError, NotFoundError) as error:
+        form.errors[name] = error.detail
+        return []
+
+
+def _prize_rows(revision: Revision) -> list[PrizeRow]:
+    return [row_of(prize) for prize in revision.prizes.prizes]
+
+
+def _form_page(form: Form, board: Board, period: Period, status: int = 200) -> Response:
+    disqualified = members_on(board, find_revision(period).rulings.disqualified).values()
+    context = {"form": form, "prizes": cells_in(form), "disqualified": list(disqualified)}
+    return render("correction_form.html", status, board=board, period=period, **context)

@@ -1,0 +1,47 @@
+"""Why a member got what they got in one period."""
+
+from flask import Blueprint, Response
+
+from app.actions.explaining import explain
+from app.actions.tracing import trace
+from app.errors import NotFoundError
+from app.rules.instants import MILLISECOND
+from app.rules.metrics import is_community_metric
+from app.storage.clock import clock
+from app.web.staff.chart import chart_of
+from app.web.staff.finding import member_of, members_on, metric_names, period_of
+from app.web.staff.pages import render
+from app.web.staff.queries import Paging
+
+routes = Blueprint("explanations", __name__)
+
+
+@routes.get("/members/<member_id>/boards/<board_id>/periods/<period_id>")
+def show(member_id: str, board_id: str, period_id: str) -> Response:
+    member, (board, period) = member_of(member_id), period_of(board_id, period_id)
+    if board.terms.audience is None:
+        raise NotFoundError("The entrants of this board are not members.")
+    now, paging = clock.now(), Paging()
+    explanation = explain(board, period, member)
+    traced = trace(explanation, now, paging.offset, paging.limit)
+    last = explanation.last_winner
+    others = [tie.rival for tie in explanation.ties] + ([last] if last else [])
+    earlier, later = (
+        board.timeline.latest(period.start - MILLISECOND),
+        next(board.timeline.onward(period.end), None),
+    )
+    return render(
+        "explanation.html",
+        member=member,
+        board=board,
+        period=period,
+        explanation=explanation,
+        trace=traced,
+        chart=chart_of(traced, last.score.value if last else None),
+        members=members_on(board, (row.entrant for row in others)),
+        earlier=earlier.span if earlier else None,
+        later=later.span if later and later.span.start <= now else None,
+        may_void=is_community_metric(board.terms.metric),
+        metrics=metric_names(),
+        paging=paging,
+    )

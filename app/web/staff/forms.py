@@ -1,0 +1,120 @@
+"""A form as it was filled in, and what is wrong with it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, time
+from decimal import Decimal
+from typing import Any, TypeVar
+
+import pytz
+from flask import request
+from marshmallow import ValidationError, fields
+from werkzeug.datastructures import MultiDict
+
+from app.errors import ConflictError, InvalidError
+from app.http.fields import Number, Text
+from app.http.parsing import load_field
+from app.rules.instants import YEARS
+from app.web.staff.labels import in_plain_words
+
+T = TypeVar("T")
+
+REASON = Text(1, 1_000, multiline=True)
+
+
+class Form:
+    def __init__(self, values: MultiDict[str, str] | None = None) -> None:
+        self.values: MultiDict[str, str] = values or MultiDict()
+        self.errors: dict[str, str] = {}
+        self.problem: str | None = None
+        """What is wrong with the form as a whole."""
+
+    def text(self, name: str) -> str:
+        return tidy(self.values.get(name, ""))
+
+    def lines(self, name: str) -> list[str]:
+        return lines_of(self.text(name))
+
+    def ticked(self, name: str) -> list[str]:
+        return self.values.getlist(name)
+
+    def read(self, name: str, kind: fields.Field[T]) -> T | None:
+        """None if it is empty, or wrong; the error is then kept for the page."""
+        return self.checked(name, kind, self.text(name))
+
+    def require(self, name: str, kind: fields.Field[T]) -> T | None:
+        if not self.text(name):
+            self.errors[name] = "This is required."
+        return self.read(name, kind)
+
+    def read_all(self, name: str, kind: fields.Field[T]) -> list[T]:
+        values = (self.checked(name, kind, text) for text in dict.fromkeys(self.ticked(name)))
+        return [value for value in values if value is not None]
+
+    def checked(self, name: str, kind: fields.Field[T], text: str, subject: str = "This") -> T | None:
+        try:
+            return kind.deserialize(text) if text else None
+        except ValidationError as error:
+            self.errors.setdefault(name, f"{subject} {error.messages[0]}")
+            return None
+
+    def insist(self) -> None:
+        if self.errors:
+            raise InvalidError("Nothing was saved. Mend what is marked below.")
+
+    @contextmanager
+    def noting_refusal(self) -> Iterator[None]:
+        """A refusal ends the block, and the view goes on to show the form again with it."""
+        try:
+            yield
+        except (InvalidError, ConflictError) as error:
+            self.problem = in_plain_words(error.detail)
+
+
+def tidy(text: str) -> str:
+    """Browsers send every line break as CRLF."""
+    return re.sub(r"\r\n?", "\n", text).strip()
+
+
+def lines_of(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+def posted_reason() -> str:
+    if not (reason := Form(request.form).text("reason")):
+        raise InvalidError("Give a reason. It is kept in the audit log.")
+    return load_field("The reason", REASON, reason)
+
+
+class Figure(Number):
+    """A comma is refused, since it sets off thousands for some people and decimals for others."""
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        if not re.fullmatch(r"[0-9]{1,30}(\.[0-9]{1,30})?", value):
+            raise ValidationError("must be a plain number of 0 or more, such as 1500 or 2.5.")
+        return super()._deserialize(Decimal(value))
+
+
+class Day(fields.Field[date]):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> date:
+        try:
+            if (day := date.fromisoformat(value)).year in YEARS:
+                return day
+        except ValueError:
+            pass
+        raise ValidationError(f"must be a real date in the years {YEARS[0]} to {YEARS[-1]}.")
+
+
+class TimeOfDay(fields.Field[time]):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> time:
+        if not re.fullmatch(r"([01][0-9]|2[0-3]):[0-5][0-9]", value):
+            raise ValidationError("must be hours and minutes, such as 09:30.")
+        return time.fromisoformat(value)
+
+
+class ZoneName(fields.Field[str]):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        if value not in pytz.all_timezones_set:
+            raise ValidationError("must be an IANA zone, such as Europe/London.")
+        return str(value)

@@ -1,0 +1,121 @@
+"""What the console calls things."""
+
+import re
+from datetime import datetime
+
+from app.boards.board import Board, Kind
+from app.boards.display import TimeFilter
+from app.boards.game import GameBoard
+from app.rules.calendar import Calendar, Frequency, Zone
+from app.rules.instants import FOREVER, MILLISECOND
+from app.rules.prizes import Reward, TiePolicy
+from app.standings.ranking import Row
+from app.web.base.wording import counted, day, figure
+
+KINDS = {Kind.CAMPAIGN: "Campaign", Kind.CONSOLE: "Console", Kind.GAME: "Game", Kind.RUN: "Runs"}
+TIME_FILTERS = {
+    TimeFilter.DAILY: "Day",
+    TimeFilter.WEEKLY: "Week",
+    TimeFilter.MONTHLY: "Month",
+    TimeFilter.YEARLY: "Year",
+    TimeFilter.ALL_TIME: "All time",
+}
+TIE_POLICIES = {
+    TiePolicy.EARLIEST: "Whoever got there first wins",
+    TiePolicy.SPLIT: "Joint rank, prizes shared",
+    TiePolicy.DUPLICATE: "Joint rank, each gets the prize",
+}
+TONES = {
+    **dict.fromkeys(("live", "open", "paid", "active", "delivered"), "good"),
+    **dict.fromkeys(("building", "not-started", "pending", "awaiting-claim"), "info"),
+    **dict.fromkeys(("closing", "held", "disabled", "retrying"), "warn"),
+    **dict.fromkeys(("overdue", "overpaid", "suspended", "failed", "failing"), "bad"),
+}
+
+_UNITS = {
+    Frequency.DAILY: "day",
+    Frequency.WEEKLY: "week",
+    Frequency.MONTHLY: "month",
+    Frequency.YEARLY: "year",
+}
+
+# The engine's messages name settings as the API does.
+_API_WORDS = {
+    "Custom leaderboard name is already exists!": "Another campaign has this name.",
+    "Leaderboard slug already exists:": "Another campaign has the slug",
+    "endDate and endTime": "The end",
+    "startDate and startTime": "the start",
+    "tieBreakField": "The tie-break",
+    "rankingField": "what is ranked",
+    "prizes are stored": "The prizes are stored",
+    "enablePrizePool is not true": "“Pay these prizes” is off",
+    "call /end": "end the campaign by hand",
+    "disqualify and reinstate": "“Disqualify” and “Reinstate”",
+    "leaderboardResetFrequency has": "The stored reset frequency has",
+    "enableLeaderboardReset is not true": "“Resets” is set to never",
+    ".customFields names": " asks for",
+}
+_API_WORD = re.compile("|".join([r"prizes\[(\d+)\]", *map(re.escape, _API_WORDS)]))
+
+
+def in_plain_words(detail: str) -> str:
+    return _API_WORD.sub(lambda word: f"Prize {int(word[1]) + 1}" if word[1] else _API_WORDS[word[0]], detail)
+
+
+def sentence_case(name: str) -> str:
+    return name.replace("-", " ").capitalize()
+
+
+def reward(amounts: Reward) -> str:
+    parts = ((amounts.coins, counted(amounts.coins, "coin")), (amounts.xp, f"{figure(amounts.xp)} XP"))
+    return " + ".join(text for amount, text in parts if amount) or "no coins or XP"
+
+
+def player_name(board: Board, row: Row) -> str | None:
+    """What a game calls the player of a row."""
+    return (row.score.payload or {}).get("name") if board.kind is Kind.GAME else None
+
+
+def unit_of(board: Board) -> str:
+    return GameBoard.of(board).unit if board.kind is Kind.GAME else ""
+
+
+def zone_of(board: Board) -> Zone:
+    schedule = board.terms.schedule
+    return schedule.zone if isinstance(schedule, Calendar) else Zone()
+
+
+def zone_name(zone: Zone) -> str:
+    return zone.name or zone.wall_clock(FOREVER).tzname() or ""
+
+
+def cadence(board: Board) -> str:
+    schedule = board.terms.schedule
+    if not isinstance(schedule, Calendar):
+        return f"Resets at {schedule.expression}" if schedule.expression else "Never resets"
+    if schedule.frequency is None:
+        return "Never resets"
+    if schedule.interval == 1:
+        return f"Resets {schedule.frequency}"
+    return f"Resets every {counted(schedule.interval, _UNITS[schedule.frequency])}"
+
+
+def next_turn(board: Board, now: datetime) -> tuple[str, datetime | None]:
+    """What happens to it next and when; or when it ended."""
+    timeline = board.timeline
+    coming = next(timeline.onward(now), None)
+    if coming is None:
+        last = timeline.latest(now)
+        return "Ended", last.span.end if last else None
+    if now < coming.span.start:
+        return "Starts", coming.span.start
+    verb = "Ends" if timeline.has_ended(coming.span.end) else "Resets"
+    return verb, coming.span.end if coming.span.end < FOREVER else None
+
+
+def days(start: datetime, end: datetime, zone: Zone) -> str:
+    """From the first day to the last that the span touches."""
+    if end == FOREVER:
+        return f"From {day(start, zone)}"
+    first, last = day(start, zone), day(end - MILLISECOND, zone)
+    return first if first == last else f"{first.removesuffix(last[-5:])} \N{EN DASH} {last}"

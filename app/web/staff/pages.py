@@ -1,0 +1,66 @@
+"""Answering with a page, or with a redirect whose page says what was done."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from flask import Response, request, url_for
+from itsdangerous import BadData, URLSafeSerializer
+
+from app.rules.instants import FOREVER
+from app.rules.payouts import UNPAID
+from app.storage.clock import clock
+from app.web.base.templating import templates_of
+from app.web.staff import labels
+from app.web.staff.sessions import form_token, session, session_if_any, set_cookie
+
+NOTICE_COOKIE = "laurel_notice"
+
+
+class Notice(NamedTuple):
+    text: str
+    warnings: Sequence[str] = ()
+    secret: str | None = None
+    """Shown this once. It travels with the redirect, so that reloading the page makes no second one."""
+
+
+def link(view: str, **parts: Any) -> str:
+    return url_for(f"staff.{view}", **parts)
+
+
+def here(**changes: object) -> str:
+    """This page with another query. Any other change starts again from the first page."""
+    query = request.args.to_dict() | {"page": None} | changes
+    return f"?{urlencode({name: value for name, value in query.items() if value})}"
+
+
+_templates = templates_of(__package__)
+_templates.globals |= {"link": link, "here": here, "url_for": url_for, "request": request}
+_templates.globals |= {"labels": labels, "FOREVER": FOREVER, "UNPAID": UNPAID, "clock": clock}
+
+
+def render(template: str, status: int = 200, /, **context: object) -> Response:
+    signed_in = session_if_any()
+    notice = _waiting_notice() if signed_in else None
+    shared = {"session": signed_in, "notice": notice, "token": signed_in and form_token(signed_in.secret)}
+    response = Response(_templates.get_template(template).render(shared | context), status)
+    return set_cookie(response, NOTICE_COOKIE, None) if notice else response
+
+
+def see_other(address: str) -> Response:
+    return Response(status=303, headers={"Location": address})
+
+
+def done(address: str, text: str, warnings: Sequence[str] = (), secret: str | None = None) -> Response:
+    return set_cookie(see_other(address), NOTICE_COOKIE, _signer().dumps([text, warnings, secret]))
+
+
+def _waiting_notice() -> Notice | None:
+    try:
+        return Notice(*_signer().loads(request.cookies.get(NOTICE_COOKIE, "")))
+    except BadData:
+        return None
+
+
+def _signer() -> URLSafeSerializer:
+    return URLSafeSerializer(session().secret, salt="notice")

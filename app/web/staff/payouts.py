@@ -1,0 +1,77 @@
+"""Payouts that wait for someone, and what an admin does about them."""
+
+from flask import Blueprint, Response, request
+
+from app.actions.attention import UNSETTLED, periods_with_payouts
+from app.actions.payouts import approve_payouts, cancel_payouts, reclaim_payout
+from app.errors import ConflictError
+from app.http.fields import Choice, QueryWhole
+from app.http.parsing import load_field
+from app.results.payouts import Payout, find_payout
+from app.results.periods import Period
+from app.rules.payouts import PayoutState
+from app.web.base.wording import counted
+from app.web.staff.finding import boards_of, period_of
+from app.web.staff.forms import posted_reason
+from app.web.staff.pages import done, link, render
+from app.web.staff.queries import Paging, asked
+from app.web.staff.sessions import actor, community
+
+routes = Blueprint("payouts", __name__)
+
+_OF_PERIOD = "/boards/<board_id>/periods/<period_id>"
+
+
+@routes.get("/payouts")
+def waiting() -> Response:
+    queues = {state: periods_with_payouts(community(), state) for state in UNSETTLED}
+    first_waiting = next((state for state in UNSETTLED if queues[state]), PayoutState.HELD)
+    state, paging = asked("state", Choice(UNSETTLED)) or first_waiting, Paging()
+    rows = paging.of(queues[state])
+    return render(
+        "payouts.html",
+        counts={each: sum(count for _, count in queue) for each, queue in queues.items()},
+        state=state,
+        rows=rows,
+        boards=boards_of(period for period, _ in rows),
+        paging=paging,
+        total=len(queues[state]),
+    )
+
+
+@routes.post(f"{_OF_PERIOD}/approve")
+def approve(board_id: str, period_id: str) -> Response:
+    _, period = period_of(board_id, period_id)
+    seen = load_field("The revision", QueryWhole(1), request.form.get("revision", ""))
+    return _back_to(period, f"Approved {counted(approve_payouts(actor(), period, seen), 'payout')}.")
+
+
+@routes.post(f"{_OF_PERIOD}/cancel")
+def cancel_all(board_id: str, period_id: str) -> Response:
+    return _cancel(period_of(board_id, period_id)[1], None)
+
+
+@routes.post("/payouts/<payout_id>/cancel")
+def cancel(payout_id: str) -> Response:
+    payout = find_payout(community(), payout_id)
+    return _cancel(_period_paying(payout), [payout.entrant])
+
+
+@routes.post("/payouts/<payout_id>/reclaim")
+def reclaim(payout_id: str) -> Response:
+    payout = reclaim_payout(actor(), payout_id, posted_reason())
+    return _back_to(_period_paying(payout), "The overpayment is taken back.")
+
+
+def _cancel(period: Period, entrants: list[str] | None) -> Response:
+    if cancelled := cancel_payouts(actor(), period, posted_reason(), entrants):
+        return _back_to(period, f"Cancelled {counted(cancelled, 'payout')}.")
+    raise ConflictError("Nothing was cancelled, because nothing here is unpaid any more.")
+
+
+def _period_paying(payout: Payout) -> Period:
+    return Period.one(id=payout.period)
+
+
+def _back_to(period: Period, text: str) -> Response:
+    return done(link("periods.payouts", board_id=period.board, period_id=period.id), text)

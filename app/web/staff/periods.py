@@ -1,0 +1,90 @@
+"""One period: its ranks, its payouts and its revisions."""
+
+from flask import Blueprint, Response
+
+from app.actions.attention import payouts_by_state
+from app.actions.exporting import payouts_csv, standings_csv
+from app.actions.rankings import period_ranking
+from app.boards.board import Board
+from app.http.downloads import csv_download
+from app.http.fields import Choice, QueryWhole
+from app.http.parsing import load_field
+from app.results.archive import find_revision, revisions_of
+from app.results.differences import differences
+from app.results.payouts import list_payouts
+from app.results.periods import Period, counted
+from app.rules.payouts import UNPAID, PayoutState
+from app.web.staff.finding import members_on, period_of
+from app.web.staff.pages import render
+from app.web.staff.queries import Paging, asked
+from app.web.staff.standings import standings_of
+
+routes = Blueprint("periods", __name__, url_prefix="/boards/<board_id>/periods/<period_id>")
+
+
+@routes.get("")
+def show(board_id: str, period_id: str) -> Response:
+    board, period = period_of(board_id, period_id)
+    number = asked("revision", QueryWhole(1))
+    standings = standings_of(board, period_ranking(board, period, number))
+    return _page("period_ranks.html", board, period, standings=standings, number=number or period.revision)
+
+
+@routes.get("/payouts")
+def payouts(board_id: str, period_id: str) -> Response:
+    board, period = period_of(board_id, period_id)
+    paging, state = Paging(), asked("state", Choice(PayoutState))
+    rows, total = list_payouts(period, paging.offset, paging.limit, **({"state": state} if state else {}))
+    members = members_on(board, (payout.entrant for payout in rows))
+    return _page(
+        "period_payouts.html",
+        board,
+        period,
+        payouts=rows,
+        members=members,
+        state=state,
+        paging=paging,
+        total=total,
+    )
+
+
+@routes.get("/revisions")
+def revisions(board_id: str, period_id: str) -> Response:
+    board, period = period_of(board_id, period_id)
+    return _page("period_revisions.html", board, period, revisions=revisions_of(period))
+
+
+@routes.get("/revisions/<number>")
+def changes(board_id: str, period_id: str, number: str) -> Response:
+    board, period = period_of(board_id, period_id)
+    later = load_field("The revision", QueryWhole(2), number)
+    new, old = find_revision(period, later), find_revision(period, later - 1)
+    changed = differences(old, new)
+    members = members_on(board, (change.entrant for change in changed.listed))
+    return _page("period_changes.html", board, period, old=old, new=new, changes=changed, members=members)
+
+
+@routes.get("/standings.csv")
+def export_standings(board_id: str, period_id: str) -> Response:
+    board, period = period_of(board_id, period_id)
+    ranking = period_ranking(board, period, asked("revision", QueryWhole(1)))
+    return csv_download(standings_csv(ranking), board.slug, period.label, "standings")
+
+
+@routes.get("/payouts.csv")
+def export_payouts(board_id: str, period_id: str) -> Response:
+    board, period = period_of(board_id, period_id)
+    return csv_download(payouts_csv(period), board.slug, period.label, "payouts")
+
+
+def _page(template: str, board: Board, period: Period, **context: object) -> Response:
+    counts = payouts_by_state(period)
+    return render(
+        template,
+        board=board,
+        period=counted(board, period),
+        latest=find_revision(period) if period.revision else None,
+        counts=counts,
+        unpaid=sum(counts[state] for state in UNPAID),
+        **context,
+    )

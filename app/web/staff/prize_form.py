@@ -1,0 +1,115 @@
+"""Prize rows in a form. A row keeps whatever its cells do not show, or were not changed in."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec import structs
+
+from app.boards.campaign import LAST_POSITION, MOST_PRIZE_ROWS, PrizeRow
+from app.http.fields import QueryWhole, Text
+from app.rules.exact_json import JsonText, from_json, to_json
+from app.rules.numbers import ZERO
+from app.rules.prizes import Prize
+from app.web.staff.forms import Figure, Form, lines_of, tidy
+
+MOST_ASKED = 20
+_PLACE, _NAME, _QUESTION, _AMOUNT = QueryWhole(1, LAST_POSITION), Text(1, 200), Text(1, 100), Figure()
+_NEW = PrizeRow(is_range=False, name="", named_by_reward=True)
+
+
+class Cells(NamedTuple):
+    origin: str = ""
+    """Which stored row it began as."""
+    first: str = ""
+    last: str = ""
+    name: str = ""
+    coins: str = ""
+    xp: str = ""
+    asks: str = ""
+
+
+def cells_of(rows: Sequence[PrizeRow]) -> list[Cells]:
+    return [_cells(index, row) for index, row in enumerate(rows)]
+
+
+def as_values(rows: Sequence[PrizeRow]) -> Iterator[tuple[str, str]]:
+    for cells in cells_of(rows):
+        yield from ((f"prize_{name}", text) for name, text in cells._asdict().items())
+
+
+def cells_in(form: Form) -> list[Cells]:
+    """Without the rows that were left empty."""
+    columns = (map(tidy, form.ticked(f"prize_{name}")) for name in Cells._fields)
+    return [Cells(*texts) for texts in zip(*columns, strict=False) if any(texts[1:])]
+
+
+def read_prizes(form: Form, stored: Sequence[PrizeRow]) -> tuple[PrizeRow, ...]:
+    filled = cells_in(form)
+    if len(filled) > MOST_PRIZE_ROWS:
+        form.errors["prizes"] = f"There can be at most {MOST_PRIZE_ROWS:,} prizes."
+        return ()
+    origins = {cells.origin: (row, cells) for row, cells in zip(stored, cells_of(stored), strict=True)}
+    return tuple(
+        _edited(form, f"prize-{number}", cells, *origins.get(cells.origin, (_NEW, Cells())))
+        for number, cells in enumerate(filled, 1)
+    )
+
+
+def row_of(prize: Prize) -> PrizeRow:
+    """An archive keeps prizes, and not the rows that they were written as."""
+    asked = [
+        {"name": each.name, "isRequired": each.required, "type": each.type} for each in prize.claim_fields
+    ]
+    row = PrizeRow(
+        is_range=False,
+        name=prize.name,
+        named_by_reward=prize.named_by_reward,
+        coins=prize.reward.coins,
+        xp=prize.reward.xp,
+        custom_fields=to_json(asked),
+    )
+    return _placed(row, prize.first, prize.last)
+
+
+def _cells(index: int, row: PrizeRow) -> Cells:
+    prize = row.prize
+    return Cells(
+        origin=str(index),
+        first=str(prize.first),
+        last=str(prize.last) if prize.last != prize.first else "",
+        name="" if row.named_by_reward else tidy(row.name),
+        coins=str(row.coins) if row.coins else "",
+        xp=str(row.xp) if row.xp else "",
+        asks=tidy("\n".join(field.name for field in prize.claim_fields)),
+    )
+
+
+def _edited(form: Form, key: str, cells: Cells, row: PrizeRow, shown: Cells) -> PrizeRow:
+    if not cells.first:
+        form.errors[key] = "Say which place wins this prize."
+    if (cells.first, cells.last) != (shown.first, shown.last):
+        first, last = (form.checked(key, _PLACE, text, "A place") for text in (cells.first, cells.last))
+        row = _placed(row, first, last or first)
+    if cells.name != shown.name:
+        name = form.checked(key, _NAME, cells.name, "The name")
+        row = structs.replace(row, name=name or row.name, named_by_reward=not name)
+    if cells.asks != shown.asks:
+        row = structs.replace(row, custom_fields=_custom_fields(form, key, cells.asks, row.custom_fields))
+    coins, xp = (form.checked(key, _AMOUNT, text, "An amount") or ZERO for text in (cells.coins, cells.xp))
+    if not (coins or xp or cells.name or row.name):
+        form.errors.setdefault(key, "Give this prize a name, coins or XP.")
+    return structs.replace(row, coins=coins, xp=xp)
+
+
+def _placed(row: PrizeRow, first: int | None, last: int | None) -> PrizeRow:
+    if first == last:
+        return structs.replace(row, is_range=False, position=first, position_from=None, position_to=None)
+    return structs.replace(row, is_range=True, position=None, position_from=first, position_to=last)
+
+
+def _custom_fields(form: Form, key: str, asks: str, stored: JsonText) -> JsonText:
+    known = {field["name"].strip(): field for field in from_json(stored)}
+    names = [form.checked(key, _QUESTION, line, "A question") or "" for line in lines_of(asks)]
+    if len(names) > MOST_ASKED:
+        form.errors[key] = f"A prize can ask for at most {MOST_ASKED} things."
+    return to_json([known.get(name, {"name": name, "isRequired": True}) for name in names])

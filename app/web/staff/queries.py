@@ -1,0 +1,35 @@
+"""What the address of a page asks for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from flask import request
+from marshmallow import fields
+
+from app.http.fields import QueryWhole, Text
+from app.http.parsing import load_field
+
+T = TypeVar("T")
+
+
+def asked(name: str, kind: fields.Field[T]) -> T | None:
+    value = request.args.get(name, "").strip()
+    return load_field(name, kind, value) if value else None
+
+
+def search_text() -> str:
+    return asked("q", Text(1, 300)) or ""
+
+
+@dataclass(frozen=True)
+class Paging:
+    limit: int = 25
+    page: int = field(default_factory=lambda: asked("page", QueryWhole(1, 10**7)) or 1)
+
+    @property
+    def offset(self) -> int:
+        return (self.page - 1) * self.limit
+
+    def of(self, everything: Sequence[T]) -> Sequence[T]:
+        return everything[self.offset : self.offset + self.limit]

@@ -1,0 +1,28 @@
+"""Runs that wait for a verdict."""
+
+from flask import Blueprint, Response
+
+from app.actions.deciding_runs import decide_run
+from app.communities.members import load_members
+from app.runs.run import find_run
+from app.runs.undecided import list_undecided
+from app.web.staff.forms import posted_reason
+from app.web.staff.pages import done, link, render
+from app.web.staff.queries import Paging
+from app.web.staff.sessions import actor, community
+
+routes = Blueprint("runs", __name__, url_prefix="/runs")
+
+
+@routes.get("")
+def show() -> Response:
+    paging = Paging()
+    runs, total = list_undecided(community(), paging.offset, paging.limit)
+    members = load_members(community(), (run.entrant for run in runs))
+    return render("runs.html", runs=runs, members=members, paging=paging, total=total)
+
+
+@routes.post("/<run_id>/<any(accept, reject):verdict>")
+def decide(run_id: str, verdict: str) -> Response:
+    decide_run(actor(), find_run(community(), run_id), verdict == "accept", posted_reason())
+    return done(link("runs.show"), f"The run is {verdict}ed.")

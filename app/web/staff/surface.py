@@ -1,0 +1,63 @@
+from flask import Blueprint, Flask, Response
+
+from app.errors import UnauthenticatedError
+from app.http.failures import Failure
+from app.http.surfaces import Surface
+from app.web.base.headers import protect
+from app.web.staff import (
+    audit,
+    boards,
+    campaigns,
+    corrections,
+    explanations,
+    keys,
+    members,
+    overview,
+    payouts,
+    periods,
+    runs,
+    signing_in,
+    webhooks,
+)
+from app.web.staff.pages import link, render, see_other
+from app.web.staff.sessions import PREFIX, admit_staff
+
+GUARDED = (
+    overview,
+    boards,
+    campaigns,
+    periods,
+    corrections,
+    payouts,
+    members,
+    explanations,
+    runs,
+    keys,
+    webhooks,
+    audit,
+)
+
+
+def register(app: Flask) -> None:
+    guarded = Blueprint("staff", __name__, url_prefix=PREFIX)
+    guarded.before_request(admit_staff)
+    guarded.after_request(protect)
+    for module in GUARDED:
+        guarded.register_blueprint(module.routes)
+    app.register_blueprint(guarded)
+    app.register_blueprint(signing_in.routes)
+    for path in ("/", f"{PREFIX}/"):
+        app.add_url_rule(path, view_func=_home)
+
+
+def _home() -> Response:
+    return see_other(link("overview.show"))
+
+
+def render_failure(failure: Failure) -> Response:
+    if isinstance(failure.error, UnauthenticatedError):
+        return protect(signing_in.ask_to_sign_in())
+    return protect(render("failure.html", failure.status, failure=failure))
+
+
+SURFACE = Surface((PREFIX,), register, render_failure)
