@@ -2,6 +2,9 @@
 
 import logging
 import re
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
@@ -16,21 +19,17 @@ _SECRETS = re.compile(r"(?<=://)[^/\s@]+(?=@)|\blaurel_\w+_[0-9a-f]{48}|\bwhsec_
 
 
 class JsonLines(logging.Formatter):
-    """`extra={"fields": {...}}` adds to a line."""
-
     def format(self, record: logging.LogRecord) -> str:
-        line = {
-            "time": datetime.fromtimestamp(record.created, UTC),
-            "level": record.levelname.lower(),
-            "logger": record.name,
-            "message": _redacted(record.getMessage()),
-            **getattr(record, "fields", {}),
-        }
-        if identifier := request_id.get():
-            line["requestId"] = identifier
-        if record.exc_info:
-            line["exception"] = _redacted(self.formatException(record.exc_info))
-        return msgspec.json.encode(line).decode()
+        fields = {"exception": _redacted(self.formatException(record.exc_info))} if record.exc_info else {}
+        return _line(record.name, record.levelno, _redacted(record.getMessage()), fields)
+
+
+def log_fields(log: logging.Logger, level: int, message: str, fields: Mapping[str, object]) -> None:
+    """For the line of each request, which holds no secret. A log record would cost several times as much."""
+    if log.isEnabledFor(level):
+        # A full disk or a closed pipe must not fail a request that has been carried out.
+        with suppress(OSError):
+            sys.stderr.write(f"{_line(log.name, level, message, fields)}\n")
 
 
 def start_logging() -> None:
@@ -41,6 +40,14 @@ def start_logging() -> None:
     logging.captureWarnings(True)
     for ours in ("app", "jobs"):
         logging.getLogger(ours).setLevel(settings().log_level)
+
+
+def _line(logger: str, level: int, message: str, fields: Mapping[str, object]) -> str:
+    name = logging.getLevelName(level).lower()
+    line = {"time": datetime.now(UTC), "level": name, "logger": logger, "message": message, **fields}
+    if identifier := request_id.get():
+        line["requestId"] = identifier
+    return msgspec.json.encode(line).decode()
 
 
 def _redacted(text: str) -> str:

@@ -11,7 +11,7 @@ def test_a_record_is_one_line_of_json_without_the_secrets_that_an_exception_quot
         {
             "msg": 'Two\n"lines" \udcff %s',
             "args": (key,),
-            "levelname": "ERROR",
+            "levelno": logging.ERROR,
             "exc_info": (ValueError, error, None),
         }
     )

@@ -4,8 +4,8 @@ Both name its route's pattern, and never its path, query or headers, which may h
 """
 
 import logging
+import random
 import re
-import secrets
 import time
 from collections.abc import Iterable
 from functools import cache
@@ -16,7 +16,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from flask import request
 from prometheus_client import CollectorRegistry, Counter, Histogram
 
-from app.logs import request_id
+from app.logs import log_fields, request_id
 
 log = logging.getLogger("app.requests")
 
@@ -38,7 +38,7 @@ _METHODS = frozenset(map(str, HTTPMethod))
 def observed(application: WSGIApplication) -> WSGIApplication:
     def observing(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         began, given = time.perf_counter(), environ.get("HTTP_X_REQUEST_ID", "")
-        identifier = given if _USABLE_ID.fullmatch(given) else secrets.token_hex(8)
+        identifier = given if _USABLE_ID.fullmatch(given) else random.randbytes(8).hex()
 
         def start(status: str, headers: list[tuple[str, str]], *more: Any) -> Any:
             _note(environ, int(status[:3]), time.perf_counter() - began)
@@ -67,7 +67,7 @@ def _note(environ: WSGIEnvironment, status: int, seconds: float) -> None:
         "milliseconds": round(seconds * 1000, 1),
         "client": environ.get("REMOTE_ADDR"),
     }
-    log.log(logging.WARNING if status >= 500 else logging.INFO, "request", extra={"fields": fields})
+    log_fields(log, logging.WARNING if status >= 500 else logging.INFO, "request", fields)
 
 
 @cache

@@ -8,14 +8,18 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from app.settings import Network, settings
 
+# Only the end of X-Forwarded-For is written by our own proxies.
+LONGEST_CHAIN = 1_000
+
 
 def behind_proxies(application: WSGIApplication) -> WSGIApplication:
     """Gives the application the client's own address, and the scheme and host that the public sees."""
 
     def corrected(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         proxies, public_url = settings().trusted_proxies, settings().public_url
-        if proxies and _is_trusted(environ.get("REMOTE_ADDR", ""), proxies):
-            environ["REMOTE_ADDR"] = _client(environ, proxies)
+        peer, chain = environ.get("REMOTE_ADDR", ""), environ.get("HTTP_X_FORWARDED_FOR", "")
+        if proxies and (client := _client(peer, chain[-LONGEST_CHAIN:], proxies)):
+            environ["REMOTE_ADDR"] = client
             scheme = environ.get("HTTP_X_FORWARDED_PROTO", "").rpartition(",")[2].strip().lower()
             if scheme in ("http", "https"):
                 environ["wsgi.url_scheme"] = scheme
@@ -26,22 +30,23 @@ def behind_proxies(application: WSGIApplication) -> WSGIApplication:
     return corrected
 
 
-def _client(environ: WSGIEnvironment, proxies: tuple[Network, ...]) -> str:
-    """Each proxy appends its peer. Whatever stands before the last stranger is that stranger's own word."""
-    client: str = environ["REMOTE_ADDR"]
-    for hop in reversed(environ.get("HTTP_X_FORWARDED_FOR", "").split(",")):
-        if (address := _address(hop.strip())) is None:
-            break
-        client = str(address)
-        if not _is_trusted(client, proxies):
-            break
-    return client
-
-
 @lru_cache(maxsize=4_096)
-def _is_trusted(text: str, proxies: tuple[Network, ...]) -> bool:
-    address = _address(text)
-    return address is not None and any(address in network for network in proxies)
+def _client(peer: str, chain: str, proxies: tuple[Network, ...]) -> str | None:
+    """None if the peer is no trusted proxy.
+
+    Each proxy appends its own peer, so whatever stands before the last stranger is that stranger's word.
+    """
+
+    def is_trusted(address: IPv4Address | IPv6Address | None) -> bool:
+        return address is not None and any(address in network for network in proxies)
+
+    if not is_trusted(client := _address(peer)):
+        return None
+    for hop in reversed(chain.split(",")):
+        if not is_trusted(client) or (earlier := _address(hop.strip())) is None:
+            break
+        client = earlier
+    return str(client)
 
 
 def _address(text: str) -> IPv4Address | IPv6Address | None:

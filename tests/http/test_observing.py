@@ -1,27 +1,17 @@
 import json
 import logging
 
-import pytest
-
 from app.logs import JsonLines
 
 
-@pytest.fixture
-def logged(caplog):
+def test_a_request_is_logged_by_its_route_and_id_and_by_nothing_that_it_carried(api, caplog, capsys):
     caplog.set_level(logging.INFO, "app")
-    formatter = caplog.handler.formatter
-    caplog.handler.setFormatter(JsonLines())
-    yield caplog
-    caplog.handler.setFormatter(formatter)
-
-
-def test_a_request_is_logged_by_its_route_and_id_and_by_nothing_that_it_carried(api, logged):
-    logged.clear()
     answer = api.get("/v1/users/ann@example.com?token=hush")
-    line = json.loads(logged.text)
+    logged = capsys.readouterr().err
+    line = json.loads(logged)
     assert (line["route"], line["status"], line["client"]) == ("/v1/users/<path:user>", 404, "127.0.0.1")
     assert line["requestId"] == answer.headers["X-Request-Id"]
-    assert not any(secret in logged.text for secret in (api.token, "hush", "ann@"))
+    assert not any(secret in logged for secret in (api.token, "hush", "ann@"))
 
 
 def test_the_callers_request_id_is_kept_only_if_it_is_plain(api):
@@ -32,10 +22,10 @@ def test_the_callers_request_id_is_kept_only_if_it_is_plain(api):
     assert {len(echoed(each)) for each in ("a b", "x" * 65, "")} == {16}
 
 
-def test_a_failure_is_logged_under_the_id_of_its_request(api, logged, monkeypatch):
+def test_a_failure_is_logged_under_the_id_of_its_request(api, caplog, capsys, monkeypatch):
     monkeypatch.setattr("app.api.service.database", lambda: 1 / 0)
-    logged.clear()
+    monkeypatch.setattr(caplog.handler, "formatter", JsonLines())
     assert api.get("/readyz", headers={"X-Request-Id": "edge-42"}).status == 500
-    failure, summary = map(json.loads, logged.text.splitlines())
+    failure, summary = json.loads(caplog.text), json.loads(capsys.readouterr().err)
     assert "ZeroDivisionError" in failure["exception"]
     assert failure["requestId"] == summary["requestId"] == "edge-42"
