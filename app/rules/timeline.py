@@ -88,14 +88,13 @@ class Timeline:
         """The open period or, when there is none, the last that has ended."""
         if slot := self.at(now):
             return slot
-        ends = (min(era.end, self._stops_at) for era in reversed(self._eras()))
-        return next((slot for end in ends if end <= now and (slot := self.at(end - MILLISECOND))), None)
+        ends = [stretch.end for stretch in self._stretches() if stretch.end <= now]
+        return self.at(ends[-1] - MILLISECOND) if ends else None
 
     def bounds(self) -> Span | None:
         """From the start of the first period to the end of the last."""
-        spans = [Span(era.since, min(era.end, self._stops_at)) for era in self._eras()]
-        spans = [span for span in spans if span.start < span.end]
-        return Span(spans[0].start, spans[-1].end) if spans else None
+        stretches = self._stretches()
+        return Span(stretches[0].start, stretches[-1].end) if stretches else None
 
     def has_ended(self, now: datetime) -> bool:
         return next(self.onward(now), None) is None
@@ -127,6 +126,11 @@ class Timeline:
     def _eras(self, since: datetime | None = None) -> list[Era]:
         return [self._era] if since and since >= self._era.since else [*self._past_eras(), self._era]
 
+    def _stretches(self) -> list[Span]:
+        """What each era covers. One whose end was set before its beginning covers nothing."""
+        spans = (Span(era.since, min(era.end, self._stops_at)) for era in self._eras())
+        return [span for span in spans if span.start < span.end]
+
     def _with_unused_labels(self, era: Era, boundary: datetime) -> Era:
         used = set()
         for slot in self.onward():
@@ -134,8 +138,8 @@ class Timeline:
                 break
             used.add(slot.span.label)
         relabelled = {}
-        # Zones differ by about a day at most, so only the first few labels can have come up before.
-        for span, _ in islice(Timeline(era).onward(), 3):
+        # Zones and start times differ by under three days, so only the first few labels can have been used.
+        for span, _ in islice(Timeline(era).onward(), 5):
             if span.label in used:
                 numbered = (f"{span.label}.{number}" for number in count(2))
                 relabelled[span.label] = next(label for label in numbered if label not in used)

@@ -110,6 +110,22 @@ def test_a_period_cut_short_into_the_past_takes_no_label_that_a_later_one_needs(
     assert board.periods() == [(f"2026-10-0{day}", "archived") for day in range(2, 9)]
 
 
+def test_an_end_date_before_periods_that_have_ended_leaves_them_and_repeats_none(api, time):
+    board = api.board(**DAILY, **paying(100))
+    time.set("2026-10-03T12:00:00Z")
+    api.score(ann=1)
+    time.set("2026-10-04T12:00:00Z")
+
+    board.edit(endDate="2026-10-01")
+    assert board.table() == [(1, "ann", 1)]
+    board.edit(endDate="2026-10-04")
+    time.set("2026-10-06T00:00:00Z")
+    run_jobs()
+
+    assert board.periods() == [(f"2026-10-0{day}", "archived") for day in range(1, 5)]
+    assert api.coins("ann") == [100]
+
+
 def test_ending_by_hand_is_final(api, time):
     board = api.board(**DAILY, **paying(100))
     api.score(ann=5)
