@@ -1,0 +1,224 @@
+"""Every route under /v1, tried by callers who have no right to it. A new route fails until it is listed."""
+
+import re
+from functools import partial
+
+import pytest
+from bson import ObjectId
+
+from app.actions.migrating import stored_kinds
+from app.communities.credentials import Permission
+from tests.support.api import Api, definition, paying, prize
+from tests.support.receiver import receiving
+from tests.support.runs import Player, take_runs
+
+SECRET = "classified"
+"""It is in every name and text of the community, and in no request."""
+ANY_KEY = " ".join(Permission)
+BOARD = "/v1/leaderboards/<id>"
+PERIOD = f"{BOARD}/periods/<period>"
+FIELDS = "/v1/communities/<communityId>/user-fields"
+HISTORIES = "/v1/communities/<communityId>/users/<user>/user-fields/<field>/histories"
+
+# The permissions of which a key needs one, in an order in which the owner can call every route.
+FOR_KEYS = {
+    "GET /v1/community": ANY_KEY,
+    "PATCH /v1/community": "leaderboard",
+    "GET /v1/audit": "getUserData",
+    "POST /v1/leaderboards": "leaderboard",
+    "GET /v1/leaderboards": "leaderboard",
+    f"GET {BOARD}": "leaderboard",
+    f"PATCH {BOARD}": "leaderboard",
+    f"GET {BOARD}/schedule": "leaderboard",
+    f"GET {BOARD}/standings": "leaderboard",
+    f"GET {BOARD}/standings/<user>": "leaderboard",
+    f"GET {BOARD}/prize-preview": "leaderboard",
+    f"GET {BOARD}/periods": "leaderboard",
+    f"POST {BOARD}/end": "leaderboard",
+    f"GET {PERIOD}": "leaderboard",
+    f"GET {PERIOD}/standings": "leaderboard",
+    f"GET {PERIOD}/standings.csv": "leaderboard",
+    f"GET {PERIOD}/explain/<user>": "leaderboard",
+    f"GET {PERIOD}/revisions": "leaderboard payouts",
+    f"GET {PERIOD}/payouts": "leaderboard payouts",
+    f"GET {PERIOD}/payouts.csv": "leaderboard payouts",
+    "GET /v1/payouts/<payoutId>": "leaderboard payouts",
+    "POST /v1/payouts/<payoutId>/claim": "payouts",
+    "POST /v1/payouts/<payoutId>/reclaim": "payouts",
+    f"POST {PERIOD}/approve": "payouts",
+    f"POST {PERIOD}/cancel": "payouts",
+    f"POST {PERIOD}/corrections": "payouts",
+    f"DELETE {BOARD}": "leaderboard",
+    f"POST {FIELDS}": "userFields",
+    f"GET {FIELDS}": "userFields",
+    f"POST {HISTORIES}": "userFields",
+    f"GET {HISTORIES}": "userFields",
+    "POST /v1/events": "userFields",
+    "GET /v1/events": "userFields",
+    "POST /v1/events/<eventId>/void": "userFields",
+    "POST /v1/referrals": "userFields",
+    "GET /v1/users/<user>/wallet": "wallet",
+    "GET /v1/wallet-entries": "wallet",
+    "POST /v1/webhooks": "webhooks",
+    "GET /v1/webhooks": "webhooks",
+    "GET /v1/webhooks/<id>": "webhooks",
+    "GET /v1/webhooks/<id>/deliveries": "webhooks",
+    "POST /v1/webhooks/<id>/deliveries/<deliveryId>/resend": "webhooks",
+    "DELETE /v1/webhooks/<id>": "webhooks",
+    "PUT /v1/run-settings": "runs",
+    "GET /v1/run-settings": "runs",
+    "PUT /v1/users/<user>/friends": "runs",
+    "GET /v1/undecided-runs": "runs",
+    "POST /v1/runs/<runId>/verdict": "runs",
+    "POST /v1/roles": "createUser",
+    "GET /v1/roles": "createUser getUserData leaderboard",
+    "DELETE /v1/roles/<name>": "createUser",
+    "POST /v1/tags": "createUser",
+    "GET /v1/tags": "createUser getUserData leaderboard",
+    "DELETE /v1/tags/<name>": "createUser",
+    "POST /v1/users": "createUser",
+    "PUT /v1/users": "createUser",
+    "GET /v1/users": "getUserData",
+    "GET /v1/users/<user>": "getUserData",
+    "PATCH /v1/users/<user>": "createUser",
+    "POST /v1/users/<user>/tokens": "createUser",
+    "DELETE /v1/users/<user>": "createUser",
+}
+# These take any member's token and no key, because run boards have no audience.
+FOR_PLAYERS = [
+    "POST /v1/installs",
+    "POST /v1/run-tickets",
+    "POST /v1/runs",
+    "GET /v1/boards/<boardId>/top",
+    "GET /v1/boards/<boardId>/page",
+    "GET /v1/boards/<boardId>/me/around",
+    "GET /v1/boards/<boardId>/me/friends",
+    "GET /v1/boards/<boardId>/players/<playerId>",
+]
+
+
+class Community:
+    """It holds one of everything, and knows a request for each route that would read or change that."""
+
+    def __init__(self, api, time, webhook_url):
+        api.patch("/v1/community", {"name": SECRET, "allowGuestPreview": True})
+        role, tag = (api.post(f"/v1/{kind}", {"name": SECRET}).data["_id"] for kind in ("roles", "tags"))
+        take_runs(api, externalValidator=True)
+        player = Player(api, SECRET, time)
+        player.run(5, runId="run-1")
+        user = api.patch(f"/v1/users/{SECRET}", {"roles": [role], "tags": [tag]}).data["_id"]
+        friend = api.user(f"{SECRET}-friend")["_id"]
+        hook = api.post("/v1/webhooks", {"url": f"{webhook_url}/{SECRET}", "events": ["period.closed"]}).data
+        lists = {"allowedRolesToRank": [role], "allowedRolesToView": [role]}
+        board = api.board(name=SECRET, slug=SECRET, **lists, **paying(prize(1, 100, prizeName=SECRET)))
+        api.events({"user": user, "value": 5, "id": SECRET}, {"user": user, "value": 5})
+        board.finish()
+        board.correct(prizes=[prize(1, 50)], reason=SECRET)
+        self._id = ObjectId(api.community)
+        self._parameters = {
+            "leaderboards/<id>": board.id,
+            "webhooks/<id>": hook["_id"],
+            "roles/<name>": role,
+            "tags/<name>": tag,
+            "<period>": "all-time",
+            "<user>": user,
+            "<communityId>": api.community,
+            "<field>": "points",
+            "<payoutId>": board.payouts()[SECRET]["_id"],
+            "<eventId>": api.get(f"/v1/events?id={SECRET}").data[0]["_id"],
+            "<deliveryId>": api.get(f"/v1/webhooks/{hook['_id']}/deliveries").data[0]["_id"],
+            "<runId>": "run-1",
+            "<boardId>": "all-time",
+            "<playerId>": player.id,
+        }
+        # Each route ignores the fields that it does not know.
+        self._body = definition(**lists, name="Taken over") | {
+            "username": "intruder",
+            "users": [{"username": "other-intruder"}],
+            "reason": "Because",
+            "field": "added",
+            "type": "number",
+            "value": 1,
+            "fields": {},
+            "referrer": user,
+            "referee": friend,
+            "friends": [friend],
+            "user": user,
+            "accepted": True,
+        }
+        self._own_fields = {
+            "POST /v1/events": {"events": [{"user": user, "metric": "points", "value": 1}]},
+            "POST /v1/webhooks": {"url": webhook_url, "events": ["payout.paid"]},
+            "PUT /v1/run-settings": {"externalValidator": True},
+            f"POST {PERIOD}/cancel": {"users": [user]},
+            f"PATCH {BOARD}": {"name": "Renamed", "slug": "renamed"},
+            "POST /v1/leaderboards": {"allowedRolesToRank": ["@all"], "allowedRolesToView": ["@all"]},
+            "PATCH /v1/users/<user>": {"username": "renamed"},
+        }
+
+    def call(self, caller, route):
+        method, path = route.split()
+        for parameter, value in self._parameters.items():
+            path = path.replace(parameter, re.sub("<.*>", str(value), parameter))
+        body = None if method in ("GET", "DELETE") else self._body | self._own_fields.get(route, {})
+        return caller.send(method, f"{path}?communityId={self._id}", body)
+
+    def stored(self):
+        its_own = {"$or": [{"community": self._id}, {"_id": self._id}]}
+        return {kind: list(kind.collection().find(its_own, sort=[("_id", 1)])) for kind in stored_kinds()}
+
+
+@pytest.fixture
+def community(api, time):
+    with receiving() as receiver:
+        yield Community(api, time, receiver.url)
+
+
+def test_every_route_is_listed(transport):
+    served = {
+        f"{method} {re.sub(r'<[a-z]+:', '<', rule.rule)}"
+        for rule in transport.app.url_map.iter_rules()
+        for method in rule.methods - {"HEAD", "OPTIONS"}
+        if rule.rule.startswith("/v1/") and not rule.rule.endswith("/openapi.json")
+    }
+
+    assert served == {*FOR_KEYS, *FOR_PLAYERS}
+
+
+def test_no_route_leaks_or_changes_anything_for_a_caller_without_the_right(api, transport, community):
+    api.user("outsider")
+    stranger, outsider, guest = Api.of_new_community(transport), api.as_member("outsider"), api.as_guest()
+    lacking = {
+        needed: api.with_key(*rest)
+        for needed in {"", *FOR_KEYS.values()}
+        if (rest := {*Permission} - {*needed.split()})
+    }
+    before = community.stored()
+
+    def status(caller, route):
+        answer = community.call(caller, route)
+        assert SECRET not in answer.text, route
+        return answer.status
+
+    for route, needed in FOR_KEYS.items():
+        lists_boards = route == "GET /v1/leaderboards"
+        assert status(stranger, route) in ((404,) if "<" in route or "referrals" in route else (200, 201)), (
+            route
+        )
+        assert needed == ANY_KEY or status(lacking[needed], route) == 403, route
+        assert status(outsider, route) in ((200,) if lists_boards else (403, 404)), route
+        assert status(guest, route) == (200 if lists_boards else 401), route
+    for route in FOR_PLAYERS:
+        assert list(map(partial(status, route=route), (stranger, lacking[""], guest))) == [403, 403, 401], (
+            route
+        )
+    assert community.stored() == before
+
+
+def test_the_same_requests_succeed_with_the_permission_alone(api, community):
+    holding = {permission: api.with_key(permission) for permission in Permission}
+
+    for route, needed in FOR_KEYS.items():
+        for permission in needed.split():
+            answer = community.call(holding[permission], route)
+            assert answer.status in (200, 201), (route, answer.text)
