@@ -1,0 +1,49 @@
+"""The README's own commands, as a newcomer runs them."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+from tests.support.server import PATIENCE_SECONDS, Server
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
+    start, *steps = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    program, command, *options = start.split()
+    assert command == "serve"
+
+    with Server(tmp_path, *options, command=[str(ROOT / program)]) as server:
+        script = "".join([re.search(r"^  (curl .*)$", server.output, re.MULTILINE)[1] + "; echo\n", *steps])
+        script = script.replace("http://127.0.0.1:8000", server.address)
+        script = script.replace("paste-the-id", server.printed("Community id"))
+        script = script.replace("paste-the-key", server.printed("API key"))
+        shell = subprocess.run(
+            ["bash", "-e", "-c", script],
+            cwd=ROOT,
+            env=server.environment | {"no_proxy": "127.0.0.1"},
+            stdout=subprocess.PIPE,
+            check=True,
+            timeout=PATIENCE_SECONDS,
+        )
+
+    replies = [json.loads(line) for line in shell.stdout.splitlines() if line]
+    assert [reply["meta"]["status"] for reply in replies] == ["success"] * 8, replies
+    printed_request, *_, standings, _, wallet, explanation = (reply["data"] for reply in replies)
+    assert len(printed_request) == 3
+    assert [row["user"]["username"] for row in standings] == ["tortoise", "hare"]
+    assert [entry["coinsDelta"] for entry in wallet] == [100]
+    assert "No prize is due" in explanation["summary"]
+
+
+def test_links_between_the_pages_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.+)$", target.read_text(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+                assert anchor in anchors, (page.name, path, anchor)
