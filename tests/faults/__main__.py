@@ -1,0 +1,39 @@
+"""The long round: `./run faults`."""
+
+import shutil
+import signal
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import click
+
+from tests.faults.deployment import on_replica_set, on_two_shards
+from tests.faults.rounds import ON_REPLICA_SET, ON_TWO_SHARDS, long_plan, play
+
+
+@click.command()
+@click.option("--faults", default=200, show_default=True, type=click.IntRange(1))
+@click.option("--seed", default=1, show_default=True)
+@click.option("--sharded", is_flag=True, help="On two shards, and not on a three-node replica set.")
+def main(faults, seed, sharded):
+    """Put Laurel through a series of faults, then check every event, archive and wallet."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    folder = Path(tempfile.mkdtemp(prefix="laurel-faults-"))
+    progress = partial(print, file=sys.stderr, flush=True)
+    progress(f"Logs and data are in {folder}, which is removed if the round passes.")
+    with (on_two_shards if sharded else on_replica_set)(folder) as deployment:
+        # Away from the primary shard, which holds its boards, so that transactions span both.
+        community = deployment.new_community("second" if sharded else None)
+        plan = long_plan(faults, ON_TWO_SHARDS if sharded else ON_REPLICA_SET)
+        outcome = play(deployment, community, plan, seed, progress)
+    for name, figure in (outcome.figures | {"findings": len(outcome.findings)}).items():
+        click.echo(f"{name:36}{figure}")
+    if outcome.findings:
+        sys.exit("\n".join(outcome.findings))
+    shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,172 @@
+"""Two API nodes, three job workers and their database, with a calendar that can skip ahead."""
+
+import json
+import multiprocessing
+import os
+import signal
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from datetime import UTC, datetime, time, timedelta
+from itertools import cycle
+
+from bson import ObjectId
+from pymongo import MongoClient
+
+from tests.faults import launcher
+from tests.faults.steps import Traps
+from tests.support.mongodb import HOST, lasting_port, replica_set, sharded_cluster, wait_for
+
+# Both are shorter than MongoDB's defaults, so that a round spends its time on faults and not on waiting.
+TRANSACTION_SECONDS = 3
+ELECTION_MS = 5_000
+_LIFETIME = f"--setParameter=transactionLifetimeLimitSeconds={TRANSACTION_SECONDS}"
+
+# Forking from a process that has imported Laurel already makes a restart quick.
+_processes = multiprocessing.get_context("forkserver")
+_processes.set_forkserver_preload([launcher.__name__])
+
+
+class Calendar:
+    """The real clock plus a shift that all nodes share. It only ever skips forward."""
+
+    def __init__(self):
+        self.shift = _processes.RawValue("q", 0)
+
+    def now(self):
+        return datetime.now(UTC) + timedelta(milliseconds=self.shift.value)
+
+    def skip_to_midnight(self, seconds_short=0.0):
+        """Returns that midnight."""
+        midnight = datetime.combine(self.now().date() + timedelta(days=1), time(), UTC)
+        self.skip((midnight - self.now()).total_seconds() - seconds_short)
+        return midnight
+
+    def skip(self, seconds):
+        self.shift.value += max(0, int(seconds * 1000) + 1)
+
+
+class Node:
+    def __init__(self, name, deployment, uri, port=None):
+        self.name, self.port, self.skew = name, port, 0
+        self._deployment, self._uri = deployment, uri
+        self.start()
+
+    def start(self):
+        where = self._deployment
+        arguments = (self.name, where.folder, self._uri, self.port, where.calendar.shift, self.skew)
+        self.process = _processes.Process(target=launcher.run_node, args=arguments, daemon=True)
+        self.process.start()
+
+    def kill(self):
+        self.process.kill()
+        self.process.join()
+
+    def restart(self):
+        self.kill()
+        self.start()
+
+    def wake(self):
+        os.kill(self.process.pid, signal.SIGCONT)
+
+
+class Deployment:
+    def __init__(self, folder, database, client):
+        self.folder, self.database, self.stored = folder, database, client.get_database()
+        (folder / "traps").mkdir()
+        self.traps, self.calendar, self.nodes = Traps(folder / "traps"), Calendar(), []
+
+    @property
+    def addresses(self):
+        return [f"http://{HOST}:{node.port}" for node in self.nodes if node.port]
+
+    def new_community(self, shard=None):
+        """Its id and key. With a `shard`, communities are made until one falls on it."""
+        while True:
+            made = laurel(self.database.uri, "community", "create", "Faults")
+            if shard is None or self.shards_of(made["communityId"], "lanes") == [shard]:
+                return made
+
+    def shards_of(self, community, collection):
+        plan = self.stored[collection].find({"community": ObjectId(community)}).explain()
+        return [each["shardName"] for each in plan["queryPlanner"]["winningPlan"]["shards"]]
+
+    def victim(self):
+        """The node that has sprung the trap, if one has."""
+        pid = self.traps.victim()
+        return next((node for node in self.nodes if node.process.pid == pid), None)
+
+    def revive(self):
+        """As a supervisor would: a node that starts while the database is away exits."""
+        for node in self.nodes:
+            if not node.process.is_alive() and node is not self.victim():
+                node.start()
+
+    def count(self, collection, **conditions):
+        return self.stored[collection].count_documents(conditions)
+
+    def has_closed(self, until):
+        return not self.count("boards", close_at={"$lte": until})
+
+    def wait_until_paid(self):
+        def is_idle():
+            self.revive()
+            return self.has_closed(self.calendar.now()) and not (
+                self.count("periods", is_undrawn=True) or self.count("payouts", state="pending")
+            )
+
+        wait_for(is_idle, "the workers to close and pay all that is due")
+
+    def limit_transactions(self, seconds):
+        for member in self.database.members:
+            member.command("setParameter", transactionLifetimeLimitSeconds=seconds)
+
+    @contextmanager
+    def broken(self, mechanism):
+        switch = self.folder / f"broken {mechanism}"
+        switch.touch()
+        try:
+            yield
+        finally:
+            switch.unlink()
+
+
+def laurel(uri, *arguments):
+    """Run a command in a process of its own, again if the database is too busy. Returns what it prints."""
+
+    def output():
+        with ProcessPoolExecutor(1, _processes) as process:
+            return process.submit(launcher.run_command, uri, [*arguments, "--json"]).result()
+
+    return json.loads(wait_for(output, f"laurel {' '.join(arguments)} to succeed"))
+
+
+@contextmanager
+def on_replica_set(folder):
+    timing = {"electionTimeoutMillis": ELECTION_MS, "heartbeatIntervalMillis": 500}
+    with replica_set(folder, 3, _LIFETIME, **timing) as database, _deployed(folder, database) as deployment:
+        yield deployment
+
+
+@contextmanager
+def on_two_shards(folder):
+    """The nodes are divided between two routers."""
+    with sharded_cluster(folder, 2, _LIFETIME) as database:
+        laurel(database.uri, "db", "shard")
+        with _deployed(folder, database) as deployment:
+            yield deployment
+
+
+@contextmanager
+def _deployed(folder, database):
+    # This builds the indexes, which is quicker once than on five nodes at the same time.
+    laurel(database.uri, "jobs", "run")
+    uris = cycle(database.uris)
+    with MongoClient(database.uri, serverSelectionTimeoutMS=500, readConcernLevel="majority") as client:
+        deployment = Deployment(folder, database, client)
+        try:
+            deployment.nodes += (Node(f"api-{n}", deployment, next(uris), lasting_port()) for n in (1, 2))
+            deployment.nodes += (Node(f"worker-{n}", deployment, next(uris)) for n in (1, 2, 3))
+            yield deployment
+        finally:
+            for node in deployment.nodes:
+                node.kill()

@@ -1,0 +1,71 @@
+"""The promises on two shards, with the nodes behind different routers."""
+
+import pytest
+from bson import ObjectId
+from pymongo.errors import DuplicateKeyError
+
+from app.actions.migrating import stored_kinds
+from app.actions.sharding import LARGE_COLLECTIONS, shard_by_community
+from app.errors import SetupError
+from app.storage.connection import is_sharded
+from tests.faults.deployment import on_two_shards
+from tests.faults.rounds import play, start_traffic
+
+
+@pytest.fixture(scope="module")
+def deployed(tmp_path_factory):
+    with on_two_shards(tmp_path_factory.mktemp("shards")) as running:
+        yield running
+
+
+def test_each_community_lies_on_one_shard_and_both_are_used(deployed):
+    homes = {
+        frozenset(shard for name in LARGE_COLLECTIONS for shard in deployed.shards_of(f"{number:024x}", name))
+        for number in range(8)
+    }
+
+    assert homes == {frozenset(["config"]), frozenset(["second"])}
+
+
+def test_nothing_is_lost_or_paid_twice_when_boards_and_scores_lie_on_different_shards(deployed):
+    def plan(_steps, _chance):
+        return [("stall_node", "recording: insert events #1"), ("kill_node", "paying: insert events #1")]
+
+    outcome = play(deployed, deployed.new_community("second"), plan, seed=1)
+
+    assert outcome.findings == []
+    assert outcome.figures["prizes credited"] > 0
+
+
+def test_score_shows_at_once_through_the_other_router(deployed):
+    traffic = start_traffic(deployed, deployed.new_community("second"))
+    client, (writer, reader) = traffic.client, deployed.addresses
+    own_row = f"/v1/leaderboards/{traffic.record.boards[0].id}/standings/member-0"
+    score, seen = {"user": "member-0", "metric": "points", "value": 1}, []
+
+    for _ in range(20):
+        client.send("POST", "/v1/events", {"events": [score | {"id": len(seen)}]}, only_to=writer)
+        seen.append(client.send("GET", own_row, only_to=reader).body.get("data", {}).get("score"))
+
+    assert seen == list(range(1, 21))
+
+
+def test_unique_indexes_hold_through_a_router(deployed):
+    event = {"community": ObjectId(), "metric": "points", "key": "once"}
+    deployed.stored.events.insert_one(dict(event))
+
+    with pytest.raises(DuplicateKeyError):
+        deployed.stored.events.insert_one(dict(event))
+
+
+def test_every_large_collection_exists_and_belongs_to_communities():
+    owned = {kind._meta["collection"] for kind in stored_kinds() if "community" in kind._fields}
+
+    assert owned >= set(LARGE_COLLECTIONS)
+
+
+def test_sharding_a_replica_set_names_the_mend(database):
+    if is_sharded():
+        pytest.skip("TEST_MONGODB_URI names a sharded cluster.")
+    with pytest.raises(SetupError, match="Set LAUREL_MONGODB_URI to a cluster's mongos"):
+        shard_by_community()

@@ -1,0 +1,111 @@
+"""Real credentials and objects for the fuzzer, which would otherwise meet little but 401 and 404."""
+
+from itertools import count
+
+from jobs import build, close, pay
+from jobs.tasks import Result, due_tasks, perform_all
+from tests.support.api import definition, paying, prize
+from tests.support.console import PASSWORD, Console
+from tests.support.games import Game, board, entry
+from tests.support.runs import UNBOUNDED, Player, take_runs
+
+PLAYERS_PATHS = ("/v1/installs", "/v1/run-tickets", "/v1/boards/")
+
+
+def run_jobs_but_deliveries():
+    """No fuzzed address is ever called."""
+    for job in (close.JOB, pay.JOB, build.JOB):
+        assert Result.FAILED not in perform_all(job, due_tasks(job))
+
+
+class World:
+    def __init__(self, api, time):
+        self._api, self._numbers = api, count(1)
+        hook = {"url": "http://127.0.0.1/never-called", "events": ["period.closed"]}
+        self._webhook = api.post("/v1/webhooks", hook).data["_id"]
+        api.score(ann=30, bob=20, cy=10, leaver=1)
+        api.post("/v1/roles", {"name": "spare"})
+        api.post("/v1/tags", {"name": "spare"})
+        self._ended = api.board(**paying(100, 50))
+        unclaimed = api.board(**paying(prize(1, 50, customFields=[{"name": "size", "isRequired": True}])))
+        self._live = api.board(**paying(10), allowedTimeFilters=["daily"])
+        self._ended.post("/end")
+        unclaimed.post("/end")
+        run_jobs_but_deliveries()
+        self._ended.correct(disqualify=["ann"])
+        self._overpaid, self._unclaimed = (each.payouts()["ann"]["_id"] for each in (self._ended, unclaimed))
+        self._console, self._game = Console.of_new_staff(api), Game.of_owner(api)
+        self._console.board("top").submit("ann", 1)
+        self._game.define(board("top"))
+        self._game.submit(entry("ann", 1))
+        take_runs(api)
+        self._player = Player(api, "runner", time)
+        self._player.run(5, runId="first")
+        self._event = api.get("/v1/events").data[0]["_id"]
+        self._delivery = api.get(f"/v1/webhooks/{self._webhook}/deliveries").data[0]["_id"]
+
+    def token(self, path):
+        if path.startswith("/console"):
+            return self._console.api.token
+        if path.startswith("/api/integration"):
+            return self._game.api.token
+        is_players = path == "/v1/runs" or path.startswith(PLAYERS_PATHS)
+        return (self._player.api if is_players else self._api).token
+
+    def names(self, method, path):
+        """What exists, by the name of the parameter or field that may refer to it."""
+        boards = (self._ended if "/periods/" in path else self._live).id
+        return {
+            "id": "top" if "/console" in path else self._webhook if "/webhooks" in path else boards,
+            "communityId": self._api.community,
+            "user": "leaver" if method == "DELETE" else "runner" if "/runs/" in path else "bob",
+            "referrer": "ann",
+            "referee": "cy",
+            "field": "points",
+            "metric": "points",
+            "period": "all-time",
+            "payoutId": self._overpaid if path.endswith("reclaim") else self._unclaimed,
+            "eventId": self._event,
+            "deliveryId": self._delivery,
+            **({"name": "spare"} if method == "DELETE" else {}),
+            "user_id": "ann",
+            "board": "top",
+            "boardId": "all-time",
+            "playerId": self._player.id,
+            "installId": self._player.install,
+            "runId": "first",
+        }
+
+    def valid_body(self, method, path):
+        """For fuzzed fields to be laid over."""
+        name, reason = f"name{next(self._numbers)}", {"reason": "Found in a review"}
+        if path == "/v1/runs":
+            return self._player.play(7)
+        if path.endswith("/users") and method == "PUT":
+            return {"users": [{"username": name}]}
+        if path.endswith("/leaderboards"):
+            return {"id": name} if "/console" in path else definition(**paying(5))
+        by_last_word = {
+            "users": {"username": name},
+            "roles": {"name": name},
+            "tags": {"name": name},
+            "user-fields": {"field": name, "name": name, "type": "numerical"},
+            "histories": {"value": 1},
+            "events": {"events": [{"user": "bob", "metric": "points", "value": 1}]},
+            "referrals": {"referrer": "ann", "referee": "cy"},
+            "void": reason,
+            "cancel": reason,
+            "corrections": reason,
+            "claim": {"fields": {"size": "L"}},
+            "webhooks": {"url": "http://127.0.0.1/never-called", "events": ["payout.paid"]},
+            "login": {"username": self._console.username, "password": PASSWORD},
+            "records": {"user_id": "ann", "score": 1},
+            "define": {"boards": [board("top")]},
+            "submit": {"entries": [entry("ann", 2)]},
+            "installs": {"publicKey": self._player.public_key},
+            "run-tickets": {"installId": self._player.install},
+            "run-settings": UNBOUNDED,
+            "friends": {"friends": ["ann"]},
+            "verdict": {"user": "runner", "accepted": True},
+        }
+        return by_last_word.get(path.rpartition("/")[2], {})
