@@ -16,10 +16,10 @@ from app.actions.attention import needing_attention
 from app.boards.board import Board
 from app.errors import UnauthenticatedError
 from app.http.callers import bearer_token
-from app.http.failures import is_outage
 from app.http.observing import REGISTRY
 from app.settings import settings
 from app.storage.clock import clock
+from app.storage.outages import is_outage
 
 # Under Prometheus's own ten, so that a scrape reports a database that is away.
 PATIENCE_SECONDS = 8

@@ -8,7 +8,7 @@ from flask import request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, RequestEntityTooLarge
 
 from app import errors
-from app.storage.outages import is_outage as is_outage
+from app.storage.outages import is_outage
 
 log = logging.getLogger(__name__)
 
