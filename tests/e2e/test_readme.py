@@ -1,4 +1,4 @@
-"""The README's own commands, as a newcomer runs them."""
+"""The commands of the README, and of the pages that go on from it, as a newcomer runs them."""
 
 import json
 import re
@@ -11,7 +11,8 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
-    start, *steps = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    text = "".join((ROOT / page).read_text() for page in ("README.md", "docs/campaigns.md", "docs/prizes.md"))
+    start, *steps = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
     program, command, *options = start.split()
     assert command == "serve"
 
@@ -30,12 +31,15 @@ def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
         )
 
     replies = [json.loads(line) for line in shell.stdout.splitlines() if line]
-    assert [reply["meta"]["status"] for reply in replies] == ["success"] * 8, replies
-    printed_request, *_, standings, _, wallet, explanation = (reply["data"] for reply in replies)
+    assert [reply["meta"]["status"] for reply in replies] == ["success"] * 18, replies
+    assert not any("warnings" in reply["meta"] for reply in replies)
+    printed_request, *_, standings, _, wallet, explanation = (reply["data"] for reply in replies[:8])
     assert len(printed_request) == 3
     assert [row["user"]["username"] for row in standings] == ["tortoise", "hare"]
     assert [entry["coinsDelta"] for entry in wallet] == [100]
     assert "No prize is due" in explanation["summary"]
+    corrected = {payout["user"]["username"]: payout["state"] for payout in replies[-1]["data"]}
+    assert corrected == {"hare": "paid", "tortoise": "overpaid"}
 
 
 def test_links_between_the_pages_lead_somewhere():
