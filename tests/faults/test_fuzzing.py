@@ -92,8 +92,10 @@ def test_no_request_gets_a_500_or_a_reply_that_breaks_its_schema(api, time, tran
 
     for operation in sorted(operations, key=destructiveness):
         fuzzer.send_valid(operation)
-        for mode in GenerationMode:
-            fuzzer.send_fuzzed(operation, mode)
+        fuzzer.send_fuzzed(operation, GenerationMode.POSITIVE)
+        # Any text is a valid name in a path, so only a query or a body can be invalid.
+        if operation.query or operation.body:
+            fuzzer.send_fuzzed(operation, GenerationMode.NEGATIVE)
 
     print(
         f"{len(operations)} operations, {fuzzer.statuses.total()} requests: {sorted(fuzzer.statuses.items())}"
