@@ -3,7 +3,6 @@
 import pkgutil
 from collections.abc import Callable
 from importlib import import_module
-from importlib.util import find_spec
 
 from bson import ObjectId
 from mongoengine import IntField, ObjectIdField, StringField
@@ -26,7 +25,7 @@ class Format(Stored):
 
 def stored_kinds() -> list[type[Stored]]:
     """Every kind of document."""
-    for package in filter(lambda name: find_spec(f"app.{name}"), STORING_PACKAGES):
+    for package in STORING_PACKAGES:
         for module in pkgutil.iter_modules(import_module(f"app.{package}").__path__):
             import_module(f"app.{package}.{module.name}")
     return list(Stored.__subclasses__())
