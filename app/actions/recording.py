@@ -17,6 +17,7 @@ from app.communities.directory import Directory
 from app.communities.members import Member
 from app.errors import ConflictError, InvalidError, UnavailableError
 from app.rules.metrics import REFERRALS
+from app.rules.names import folded
 from app.rules.numbers import Amount
 from app.rules.scoring import Action
 from app.storage.joint import Joint
@@ -100,7 +101,7 @@ def _parts(community: ObjectId, submissions: Sequence[Submission]) -> dict[int, 
     parts = defaultdict(list)
     lane_of_key: dict[tuple[str, str], int] = {}
     for index, submission in enumerate(submissions):
-        lane = crc32(names.get(submission.entrant, submission.entrant).casefold().encode()) % LANES
+        lane = crc32(folded(names.get(submission.entrant, submission.entrant)).encode()) % LANES
         if submission.key:
             lane = lane_of_key.setdefault((submission.metric, submission.key), lane)
         parts[lane].append(index)

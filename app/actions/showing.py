@@ -11,6 +11,7 @@ from app.boards.board import Board
 from app.boards.display import MEMBER_COLUMNS, USER_COLUMN, WALLET_COLUMNS, Display
 from app.communities.members import Member, Status, load_members
 from app.ledger.wallets import balances
+from app.rules.names import folded
 from app.rules.numbers import Amount
 from app.rules.prizes import Award
 from app.standings.movement import previous_ranks
@@ -99,15 +100,13 @@ def _person(member: Member, viewer: Viewer, hidden: frozenset[str]) -> Person:
         return person
 
     def seen(detail: str, text: str) -> str:
-        is_hidden = detail in hidden or (
-            "email" in hidden and text.casefold() == (member.email or "").casefold()
-        )
+        is_hidden = detail in hidden or ("email" in hidden and folded(text) == folded(member.email or ""))
         return _mask(text) if is_hidden else text
 
     username = seen("username", member.username)
     display_name = seen("displayname", member.display_name or username)
     # A name must not give away, by being the same, another that is masked.
-    if member.name.casefold() == member.username.casefold():
+    if folded(member.name) == folded(member.username):
         username = display_name = username if username != member.username else display_name
     return person._replace(username=username, display_name=display_name)
 

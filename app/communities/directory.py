@@ -16,6 +16,7 @@ from app.communities.members import (
     members_by_handle,
 )
 from app.errors import InvalidError, NotFoundError
+from app.rules.names import folded
 from app.storage.connection import Raw
 from app.storage.documents import object_id, unpack
 
@@ -122,7 +123,7 @@ def _searching(community: ObjectId, text: str) -> list[Raw]:
 
     exact = _handles_of(community, text)
     names = [starting(handle(kind, text)) for kind in ("username", "email")]
-    words = [starting(word) for word in text.casefold().split()]
+    words = [starting(word) for word in folded(text).split()]
     return [
         {"community": community, "handles": {"$in": [*exact, *names]}},
         {"community": community, "words": {"$exists": True, "$all": words}},

@@ -11,6 +11,7 @@ from msgspec import Struct, field, structs
 from pymongo import ReplaceOne, ReturnDocument
 
 from app.communities.groups import everyone
+from app.rules.names import folded
 from app.storage.connection import Raw
 from app.storage.documents import Stored, derived_id, pack, unpack, value_field
 from app.storage.joint import shared_lookup
@@ -133,7 +134,7 @@ class MemberCounter(Stored):
 
 
 def handle(kind: str, text: str) -> str:
-    return f"{kind}:{text.casefold() if kind in ('username', 'email') else text}"
+    return f"{kind}:{folded(text) if kind in ('username', 'email') else text}"
 
 
 def member_id(community: ObjectId, number: int) -> ObjectId:
@@ -205,5 +206,5 @@ def _read(community: ObjectId, field: str, values: Sequence[object], index: str)
 def _as_stored(member: Member) -> Raw:
     stored: Raw = pack(member) | {"handles": member.handles}
     if member.display_name:
-        stored["words"] = member.display_name.casefold().split()
+        stored["words"] = folded(member.display_name).split()
     return stored

@@ -18,6 +18,7 @@ from app.boards.campaign import MOST_GRACE_MINUTES
 from app.communities.credentials import Permission
 from app.errors import InvalidError
 from app.http.fields import Choice, QueryWhole, Schema, Text, Whole
+from app.rules.names import folded
 
 routes = Routes("Leaderboards", __name__, url_prefix="/v1/leaderboards")
 
@@ -134,7 +135,7 @@ def _matches(board: Board, search: str) -> bool:
     if search.startswith("slug:"):
         return board.slug == search.removeprefix("slug:")
     texts = (board.name, board.slug, board.campaign.display.description if board.campaign else "")
-    return any(search.removeprefix("keyword:").casefold() in text.casefold() for text in texts)
+    return any(folded(search.removeprefix("keyword:")) in folded(text) for text in texts)
 
 
 def _narrowed(board: dict[str, Any], names: str) -> dict[str, Any]:

@@ -35,6 +35,15 @@ def test_a_member_is_found_by_any_of_their_names(api):
         assert api.get(f"/v1/users/{name}").refusal == (404, "USER_NOT_FOUND")
 
 
+def test_an_accent_names_the_same_member_however_it_is_saved(api):
+    member = api.user("Bj\u00f6rn", displayname="Zoe\u0308")
+
+    api.events({"user": "bjo\u0308rn", "value": 1})
+
+    assert api.get("/v1/users").data == [member]
+    assert api.get("/v1/users?search=zo%C3%AB").data == [member]
+
+
 def test_a_name_that_fits_two_members_must_say_its_kind(api):
     by_name, by_account = api.user("1001"), api.user("bob", externalId=1001)
 
