@@ -19,6 +19,8 @@ class Trace:
     """The period's end, or now while it is open."""
     lines: list[Line] = field(default_factory=list)
     """The page that was asked for."""
+    listed: int = 0
+    """How many lines all the pages hold."""
     steps: list[tuple[datetime, Amount]] = field(default_factory=list)
     """The score over time. Of changes that lie close together, the last is kept."""
     counted: int = 0
@@ -26,19 +28,17 @@ class Trace:
     voided_since: int = 0
     """Counted in the archive, and voided after it was made."""
 
-    @property
-    def events(self) -> int:
-        return self.counted + self.omitted.total()
 
-
-def trace(explanation: Explanation, now: datetime, offset: int, limit: int) -> Trace:
+def trace(explanation: Explanation, now: datetime, offset: int, limit: int, only_omitted: bool) -> Trace:
     period = explanation.period
     found = Trace(period.start, max(min(period.end, now), period.start + MILLISECOND))
     slice_length = (found.end - found.start) / MOST_STEPS
     steps = {}
-    for number, line in enumerate(explanation.lines()):
-        if offset <= number < offset + limit:
-            found.lines.append(line)
+    for line in explanation.lines():
+        if line.omission or not only_omitted:
+            if offset <= found.listed < offset + limit:
+                found.lines.append(line)
+            found.listed += 1
         if line.omission:
             found.omitted[line.omission] += 1
             continue

@@ -1,5 +1,6 @@
 """Figures and times as people read them. Each is a template filter of the same name."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from app.rules.calendar import Zone
@@ -10,10 +11,15 @@ MINUS = "\N{MINUS SIGN}"
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 
 
-def figure(number: Amount | int) -> str:
-    """Every digit, with thousands set apart: 12,345.5."""
-    whole, point, fraction = str(number).removeprefix("-").partition(".")
-    return f"{MINUS if number < 0 else ''}{int(whole):,}{point}{fraction}"
+def figure(number: Amount | int, places: int = 0) -> str:
+    """Every digit, with thousands set apart: 12,345.5. Zeros make it up to `places` decimals."""
+    whole, _, fraction = str(number).removeprefix("-").partition(".")
+    return f"{MINUS if number < 0 else ''}{int(whole):,}.{fraction.ljust(places, '0')}".removesuffix(".")
+
+
+def decimals(numbers: Iterable[Amount]) -> int:
+    """How many places a column of figures needs for its points to line up."""
+    return max((len(str(number).partition(".")[2]) for number in numbers), default=0)
 
 
 def signed(number: Amount | int) -> str:
@@ -55,4 +61,4 @@ def relative(instant: datetime, now: datetime) -> str:
     return f"in {duration(instant - now)}" if instant > now else f"{duration(now - instant)} ago"
 
 
-FILTERS = (figure, signed, counted, ordinal, day, moment, duration, relative)
+FILTERS = (figure, decimals, signed, counted, ordinal, day, moment, duration, relative)

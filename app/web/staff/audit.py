@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from flask import Blueprint, Response
 
+from app.actions.keys import list_keys
 from app.boards.board import Board
 from app.communities.members import load_members
 from app.http.fields import Text
@@ -28,6 +29,7 @@ def show() -> Response:
         entries=entries,
         members=load_members(community(), ids),
         boards={str(board.id): board for board in Board.each(community=community(), id__in=list(ids))},
+        key_names={key.actor.name: key.name for key in list_keys(community()) if key.name},
         most_listed=MOST_LISTED,
         paging=paging,
         total=total,

@@ -32,6 +32,7 @@ from app.web.staff.labels import zone_name
 from app.web.staff.prize_form import Cells, as_values, cells_in, cells_of, read_prizes
 
 MOST_SITES = 50
+LONGEST_INTERVAL = 500
 
 # Each input has the name of the setting that it edits.
 _REQUIRED: dict[str, fields.Field[Any]] = {
@@ -46,7 +47,7 @@ _OPTIONAL: dict[str, fields.Field[Any]] = {
     "last_day": Day(),
     "zone_name": ZoneName(),
     "frequency": Choice(Frequency),
-    "interval": QueryWhole(1, 1_000),
+    "interval": QueryWhole(1, LONGEST_INTERVAL),
     "anchor": Choice(Anchor),
     "grace_minutes": QueryWhole(0, MOST_GRACE_MINUTES),
     "tie_metric": Text(1, 100),
@@ -112,6 +113,9 @@ class CampaignForm(Form):
         changes |= {name: self.read(name, _OPTIONAL[name]) for name in self._changed(*_OPTIONAL)}
         changes |= {name: bool(self.text(name)) for name in self._changed(*_SWITCHES)}
         changes |= {name: self._circle(name, getattr(old, name)) for name in self._changed(*_CIRCLES)}
+        for name in ("metric", "tie_metric"):
+            if changes.get(name) not in (None, *self.metrics):
+                self.errors[name] = "This is not something that can be ranked."
         if "last_day" in changes:
             changes["has_no_end"] = changes["last_day"] is None
         if "frequency" in changes:

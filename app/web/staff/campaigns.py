@@ -10,7 +10,7 @@ from app.boards.campaign import MOST_GRACE_MINUTES, Campaign
 from app.http.fields import QueryWhole
 from app.http.parsing import load_field
 from app.storage.clock import clock
-from app.web.staff.campaign_form import CampaignForm, new_campaign
+from app.web.staff.campaign_form import LONGEST_INTERVAL, CampaignForm, new_campaign
 from app.web.staff.finding import campaign_of
 from app.web.staff.labels import in_plain_words
 from app.web.staff.pages import done, link, render
@@ -74,7 +74,10 @@ def _subject(board_id: str | None) -> tuple[Board | None, Campaign]:
 def _form_page(form: CampaignForm, board: Board | None, campaign: Campaign, status: int = 200) -> Response:
     # On a copy, so that a form nobody has sent yet shows no errors.
     outlook = _outlook(CampaignForm(community(), form.values), board, campaign)
-    return render("campaign_form.html", status, form=form, board=board, campaign=campaign, **outlook)
+    limits = {"longest_interval": LONGEST_INTERVAL, "most_grace": MOST_GRACE_MINUTES}
+    return render(
+        "campaign_form.html", status, form=form, board=board, campaign=campaign, **outlook, **limits
+    )
 
 
 def _outlook(form: CampaignForm, board: Board | None, stored: Campaign) -> dict[str, Forecast | str | None]:

@@ -5,13 +5,14 @@ from flask import Blueprint, Response
 from app.actions.explaining import explain
 from app.actions.tracing import trace
 from app.errors import NotFoundError
+from app.http.fields import Choice
 from app.rules.instants import MILLISECOND
 from app.rules.metrics import is_community_metric
 from app.storage.clock import clock
 from app.web.staff.chart import chart_of
 from app.web.staff.finding import member_of, members_on, metric_names, period_of
 from app.web.staff.pages import render
-from app.web.staff.queries import Paging
+from app.web.staff.queries import Paging, asked
 
 routes = Blueprint("explanations", __name__)
 
@@ -21,9 +22,9 @@ def show(member_id: str, board_id: str, period_id: str) -> Response:
     member, (board, period) = member_of(member_id), period_of(board_id, period_id)
     if board.terms.audience is None:
         raise NotFoundError("The entrants of this board are not members.")
-    now, paging = clock.now(), Paging()
+    now, paging, only_omitted = clock.now(), Paging(), bool(asked("events", Choice(["omitted"])))
     explanation = explain(board, period, member)
-    traced = trace(explanation, now, paging.offset, paging.limit)
+    traced = trace(explanation, now, paging.offset, paging.limit, only_omitted)
     last = explanation.last_winner
     others = [tie.rival for tie in explanation.ties] + ([last] if last else [])
     earlier, later = (
@@ -37,6 +38,7 @@ def show(member_id: str, board_id: str, period_id: str) -> Response:
         period=period,
         explanation=explanation,
         trace=traced,
+        only_omitted=only_omitted,
         chart=chart_of(traced, last.score.value if last else None),
         members=members_on(board, (row.entrant for row in others)),
         earlier=earlier.span if earlier else None,

@@ -53,7 +53,9 @@ _API_WORDS = {
     "disqualify and reinstate": "“Disqualify” and “Reinstate”",
     "leaderboardResetFrequency has": "The stored reset frequency has",
     "enableLeaderboardReset is not true": "“Resets” is set to never",
-    ".customFields names": " asks for",
+    ".customFields names a field": " asks for the same thing",
+    "timeFilter ": "The time filter ",
+    "url cannot": "The address cannot",
 }
 _API_WORD = re.compile("|".join([r"prizes\[(\d+)\]", *map(re.escape, _API_WORDS)]))
 

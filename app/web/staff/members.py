@@ -38,7 +38,7 @@ def search() -> Response:
 
 @routes.get("/members/<member_id>")
 def show(member_id: str) -> Response:
-    member, paging, now = member_of(member_id), Paging(10), clock.now()
+    member, paging, now = member_of(member_id), Paging(), clock.now()
     boards = [board for board in catalog(community()).boards() if board.terms.audience]
     boards.sort(key=lambda board: (board.campaign is None, board.position, board.name))
     results = [(board, latest_placings(board, member, now)) for board in paging.of(boards)]

@@ -1,8 +1,9 @@
 """Prize rows in a form. A row keeps whatever its cells do not show, or were not changed in."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from marshmallow import fields
 from msgspec import structs
 
 from app.boards.campaign import LAST_POSITION, MOST_PRIZE_ROWS, PrizeRow
@@ -11,6 +12,8 @@ from app.rules.exact_json import JsonText, from_json, to_json
 from app.rules.numbers import ZERO
 from app.rules.prizes import Prize
 from app.web.staff.forms import Figure, Form, lines_of, tidy
+
+T = TypeVar("T")
 
 MOST_ASKED = 20
 _PLACE, _NAME, _QUESTION, _AMOUNT = QueryWhole(1, LAST_POSITION), Text(1, 200), Text(1, 100), Figure()
@@ -85,19 +88,23 @@ def _cells(index: int, row: PrizeRow) -> Cells:
 
 
 def _edited(form: Form, key: str, cells: Cells, row: PrizeRow, shown: Cells) -> PrizeRow:
+    def read(cell: str, kind: fields.Field[T], subject: str) -> T | None:
+        return form.checked(f"{key}-{cell}", kind, getattr(cells, cell), subject)
+
     if not cells.first:
-        form.errors[key] = "Say which place wins this prize."
+        form.errors[f"{key}-first"] = "Say which place wins this prize."
     if (cells.first, cells.last) != (shown.first, shown.last):
-        first, last = (form.checked(key, _PLACE, text, "A place") for text in (cells.first, cells.last))
+        first, last = (read(cell, _PLACE, "A place") for cell in ("first", "last"))
         row = _placed(row, first, last or first)
     if cells.name != shown.name:
-        name = form.checked(key, _NAME, cells.name, "The name")
+        name = read("name", _NAME, "The name")
         row = structs.replace(row, name=name or row.name, named_by_reward=not name)
     if cells.asks != shown.asks:
-        row = structs.replace(row, custom_fields=_custom_fields(form, key, cells.asks, row.custom_fields))
-    coins, xp = (form.checked(key, _AMOUNT, text, "An amount") or ZERO for text in (cells.coins, cells.xp))
+        asked = _custom_fields(form, f"{key}-asks", cells.asks, row.custom_fields)
+        row = structs.replace(row, custom_fields=asked)
+    coins, xp = (read(cell, _AMOUNT, "An amount") or ZERO for cell in ("coins", "xp"))
     if not (coins or xp or cells.name or row.name):
-        form.errors.setdefault(key, "Give this prize a name, coins or XP.")
+        form.errors.setdefault(f"{key}-coins", "Give this prize a name, coins or XP.")
     return structs.replace(row, coins=coins, xp=xp)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from flask import request
 from marshmallow import fields
@@ -24,7 +24,7 @@ def search_text() -> str:
 
 @dataclass(frozen=True)
 class Paging:
-    limit: int = 25
+    limit: ClassVar[int] = 25
     page: int = field(default_factory=lambda: asked("page", QueryWhole(1, 10**7)) or 1)
 
     @property

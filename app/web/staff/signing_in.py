@@ -14,6 +14,7 @@ from app.web.staff.forms import Form
 from app.web.staff.pages import render, see_other
 from app.web.staff.sessions import (
     PREFIX,
+    READING,
     SESSION_COOKIE,
     form_token,
     open_session,
@@ -61,14 +62,21 @@ def sign_out() -> Response:
 
 def ask_to_sign_in() -> Response:
     """Whoever was opening a page is led back to it afterwards."""
-    wanted = request.full_path.removesuffix("?") if request.method == "GET" else PREFIX
-    return see_other(url_for("signing_in.show", next=None if wanted == PREFIX else wanted))
+    if request.method not in READING:
+        return see_other(url_for("signing_in.show", ended="unsaved"))
+    wanted, had_session = request.full_path.removesuffix("?"), SESSION_COOKIE in request.cookies
+    return see_other(
+        url_for(
+            "signing_in.show", next=None if wanted == PREFIX else wanted, ended="yes" if had_session else None
+        )
+    )
 
 
 def _page(form: Form, status: int = 200) -> Response:
     visitor = request.cookies.get(VISITOR_COOKIE) or secrets.token_urlsafe()
-    was_sent_here = "next" in request.args and SESSION_COOKIE in request.cookies
-    page = render("sign_in.html", status, form=form, token=form_token(visitor), has_expired=was_sent_here)
+    page = render(
+        "sign_in.html", status, form=form, token=form_token(visitor), ended=request.args.get("ended")
+    )
     return set_cookie(page, VISITOR_COOKIE, visitor)
 
 
