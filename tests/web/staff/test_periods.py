@@ -1,0 +1,102 @@
+import csv
+
+import pytest
+
+from tests.support.api import paying, run_jobs
+from tests.support.public_board import won_by_ann
+from tests.support.staff import board_page
+
+PERIOD = "/periods/all-time"
+
+
+@pytest.fixture
+def held(api):
+    board = api.board(**paying(100, 50), requirePrizeApproval=True)
+    api.score(ann=30, bob=20, cy=10)
+    board.finish()
+    return board
+
+
+def test_one_payout_is_cancelled_and_the_rest_are_approved(api, admin, held):
+    page = admin.get("/staff/payouts").follow(f"{held.get(PERIOD).data['_id']}/payouts?state=held")
+    cancel = f"/{held.payouts()['bob']['_id']}/cancel"
+
+    assert "Give a reason." in page.submit(cancel, reason=" ").text
+    assert "Cancelled 1 payout." in page.submit(cancel, reason="A second account").text
+    assert "Approved 1 payout." in page.submit("/approve").text
+    run_jobs()
+
+    assert held.states() == {"ann": "paid", "bob": "cancelled"}
+    assert api.coins("ann", "bob") == [100, 0]
+    assert page.submit(cancel, reason="Again").status == 409
+    logged = admin.get("/staff/audit?actor=the-admin&action=payouts.cancel").text
+    assert all(part in logged for part in ("1 entry", "bob", "A second account"))
+
+
+def test_every_unpaid_payout_is_cancelled_at_once(admin, held):
+    page = admin.get(board_page(held, PERIOD)).submit("/cancel", reason="A test run")
+
+    assert "Cancelled 2 payouts." in page.text
+    assert held.states() == {"ann": "cancelled", "bob": "cancelled"}
+
+
+def test_an_approval_or_a_correction_of_a_revision_that_has_been_replaced_is_refused(admin, held):
+    period = admin.get(board_page(held, PERIOD))
+    preview = period.follow("/correct").submit(reason="Cheated", disqualify="bob")
+    held.correct(disqualify=["ann"])
+
+    for page in (period.submit("/approve"), preview.submit(step="confirm")):
+        assert "has moved on to revision 2" in page.text
+    assert held.get(PERIOD).data["revision"] == 2
+    assert held.states()["bob"] == "held"
+
+
+def test_a_mistyped_prize_is_mended_and_the_overpayment_reclaimed(api, admin):
+    board = api.board(**paying(1000, 50))
+    api.score(ann=30, bob=20)
+    board.finish()
+    form = admin.get(board_page(board, PERIOD)).follow("/correct")
+
+    preview = form.submit(reason="One zero too many", prize_coins=["100", "50"])
+    assert "Prizes now 1,050 coins Prizes after 150 coins" in preview.text
+    assert board.get(PERIOD).data["revision"] == 1
+    published = preview.submit(step="change").submit().submit(step="confirm")
+    assert "Revision 2 is published." in published.text
+    assert api.coins("ann") == [1000]
+    payouts = published.follow(f"{published.path.partition('/revisions')[0]}/payouts")
+    assert "900 coins too much" in payouts.text
+    payouts.submit("/reclaim", reason="Agreed with them")
+
+    assert api.coins("ann", "bob") == [100, 50]
+    assert api.problems() == []
+
+
+def test_a_correction_names_what_is_wrong_with_it(admin, held):
+    form = admin.get(board_page(held, PERIOD)).follow("/correct")
+
+    for changes, message in (
+        ({"reason": ""}, "This is required."),
+        ({"disqualify": "nobody"}, "No member of this community is known as nobody."),
+        ({"disqualify": "ann", "reinstate": "ann"}, "“Disqualify” and “Reinstate” name the same member"),
+        ({"prize_first": ["1", "1"]}, "Prize 1 and Prize 2 overlap"),
+    ):
+        page = form.submit(**{"reason": "A review", "step": "confirm"} | changes)
+        assert (page.status, message in " ".join(page.errors)) == (400, True), page.errors
+    assert held.get(PERIOD).data["revision"] == 1
+
+
+def test_claim_details_are_shown_and_exported_as_text(api, viewer):
+    board = won_by_ann(api)
+    answers = {"fields": {"Address": "=1+1"}}
+    assert api.post(f"/v1/payouts/{board.payouts()['ann']['_id']}/claim", answers).status == 200
+    board.correct(disqualify=["bob"])
+
+    def exported(rest):
+        download = viewer.get(board_page(board, PERIOD + rest))
+        assert download.headers["Content-Disposition"].startswith("attachment")
+        return list(csv.DictReader(download.html.removeprefix("\ufeff").splitlines()))
+
+    assert "Address: =1+1 Shirt size: not given" in viewer.get(board_page(board, f"{PERIOD}/payouts")).text
+    assert "'=1+1" in {row["username"]: row for row in exported("/payouts.csv")}["ann"].values()
+    assert [row["username"] for row in exported("/standings.csv")] == ["ann"]
+    assert [row["username"] for row in exported("/standings.csv?revision=1")] == ["ann", "bob"]
