@@ -84,6 +84,11 @@ class Page:
         return [action for action, _ in self._forms() if not action.endswith("/sign-out")]
 
     @property
+    def values(self):
+        """Those of the form that posts to this page."""
+        return self._form(self.path)[1]
+
+    @property
     def errors(self):
         return [
             unescape(each) for each in re.findall(r'class="(?:hint error|notice bad)"[^>]*>(.*?)<', self.html)
@@ -98,10 +103,11 @@ class Page:
 
     def submit(self, ending=None, /, **changes):
         """Send the first form whose action ends so, or else the one that posts to this page."""
-        action, values = next(
-            form for form in self._forms() if urlsplit(form[0]).path.endswith(ending or self.path)
-        )
+        action, values = self._form(ending or self.path)
         return self._visitor.post(action, values | changes)
+
+    def _form(self, ending):
+        return next(form for form in self._forms() if urlsplit(form[0]).path.endswith(ending))
 
     def _forms(self):
         return [(urljoin(self._address, action), values) for action, values in Forms(self.html).found]

@@ -18,8 +18,18 @@ from app.web.staff.sessions import actor, community, require_admin
 
 routes = Blueprint("campaigns", __name__)
 
-# A forecast does not wait for these.
-_NAMING = {"name", "slug"}
+# A forecast waits for these inputs alone. A prize's errors are kept under names such as prize-2-coins.
+_FORECAST_NEEDS = {
+    "first_day": "First day",
+    "start_time": "Starts and resets at",
+    "last_day": "Last day",
+    "end_time": "Ends at",
+    "zone_name": "Time zone",
+    "frequency": "Resets",
+    "interval": "Every",
+    "prize": "Prizes",
+    "prizes": "Prizes",
+}
 
 
 @routes.get("/campaigns/new")
@@ -74,17 +84,16 @@ def _subject(board_id: str | None) -> tuple[Board | None, Campaign]:
 def _form_page(form: CampaignForm, board: Board | None, campaign: Campaign, status: int = 200) -> Response:
     # On a copy, so that a form nobody has sent yet shows no errors.
     outlook = _outlook(CampaignForm(community(), form.values), board, campaign)
-    limits = {"longest_interval": LONGEST_INTERVAL, "most_grace": MOST_GRACE_MINUTES}
-    return render(
-        "campaign_form.html", status, form=form, board=board, campaign=campaign, **outlook, **limits
-    )
+    context = {"form": form, "board": board, "campaign": campaign, "longest_interval": LONGEST_INTERVAL}
+    return render("campaign_form.html", status, **context, **outlook)
 
 
 def _outlook(form: CampaignForm, board: Board | None, stored: Campaign) -> dict[str, Forecast | str | None]:
     with form.noting_refusal():
         draft = form.draft(stored)
-        if error := next((text for name, text in form.errors.items() if name not in _NAMING), None):
-            return {"forecast": None, "obstacle": f"Part of the form is unfinished. {error}"}
+        for name, error in form.errors.items():
+            if label := _FORECAST_NEEDS.get(name.partition("-")[0]):
+                return {"forecast": None, "obstacle": f"Waiting for “{label}”. {error}"}
         return {"forecast": forecast(draft, clock.now(), board), "obstacle": None}
     return {"forecast": None, "obstacle": form.problem}
 

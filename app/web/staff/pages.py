@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from flask import Response, request, url_for
 from itsdangerous import BadData, URLSafeSerializer
 
+from app.boards.campaign import MOST_GRACE_MINUTES
 from app.rules.instants import FOREVER
 from app.rules.payouts import UNPAID
 from app.storage.clock import clock
@@ -37,6 +38,7 @@ def here(**changes: object) -> str:
 _templates = templates_of(__package__)
 _templates.globals |= {"link": link, "here": here, "url_for": url_for, "request": request}
 _templates.globals |= {"labels": labels, "FOREVER": FOREVER, "UNPAID": UNPAID, "clock": clock}
+_templates.globals["MOST_GRACE_MINUTES"] = MOST_GRACE_MINUTES
 
 
 def render(template: str, status: int = 200, /, **context: object) -> Response:

@@ -119,6 +119,18 @@ def test_a_mistake_is_named_in_the_form_s_own_words_and_nothing_is_saved(api, ad
     assert len(api.get("/v1/leaderboards").data) == 1
 
 
+def test_the_forecast_waits_only_for_what_it_needs_and_says_for_what(admin):
+    values = admin.get(NEW).values
+
+    for changes, sentence in (
+        ({"first_day": ""}, "Waiting for “First day”. This is required."),
+        ({"prize_coins": "5"}, "Waiting for “Prizes”. Say which place wins this prize."),
+        (ONE_PRIZE | {"image": "htt", "ranked": [], "top_limit": "0"}, "Each period 100 coins"),
+        ({"first_day": "2026-08-01"}, "It starts in the past."),
+    ):
+        assert sentence in admin.post("/staff/campaigns/forecast", values | changes).text
+
+
 def test_the_furthest_schedule_that_the_form_takes_is_one_that_the_api_takes_back(api, admin):
     page = admin.get(NEW).submit(**NAMED, first_day="2199-12-31", frequency="yearly", interval="500")
 

@@ -38,7 +38,7 @@ def test_a_failing_webhook_is_noticed_sent_again_and_deleted(api, admin, viewer,
     address = f"/staff/webhooks/{webhook['_id']}"
 
     assert "1 Failing webhook " in viewer.get("/staff").text
-    assert "HTTP 500 · 1 attempt" in viewer.get(address).text
+    assert all(part in viewer.get(address).text for part in ("Retrying", "HTTP 500 · 1 attempt"))
     assert "/hook" not in viewer.get(address).html + viewer.get("/staff/webhooks").html
     receiver.status = 204
     page = admin.get(address).submit("/resend")
