@@ -29,7 +29,7 @@ def show() -> Response:
         entries=entries,
         members=load_members(community(), ids),
         boards={str(board.id): board for board in Board.each(community=community(), id__in=list(ids))},
-        key_names={key.actor.name: key.name for key in list_keys(community()) if key.name},
+        key_names={key.actor.name: f"{key.name or 'Unnamed'} …{key.hint}" for key in list_keys(community())},
         most_listed=MOST_LISTED,
         paging=paging,
         total=total,

@@ -62,7 +62,11 @@ def test_an_accepted_run_is_seen_by_all_and_a_rejected_one_by_nobody(api, admin,
     assert bob.rows("all-time") == [(1, "ann", 500)]
 
 
-def test_the_audit_log_calls_a_key_by_its_name(api, viewer):
-    api.with_key("leaderboard", name="Game server").board(name="Autumn cup")
+def test_the_audit_log_calls_a_key_as_the_list_of_keys_does(api, viewer):
+    key = api.with_key("leaderboard", name="Game server")
+    key.board(name="Autumn cup")
 
-    assert "Game server key Autumn cup" in viewer.get("/staff/audit?action=campaigns").text
+    log = viewer.get("/staff/audit").text
+
+    assert f"Game server …{key.token[-4:]} key Autumn cup" in log
+    assert f"Unnamed …{api.token[-4:]} key" in log
