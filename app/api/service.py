@@ -6,6 +6,7 @@ from flask_swagger_ui import get_swaggerui_blueprint
 
 from app.api import metrics
 from app.storage.connection import PATIENCE_MS, database
+from app.storage.outages import prompt_in_outage
 
 routes = Blueprint("service", __name__)
 
@@ -16,6 +17,7 @@ def alive() -> Response:
 
 
 @routes.get("/readyz")
+@prompt_in_outage
 def ready() -> Response:
     with pymongo.timeout(PATIENCE_MS / 1000):
         database().command("ping")

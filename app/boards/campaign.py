@@ -18,6 +18,7 @@ from app.rules.timeline import Terms
 
 DEFAULT_GRACE_MINUTES = 5
 MOST_GRACE_MINUTES = 10_080
+LONGEST_INTERVAL = 500
 MOST_PRIZE_ROWS = 1_000
 LAST_POSITION = 10_000_000
 SLUG = (r"[a-z0-9]+(?:-[a-z0-9]+)*", "must be lowercase letters, numbers and single hyphens.")

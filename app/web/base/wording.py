@@ -17,7 +17,7 @@ def figure(number: Amount | int, places: int = 0) -> str:
     return f"{MINUS if number < 0 else ''}{int(whole):,}.{fraction.ljust(places, '0')}".removesuffix(".")
 
 
-def decimals(numbers: Iterable[Amount]) -> int:
+def decimals(numbers: Iterable[Amount | int]) -> int:
     """How many places a column of figures needs for its points to line up."""
     return max((len(str(number).partition(".")[2]) for number in numbers), default=0)
 

@@ -6,7 +6,7 @@ from app.results.periods import Period
 from app.rules.calendar import Span, Zone
 from app.rules.instants import FOREVER, MILLISECOND
 from app.rules.prizes import Award, Prize, Reward
-from app.web.base.wording import counted, day, figure, ordinal
+from app.web.base.wording import counted, day, decimals, figure, ordinal
 
 DASH = "\N{EN DASH}"
 
@@ -34,19 +34,18 @@ def days(span: Span | Period, zone: Zone) -> str:
     return f"{' '.join(first[:own])} {DASH} {' '.join(last)}" if own else " ".join(last)
 
 
-def decimals(values: Iterable[object]) -> int | None:
-    """The most decimal places that any of the numbers among them has; None if there are no numbers."""
-    return max((len(str(each).partition(".")[2]) for each in values if isinstance(each, int)), default=None)
+def column_decimals(values: Iterable[object]) -> int | None:
+    """None for a column without numbers."""
+    numbers = [each for each in values if isinstance(each, int)]
+    return decimals(numbers) if numbers else None
 
 
-def cell(value: object, decimals: int | None = None) -> str:
-    """A column's value. A number is padded to `decimals` places, so that the points line up."""
+def cell(value: object, padded_to: int | None = None) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(cell, value))
     if not isinstance(value, int):
         return "" if value is None else str(value)
-    whole, _, fraction = figure(value).partition(".")
-    return f"{whole}.{fraction.ljust(decimals or 0, '0')}".removesuffix(".")
+    return figure(value, padded_to or 0)
 
 
-FILTERS = (worth, prize_name, places, days, decimals, cell)
+FILTERS = (worth, prize_name, places, days, column_decimals, cell)

@@ -16,7 +16,7 @@ from marshmallow import fields
 from msgspec import structs
 from werkzeug.datastructures import MultiDict
 
-from app.boards.campaign import MOST_GRACE_MINUTES, SLUG, Campaign
+from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, SLUG, Campaign
 from app.boards.display import Display, TimeFilter
 from app.communities.fields import UserField
 from app.communities.groups import EVERYONE, Group, GroupKind, everyone
@@ -32,7 +32,6 @@ from app.web.staff.labels import zone_name
 from app.web.staff.prize_form import Cells, as_values, cells_in, cells_of, read_prizes
 
 MOST_SITES = 50
-LONGEST_INTERVAL = 500
 
 # Each input has the name of the setting that it edits.
 _REQUIRED: dict[str, fields.Field[Any]] = {

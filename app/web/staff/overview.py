@@ -10,6 +10,7 @@ from app.actions.rankings import Current, current_ranking
 from app.boards.board import Board, Kind
 from app.boards.catalog import catalog
 from app.http.fields import Choice
+from app.rules.names import folded
 from app.storage.clock import clock
 from app.web.staff.finding import members_on
 from app.web.staff.labels import player_name
@@ -50,7 +51,7 @@ def show() -> Response:
 
 
 def _matches(board: Board, search: str) -> bool:
-    return any(search.casefold() in text.casefold() for text in (board.name, board.slug, board.owner))
+    return any(folded(search) in folded(text) for text in (board.name, board.slug, board.owner))
 
 
 def _summary(board: Board, now: datetime) -> Summary:

@@ -6,7 +6,14 @@ from typing import Any
 import pytz
 from marshmallow import ValidationError, fields, post_dump, post_load
 
-from app.boards.campaign import LAST_POSITION, MOST_GRACE_MINUTES, MOST_PRIZE_ROWS, SLUG, PrizeRow
+from app.boards.campaign import (
+    LAST_POSITION,
+    LONGEST_INTERVAL,
+    MOST_GRACE_MINUTES,
+    MOST_PRIZE_ROWS,
+    SLUG,
+    PrizeRow,
+)
 from app.boards.display import TimeFilter
 from app.http.fields import Choice, Flag, FreeForm, Identifier, Items, Number, Object, Schema, Text, Whole
 from app.rules.calendar import Anchor, Frequency
@@ -201,7 +208,7 @@ class KeptAsSent(Schema):
     prizes = prize_rows()
     timeZoneName = ZoneName(allow_none=True, doc="An IANA zone. It wins over `timeZone`.")
     resetAnchor = Choice(Anchor, allow_none=True)
-    resetInterval = Whole(1, 500, allow_none=True)
+    resetInterval = Whole(1, LONGEST_INTERVAL, allow_none=True)
     graceMinutes = Whole(0, MOST_GRACE_MINUTES, allow_none=True)
     tieBreakField = Text(1, 100, pattern=METRIC, allow_none=True)
     tiePolicy = Choice(TiePolicy, allow_none=True)
