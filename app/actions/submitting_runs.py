@@ -58,7 +58,8 @@ def submit_run(member: Member, evidence: Evidence) -> Run:
 def _sent_before(member: Member, evidence: Evidence) -> Run | None:
     own = {"community": member.community, "entrant": member.entrant}
     either = [own | {"run_id": evidence.run_id}, own | {"_id": derived_id(evidence.ticket)}]
-    found = Run.collection().distinct("run_id", {"$or": either})
+    # Not `distinct`, which a transaction refuses on a sharded collection.
+    found = [run["run_id"] for run in Run.collection().find({"$or": either}, ["run_id"])]
     if not found:
         return None
     if evidence.run_id not in found:

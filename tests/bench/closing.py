@@ -31,6 +31,7 @@ def one_large_period(rig, large):
         f"{medium_cost.seconds:.1f} s, {medium_cost.megabytes:.0f} MB for the smaller",
         at_most(cost.seconds / medium_cost.seconds, 12, "the time"),
     )
+    yield Line("Storage with indexes, in bytes for each", _bytes_each(rig))
     imported = large.import_cost
     yield Line(
         f"CSV import of {large.members:,} rows, each a new member",
@@ -102,6 +103,19 @@ def _bare_copy(rig, filled):
     assert rig.database.bare_copy.estimated_document_count() == filled.members
     rig.database.bare_copy.drop()
     return seconds
+
+
+def _bytes_each(rig):
+    rig.database.client.admin.command("fsync")
+    kinds = {"member": "members", "event": "events", "standing": "standings", "archived row": "archive_rows"}
+    sizes = {
+        kind: rig.database[name].aggregate([{"$collStats": {"storageStats": {}}}]).next()["storageStats"]
+        for kind, name in kinds.items()
+    }
+    return "; ".join(
+        f"{kind} {size['totalSize'] / size['count']:.0f} on disk, {size['size'] / size['count']:.0f} unpacked"
+        for kind, size in sizes.items()
+    )
 
 
 def _export(rig, board, rows):

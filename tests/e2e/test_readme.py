@@ -32,7 +32,8 @@ def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
 
     replies = [json.loads(line) for line in shell.stdout.splitlines() if line]
     assert [reply["meta"]["status"] for reply in replies] == ["success"] * 18, replies
-    assert not any("warnings" in reply["meta"] for reply in replies)
+    warnings = [warning for reply in replies for warning in reply["meta"].get("warnings", [])]
+    assert warnings == ["With no end date and no reset, prizes are paid only if you call /end."]
     printed_request, *_, standings, _, wallet, explanation = (reply["data"] for reply in replies[:8])
     assert len(printed_request) == 3
     assert [row["user"]["username"] for row in standings] == ["tortoise", "hare"]
