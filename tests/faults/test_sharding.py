@@ -10,6 +10,9 @@ from app.errors import SetupError
 from app.storage.connection import is_sharded
 from tests.faults.deployment import on_two_shards
 from tests.faults.rounds import play, start_traffic
+from tests.support.api import Api
+from tests.support.runs import Player, answered, take_runs
+from tests.support.transport import OverNetwork
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +51,17 @@ def test_score_shows_at_once_through_the_other_router(deployed):
         seen.append(client.send("GET", own_row, only_to=reader).body.get("data", {}).get("score"))
 
     assert seen == list(range(1, 21))
+
+
+def test_a_run_is_taken_once_through_a_router(deployed):
+    community = deployed.new_community("second")
+    api = Api(OverNetwork(deployed.addresses[0]), community["communityId"], community["apiKey"])
+    take_runs(api)
+    player = Player(api, "runner")
+    run = player.play(5)
+
+    assert answered(player.send(run)) == answered(player.send(run))
+    assert deployed.count("runs") == 1
 
 
 def test_unique_indexes_hold_through_a_router(deployed):
