@@ -16,7 +16,7 @@ from app.communities.community import Community
 from app.errors import UnavailableError
 from app.storage import history
 from app.storage.clock import clock
-from app.storage.connection import client
+from app.storage.connection import client, is_sharded
 from app.storage.dumps import Heading, write_dump
 from app.storage.heartbeats import Heartbeat
 from tests.support.api import DAILY, paying, prize, run_jobs
@@ -57,6 +57,8 @@ def test_a_copy_outlasts_the_snapshot_window_or_says_why_not(api, file, monkeypa
     def refuse(_seconds):
         raise OperationFailure("not authorized", 13)
 
+    if is_sharded():
+        pytest.skip("A router has no snapshot window to set.")
     usual = client().admin.command({"setParameter": 1, history.WINDOW: 0})["was"]
     try:
         back_up(file, earning(api))
