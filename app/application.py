@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from flask import Flask, Response, request
 
 from app.api.service import register_service
-from app.http.bodies import ExactJson
+from app.http.bodies import ExactJson, WholeResponse
 from app.http.draining import drainable
 from app.http.failures import failure_of
 from app.http.limits import LARGEST_BODY
@@ -19,7 +19,7 @@ from app.http.surfaces import Surface
 def create_app() -> Flask:
     """It expects the process to have opened its database."""
     app = Flask("laurel", static_folder=None)
-    app.json = ExactJson(app)
+    app.json, app.response_class = ExactJson(app), WholeResponse
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY
     app.url_map.merge_slashes = False
     app.wsgi_app = drainable(behind_proxies(observed(app.wsgi_app)))  # type: ignore[assignment]

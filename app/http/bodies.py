@@ -1,8 +1,10 @@
 """JSON in and out, with exact numbers."""
 
+from collections.abc import Iterable
 from typing import Any
+from wsgiref.types import WSGIEnvironment
 
-from flask import g, request
+from flask import Response, g, request
 from flask.json.provider import JSONProvider
 from werkzeug.exceptions import RequestEntityTooLarge
 
@@ -17,6 +19,13 @@ class ExactJson(JSONProvider):
 
     def loads(self, s: str | bytes, **_: Any) -> Any:
         return from_json(s)
+
+
+class WholeResponse(Response):
+    def get_app_iter(self, environ: WSGIEnvironment) -> Iterable[bytes]:
+        """A server sends a list in one step, and any other body piece by piece from a thread."""
+        body = super().get_app_iter(environ)
+        return list(body) if self.is_sequence else body
 
 
 def json_body() -> dict[str, Any]:

@@ -51,6 +51,10 @@ class Parser(FlaskParser):
 class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
     ARGUMENTS_PARSER = Parser()
 
+    def arguments(self, schema: Schema | type[Schema], **options: Any) -> Any:
+        """Given a class, webargs would build the schema anew for each request."""
+        return super().arguments(schema() if isinstance(schema, type) else schema, **options)
+
 
 def load_field(name: str, field: fields.Field[T], value: object) -> T:
     """Check a value that no schema covers."""
