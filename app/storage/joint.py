@@ -1,6 +1,7 @@
 """One trip to the database on behalf of every thread that is waiting for the same thing."""
 
 import threading
+import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Generic, TypeVar
 
@@ -11,6 +12,9 @@ Q = TypeVar("Q")
 A = TypeVar("A")
 
 LARGEST_SHARED = 100
+MOST_PAUSES, PAUSE_SECONDS = 20, 0.0005
+
+_waking: set[object] = set()  # Callers of any joint that have their answer, and have yet to run.
 
 
 class _Caller(Generic[Q, A]):
@@ -39,7 +43,9 @@ class Joint(Generic[K, Q, A]):
             self._waiting.setdefault(key, []).append(caller)
         if must_wait:
             caller.wake.acquire()
+        _waking.discard(caller)
         if not caller.is_served:
+            _let_others_catch_up()
             self._lead(key)
         if caller.error:
             raise caller.error
@@ -66,7 +72,16 @@ class Joint(Generic[K, Q, A]):
         for caller in callers:
             caller.is_served = True
             if caller is not callers[0]:
+                _waking.add(caller)
                 caller.wake.release()
+
+
+def _let_others_catch_up() -> None:
+    """Threads that shared one trip will want the same next one. A lone request finds nobody to wait for."""
+    for _ in range(MOST_PAUSES):
+        if not _waking:
+            return
+        time.sleep(PAUSE_SECONDS)
 
 
 def shared_read(read: Callable[[K], A]) -> Callable[[K], A]:

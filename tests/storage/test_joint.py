@@ -1,8 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 
+from app.storage import joint as joints
 from app.storage import recent
 from app.storage.joint import Joint
 from app.storage.recent import Recent
@@ -38,6 +40,17 @@ def test_requests_that_arrive_during_a_trip_go_together_on_the_next():
 
     assert [answer.result() for answer in answers] == [10, 20, 30, 40]
     assert trips == [[1], [2, 3, 4]]
+    assert not joints._waking
+
+
+@pytest.mark.parametrize(("waking", "pauses"), [(set(), 0), ({"a stalled thread"}, joints.MOST_PAUSES)])
+def test_a_trip_waits_only_for_threads_that_are_waking_and_not_for_ever(monkeypatch, waking, pauses):
+    paused = []
+    monkeypatch.setattr(joints, "_waking", waking)
+    monkeypatch.setattr(joints, "time", SimpleNamespace(sleep=paused.append))
+
+    assert Joint(lambda _key, requests: requests)("key", "answer") == "answer"
+    assert len(paused) == pauses
 
 
 def test_a_failed_trip_does_not_hold_up_the_next():
