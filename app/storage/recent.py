@@ -11,7 +11,8 @@ from app.storage.joint import Joint
 
 V = TypeVar("V")
 
-OLDEST_SECONDS = 1
+# With the time for which a reply may be repeated, this makes the second that a top page may be old.
+OLDEST_SECONDS = 0.8
 
 
 class _Entry(NamedTuple, Generic[V]):
@@ -22,7 +23,7 @@ class _Entry(NamedTuple, Generic[V]):
 
 class Recent(Generic[V]):
     """A lone reader always gets a current value. While one reader renews it, others get the last one,
-    provided that it was current within the past second.
+    provided that it was current only a moment ago.
     """
 
     def __init__(self, most: int) -> None:

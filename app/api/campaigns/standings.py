@@ -73,8 +73,7 @@ def get_standings(
         return Rendered(STANDINGS.around(reply).get_data(), frozenset(row.entrant for row in rows))
 
     is_top = paging.page == 1 and not users
-    page = top_page(board, (paging, time_filter), render) if is_top else render(viewer())
-    return Response(page.body, mimetype="application/json")
+    return top_page(board, (paging, time_filter), render) if is_top else render(viewer()).response()
 
 
 @routes.get("/standings/<path:user>")

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
+from flask import Response, g
+
 from app.actions.rankings import freshness
 from app.actions.viewing import Viewer
 from app.api.campaigns.access import boards, viewer
 from app.boards.board import Board
+from app.http.repeats import allow_repeats
 from app.storage.recent import Recent
 
 
@@ -14,15 +17,22 @@ class Rendered(NamedTuple):
     body: bytes
     entrants: frozenset[str]
 
+    def response(self) -> Response:
+        return Response(self.body, mimetype="application/json")
+
 
 _pages: Recent[Rendered] = Recent(most=500)
 
 
-def top_page(board: Board, query: Hashable, render: Callable[[Viewer], Rendered]) -> Rendered:
+def top_page(board: Board, query: Hashable, render: Callable[[Viewer], Rendered]) -> Response:
     reader = viewer()
     # An edit to what may be seen makes a new version, and so takes effect at once.
     key = (board.id, boards().version, reader.sees_all, query)
     anyone = Viewer(reader.community, reader.sees_all)
     shared = _pages.get(key, lambda: freshness(board), lambda: render(anyone))
-    # Members see their own row neither blurred nor masked.
-    return render(reader) if reader.member and reader.member.entrant in shared.entrants else shared
+    if reader.member and reader.member.entrant in shared.entrants:
+        return render(reader).response()  # Members see their own row neither blurred nor masked.
+    response = shared.response()
+    if reader.sees_all:  # What a member may see can change without a new version.
+        allow_repeats(response, g.caller)
+    return response
