@@ -1,6 +1,6 @@
 """Keys into positions, and positions into rows. Positions count from 0."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, chain
@@ -89,11 +89,20 @@ class Ranks:
         return {"community": self._community, "table": self._table, "key": keys}
 
     def _run(self, positions: range) -> list[Raw]:
-        band = bisect_right(self._starts, positions.start) - 1
+        """It sets out from the nearer edge of a band, above the run or below it."""
+        first, after = (
+            bisect_right(self._starts, positions.start) - 1,
+            bisect_left(self._starts, positions.stop),
+        )
+        down, up = positions.start - self._starts[first], self._starts[after] - positions.stop
+        if down <= up:
+            keys, direction = self._between(self.first_keys[first]), 1
+        else:
+            keys, direction = self._between("", *self.first_keys[after : after + 1]), -1
         return [
-            {"$match": self._between(self.first_keys[band])},
-            {"$sort": {"key": 1}},
-            {"$skip": positions.start - self._starts[band]},
+            {"$match": keys},
+            {"$sort": {"key": direction}},
+            {"$skip": min(down, up)},
             {"$limit": len(positions)},
         ]
 
