@@ -8,12 +8,12 @@ from typing import Any
 from bson import ObjectId
 from mongoengine import DateTimeField, DynamicField, IntField, ListField, ObjectIdField, StringField
 from msgspec import Struct, field, structs
-from pymongo import ReplaceOne, ReturnDocument
+from pymongo import ReturnDocument
 
 from app.communities.groups import everyone
 from app.rules.names import folded
 from app.storage.connection import Raw
-from app.storage.documents import Stored, derived_id, pack, unpack, value_field
+from app.storage.documents import Stored, derived_id, pack, replacing, unpack, value_field
 from app.storage.joint import shared_lookup
 from app.storage.transactions import detached
 
@@ -36,26 +36,45 @@ class Former(Struct, frozen=True):
     groups: tuple[str, ...]
 
 
-class Member(Struct, frozen=True, omit_defaults=True, kw_only=True):
+class Membership(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """The part of a member that decides where they rank, now and at any time before."""
+
     id: ObjectId = field(name="_id")
     community: ObjectId
+    status: Status = Status.ACTIVE
+    roles: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    history: tuple[Former, ...] = ()
+
+    @property
+    def entrant(self) -> str:
+        return str(self.id)
+
+    def groups_at(self, instant: datetime) -> tuple[str, ...]:
+        former = self._former(instant)
+        return (everyone(self.community), *(former.groups if former else self.roles + self.tags))
+
+    def status_at(self, instant: datetime) -> Status:
+        former = self._former(instant)
+        return former.status if former else self.status
+
+    def _former(self, instant: datetime) -> Former | None:
+        for former in self.history:
+            if former.until >= instant:
+                return former
+        return None
+
+
+class Member(Membership, frozen=True, omit_defaults=True, kw_only=True):
     number: int
     username: str
     created_at: datetime
     email: str | None = None
     display_name: str | None = None
     external_id: str | None = None
-    status: Status = Status.ACTIVE
-    roles: tuple[str, ...] = ()
-    tags: tuple[str, ...] = ()
     tier: str | int | None = None
     level: str | int | None = None
     badges: tuple[str, ...] = ()
-    history: tuple[Former, ...] = ()
-
-    @property
-    def entrant(self) -> str:
-        return str(self.id)
 
     @property
     def name(self) -> str:
@@ -68,14 +87,6 @@ class Member(Struct, frozen=True, omit_defaults=True, kw_only=True):
             return [f"erased:{self.number}"]
         given = {"username": self.username, "email": self.email, "externalId": self.external_id}
         return [f"id:{self.number}", *(handle(kind, text) for kind, text in given.items() if text)]
-
-    def groups_at(self, instant: datetime) -> tuple[str, ...]:
-        former = self._former(instant)
-        return (everyone(self.community), *(former.groups if former else self.roles + self.tags))
-
-    def status_at(self, instant: datetime) -> Status:
-        former = self._former(instant)
-        return former.status if former else self.status
 
     def changed(self, now: datetime, **changes: Any) -> "Member":
         """A copy with `changes`, which remembers the status and groups that it had until now."""
@@ -94,9 +105,6 @@ class Member(Struct, frozen=True, omit_defaults=True, kw_only=True):
             status=Status.DELETED,
             history=self.changed(now, status=Status.DELETED).history,
         )
-
-    def _former(self, instant: datetime) -> Former | None:
-        return next((former for former in self.history if former.until >= instant), None)
 
 
 class MemberDocument(Stored):
@@ -171,14 +179,25 @@ def insert_members(members: Sequence[Member]) -> None:
 
 def replace_members(members: Sequence[Member]) -> None:
     if members:
-        MemberDocument.collection().bulk_write(
-            [ReplaceOne({"community": each.community, "_id": each.id}, _as_stored(each)) for each in members]
-        )
+        MemberDocument.collection().bulk_write([replacing(_as_stored(each)) for each in members])
 
 
 def load_members(community: ObjectId, entrants: Iterable[str]) -> dict[str, Member]:
     """By entrant id, deleted members included."""
     return _by_entrant(community, set(entrants))
+
+
+def load_memberships(community: ObjectId, entrants: Iterable[str]) -> dict[str, Membership]:
+    """As `load_members`, for a recount, which has no use for their profiles."""
+    ids = list(map(ObjectId, entrants))
+    cursor = MemberDocument.collection().find(
+        {"community": community, "_id": {"$in": ids}},
+        ["status", "roles", "tags", "history"],
+        hint="_id_",
+        batch_size=len(ids) + 1,
+    )
+    found = unpack([stored | {"community": community} for stored in cursor.to_list()], list[Membership])
+    return {each.entrant: each for each in found}
 
 
 @shared_lookup

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Mapping
 
 from bson import ObjectId
 from mongoengine import ObjectIdField
-from pymongo import UpdateOne
 
 from app.rules.prizes import Reward
-from app.storage.documents import Stored, pack, unpack, value_field
+from app.storage.documents import Stored, pack, replacing, unpack, value_field
 
 
 class Wallet(Stored):
@@ -30,10 +29,8 @@ def balances(community: ObjectId, entrants: Iterable[str]) -> dict[str, Reward]:
 
 def move_wallets(community: ObjectId, deltas: Mapping[str, Reward]) -> None:
     updates = [
-        UpdateOne(
-            {"community": community, "_id": ObjectId(entrant)},
-            {"$set": {"balance": pack(balance + deltas[entrant])}},
-            upsert=True,
+        replacing(
+            {"_id": ObjectId(entrant), "community": community, "balance": pack(balance + deltas[entrant])}
         )
         for entrant, balance in balances(community, deltas).items()
     ]

@@ -1,6 +1,7 @@
 """Working out a revision from the ledger. Too large for a transaction, it is published afterwards."""
 
 import sqlite3
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -8,7 +9,6 @@ from functools import partial
 from itertools import tee
 
 from bson import ObjectId
-from msgspec import msgpack
 
 from app.errors import ConflictError
 from app.results.archive import ArchiveRow, Revision, discard
@@ -21,7 +21,9 @@ from app.standings.rows import Standing
 from app.standings.tables import Table
 from app.storage.batches import batches
 from app.storage.clock import clock
-from app.storage.documents import pack, unpack
+from app.storage.documents import from_bytes, pack, to_bytes
+
+BATCHES_IN_FLIGHT = 2
 
 
 def ranked_rows(table: Table) -> Iterator[Row]:
@@ -31,13 +33,12 @@ def ranked_rows(table: Table) -> Iterator[Row]:
         spool.execute("CREATE TABLE rows (key TEXT, standing BLOB)")
         spool.executemany(
             "INSERT INTO rows VALUES (?, ?)",
-            ((each.key, msgpack.encode(pack(each))) for each in fold_table(table) if each.key),
+            ((each.key, to_bytes(each)) for each in fold_table(table) if each.key),
         )
-        spool.execute("CREATE INDEX in_order ON rows (key)")
 
         def in_order() -> Iterator[Standing]:
             for (blob,) in spool.execute("SELECT standing FROM rows ORDER BY key"):
-                yield unpack(msgpack.decode(blob), Standing)
+                yield from_bytes(blob, Standing)
 
         standings, alongside = tee(in_order())
         sizes = tie_sizes(each.contender for each in in_order())
@@ -95,15 +96,17 @@ def superseded(period: Period) -> ConflictError:
 def _write_rows(revision: Revision, table: Table) -> None:
     owner = {"community": revision.community, "revision": revision.id}
     insert = partial(ArchiveRow.collection().insert_many, ordered=False)
-    # The database stores one batch while this thread works out the next.
-    with ThreadPoolExecutor(1) as writer:
-        storing: Future[object] = writer.submit(object)
+    storing: deque[Future[object]] = deque()
+    # The database stores some batches while this thread works out the next.
+    with ThreadPoolExecutor(BATCHES_IN_FLIGHT) as writers:
         for rows in batches(ranked_rows(table), 5_000):
             documents = [stored | owner for stored in pack(rows)]
-            storing.result()
-            storing = writer.submit(insert, documents)
+            if len(storing) == BATCHES_IN_FLIGHT:
+                storing.popleft().result()
+            storing.append(writers.submit(insert, documents))
             _count(revision, rows)
-        storing.result()
+    for batch in storing:
+        batch.result()
 
 
 def _count(revision: Revision, rows: list[Row]) -> None:

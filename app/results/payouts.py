@@ -6,7 +6,6 @@ from datetime import datetime
 from bson import ObjectId
 from mongoengine import DateTimeField, IntField, ObjectIdField, StringField
 from msgspec import Struct
-from pymongo import ReplaceOne
 
 from app.errors import NotFoundError
 from app.journal.outbox import announce
@@ -14,7 +13,7 @@ from app.results.notices import awaiting_claim
 from app.results.periods import Period
 from app.rules.payouts import Account, PayoutState
 from app.rules.prizes import Reward
-from app.storage.documents import Stored, object_id, value_field
+from app.storage.documents import Stored, object_id, replacing, value_field
 
 
 class Happening(Struct, frozen=True, omit_defaults=True):
@@ -73,12 +72,7 @@ def save_payouts(period: Period, payouts: Sequence[Payout], changed: Sequence[Pa
     """Store payouts, and announce those among `changed` (by default all) that have come to await a claim."""
     if not payouts:
         return
-    Payout.collection().bulk_write(
-        [
-            ReplaceOne({"community": each.community, "_id": each.id}, each.to_mongo(), upsert=True)
-            for each in payouts
-        ]
-    )
+    Payout.collection().bulk_write([replacing(each.to_mongo()) for each in payouts])
     waiting = [each for each in (payouts if changed is None else changed) if each.has_begun_awaiting_claim]
     announce(
         period.community, [awaiting_claim(period, each.id, each.entrant, each.account) for each in waiting]

@@ -17,7 +17,7 @@ class Circle(Struct, frozen=True, omit_defaults=True):
         return bool(self.members or self.roles or self.tags)
 
     def holds(self, member: str, groups: Collection[str]) -> bool:
-        return any(group in groups for group in self.roles + self.tags) or member in self.members
+        return not set(self.roles + self.tags).isdisjoint(groups) or member in self.members
 
 
 class Eligibility(Enum):

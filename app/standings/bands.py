@@ -12,11 +12,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from bson import ObjectId
 from cachetools import LRUCache, cached
 from mongoengine import BinaryField, BooleanField, IntField, ObjectIdField, StringField
-from pymongo import ReplaceOne
 
 from app.boards.board import Board
 from app.storage.connection import Raw
-from app.storage.documents import Stored, value_field
+from app.storage.documents import Stored, replacing, value_field
 from app.storage.lanes import Turn
 from app.storage.transactions import detached
 
@@ -106,7 +105,7 @@ def tally_changes(turn: Turn, changes: Mapping[str, KeyChanges]) -> None:
             counts[band_of(keys, key)] += step
         tally = tally_document(turn.community, changes[table].board, table, cuts, turn.lane, counts)
         tally |= {"tick": turn.tick, "is_crowded": max(counts) > band_rows(len(counts)) // 2}
-        writes.append(ReplaceOne({"community": turn.community, "_id": name}, tally, upsert=True))
+        writes.append(replacing(tally))
     Tally.collection().bulk_write(writes)
 
 

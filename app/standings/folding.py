@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from app.communities.members import Member, load_members
+from app.communities.members import Membership, load_memberships
 from app.ledger.events import Event
 from app.ledger.reading import events_by_entrant
 from app.rules.calendar import Span
@@ -29,7 +29,7 @@ def fold_table(table: Table) -> Iterator[Standing]:
     ledger = events_by_entrant(table.community, table.terms.metrics, table.span)
     scores = ((entrant, score_of(table, events)) for entrant, events in groupby(ledger, _entrant_of))
     for batch in batches(scores, 2_000):
-        members = members_in([(table, entrant) for entrant, _ in batch])
+        members = _memberships([(table, entrant) for entrant, _ in batch])
         for entrant, score in batch:
             if standing := Standing.of(table, entrant, score, table.eligibility(members.get(entrant))):
                 yield standing
@@ -37,7 +37,7 @@ def fold_table(table: Table) -> Iterator[Standing]:
 
 def fold_cells(cells: Sequence[Cell]) -> dict[Cell, Standing | None]:
     """Some rows of one community, reading each entrant's events once however many tables they feed."""
-    members = members_in(cells)
+    members = _memberships(cells)
     rows: dict[Cell, Standing | None] = dict.fromkeys(cells)
     wanted: defaultdict[tuple[str, ...], defaultdict[str, list[Table]]] = defaultdict(
         lambda: defaultdict(list)
@@ -57,9 +57,9 @@ def fold_cells(cells: Sequence[Cell]) -> dict[Cell, Standing | None]:
     return rows
 
 
-def members_in(cells: Sequence[Cell]) -> Mapping[str, Member]:
+def _memberships(cells: Sequence[Cell]) -> Mapping[str, Membership]:
     entrants = {entrant for table, entrant in cells if table.terms.audience}
-    return load_members(cells[0][0].community, entrants) if entrants else {}
+    return load_memberships(cells[0][0].community, entrants) if entrants else {}
 
 
 def _scores(tables: list[Table], events: list[Event]) -> Iterator[tuple[Table, Score | None]]:

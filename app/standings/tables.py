@@ -14,7 +14,7 @@ from msgspec import Struct, structs
 
 from app.boards.board import Board
 from app.boards.display import TimeFilter
-from app.communities.members import Member, Status
+from app.communities.members import Membership, Status
 from app.ledger.events import Cause, Event
 from app.rules.audience import Eligibility
 from app.rules.calendar import Anchor, Calendar, Frequency, Span
@@ -84,7 +84,7 @@ class Table:
             Move(moment, event.action, None, event.value) if event.metric == self.terms.tie_metric else None
         )
 
-    def eligibility(self, member: Member | None) -> Eligibility:
+    def eligibility(self, member: Membership | None) -> Eligibility:
         if self.terms.audience is None:
             return Eligibility.ELIGIBLE
         status = member.status_at(self.rulings.status_at) if member else Status.DELETED

@@ -10,11 +10,12 @@ import mongoengine
 import msgspec
 from bson import Int64, ObjectId
 from mongoengine.base import BaseField
+from pymongo import ReplaceOne
 from pymongo.collection import Collection
 from pymongo.write_concern import WriteConcern
 
 from app.rules.numbers import Amount
-from app.storage.connection import Raw
+from app.storage.connection import Raw, is_sharded
 from app.storage.transactions import is_transacting
 
 T = TypeVar("T")
@@ -29,6 +30,21 @@ def pack(value: object) -> Any:
 
 def unpack(stored: object, kind: type[T]) -> T:
     return msgspec.convert(stored, kind, dec_hook=_decode)
+
+
+def to_bytes(value: object) -> bytes:
+    """For a temporary file, and never for the database."""
+    return msgspec.msgpack.encode(value, enc_hook=_encode)
+
+
+def from_bytes(blob: bytes, kind: type[T]) -> T:
+    return msgspec.msgpack.decode(blob, type=kind, dec_hook=_decode)
+
+
+def replacing(document: Raw) -> ReplaceOne[Raw]:
+    """Store a document under its id. By id alone it needs no query plan, but a router needs the shard key."""
+    names = ("community", "_id") if is_sharded() else ("_id",)
+    return ReplaceOne({name: document[name] for name in names}, document, upsert=True)
 
 
 def object_id(text: str) -> ObjectId | None:
