@@ -18,8 +18,10 @@ MOST_MEGABYTES = 500
 
 def one_large_period(rig, large):
     medium, winners = fill(rig, large.members // 10), large.members // 100
-    copying = _bare_copy(rig, large)
-    (board, cost), (_, medium_cost) = (_close(rig, each, winners) for each in (large, medium))
+    before = _bare_copy(rig, large)
+    board, cost = _close(rig, large, winners)
+    copying = (before + _bare_copy(rig, large)) / 2  # One on each side, since the machine's pace drifts.
+    _, medium_cost = _close(rig, medium, winners)
     memory = f"under {MOST_MEGABYTES} MB: {'met' if cost.megabytes < MOST_MEGABYTES else 'MISSED'}"
     yield Line(
         f"Recount, archive and pay the top {winners:,} of {large.members:,}",
