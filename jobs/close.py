@@ -9,7 +9,6 @@ from bson import ObjectId
 from app.actions.closing import close_next_period
 from app.boards.board import Board, Kind
 from app.runs.undecided import awaits_runs
-from app.storage.clock import clock
 from jobs.tasks import Job, Task
 
 # A board with years to catch up on takes turns with the others.
@@ -25,7 +24,7 @@ def due(now: datetime) -> Iterator[Task]:
 
 def _close(community: ObjectId, board: ObjectId) -> None:
     for _ in range(PERIODS_IN_ONE_GO):
-        if not Board.how_many(id=board, close_at__lte=clock.now()) or not close_next_period(community, board):
+        if not close_next_period(community, board):
             return
 
 

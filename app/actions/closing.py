@@ -27,7 +27,10 @@ def close_next_period(community: ObjectId, board_id: ObjectId) -> Period | None:
     None also if another worker gets there first.
     """
     began = clock.now()
-    if Board.how_many(id=board_id, kind=Kind.RUN):
+    due = Board.collection().find_one({"_id": board_id, "close_at": {"$lte": began}}, ["kind"])
+    if due is None:
+        return None
+    if due["kind"] == Kind.RUN:
         # Once past the deadline and the barrier, every run that came in time for the week is stored.
         pass_barrier(community)
     frozen = change(community, partial(_freeze, board_id=board_id, began=began))

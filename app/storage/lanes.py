@@ -18,7 +18,7 @@ from typing import TypeVar
 import pymongo
 from bson import ObjectId
 from mongoengine import IntField, ObjectIdField
-from pymongo import ReturnDocument
+from pymongo import ReturnDocument, UpdateOne
 
 from app.rules.instants import from_millis
 from app.storage.clock import clock
@@ -96,13 +96,12 @@ def pass_barrier(community: ObjectId) -> int:
     Returns a horizon: every sequence number up to it is committed or never will be.
     """
     horizon = max(pulse(community))
-    # One lane at a time: waiting for all at once would starve under load.
-    for number in range(LANES):
-        with pymongo.timeout(PATIENCE_SECONDS):
-            Lane.collection().update_one(
-                {"community": community, "number": number},
-                [{"$set": {"tick": {"$add": [{"$max": ["$tick", horizon]}, LANES]}}}],
-            )
+    past_horizon = [{"$set": {"tick": {"$add": [{"$max": ["$tick", horizon]}, LANES]}}}]
+    # Each is a write of its own: one transaction that waited for all lanes at once would starve under load.
+    with pymongo.timeout(PATIENCE_SECONDS):
+        Lane.collection().bulk_write(
+            [UpdateOne({"community": community, "number": number}, past_horizon) for number in range(LANES)]
+        )
     return horizon
 
 
