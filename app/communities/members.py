@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
 
 from bson import ObjectId
 from mongoengine import DateTimeField, DynamicField, IntField, ListField, ObjectIdField, StringField
@@ -16,6 +16,8 @@ from app.storage.connection import Raw
 from app.storage.documents import Stored, derived_id, pack, replacing, unpack, value_field
 from app.storage.joint import shared_lookup
 from app.storage.transactions import detached
+
+M = TypeVar("M", bound="Membership")
 
 # Numeric ids start clear of the account numbers that customers use as external ids.
 NUMBERS_ABOVE = 10**12
@@ -189,37 +191,33 @@ def load_members(community: ObjectId, entrants: Iterable[str]) -> dict[str, Memb
 
 def load_memberships(community: ObjectId, entrants: Iterable[str]) -> dict[str, Membership]:
     """As `load_members`, for a recount, which has no use for their profiles."""
-    ids = list(map(ObjectId, entrants))
-    cursor = MemberDocument.collection().find(
-        {"community": community, "_id": {"$in": ids}},
-        ["status", "roles", "tags", "history"],
-        hint="_id_",
-        batch_size=len(ids) + 1,
-    )
-    found = unpack([stored | {"community": community} for stored in cursor.to_list()], list[Membership])
-    return {each.entrant: each for each in found}
+    return _by_id(Membership, community, entrants)
 
 
 @shared_lookup
 def members_by_handle(community: ObjectId, handles: set[str]) -> dict[str, Member]:
-    found = _read(community, "handles", list(handles), "community_1_handles_1")
+    found = _read(Member, community, "handles", list(handles), "community_1_handles_1")
     return {each: member for member in found for each in member.handles}
 
 
 @shared_lookup
 def _by_entrant(community: ObjectId, entrants: set[str]) -> dict[str, Member]:
+    return _by_id(Member, community, entrants)
+
+
+def _by_id(kind: type[M], community: ObjectId, entrants: Iterable[str]) -> dict[str, M]:
     ids = list(map(ObjectId, entrants))
-    return {member.entrant: member for member in _read(community, "_id", ids, "_id_")}
+    return {each.entrant: each for each in _read(kind, community, "_id", ids, "_id_")}
 
 
-def _read(community: ObjectId, field: str, values: Sequence[object], index: str) -> list[Member]:
+def _read(kind: type[M], community: ObjectId, field: str, values: Sequence[object], index: str) -> list[M]:
     cursor = MemberDocument.collection().find(
         {"community": community, field: {"$in": values}},
-        {"handles": False, "words": False},
+        kind.__struct_encode_fields__,
         hint=index,
         batch_size=len(values) + 1,
     )
-    return unpack(cursor.to_list(), list[Member])
+    return unpack(cursor.to_list(), list[kind])  # type: ignore[valid-type]
 
 
 def _as_stored(member: Member) -> Raw:
