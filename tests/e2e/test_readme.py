@@ -11,7 +11,8 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
-    text = "".join((ROOT / page).read_text() for page in ("README.md", "docs/campaigns.md", "docs/prizes.md"))
+    pages = ("README.md", "docs/scores.md", "docs/campaigns.md", "docs/prizes.md")
+    text = "".join((ROOT / page).read_text() for page in pages)
     start, *steps = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
     program, command, *options = start.split()
     assert command == "serve"
