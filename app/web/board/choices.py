@@ -7,11 +7,11 @@ from urllib.parse import urlencode
 from flask import request
 from marshmallow import fields
 
+from app.boards.appearance import THEMES
 from app.boards.display import TimeFilter
 from app.http.fields import Choice, QueryWhole, Text
 from app.http.parsing import load_field
 
-THEMES = ("light", "dark")
 LAST_PAGE = 1_000_000
 
 

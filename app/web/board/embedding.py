@@ -6,8 +6,8 @@ from html import escape
 from flask import url_for
 
 from app.actions.viewing import Viewer
+from app.boards.appearance import Widget
 from app.boards.board import Board
-from app.web.board.widget import Widget
 
 TOKEN_PLACEHOLDER = "MEMBER_TOKEN"
 

@@ -4,26 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from app.boards.appearance import Banner
 from app.boards.board import Board
 from app.boards.campaign import Campaign
 from app.boards.display import Display
-from app.http.fields import is_web_address
-from app.rules.exact_json import from_json
+from app.rules.addresses import is_web_address
 from app.rules.instants import FOREVER
-
-
-class Banner(NamedTuple):
-    title: str
-    description: str
-    image: str | None
-
-    @classmethod
-    def of(cls, display: Display) -> "Banner":
-        """`banner` may hold anything, and whatever is not one of these texts is left alone."""
-        sent = from_json(display.banner)
-        is_shown = sent.get("enabled") is not False
-        texts = {name: value for name, value in sent.items() if is_shown and isinstance(value, str)}
-        return cls(texts.get("title", ""), texts.get("description", ""), _picture(texts.get("image")))
 
 
 class Heading(NamedTuple):

@@ -6,6 +6,7 @@ from datetime import datetime
 from cachetools import TTLCache, cached
 
 from app.actions.rankings import Current, current_ranking, period_ranking
+from app.boards.appearance import Widget
 from app.boards.board import Board
 from app.results.periods import find_period
 from app.storage.clock import clock
@@ -16,7 +17,6 @@ from app.web.board.rendering import render
 from app.web.board.sheet import read_sheet
 from app.web.board.tabs import tabs_of
 from app.web.board.visits import Visit
-from app.web.board.widget import Widget
 
 SHARED_SECONDS = 1
 

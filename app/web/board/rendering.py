@@ -2,12 +2,12 @@
 
 from flask import Response, g
 
+from app.boards.appearance import Widget
 from app.boards.display import Display
 from app.web.base.headers import protect
 from app.web.base.templating import templates_of
 from app.web.board.choices import asked_theme
 from app.web.board.heading import has_pictures
-from app.web.board.widget import Widget
 from app.web.board.wording import FILTERS
 
 _templates = templates_of("app.web.board")
