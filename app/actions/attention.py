@@ -1,5 +1,6 @@
 """What waits for a person, or shows that the jobs are behind. Without a community, it covers them all."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import takewhile
@@ -11,7 +12,7 @@ from app.boards.board import Board
 from app.journal.outbox import Delivery, DeliveryState, Webhook
 from app.results.payouts import Payout
 from app.results.periods import Period
-from app.rules.payouts import UNPAID, PayoutState
+from app.rules.payouts import UNPAID, Hold, PayoutState
 from app.runs.undecided import OVERDUE_AFTER, count_undecided
 from app.storage.heartbeats import Heartbeat
 
@@ -36,7 +37,7 @@ class Backlog(NamedTuple):
 @dataclass(frozen=True)
 class Attention:
     overdue: dict[ObjectId, int]
-    """By board, how many periods should have been archived by now."""
+    """By board, how many periods should have been archived, and given their payouts, by now."""
     payouts: dict[PayoutState, int]
     backlogs: dict[ObjectId, Backlog]
     """By webhook, for those that have one."""
@@ -59,10 +60,12 @@ def needing_attention(now: datetime, community: ObjectId | None = None) -> Atten
     whose = {"community": community} if community else {}
     due_by = now - PATIENCE
     ran_at = {heartbeat.job: heartbeat.at for heartbeat in Heartbeat.each("job")}
+    overdue = Counter(period.board for period in Period.each(payouts_stale_since__lte=due_by, **whose))
+    overdue.update(
+        {board.id: _periods_due(board, due_by) for board in Board.each(close_at__lte=due_by, **whose)}
+    )
     return Attention(
-        overdue={
-            board.id: _periods_due(board, due_by) for board in Board.each(close_at__lte=due_by, **whose)
-        },
+        overdue=dict(overdue),
         payouts={state: Payout.how_many(state=state, **whose) for state in UNSETTLED},
         backlogs=webhook_backlogs(community),
         undecided_runs=count_undecided(community),
@@ -109,6 +112,13 @@ def payouts_by_state(period: Period) -> dict[PayoutState, int]:
     )
     counts = {group["_id"]: group["count"] for group in groups}
     return {state: counts.get(state, 0) for state in PayoutState}
+
+
+def holds_of(period: Period) -> dict[Hold, int]:
+    """How many of its payouts are held for each reason."""
+    held = {"state": PayoutState.HELD, "community": period.community, "period": period.id}
+    groups = Payout.collection().aggregate([{"$match": held}, {"$sortByCount": "$account.hold"}])
+    return {Hold(group["_id"]): group["count"] for group in groups}
 
 
 def _periods_due(board: Board, due_by: datetime) -> int:

@@ -134,7 +134,7 @@ class Explanation:
         if row.award:
             wins = "won" if self.period.revision else "would win"
             state = f" The payout is {self.payout.state}." if self.payout else ""
-            return f"Prize place {row.award.place} {wins} {row.award.name} ({row.award.reward}).{state}"
+            return f"Prize place {row.award.place} {wins} {row.award}.{state}"
         if self.verdict is Verdict.TOO_LOW and (last := self.last_winner):
             return f"No prize is due: the last goes to rank {last.rank}, with a score of {last.score.value}."
         return f"No prize is due, because {_WHY_NO_PRIZE[self.verdict]}."

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from app.actions.deciding_runs import forget_player
+from app.actions.paying import PAYOUT_LANE
 from app.actions.roster import Profile, Roster
 from app.communities.directory import find_member
 from app.communities.fields import UserField
@@ -85,6 +86,6 @@ def erase_member(actor: Actor, reference: str) -> Member:
         audit(actor, "users.delete", member.id)
         return member, unsettle(turn, [member.entrant])
 
-    member, note = in_lane(actor.community, work)
+    member, note = in_lane(actor.community, work, PAYOUT_LANE)
     settle(note)
     return member

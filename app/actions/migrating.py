@@ -7,8 +7,10 @@ from importlib import import_module
 from bson import ObjectId
 from mongoengine import IntField, ObjectIdField, StringField
 
+from app.actions.migrations import fence, names, payouts, runs
 from app.errors import SetupError
 from app.storage.documents import Stored
+from app.storage.format import COLLECTION, FORMAT, too_new
 
 FORMAT_NAME = "laurel"
 STORING_PACKAGES = ("storage", "journal", "communities", "ledger", "boards", "standings", "results", "runs")
@@ -17,10 +19,13 @@ STORING_PACKAGES = ("storage", "journal", "communities", "ledger", "boards", "st
 class Format(Stored):
     name: str = StringField(primary_key=True)
     version: int = IntField(required=True)
+    """Raised before anything is migrated, so that older processes stop."""
+    migrating_from: int | None = IntField()
+    """Set until every migration has run."""
     restorer: ObjectId | None = ObjectIdField()
     """Set while a restore is filling the database."""
 
-    meta = {"collection": "format"}
+    meta = {"collection": COLLECTION}
 
 
 def stored_kinds() -> list[type[Stored]]:
@@ -36,28 +41,48 @@ def build_indexes() -> None:
         kind.ensure_indexes()
 
 
-# Migration N leads to format N. Each must be safe to repeat, and to run on several nodes at once.
-MIGRATIONS: list[Callable[[], None]] = [build_indexes]
+# The steps that lead to each format. Each must be safe to repeat, also beside a node that has finished.
+MIGRATIONS: dict[int, list[Callable[[], None]]] = {
+    2: [
+        fence.rename_fields,
+        build_indexes,
+        payouts.migrate_payouts,
+        names.migrate_names,
+        runs.hold_late_runs,
+    ],
+}
 
 
 def migrate(for_restore: bool = False) -> None:
-    stored = Format.first(name=FORMAT_NAME) or Format(version=0)
+    stored = Format.first(name=FORMAT_NAME) or _create()
     check_known(stored.version, "The database")
-    if not stored.restorer:
-        upgrade(stored.version)
-    elif not for_restore:
-        raise SetupError("A restore of this database is under way. If it was cut off, run it again.")
+    if stored.restorer:
+        if not for_restore:
+            raise SetupError("A restore of this database is under way. If it was cut off, run it again.")
+        return
+    version = stored.migrating_from or stored.version
+    if version == FORMAT:
+        return
+    if version == 1:
+        fence.refuse_format_1_writes()
+    Format.objects(version__lt=FORMAT).update(version=FORMAT, migrating_from=version)
+    upgrade(version)
 
 
 def check_known(version: int, subject: str) -> None:
-    if version > len(MIGRATIONS):
-        raise SetupError(
-            f"{subject} has format {version}, and this Laurel knows formats up to {len(MIGRATIONS)}. "
-            "Upgrade Laurel."
-        )
+    if version > FORMAT:
+        raise SetupError(too_new(subject, version))
 
 
 def upgrade(version: int) -> None:
-    for number, migration in enumerate(MIGRATIONS[version:], version + 1):
-        migration()
-        Format.collection().update_one({"_id": FORMAT_NAME}, {"$max": {"version": number}}, upsert=True)
+    """Bring documents of that format up to date."""
+    for later in range(version + 1, FORMAT + 1):
+        for step in MIGRATIONS[later]:
+            step()
+    Format.objects(version=FORMAT).update(unset__migrating_from=True)
+
+
+def _create() -> Format:
+    build_indexes()
+    Format.collection().update_one({"_id": FORMAT_NAME}, {"$setOnInsert": {"version": FORMAT}}, upsert=True)
+    return Format.one()

@@ -5,15 +5,14 @@ from functools import partial
 
 from bson import ObjectId
 
-from app.actions.paying import BATCH, draw_up, wallet_entry
+from app.actions.paying import BATCH, sync_payouts, transfer
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
 from app.journal.outbox import announce
 from app.ledger.events import Cause
 from app.ledger.writing import append
 from app.results.archiving import superseded
-from app.results.notices import wallet_moved
-from app.results.payouts import Payout, find_payout, save_payouts, take_turn, unknown_payout
+from app.results.payouts import Payout, find_payout, lock_period, save_payouts, unknown_payout
 from app.results.periods import Period
 from app.rules.payouts import UNPAID, Account, PayoutState
 from app.storage.clock import clock
@@ -43,15 +42,23 @@ def approve_payouts(actor: Actor, period: Period, revision: int | None = None) -
     return _in_batches(period, some)
 
 
-def cancel_payouts(actor: Actor, period: Period, reason: str, entrants: Sequence[str] | None = None) -> int:
-    """Cancel the unpaid payouts of everyone, or of `entrants`. Returns how many."""
-    number = period.require_archived()
+def cancel_payouts(
+    actor: Actor,
+    period: Period,
+    reason: str,
+    entrants: Sequence[str] | None = None,
+    revision: int | None = None,
+) -> int:
+    """Cancel the unpaid payouts of everyone, or of `entrants`, in the revision seen. Returns how many."""
+    number = revision or period.require_archived()
     only = {} if entrants is None else {"entrant__in": entrants}
 
     def some(is_first: bool) -> int:
         current = _at_revision(period.id, number)
         unpaid = _next_batch(current, state__in=UNPAID, **only)
         if is_first and unpaid:
+            if entrants is None:  # Whoever a correction brings in must not be paid unasked either.
+                current.update(is_approved=False)
             details = {
                 "leaderboard": period.board,
                 "label": period.label,
@@ -82,20 +89,24 @@ def claim_payout(
     return _change_one(found, work)
 
 
-def reclaim_payout(actor: Actor, reference: str, reason: str | None = None) -> Payout:
-    """Take back what was paid beyond what is now owed, even into a negative balance."""
+def reclaim_payout(
+    actor: Actor, reference: str, reason: str | None = None, revision: int | None = None
+) -> Payout:
+    """Take back what was paid beyond what the revision seen owes, even into a negative balance."""
 
     def work(turn: Turn, period: Period, payout: Payout) -> None:
+        if revision not in (None, period.revision):
+            raise superseded(period)
         excess = payout.account.excess
         if not excess:
             raise ConflictError(
                 f"This payout is {payout.state}, with nothing to take back.", "PAYOUT_NOT_OVERPAID"
             )
-        entry = wallet_entry(turn, payout, -excess, Cause.RECLAIM)
+        entry, notice = transfer(turn, period, payout, excess, Cause.RECLAIM)
         append(turn, [entry])
         payout.become(payout.account.reclaimed(), "reclaimed", turn.now, actor.name, reason)
         save_payouts(period, [payout])
-        announce(actor.community, [wallet_moved(period, entry)])
+        announce(actor.community, [notice])
         audit(
             actor,
             "payouts.reclaim",
@@ -103,6 +114,7 @@ def reclaim_payout(actor: Actor, reference: str, reason: str | None = None) -> P
             user=payout.entrant,
             coins=excess.coins,
             xp=excess.xp,
+            items=excess.items,
             reason=reason,
         )
 
@@ -111,20 +123,20 @@ def reclaim_payout(actor: Actor, reference: str, reason: str | None = None) -> P
 
 def _change_one(found: Payout, work: Callable[[Turn, Period, Payout], None]) -> Payout:
     def in_turn(turn: Turn) -> Payout:
-        period = take_turn(found.period)
-        if period.is_undrawn:
+        period = lock_period(found.period)
+        if period.payouts_stale_since:
             raise superseded(period)
         payout = find_payout(found.community, found.id)
         work(turn, period, payout)
         return payout
 
-    draw_up(found.period)
+    sync_payouts(found.period)
     return in_lane(found.community, in_turn)
 
 
 def _in_batches(period: Period, some: Callable[[bool], int]) -> int:
     period.require_archived()
-    draw_up(period.id)
+    sync_payouts(period.id)
     total = changed = transact(partial(some, True))
     while changed == BATCH:
         changed = transact(partial(some, False))
@@ -133,8 +145,8 @@ def _in_batches(period: Period, some: Callable[[bool], int]) -> int:
 
 
 def _at_revision(period_id: ObjectId, number: int) -> Period:
-    period = take_turn(period_id)
-    if period.revision != number or period.is_undrawn:
+    period = lock_period(period_id)
+    if period.revision != number or period.payouts_stale_since:
         raise superseded(period)
     return period
 

@@ -33,7 +33,8 @@ def place(turn: Turn, boards: Catalog, run: Run) -> None:
     depth = run_setup(turn.community, boards.version).settings.provisional_depth
     earlier = OwnRuns(turn.community, run.entrant)
     run.placements = tuple(_placement(boards, series, run, earlier, depth) for series in Series)
-    run.provisional_on = tuple(each for each in Series if run.placement(each).status is Status.PROVISIONAL)
+    # A correction can take a late run into its week, so that too waits for a verdict.
+    run.provisional_on = tuple(each for each in Series if run.placement(each).status is not Status.ACCEPTED)
     run.state = RunState.PROVISIONAL if run.provisional_on else RunState.ACCEPTED
     record_run(turn, boards, run, run.recorded_on)
     if run.provisional_on:

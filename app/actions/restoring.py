@@ -13,25 +13,26 @@ from typing import NamedTuple
 from bson import ObjectId
 
 from app.actions.migrating import Format, check_known, stored_kinds, upgrade
+from app.actions.migrations.fence import allow_format_1_writes
 from app.actions.paying import BATCH
 from app.boards.board import BEFORE_ANY_PERIOD, Board
 from app.communities.community import Change, Community, change
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
-from app.results.payouts import Payout, save_payouts, take_turn
+from app.results.payouts import Payout, lock_period, save_payouts
 from app.results.periods import Period, PeriodState
 from app.rules.calendar import Span
 from app.rules.instants import iso
-from app.rules.payouts import UNPAID, PayoutState
+from app.rules.payouts import RELEASED, UNPAID, Hold
 from app.storage.clock import clock
 from app.storage.connection import database
 from app.storage.dumps import Heading, check_dump, read_dump
+from app.storage.format import FORMAT
 from app.storage.heartbeats import Heartbeat
 from app.storage.transactions import transact
 
 # The quickest job looks for work every second.
 JOBS_SILENT_FOR = timedelta(seconds=10)
-RELEASED = (PayoutState.PENDING, PayoutState.AWAITING_CLAIM)
 
 
 class Restored(NamedTuple):
@@ -43,7 +44,7 @@ class Restored(NamedTuple):
 def restore(path: Path, progress: Callable[[int], None]) -> Restored:
     heading = check_dump(path)
     check_known(heading.format, "The backup")
-    restorer = _claim_database(heading.format)
+    restorer = _claim_database()
     documents = 0
     for batch in read_dump(path):
         database()[batch.collection].insert_many(batch.documents, ordered=False)
@@ -55,7 +56,7 @@ def restore(path: Path, progress: Callable[[int], None]) -> Restored:
     return Restored(heading, documents, held)
 
 
-def _claim_database(version: int) -> ObjectId:
+def _claim_database() -> ObjectId:
     """Until the mark is lifted no other command opens it, and another restore may start it afresh."""
     if not Format.one().restorer:
         if Community.first():
@@ -65,7 +66,8 @@ def _claim_database(version: int) -> ObjectId:
             )
         if Heartbeat.first(at__gt=clock.now() - JOBS_SILENT_FOR):
             raise ConflictError("Jobs are running on this database. Stop them, and restore 10 seconds later.")
-    Format.objects.update(version=version, restorer=(restorer := ObjectId()))
+    Format.objects.update(version=FORMAT, restorer=(restorer := ObjectId()))
+    allow_format_1_writes()
     for kind in stored_kinds():
         if kind is not Format:
             kind.collection().delete_many({})
@@ -76,7 +78,7 @@ def _hold_prizes(community: ObjectId, heading: Heading) -> int:
     for board in Board.collection().distinct("_id", {"community": community, "close_at": {"$ne": None}}):
         change(community, partial(_pause_until_now, board_id=board))
     unpaid = Payout.collection().distinct("period", {"state": {"$in": UNPAID}, "community": community})
-    for unfinished in ({"id__in": unpaid}, {"state": PeriodState.CLOSING}, {"is_undrawn": True}):
+    for unfinished in ({"id__in": unpaid}, {"state": PeriodState.CLOSING}, {"payouts_stale_since__ne": None}):
         Period.objects(community=community, **unfinished).update(is_approved=False)
     held = 0
     for period in unpaid:
@@ -93,9 +95,11 @@ def _pause_until_now(changing: Change, board_id: ObjectId) -> None:
 
 
 def _hold_some(period_id: ObjectId) -> int:
-    period, now = take_turn(period_id), clock.now()
+    period, now = lock_period(period_id), clock.now()
     payouts = Payout.some(0, BATCH, state__in=RELEASED, community=period.community, period=period.id)
     for payout in payouts:
-        payout.become(payout.account.held(), "held", now, reason="The database was restored from a backup.")
+        payout.become(
+            payout.account.held(Hold.RESTORED), "held", now, reason="The database was restored from a backup."
+        )
     save_payouts(period, payouts)
     return len(payouts)

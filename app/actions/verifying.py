@@ -2,23 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import islice, zip_longest
 
 from bson import ObjectId
 
+from app.actions.attention import PATIENCE
 from app.boards.board import Board
 from app.boards.catalog import catalog
 from app.communities.members import MemberDocument
 from app.ledger.events import Cause
 from app.ledger.reading import events_by_entrant
 from app.ledger.wallets import balances
-from app.results.archive import archive_rows, revisions_of, rows_of, winning_rows
-from app.results.archiving import ranked_rows
+from app.results.archive import Revision, archive_rows, revisions_of, rows_of, winning_rows
+from app.results.archiving import count_rows, ranked_rows
 from app.results.payouts import Payout
-from app.results.periods import Period
+from app.results.periods import Period, PeriodState
 from app.rules.calendar import Span
 from app.rules.instants import EPOCH, FOREVER
 from app.rules.metrics import WALLET
+from app.rules.payouts import PayoutState
 from app.rules.prizes import Reward
 from app.runs.checking import run_problems
 from app.standings.folding import fold_cells
@@ -29,6 +32,7 @@ from app.standings.settling import Unsettled
 from app.standings.tables import Table, live_tables
 from app.storage.batches import batches
 from app.storage.clock import clock
+from app.storage.leases import Lease
 from app.storage.transactions import snapshot
 
 MOST_PER_CHECK = 20
@@ -48,6 +52,9 @@ def _board_problems(board: Board) -> Iterator[str]:
     if catalog(board.community).get(board.id) and board.build_for is None:
         for table in live_tables(board, clock.now()):
             yield from islice(_standing_problems(board, table), MOST_PER_CHECK)
+    for period in Period.each(community=board.community, board=board.id, end__gt=board.archived_until):
+        if cause := _why_stuck(board.id, period.frozen_at):
+            yield f"period {period.label} is still closing: {cause}"
     periods = list(
         Period.each("start", community=board.community, board=board.id, end__lte=board.archived_until)
     )
@@ -89,15 +96,39 @@ def _archive_problems(board: Board, period: Period) -> Iterator[str]:
         yield f"its revisions are not numbered 1 to {period.revision}."
     for revision in revisions:
         recounted = ranked_rows(period.table(board).under(revision.rulings, revision.prizes))
-        for held, right in zip_longest(archive_rows(revision, 0, 2**62), recounted):
-            if held != right:
-                yield f"revision {revision.number} holds {held}, but the ledger gives {right}."
+        sums = Revision()
+        for pairs in batches(zip_longest(archive_rows(revision, 0, 2**62), recounted), BATCH):
+            count_rows(sums, [right for _, right in pairs if right])
+            for held, right in pairs:
+                if held != right:
+                    yield f"revision {revision.number} holds {held}, but the ledger gives {right}."
+        for name in ("entrants", "winners", "winners_within", "total"):
+            if revision[name] != sums[name]:
+                yield f"revision {revision.number} has {name} {revision[name]}; its rows give {sums[name]}."
+    with snapshot():
+        period, latest = Period.one(id=period.id), revisions_of(period)[-1:]
+    held = (period.state.value, period.revision, period.entrants)
+    if latest and held != (right := (PeriodState.ARCHIVED.value, latest[0].number, latest[0].entrants)):
+        yield f"its state, revision and entrants are {held}, but its archive gives {right}."
+
+
+def _why_stuck(subject: ObjectId, since: datetime | None) -> str | None:
+    """Why the jobs have not finished with a board or period, unless they can be expected to."""
+    now = clock.now()
+    leases = list(Lease.each(task__endswith=f"/{subject}"))
+    if failing := next((each for each in leases if each.failures), None):
+        return f"the task {failing.task} keeps failing. {failing.error or ''}".strip()
+    if since and since < now - PATIENCE and not any(each.until > now for each in leases):
+        return "no job is working on it. Run `laurel jobs run`."
+    return None
 
 
 def _payout_problems(period_id: ObjectId) -> Iterator[str]:
     period = Period.one(id=period_id)
+    if cause := _why_stuck(period.id, period.payouts_stale_since):
+        yield f"its winners are not being paid: {cause}"
     revision = revisions_of(period)[-1:]
-    if period.is_undrawn or not revision or revision[0].number != period.revision:
+    if period.payouts_stale_since or not revision or revision[0].number != period.revision:
         return
     where = {"community": period.community, "period": period.id}
     for payouts in batches(Payout.each(**where, revision__lte=period.revision), BATCH):
@@ -107,10 +138,30 @@ def _payout_problems(period_id: ObjectId) -> Iterator[str]:
             if payout.account.award != award or payout.state is not payout.account.state:
                 held = f"{payout.state} for {payout.account.award}"
                 yield f"payout {payout.id} is {held}, but the archive awards {award}."
+            if payout.account.credited and _lacks_approval(payout, period):
+                yield f"payout {payout.id} was credited without the approval that it needed."
     for winners in batches(winning_rows(revision[0]), BATCH):
         entrants = [row.entrant for row in winners]
         if missing := len(entrants) - Payout.how_many(**where, entrant__in=entrants):
             yield f"{missing} winners have no payout."
+
+
+def _lacks_approval(payout: Payout, period: Period) -> bool:
+    """Goes by the history, so that it does not trust the flags by which the payout was released."""
+    approved: Reward | None = None
+    is_held = was_cancelled = False
+    for happening in payout.history:
+        if happening.what in ("awarded", "withdrawn") or happening.state is PayoutState.HELD:
+            is_held = happening.state is PayoutState.HELD
+        was_cancelled |= happening.what == "cancelled"
+        if happening.what == "approved":
+            approved = happening.owed.for_wallet
+        elif happening.state is PayoutState.HELD or happening.what == "cancelled":
+            approved = None
+        is_needed = period.requires_approval or was_cancelled or is_held
+        if happening.what == "paid" and is_needed and approved != happening.owed.for_wallet:
+            return True
+    return False
 
 
 def _wallet_problems(community: ObjectId) -> Iterator[str]:
@@ -129,7 +180,7 @@ def _wallet_problems(community: ObjectId) -> Iterator[str]:
             if balance != sums[entrant]:
                 yield f"The wallet of {entrant} holds {balance}, but its entries add up to {sums[entrant]}."
         for payout in payouts:
-            if (credited := credits.pop(payout.id, Reward())) != payout.account.credited:
+            if (credited := credits.pop(payout.id, Reward())) != payout.account.credited.for_wallet:
                 yield f"Payout {payout.id} records {payout.account.credited}, but the wallet got {credited}."
         for payout_id, credited in credits.items():
             yield f"A wallet was credited {credited} for payout {payout_id}, which does not exist."

@@ -19,6 +19,7 @@ from app.http.callers import bearer_token
 from app.http.observing import REGISTRY
 from app.settings import settings
 from app.storage.clock import clock
+from app.storage.leases import Lease
 from app.storage.outages import is_outage
 
 # Under Prometheus's own ten, so that a scrape reports a database that is away.
@@ -64,7 +65,12 @@ def _state() -> Iterator[Metric]:
     attention = needing_attention(clock.now())
     backlogs = attention.backlogs.values()
     yield GaugeMetricFamily(
-        "laurel_overdue_periods", "Periods that should have been archived by now.", attention.overdue_periods
+        "laurel_overdue_periods",
+        "Periods that should have been archived, and given their payouts, by now.",
+        attention.overdue_periods,
+    )
+    yield GaugeMetricFamily(
+        "laurel_failing_tasks", "Tasks of the jobs whose last try failed.", Lease.how_many(failures__gt=0)
     )
     yield _gauges(
         "laurel_unsettled_payouts", "Payouts that are unpaid or overpaid.", "state", attention.payouts

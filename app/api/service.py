@@ -5,7 +5,8 @@ from flask import Blueprint, Flask, Response, jsonify
 from flask_swagger_ui import get_swaggerui_blueprint
 
 from app.api import metrics
-from app.storage.connection import PATIENCE_MS, database
+from app.storage.connection import PATIENCE_MS
+from app.storage.format import check_format
 from app.storage.outages import prompt_in_outage
 
 routes = Blueprint("service", __name__)
@@ -20,7 +21,7 @@ def alive() -> Response:
 @prompt_in_outage
 def ready() -> Response:
     with pymongo.timeout(PATIENCE_MS / 1000):
-        database().command("ping")
+        check_format()
     return jsonify(status="ok")
 
 

@@ -23,7 +23,7 @@ class Community(Stored):
     allow_guest_preview: bool = BooleanField(default=False)
     created_at: datetime = DateTimeField(required=True)
     version: int = IntField(default=0)
-    changed_at: datetime | None = DateTimeField()
+    updated_at: datetime | None = DateTimeField()
 
     meta = {"collection": "communities"}
 
@@ -41,12 +41,12 @@ def change(community: ObjectId, work: Callable[[Change], T]) -> T:
     def versioned() -> T:
         changed = Community.collection().find_one_and_update(
             {"_id": community},
-            {"$inc": {"version": 1}, "$currentDate": {"changed_at": True}},
+            {"$inc": {"version": 1}, "$currentDate": {"updated_at": True}},
             return_document=ReturnDocument.AFTER,
         )
         if changed is None:
             raise unknown_community(community)
-        return work(Change(community, changed["version"], clock.at(changed["changed_at"])))
+        return work(Change(community, changed["version"], clock.at(changed["updated_at"])))
 
     return transact(versioned)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import Any
 
 from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, StringField
@@ -100,8 +101,9 @@ def archive_rows(revision: Revision, start: int = 0, end: int | None = None) -> 
     return _rows(_of(revision) | {"position": positions}, BY_POSITION, sort=[("position", 1)])
 
 
-def winning_rows(revision: Revision) -> Iterator[Row]:
-    return (row for row in archive_rows(revision, 0, revision.winners_within) if row.award)
+def winning_rows(revision: Revision, start: int = 0, limit: int = 0) -> Iterator[Row]:
+    winning = {"position": {"$gte": start, "$lt": revision.winners_within}, "award": {"$exists": True}}
+    return _rows(_of(revision) | winning, BY_POSITION, sort=[("position", 1)], limit=limit)
 
 
 def rows_of(revision: Revision, entrants: Sequence[str]) -> dict[str, Row]:
@@ -135,7 +137,7 @@ def _of(revision: Revision) -> Raw:
     return {"community": revision.community, "revision": revision.id}
 
 
-def _rows(query: Raw, index: str, sort: list[tuple[str, int]] | None = None) -> Iterator[Row]:
-    with ArchiveRow.collection().find(query, sort=sort, hint=index, batch_size=5_000) as cursor:
+def _rows(query: Raw, index: str, **options: Any) -> Iterator[Row]:
+    with ArchiveRow.collection().find(query, hint=index, batch_size=5_000, **options) as cursor:
         for stored in cursor:
             yield unpack(stored, Row)

@@ -79,9 +79,8 @@ def publish(revision: Revision, number: int) -> Period:
     ):
         raise superseded(period)
     period.state, period.revision, period.entrants = PeriodState.ARCHIVED, number, revision.entrants
-    period.is_undrawn = number > 1 or revision.winners > 0
-    if period.requires_approval:
-        period.is_approved = False
+    if number > 1 or revision.winners:
+        period.payouts_stale_since, period.payouts_cursor = clock.now(), 0
     period.save()
     return period
 
@@ -104,12 +103,12 @@ def _write_rows(revision: Revision, table: Table) -> None:
             if len(storing) == BATCHES_IN_FLIGHT:
                 storing.popleft().result()
             storing.append(writers.submit(insert, documents))
-            _count(revision, rows)
+            count_rows(revision, rows)
     for batch in storing:
         batch.result()
 
 
-def _count(revision: Revision, rows: list[Row]) -> None:
+def count_rows(revision: Revision, rows: list[Row]) -> None:
     revision.entrants += len(rows)
     if winners := [(row.position, row.award) for row in rows if row.award]:
         revision.winners += len(winners)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from app.results.archive import Revision, archive_rows, rows_of
+from app.results.archive import Revision, archive_rows, rows_of, winning_rows
 from app.rules.prizes import Reward
 from app.standings.ranking import Row
 from app.storage.batches import batches
@@ -40,16 +40,29 @@ def differences(old: Revision, new: Revision) -> Differences:
     return Differences(sorted(kept, key=lambda each: each.position), total)
 
 
+def prize_changes(old: Revision, new: Revision) -> Iterator[Difference]:
+    for rows in batches(winning_rows(old), 2_000):
+        yield from (each for each in _changed(rows, new) if each.changes_prize)
+    for rows in batches(winning_rows(new), 2_000):
+        earlier = rows_of(old, [row.entrant for row in rows])
+        found = (Difference(row.entrant, earlier.get(row.entrant), row) for row in rows)
+        yield from (each for each in found if _prize(each.before) is None)
+
+
 def _all_differences(old: Revision, new: Revision) -> Iterator[Difference]:
     for rows in batches(archive_rows(old), 2_000):
-        later = rows_of(new, [row.entrant for row in rows])
-        for before in rows:
-            after = later.get(before.entrant)
-            if after is None or _outcome(before) != _outcome(after):
-                yield Difference(before.entrant, before, after)
+        yield from _changed(rows, new)
     for rows in batches(archive_rows(new), 2_000):
         earlier = rows_of(old, [row.entrant for row in rows])
         yield from (Difference(row.entrant, None, row) for row in rows if row.entrant not in earlier)
+
+
+def _changed(rows: list[Row], new: Revision) -> Iterator[Difference]:
+    later = rows_of(new, [row.entrant for row in rows])
+    for before in rows:
+        after = later.get(before.entrant)
+        if after is None or _outcome(before) != _outcome(after):
+            yield Difference(before.entrant, before, after)
 
 
 def _outcome(row: Row) -> object:

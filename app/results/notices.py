@@ -1,5 +1,7 @@
 """What webhooks are told about results."""
 
+from collections.abc import Sequence
+
 from bson import ObjectId
 
 from app.journal.outbox import Notice, Topic
@@ -28,7 +30,7 @@ def period_archived(period: Period, revision: Revision) -> Notice:
 def awaiting_claim(period: Period, payout: ObjectId, entrant: str, account: Account) -> Notice:
     data = {
         "payoutId": payout,
-        "prizeName": account.award.name if account.award else None,
+        "prizeName": account.prize_name,
         "coins": account.owed.coins,
         "xp": account.owed.xp,
         "requiredFields": account.unanswered,
@@ -36,11 +38,13 @@ def awaiting_claim(period: Period, payout: ObjectId, entrant: str, account: Acco
     return Notice(Topic.PAYOUT_AWAITING_CLAIM, _about(period) | data, entrant)
 
 
-def wallet_moved(period: Period, entry: Event) -> Notice:
+def wallet_moved(period: Period, entry: Event, prize_name: str | None, items: Sequence[str]) -> Notice:
     topic = Topic.PAYOUT_PAID if entry.cause is Cause.PRIZE else Topic.PAYOUT_RECLAIMED
     data = {
         "entryId": entry.id,
         "payoutId": entry.source,
+        "prizeName": prize_name,
+        "items": items,
         "coinsDelta": entry.delta.coins,
         "xpDelta": entry.delta.xp,
     }

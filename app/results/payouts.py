@@ -79,10 +79,18 @@ def save_payouts(period: Period, payouts: Sequence[Payout], changed: Sequence[Pa
     )
 
 
-def take_turn(period: ObjectId) -> Period:
+def lock_period(period: ObjectId) -> Period:
     """The period as it now is. The caller's transaction cannot overlap a correction of it."""
-    taken: Period = Period.objects(id=period).modify(inc__turns=1, new=True)
-    return taken
+    locked: Period = Period.objects(id=period).modify(inc__lock=1, new=True)
+    return locked
+
+
+def periods_to_pay() -> list[tuple[ObjectId, ObjectId]]:
+    """The community and id of each period with payouts to bring up to date or to credit, oldest first."""
+    pending = Payout.collection().distinct("period", {"state": PayoutState.PENDING})
+    unpaid = {"$or": [{"payouts_stale_since": {"$exists": True}}, {"_id": {"$in": pending}}]}
+    found = Period.collection().find(unpaid, ["community"], sort=[("end", 1)])
+    return [(period["community"], period["_id"]) for period in found]
 
 
 def find_payout(community: ObjectId, reference: str | ObjectId) -> Payout:

@@ -35,17 +35,19 @@ class Period(Stored):
     revision: int | None = IntField()
     requires_approval: bool = BooleanField(default=False)
     is_approved: bool = BooleanField(default=False)
-    is_undrawn: bool = BooleanField(default=False)
-    """Its payouts have yet to follow its latest revision. None is paid meanwhile."""
-    turns: int = IntField(default=0)
-    """Whatever changes its payouts counts a turn here, and so conflicts with a correction."""
+    payouts_stale_since: datetime | None = DateTimeField()
+    """Set until its payouts have followed its latest revision. None is paid meanwhile."""
+    payouts_cursor: int = IntField(default=0)
+    """The position in that revision up to which they have."""
+    lock: int = IntField(default=0)
+    """Whatever changes its payouts increments this, and so conflicts with a correction."""
 
     meta = {
         "collection": "periods",
         "indexes": [
             {"fields": ["community", "board", "start"], "unique": True},
             {"fields": ["community", "board", "label"], "unique": True},
-            {"fields": ["is_undrawn"], "partialFilterExpression": {"is_undrawn": True}},
+            {"fields": ["payouts_stale_since"], "sparse": True},
         ],
     }
 

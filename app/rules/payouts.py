@@ -6,7 +6,8 @@ from enum import StrEnum
 from msgspec import Struct, structs
 
 from app.errors import ConflictError, InvalidError
-from app.rules.prizes import Award, ClaimField, Reward
+from app.rules.claims import ClaimField
+from app.rules.prizes import Award, Reward
 
 
 class PayoutState(StrEnum):
@@ -18,23 +19,37 @@ class PayoutState(StrEnum):
     CANCELLED = "cancelled"
 
 
-UNPAID = (PayoutState.HELD, PayoutState.AWAITING_CLAIM, PayoutState.PENDING)
+RELEASED = (PayoutState.AWAITING_CLAIM, PayoutState.PENDING)
+UNPAID = (PayoutState.HELD, *RELEASED)
 
 
-class Account(Struct, frozen=True):
+class Hold(StrEnum):
+    """Why a payout waits for a person. Only an approval lifts it."""
+
+    APPROVAL = "needs-approval"
+    RESTORED = "restored"
+    CANCELLED_BEFORE = "cancelled-before"
+    REPLACES_ITEM = "replaces-item"
+
+
+class Account(Struct, frozen=True, omit_defaults=True):
     """The state of a payout follows from these facts alone."""
 
     award: Award | None = None
     credited: Reward = Reward()
-    is_delivered: bool = False
-    """Paid at least once, which matters for a prize that holds no coins or XP."""
-    is_approved: bool = False
-    is_cancelled: bool = False
+    hold: Hold | None = None
+    cancelled_awards: tuple[Award, ...] = ()
+    """They stay cancelled, however often corrections take them away and bring them back."""
+    is_erased: bool = False
     answers: tuple[tuple[str, str], ...] = ()
 
     @property
+    def prize_name(self) -> str | None:
+        return self.award.name if self.award else None
+
+    @property
     def owed(self) -> Reward:
-        return self.award.reward if self.award else Reward()
+        return self.award.owed if self.award else Reward()
 
     @property
     def shortfall(self) -> Reward:
@@ -54,61 +69,72 @@ class Account(Struct, frozen=True):
         return [field.name for field in self.claim_fields if field.required and field.name not in answers]
 
     @property
+    def is_cancelled(self) -> bool:
+        return self.is_erased or any(_is_same(self.award, each) for each in self.cancelled_awards)
+
+    @property
     def state(self) -> PayoutState:
-        is_due = self.award is not None and (bool(self.shortfall) or not self.is_delivered)
-        if is_due and not self.is_cancelled:
-            if not self.is_approved:
+        if self.shortfall and not self.is_cancelled:
+            if self.hold:
                 return PayoutState.HELD
             return PayoutState.AWAITING_CLAIM if self.unanswered else PayoutState.PENDING
         if self.excess:
             return PayoutState.OVERPAID
-        return PayoutState.CANCELLED if is_due or self.award is None else PayoutState.PAID
+        return PayoutState.CANCELLED if self.shortfall or self.award is None else PayoutState.PAID
 
     def awarded(self, award: Award | None, is_approved: bool) -> "Account":
-        """Under a new revision. A cancelled payout comes back only with another prize, and then held."""
-        if _worth(award) == _worth(self.award):
-            return structs.replace(self, award=award)
-        is_approved = is_approved and not self.is_cancelled
-        # A cancellation outlasts a revision without a prize, so that the next cannot pay unapproved.
-        is_cancelled = self.is_cancelled and award is None
-        return structs.replace(self, award=award, is_approved=is_approved, is_cancelled=is_cancelled)
+        """Under a new revision, which `is_approved` if its payouts need nobody's approval."""
+        new = structs.replace(self, award=award)
+        if new.owed == self.owed or not new.shortfall:
+            return new
+        if self.cancelled_awards:
+            return new.held(Hold.CANCELLED_BEFORE)
+        # It may be the same thing under a new name, which only a person can tell.
+        if new.shortfall.items and new.excess.items:
+            return new.held(Hold.REPLACES_ITEM)
+        return new if is_approved or self.hold else new.held(Hold.APPROVAL)
 
     def claimed(self, given: Mapping[str, str]) -> "Account":
-        if self.award is None or self.state is PayoutState.CANCELLED:
+        """An empty answer clears the earlier one."""
+        if self.award is None or self.is_erased or self.state is PayoutState.CANCELLED:
             raise ConflictError("This payout has no prize left to claim.", "PAYOUT_NOT_CLAIMABLE")
-        asked = [field.name for field in self.claim_fields]
+        asked = {field.name: field for field in self.claim_fields}
         answers = dict(self.answers)
-        for name, answer in given.items():
+        for name, answer in ((name, text.strip()) for name, text in given.items()):
             if name not in asked:
-                raise InvalidError(f"fields.{name} is not asked for; this prize asks for {asked}.")
-            if self.state not in UNPAID and answers.get(name, answer.strip()) != answer.strip():
+                raise InvalidError(f"fields.{name} is not asked for; this prize asks for {list(asked)}.")
+            if self.state not in UNPAID and answers.get(name, answer) != answer:
                 raise ConflictError(f"fields.{name} cannot change once paid.", "PAYOUT_ALREADY_CLAIMED")
-            if answer.strip():
-                answers[name] = answer.strip()
-        account = structs.replace(self, answers=tuple(answers.items()))
+            if answer and answer != answers.get(name):
+                asked[name].check(answer)
+            answers[name] = answer
+        account = structs.replace(self, answers=tuple(each for each in answers.items() if each[1]))
         if account.unanswered:
             raise InvalidError(f"fields.{account.unanswered[0]} is required to claim this prize.")
         return account
 
     def approved(self) -> "Account":
-        return structs.replace(self, is_approved=True)
+        return structs.replace(self, hold=None)
 
-    def held(self) -> "Account":
-        return structs.replace(self, is_approved=False)
+    def held(self, reason: Hold) -> "Account":
+        return structs.replace(self, hold=reason)
 
     def cancelled(self) -> "Account":
-        return structs.replace(self, is_cancelled=True)
+        awards = (*self.cancelled_awards, self.award) if self.award else self.cancelled_awards
+        return structs.replace(self, cancelled_awards=awards)
 
     def paid(self) -> "Account":
-        return structs.replace(self, credited=self.credited + self.shortfall, is_delivered=True)
+        return structs.replace(self, credited=self.credited + self.shortfall)
 
     def reclaimed(self) -> "Account":
-        is_delivered = self.is_delivered and self.award is not None
-        return structs.replace(self, credited=self.credited + -self.excess, is_delivered=is_delivered)
+        return structs.replace(self, credited=self.credited.beyond(self.excess))
 
     def erased(self) -> "Account":
-        return structs.replace(self, answers=(), is_cancelled=True)
+        return structs.replace(self, answers=(), is_erased=True)
 
 
-def _worth(award: Award | None) -> tuple[str, Reward] | None:
-    return (award.name, award.reward) if award else None
+def _is_same(award: Award | None, other: Award) -> bool:
+    """A new name makes no new prize, not even of a thing that is known by its name alone."""
+    if award is None or award.reward != other.reward:
+        return False
+    return award.owed == other.owed or award.place == other.place

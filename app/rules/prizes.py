@@ -1,13 +1,17 @@
 """Who wins what. Places count only the entrants who may win, so prizes pass down."""
 
+from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 from itertools import pairwise
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from app.errors import InvalidError
+from app.rules.claims import MOST_CLAIM_FIELDS, ClaimField, merged_fields
 from app.rules.numbers import SCALE, ZERO, Amount
+
+__all__ = ["Award", "ClaimField", "Prize", "PrizeList", "Reward", "TiePolicy", "check_prizes", "combined"]
 
 
 class TiePolicy(StrEnum):
@@ -19,33 +23,35 @@ class TiePolicy(StrEnum):
 class Reward(Struct, frozen=True, omit_defaults=True):
     coins: Amount = ZERO
     xp: Amount = ZERO
+    items: tuple[str, ...] = ()
+    """Things that cannot be divided, by name."""
 
     def __bool__(self) -> bool:
-        return bool(self.coins or self.xp)
+        return bool(self.coins or self.xp or self.items)
 
     def __add__(self, other: "Reward") -> "Reward":
-        return Reward(self.coins + other.coins, self.xp + other.xp)
+        return Reward(self.coins + other.coins, self.xp + other.xp, self.items + other.items)
 
     def __neg__(self) -> "Reward":
         return Reward(-self.coins, -self.xp)
 
     def __str__(self) -> str:
         parts = ((self.coins, "coin" if self.coins == SCALE else "coins"), (self.xp, "XP"))
-        return " and ".join(f"{amount} {unit}" for amount, unit in parts if amount) or "nothing"
+        amounts = [f"{amount} {unit}" for amount, unit in parts if amount]
+        return " and ".join([*self.items, *amounts]) or "nothing"
+
+    @property
+    def for_wallet(self) -> "Reward":
+        return Reward(self.coins, self.xp)
 
     def beyond(self, other: "Reward") -> "Reward":
-        """How much more this is than `other`, in each currency in which it is more."""
-        return Reward(max(self.coins - other.coins, ZERO), max(self.xp - other.xp, ZERO))
-
-
-class ClaimField(Struct, frozen=True):
-    name: str
-    required: bool = False
-    type: str | None = None
+        """What this holds and `other` does not."""
+        items = tuple((Counter(self.items) - Counter(other.items)).elements())
+        return Reward(max(self.coins - other.coins, ZERO), max(self.xp - other.xp, ZERO), items)
 
 
 class Prize(Struct, frozen=True):
-    """What each of the places from `first` to `last` wins."""
+    """What each place from `first` to `last` wins. Without a reward, it is the thing that it names."""
 
     first: int
     last: int
@@ -64,11 +70,27 @@ class Award(Struct, frozen=True, omit_defaults=True):
     prize_index: int
     tied: int = 1
     claim_fields: tuple[ClaimField, ...] = ()
+    parts: tuple["Award", ...] = ()
+    """Where several wins add up to this one."""
+
+    def __str__(self) -> str:
+        if self.parts:
+            return " and ".join(map(str, self.parts))
+        is_told_by_name = not self.reward or self.name == str(self.reward)
+        return self.name if is_told_by_name else f"{self.name} ({self.reward})".removeprefix(" ")
+
+    @property
+    def owed(self) -> Reward:
+        if self.parts:
+            return sum((part.owed for part in self.parts), Reward())
+        return self.reward or Reward(items=(self.name,))
 
 
 class PrizeList(Struct, frozen=True):
     prizes: tuple[Prize, ...] = ()
     tie_policy: TiePolicy = TiePolicy.EARLIEST
+    pools_everything: bool = False
+    """To recount archives of format 1, where a split gave each sharer the same thing and all fields."""
 
     @property
     def last_place(self) -> int:
@@ -90,8 +112,18 @@ class PrizeList(Struct, frozen=True):
             for prize in self.prizes
             if prize.first <= last and prize.last >= place
         ]
-        if not pool:
-            return None
+        if self.pools_everything:
+            return self._share_of(pool, place, tied, turn) if pool else None
+        amounts = [each for each in pool if each[0].reward]
+        thing = _thing([each for each in pool if not each[0].reward], turn % sharers)
+        return combined(
+            self._share_of([(thing, 1)], place, tied, turn) if thing else None,
+            self._share_of(amounts, place, tied, turn) if amounts else None,
+        )
+
+    def _share_of(self, pool: list[tuple[Prize, int]], place: int, tied: int, turn: int) -> Award | None:
+        """`pool` holds rows, each with how many of its places the tie takes up."""
+        sharers = tied if self.tie_policy is TiePolicy.SPLIT else 1
         reward = Reward(
             _share([(prize.reward.coins, places) for prize, places in pool], sharers, turn),
             _share([(prize.reward.xp, places) for prize, places in pool], sharers, turn),
@@ -100,8 +132,24 @@ class PrizeList(Struct, frozen=True):
             return None
         best = min((prize for prize, _ in pool), key=lambda prize: prize.first)
         name = str(reward) if best.named_by_reward and reward else best.name
-        claim_fields = _all_claim_fields([prize for prize, _ in pool])
-        return Award(name, reward, place, self.prizes.index(best), tied, claim_fields)
+        fields = merged_fields(prize.claim_fields for prize, _ in pool)
+        if len(fields) > MOST_CLAIM_FIELDS and not self.pools_everything:
+            fields = best.claim_fields
+        return Award(name, reward, place, self.prizes.index(best), tied, fields)
+
+
+def combined(*wins: Award | None) -> Award | None:
+    """One entrant's wins as one award, which goes by the place of the first."""
+    parts = tuple(part for win in wins if win for part in win.parts or (win,))
+    if len(parts) < 2:
+        return parts[0] if parts else None
+    return structs.replace(
+        parts[0],
+        name=" + ".join(part.name for part in parts),
+        reward=sum((part.reward for part in parts), Reward()),
+        claim_fields=merged_fields(part.claim_fields for part in parts),
+        parts=parts,
+    )
 
 
 def check_prizes(prizes: Sequence[Prize]) -> None:
@@ -121,17 +169,16 @@ def check_prizes(prizes: Sequence[Prize]) -> None:
             )
 
 
+def _thing(pool: list[tuple[Prize, int]], turn: int) -> Prize | None:
+    """Things cannot be divided, so the earliest gets the best, the next the next, and so on."""
+    for prize, places in sorted(pool, key=lambda each: each[0].first):
+        if (turn := turn - places) < 0:
+            return prize
+    return None
+
+
 def _share(amounts: list[tuple[Amount, int]], sharers: int, turn: int) -> Amount:
     """Whole amounts split into whole shares; what is left over goes to the earliest."""
     unit = SCALE if all(amount.is_whole for amount, _ in amounts) else 1
     each, left_over = divmod(sum(amount * places for amount, places in amounts) // unit, sharers)
     return Amount((each + (turn < left_over)) * unit)
-
-
-def _all_claim_fields(prizes: list[Prize]) -> tuple[ClaimField, ...]:
-    by_name: dict[str, ClaimField] = {}
-    for prize in prizes:
-        for field in prize.claim_fields:
-            if field.name not in by_name or field.required:
-                by_name[field.name] = field
-    return tuple(by_name.values())

@@ -33,13 +33,14 @@ class OwnRuns:
     def __init__(self, community: ObjectId, entrant: str) -> None:
         found = Run.collection().find(
             {"community": community, "entrant": entrant, "state": RunState.PROVISIONAL},
-            ["provisional_on", "ended_at", "score", "tie_time"],
+            ["provisional_on", "ended_at", "score", "tie_time", "is_late"],
             hint=BY_ENTRANT,
         )
         self._unconfirmed = [
             Unconfirmed(Series(series), run["ended_at"], result_of(run["score"], run["tie_time"]))
             for run in found
             for series in run["provisional_on"]
+            if not (run["is_late"] and series == Series.WEEKLY)
         ]
 
     def results(self, series: Series, span: Span) -> list[Score]:

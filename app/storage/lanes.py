@@ -39,7 +39,7 @@ _queues = [[threading.Lock() for _ in range(LANES)] for _ in range(16)]
 class Lane(Stored):
     community: ObjectId = ObjectIdField(required=True)
     number: int = IntField(required=True)
-    tick: int = IntField(default=0)
+    sequence: int = IntField(default=0)
     """The database's time in nanoseconds at the last turn. It only ever grows."""
 
     meta = {"collection": "lanes", "indexes": [{"fields": ["community", "number"], "unique": True}]}
@@ -96,7 +96,7 @@ def pass_barrier(community: ObjectId) -> int:
     Returns a horizon: every sequence number up to it is committed or never will be.
     """
     horizon = max(pulse(community))
-    past_horizon = [{"$set": {"tick": {"$add": [{"$max": ["$tick", horizon]}, LANES]}}}]
+    past_horizon = [{"$set": {"sequence": {"$add": [{"$max": ["$sequence", horizon]}, LANES]}}}]
     # Each is a write of its own: one transaction that waited for all lanes at once would starve under load.
     with pymongo.timeout(PATIENCE_SECONDS):
         Lane.collection().bulk_write(
@@ -107,7 +107,7 @@ def pass_barrier(community: ObjectId) -> int:
 
 def pulse(community: ObjectId) -> tuple[int, ...]:
     """A value that changes whenever a score or a member of the community does."""
-    return tuple(sorted(lane["tick"] for lane in Lane.collection().find({"community": community})))
+    return tuple(sorted(lane["sequence"] for lane in Lane.collection().find({"community": community})))
 
 
 def take_lane(community: ObjectId, number: int) -> Turn:
@@ -115,10 +115,10 @@ def take_lane(community: ObjectId, number: int) -> Turn:
     database_time = {"$multiply": [{"$toLong": "$$NOW"}, TICKS_PER_MILLISECOND]}
     lane = Lane.collection().find_one_and_update(
         {"community": community, "number": number},
-        [{"$set": {"tick": {"$add": [{"$max": ["$tick", database_time]}, TICKS_PER_TURN]}}}],
+        [{"$set": {"sequence": {"$add": [{"$max": ["$sequence", database_time]}, TICKS_PER_TURN]}}}],
         return_document=ReturnDocument.AFTER,
     )
     if lane is None:
         raise LookupError(f"Community {community} has no lanes.")
-    tick = lane["tick"]
+    tick = lane["sequence"]
     return Turn(community, number, tick, clock.at(from_millis(tick // TICKS_PER_MILLISECOND)))

@@ -15,6 +15,7 @@ from pymongo.write_concern import WriteConcern
 
 from app.errors import UnavailableError
 from app.storage.connection import client
+from app.storage.format import check_format
 from app.storage.outages import ends_only_this_attempt
 
 T = TypeVar("T")
@@ -38,6 +39,7 @@ def transact(work: Callable[[], T], guard: Callable[[], AbstractContextManager[o
         try:
             with guard(), _bound(for_transaction=True) as session:
                 session.start_transaction(_SNAPSHOT, _MAJORITY)
+                check_format()
                 result = work()
                 _commit(session, deadline)
                 return result

@@ -1,7 +1,7 @@
 from pymongo.errors import ServerSelectionTimeoutError
 
 from app.actions.closing import close_next_period
-from app.actions.paying import draw_up
+from app.actions.paying import sync_payouts
 from app.boards.board import Board
 from app.standings.rows import StandingDocument
 from tests.support.api import DAILY, paying, run_jobs
@@ -27,7 +27,7 @@ def test_metrics_count_what_is_overdue_unpaid_and_undelivered(api, time, configu
     time.set("2026-10-04T12:00:00Z")
     assert scrape(api, TOKEN)["laurel_overdue_periods",] == 3
 
-    draw_up(close_next_period(api.actor.community, Board.one().id).id)
+    sync_payouts(close_next_period(api.actor.community, Board.one().id).id)
     samples = scrape(api, TOKEN)
     assert samples["laurel_overdue_periods",] == 2
     assert samples["laurel_unsettled_payouts", "held"] == 2

@@ -9,7 +9,7 @@ from pymongo.errors import OperationFailure
 from app.actions.backing_up import back_up
 from app.actions.closing import close_next_period
 from app.actions.migrating import Format, stored_kinds
-from app.actions.paying import draw_up
+from app.actions.paying import sync_payouts
 from app.actions.restoring import restore
 from app.boards.board import Board
 from app.communities.community import Community
@@ -83,7 +83,7 @@ def test_whatever_may_have_been_paid_since_the_copy_is_held(laurel, api, time, f
 
     play_and_close(1)
     run_jobs()
-    draw_up(play_and_close(2).id)
+    sync_payouts(play_and_close(2).id)
     play_and_close(3)
     api.score(ann=2, bob=1)
     assert laurel("backup", file).exit_code == 0

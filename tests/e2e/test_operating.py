@@ -10,8 +10,8 @@ import psutil
 import pytest
 from pymongo import MongoClient
 
-from app.actions.migrating import MIGRATIONS
 from app.storage.binaries import mongodb_program
+from app.storage.format import FORMAT
 from tests.support.databases import another_database
 from tests.support.metrics import scrape
 from tests.support.server import PATIENCE_SECONDS, Server, free_port, wait_until
@@ -113,7 +113,7 @@ def test_nodes_that_start_at_once_on_a_new_database_all_come_up(mongodb_uri, tmp
     assert [each.stderr for each in results] == [""] * 3
     assert len({json.loads(each.stdout)["communityId"] for each in results}) == 3
     with MongoClient(uri) as client:
-        assert client.get_database().format.distinct("version") == [len(MIGRATIONS)]
+        assert client.get_database().format.distinct("version") == [FORMAT]
 
 
 def test_a_request_in_flight_finishes_on_sigterm(tmp_path):

@@ -111,7 +111,8 @@ class Deployment:
         def is_idle():
             self.revive()
             return self.has_closed(self.calendar.now()) and not (
-                self.count("periods", is_undrawn=True) or self.count("payouts", state="pending")
+                self.count("periods", payouts_stale_since={"$exists": True})
+                or self.count("payouts", state="pending")
             )
 
         wait_for(is_idle, "the workers to close and pay all that is due")

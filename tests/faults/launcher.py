@@ -24,7 +24,7 @@ from tests.support.mongodb import HOST
 ACTIONS = {
     "recording": recording.record,
     "closing": closing.close_next_period,
-    "paying": paying.pay_period,
+    "paying": paying.pay_some,
     "correcting": correcting.correct_period,
 }
 # So that a handful of winners takes several transactions, as thousands would.

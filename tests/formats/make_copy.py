@@ -10,10 +10,10 @@ from pathlib import Path
 from bson import ObjectId
 
 from app.actions.backing_up import back_up
-from app.actions.migrating import MIGRATIONS
 from app.rules.instants import iso
 from app.standings import bands
 from app.standings.settling import unsettle
+from app.storage.format import FORMAT
 from app.storage.lanes import in_lane
 from app.storage.leases import lease
 from tests.support.api import DAILY, paying, prize, run_jobs
@@ -37,7 +37,7 @@ def test_make_the_copy(api, time, configure, monkeypatch):
     reads |= console_board(api) | game_board(api) | run_boards(api, time)
     work_left_unfinished(api)
 
-    path = Path(__file__).with_name(f"{len(MIGRATIONS)}.backup")
+    path = Path(__file__).with_name(f"{FORMAT}.backup")
     heading, _ = back_up(path, lambda _: None)
     empty_database()
     restore_at(path, heading.taken_at)

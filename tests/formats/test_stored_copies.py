@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from app.actions.migrating import MIGRATIONS, Format, stored_kinds
+from app.actions.migrating import Format, stored_kinds
 from app.storage.dumps import read_dump
+from app.storage.format import FORMAT
 from tests.support.api import Api, run_jobs
 from tests.support.databases import restore_at
 from tests.support.time_travel import at
@@ -24,11 +25,11 @@ def cut_to(old, new):
 
 
 def test_the_copy_of_the_present_format_holds_every_kind_of_document():
-    held = {batch.collection for batch in read_dump(HERE / f"{len(MIGRATIONS)}.backup")}
+    held = {batch.collection for batch in read_dump(HERE / f"{FORMAT}.backup")}
     assert held == {kind._get_collection_name() for kind in stored_kinds() if kind is not Format}
 
 
-@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_stored_copy_opens_reads_as_it_did_and_goes_on_to_pay(version, transport, time):
     told = json.loads((HERE / f"{version}.json").read_text("utf-8"))
     api = Api(transport, told["community"], told["apiKey"])

@@ -45,7 +45,8 @@ def test_a_cancellation_outlasts_a_revision_without_a_prize():
     cancelled = Account().awarded(award(100), True).cancelled()
 
     assert cancelled.awarded(award(100), True).state == "cancelled"
-    assert cancelled.awarded(None, True).awarded(award(100), True).state == "held"
+    assert cancelled.awarded(None, True).awarded(award(100), True).state == "cancelled"
+    assert cancelled.awarded(None, True).awarded(award(50), True).state == "held"
 
 
 awards = st.none() | st.builds(award, st.sampled_from([0, 5, 100]), st.sampled_from([0, 7]))

@@ -39,10 +39,10 @@ class PayoutsQuery(PageQuery):
 
 
 class ApprovalSchema(Schema):
-    revision = Whole(1, doc="Refuse the approval if the period has moved on from this revision.")
+    revision = Whole(1, doc="Refuse this if the period has moved on from that revision.")
 
 
-class CancellationSchema(Schema):
+class CancellationSchema(ApprovalSchema):
     reason = reason()
     users = Items(Identifier(), 1_000, 1, doc="Only these members' payouts.")
 
@@ -58,7 +58,7 @@ class ClaimSchema(Schema):
     )
 
 
-class ReclaimSchema(Schema):
+class ReclaimSchema(ApprovalSchema):
     reason = reason(required=False)
 
 
@@ -109,7 +109,7 @@ def cancel(body: dict[str, Any], id: str, period: str) -> dict[str, int]:
     """Cancel a period's unpaid payouts"""
     _, found = visible_period(id, period)
     entrants = resolve_members(found.community, body["users"], "users") if "users" in body else None
-    return {"cancelled": cancel_payouts(actor(), found, body["reason"], entrants)}
+    return {"cancelled": cancel_payouts(actor(), found, body["reason"], entrants, body.get("revision"))}
 
 
 @routes.get("/payouts/<payoutId>")
@@ -141,7 +141,7 @@ def claim(body: dict[str, Any], payoutId: str) -> dict[str, object]:
 @routes.replies(PayoutSchema, "Reclaim payout success.")
 def reclaim(body: dict[str, Any], payoutId: str) -> dict[str, object]:
     """Take back an overpayment, even into a negative balance"""
-    return presented_payouts([reclaim_payout(actor(), payoutId, body.get("reason"))])[0]
+    return presented_payouts([reclaim_payout(actor(), payoutId, **body)])[0]
 
 
 def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
@@ -157,9 +157,10 @@ def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
             "periodId": payout.period,
             "user": Person.in_full(members[payout.entrant])._replace(shows_external_id=sees_all),
             "rank": payout.rank,
-            "prizeName": account.award.name if account.award else None,
+            "prizeName": account.prize_name,
             "coins": account.owed.coins,
             "xp": account.owed.xp,
+            "items": account.owed.items,
             "credited": account.credited,
             "claimFields": [
                 {
@@ -171,6 +172,7 @@ def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
                 for each in account.claim_fields
             ],
             "state": payout.state,
+            "holdReason": account.hold if payout.state is PayoutState.HELD and sees_all else None,
             "revision": payout.revision,
             "history": [
                 each if sees_all else structs.replace(each, by=None, reason=None) for each in payout.history

@@ -29,6 +29,7 @@ from app.results.differences import Difference
 from app.results.periods import counted, list_periods
 from app.rules.audience import Eligibility
 from app.rules.instants import from_millis
+from app.rules.payouts import Account
 from app.storage.clock import clock
 
 routes = Routes("History", __name__, url_prefix="/v1/leaderboards/<id>/periods")
@@ -133,15 +134,22 @@ def correct(body: dict[str, Any], id: str, period: str) -> Reply:
         include_late=body["includeLate"],
         prizes=prizes_of(tuple(body["prizes"])) if "prizes" in body else None,
         based_on=body.get("basedOnRevision"),
+        as_of=int(body["asOf"]) if "asOf" in body else None,
     )
     warn(doubts_about(body.get("prizes", ())))
-    corrected, revision, (changes, total) = correct_period(actor(), board, found, correction, body["dryRun"])
+    corrected, revision, (changes, total), outlook = correct_period(
+        actor(), board, found, correction, body["dryRun"]
+    )
     members = load_members(board.community, (change.entrant for change in changes))
     data = {name: revision[name] for name in revision} | {
         "dryRun": body["dryRun"],
         "period": corrected,
-        "changes": [_changed(members[change.entrant], change) for change in changes],
+        "changes": [
+            _changed(members[each.entrant], each, outlook.accounts.get(each.entrant)) for each in changes
+        ],
         "changeCount": total,
+        "payouts": outlook.states,
+        "asOf": str(revision.rulings.voids_through),
     }
     return Reply(data, 200 if body["dryRun"] else 201)
 
@@ -175,7 +183,7 @@ def _explained(board: Board, explanation: Explanation) -> dict[str, object]:
     }
 
 
-def _changed(member: Member, change: Difference) -> dict[str, object]:
+def _changed(member: Member, change: Difference, account: Account | None) -> dict[str, object]:
     before, after = change.before, change.after
     return {
         "user": Person.in_full(member),
@@ -185,4 +193,5 @@ def _changed(member: Member, change: Difference) -> dict[str, object]:
         "score": after and after.score.value,
         "previousPrize": before and before.award,
         "prize": after and after.award,
+        "payoutState": account and account.state,
     }

@@ -45,7 +45,9 @@ def submit(board_id: str, period_id: str) -> Response:
     with form.noting_refusal():
         named = {name: _members(form, name) for name in _LISTS}
         correction = _correction(form, old, named)
-        _, new, changes = correct_period(actor(), board, period, correction, dry_run=step != "confirm")
+        _, new, changes, outlook = correct_period(
+            actor(), board, period, correction, dry_run=step != "confirm"
+        )
         if step == "confirm":
             page = link("periods.changes", board_id=board.id, period_id=period.id, number=new.number)
             return done(page, f"Revision {new.number} is published.")
@@ -59,6 +61,7 @@ def submit(board_id: str, period_id: str) -> Response:
             old=old,
             new=new,
             changes=changes,
+            outlook=outlook,
             members=members_on(board, (change.entrant for change in changes.listed)),
         )
     return _form_page(form, board, period, 400)
@@ -83,6 +86,9 @@ def _correction(form: Form, old: Revision, named: dict[str, list[Member]]) -> Co
         include_late=bool(form.text("include_late")),
         prizes=None if rows is None else prizes_of(rows),
         based_on=old.number,
+        as_of=load_field("The preview", QueryWhole(0, 2**63), form.text("as_of"))
+        if form.text("as_of")
+        else None,
     )
 
 

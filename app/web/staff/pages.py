@@ -9,7 +9,7 @@ from itsdangerous import BadData, URLSafeSerializer
 
 from app.boards.campaign import MOST_GRACE_MINUTES
 from app.rules.instants import FOREVER
-from app.rules.payouts import UNPAID
+from app.rules.payouts import UNPAID, Hold
 from app.storage.clock import clock
 from app.web.base.templating import templates_of
 from app.web.staff import labels
@@ -38,6 +38,11 @@ def here(**changes: object) -> str:
 _templates = templates_of(__package__)
 _templates.globals |= {"link": link, "here": here, "url_for": url_for, "request": request}
 _templates.globals |= {"labels": labels, "FOREVER": FOREVER, "UNPAID": UNPAID, "clock": clock}
+_templates.globals["HOLDS"] = {
+    Hold.RESTORED: "Restored from a backup, so it may have been paid already.",
+    Hold.CANCELLED_BEFORE: "Cancelled before a correction changed the prize.",
+    Hold.REPLACES_ITEM: "Takes the place of a prize that was already given.",
+}
 _templates.globals["MOST_GRACE_MINUTES"] = MOST_GRACE_MINUTES
 
 

@@ -42,8 +42,7 @@ def waiting() -> Response:
 @routes.post(f"{_OF_PERIOD}/approve")
 def approve(board_id: str, period_id: str) -> Response:
     _, period = period_of(board_id, period_id)
-    seen = load_field("The revision", QueryWhole(1), request.form.get("revision", ""))
-    return _back_to(period, f"Approved {counted(approve_payouts(actor(), period, seen), 'payout')}.")
+    return _back_to(period, f"Approved {counted(approve_payouts(actor(), period, _seen()), 'payout')}.")
 
 
 @routes.post(f"{_OF_PERIOD}/cancel")
@@ -59,14 +58,20 @@ def cancel(payout_id: str) -> Response:
 
 @routes.post("/payouts/<payout_id>/reclaim")
 def reclaim(payout_id: str) -> Response:
-    payout = reclaim_payout(actor(), payout_id, posted_reason())
+    payout = reclaim_payout(actor(), payout_id, posted_reason(), _seen())
     return _back_to(_period_paying(payout), "The overpayment is taken back.")
 
 
 def _cancel(period: Period, entrants: list[str] | None) -> Response:
-    if cancelled := cancel_payouts(actor(), period, posted_reason(), entrants):
+    if cancelled := cancel_payouts(actor(), period, posted_reason(), entrants, _seen()):
         return _back_to(period, f"Cancelled {counted(cancelled, 'payout')}.")
     raise ConflictError("Nothing was cancelled, because nothing here is unpaid any more.")
+
+
+def _seen() -> int:
+    """The revision that the page showed."""
+    revision: int = load_field("The revision", QueryWhole(1), request.form.get("revision", ""))
+    return revision
 
 
 def _period_paying(payout: Payout) -> Period:

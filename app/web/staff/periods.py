@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response
 
-from app.actions.attention import payouts_by_state
+from app.actions.attention import holds_of, payouts_by_state
 from app.actions.exporting import payouts_csv, standings_csv
 from app.actions.rankings import period_ranking
 from app.boards.board import Board
@@ -85,6 +85,7 @@ def _page(template: str, board: Board, period: Period, **context: object) -> Res
         period=counted(board, period),
         latest=find_revision(period) if period.revision else None,
         counts=counts,
+        holds=holds_of(period),
         unpaid=sum(counts[state] for state in UNPAID),
         **context,
     )

@@ -14,6 +14,7 @@ from app.api.campaigns.schemas.results import (
 )
 from app.http.fields import Choice, Flag, Identifier, Instant, Items, Number, Schema, Text, Whole
 from app.rules.audience import Eligibility
+from app.rules.payouts import PayoutState
 from app.standings.tables import Omission
 
 
@@ -29,6 +30,12 @@ class CorrectionSchema(Schema):
     prizes = prize_rows()
     dryRun = Flag(load_default=False)
     basedOnRevision = Whole(1, doc="Refuse the correction if the period has moved on from this revision.")
+    asOf = Text(
+        1,
+        19,
+        pattern=("[0-9]+", "must be as a dry run gave it."),
+        doc="A dry run's, to publish what it showed.",
+    )
 
 
 class ChangeSchema(Schema):
@@ -39,6 +46,9 @@ class ChangeSchema(Schema):
     score = Number(required=True, allow_none=True)
     previousPrize = fields.Nested(AwardSchema, required=True, allow_none=True)
     prize = fields.Nested(AwardSchema, required=True, allow_none=True)
+    payoutState = Choice(
+        PayoutState, required=True, allow_none=True, doc="Null if their prize stays the same."
+    )
 
 
 class CorrectedSchema(RevisionSchema):
@@ -48,6 +58,13 @@ class CorrectedSchema(RevisionSchema):
         fields.Nested(ChangeSchema), required=True, metadata={"description": "At most 1,000."}
     )
     changeCount = fields.Integer(required=True)
+    payouts = fields.Dict(
+        Choice(PayoutState),
+        fields.Integer(),
+        required=True,
+        metadata={"description": "How many of the payouts whose prize changes come to be in each state."},
+    )
+    asOf = fields.String(required=True)
 
 
 class LineSchema(Schema):

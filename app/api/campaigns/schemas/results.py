@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from marshmallow import fields
+from marshmallow import fields, post_dump
 
 from app.actions.showing import ShownRow
 from app.api.campaigns.envelope import ListMetaSchema, MetaSchema
@@ -12,7 +12,7 @@ from app.boards.board import BoardState
 from app.http.fields import Choice, Instant, Number, Schema
 from app.results.periods import PeriodState
 from app.rules.instants import FOREVER
-from app.rules.payouts import PayoutState
+from app.rules.payouts import Hold, PayoutState
 
 
 class End(Instant):
@@ -38,6 +38,14 @@ class PeriodSchema(SpanSchema):
 class RewardSchema(Schema):
     coins = Number(required=True)
     xp = Number(required=True)
+
+
+class GivenSchema(RewardSchema):
+    items = fields.List(fields.String(), metadata={"description": "Left out if there are none."})
+
+    @post_dump
+    def _omit_no_items(self, given: dict[str, object], **_: object) -> dict[str, object]:
+        return {name: value for name, value in given.items() if value != []}
 
 
 class AwardSchema(Schema):
@@ -120,8 +128,8 @@ class HappeningSchema(Schema):
     what = fields.String(required=True)
     state = Choice(PayoutState, required=True)
     revision = fields.Integer(required=True)
-    owed = fields.Nested(RewardSchema, required=True)
-    credited = fields.Nested(RewardSchema, required=True)
+    owed = fields.Nested(GivenSchema, required=True)
+    credited = fields.Nested(GivenSchema, required=True)
     by = fields.String(allow_none=True)
     reason = fields.String(allow_none=True)
 
@@ -135,9 +143,11 @@ class PayoutSchema(Schema):
     prizeName = fields.String(required=True, allow_none=True)
     coins = Number(required=True, doc="Owed under the latest revision.")
     xp = Number(required=True)
-    credited = fields.Nested(RewardSchema, required=True)
+    items = fields.List(fields.String(), required=True)
+    credited = fields.Nested(GivenSchema, required=True)
     claimFields = fields.List(fields.Nested(ClaimFieldSchema), required=True)
     state = Choice(PayoutState, required=True)
+    holdReason = Choice(Hold, required=True, allow_none=True, doc="Why it is held; for API keys only.")
     revision = fields.Integer(required=True)
     history = fields.List(fields.Nested(HappeningSchema), required=True)
 

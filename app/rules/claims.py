@@ -1,0 +1,40 @@
+"""What a winner must say before a prize is theirs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from marshmallow import ValidationError, fields
+from msgspec import Struct
+
+from app.errors import InvalidError
+
+MOST_CLAIM_FIELDS = 20
+
+# A field of any other type takes any text.
+_TYPES: dict[str, tuple[fields.Field[Any], str]] = {
+    "email": (fields.Email(), "an email address"),
+    "number": (fields.Decimal(), "a number"),
+    "url": (fields.Url(schemes={"http", "https"}), "an http or https URL"),
+    "date": (fields.Date(), "a date such as 2027-01-31"),
+}
+
+
+class ClaimField(Struct, frozen=True):
+    name: str
+    required: bool = False
+    type: str | None = None
+
+    def check(self, answer: str) -> None:
+        field, wanted = _TYPES.get((self.type or "").lower(), (fields.Raw(), ""))
+        try:
+            field.deserialize(answer)
+        except ValidationError:
+            raise InvalidError(f"fields.{self.name} must be {wanted}.") from None
+
+
+def merged_fields(lists: Iterable[Iterable[ClaimField]]) -> tuple[ClaimField, ...]:
+    """Each name once, and required if any list requires it."""
+    by_name: dict[str, ClaimField] = {}
+    for each in lists:
+        by_name |= {field.name: field for field in each if field.required or field.name not in by_name}
+    return tuple(by_name.values())
