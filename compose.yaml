@@ -35,6 +35,9 @@ services:
   mongodb:
     image: mongo:8.0
     command: [--replSet, laurel, --bind_ip_all, --setParameter, transactionLifetimeLimitSeconds=12]
+    environment:
+      # The image sets 0, with which MongoDB 8 crashes or refuses to start on Linux 6.19 and later (SERVER-121912).
+      GLIBC_TUNABLES: glibc.pthread.rseq=1
     restart: unless-stopped
     stop_grace_period: 60s
     networks: [database]

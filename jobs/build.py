@@ -7,6 +7,7 @@ from functools import partial
 from app.actions.building import build_board
 from app.boards.board import Board
 from app.standings.settling import Unsettled, settle
+from app.storage.clock import wait_is_over
 from jobs.tasks import Job, Task
 
 # The request that wrote a note normally settles it well within this time.
@@ -14,10 +15,10 @@ LEFT_BEHIND_AFTER = timedelta(seconds=3)
 
 
 def due(now: datetime) -> Iterator[Task]:
-    for board in Board.collection().find({"build_for": {"$gte": 0}}, ["_id"]):
-        yield Task(f"build/{board['_id']}", partial(build_board, board["_id"]))
-    for note in Unsettled.each(at__lte=now - LEFT_BEHIND_AFTER):
-        yield Task(f"settle/{note.id}", partial(settle, note))
+    for board in Board.collection().find({"build_for": {"$gte": 0}}, ["community"]):
+        yield Task(board["community"], f"build/{board['_id']}", partial(build_board, board["_id"]))
+    for note in Unsettled.each(__raw__=wait_is_over("at", now - LEFT_BEHIND_AFTER, LEFT_BEHIND_AFTER)):
+        yield Task(note.community, f"settle/{note.id}", partial(settle, note))
 
 
 JOB = Job("build", due)

@@ -9,23 +9,20 @@ from bson import ObjectId
 from app.actions.closing import close_next_period
 from app.boards.board import Board, Kind
 from app.runs.undecided import awaits_runs
+from app.storage.clock import clock
 from jobs.tasks import Job, Task
-
-# A board with years to catch up on takes turns with the others.
-PERIODS_IN_ONE_GO = 25
 
 
 def due(now: datetime) -> Iterator[Task]:
     waiting = [board.id for board in Board.each(close_at__lte=now, kind=Kind.RUN) if awaits_runs(board)]
     ready = {"close_at": {"$lte": now}, "_id": {"$nin": waiting}}
     for board in Board.collection().find(ready, ["community"], sort=[("close_at", 1)]):
-        yield Task(f"close/{board['_id']}", partial(_close, board["community"], board["_id"]))
+        community = board["community"]
+        yield Task(community, f"close/{board['_id']}", partial(_close_one, community, board["_id"]))
 
 
-def _close(community: ObjectId, board: ObjectId) -> None:
-    for _ in range(PERIODS_IN_ONE_GO):
-        if not close_next_period(community, board):
-            return
+def _close_one(community: ObjectId, board: ObjectId) -> bool:
+    return bool(close_next_period(community, board) and Board.how_many(id=board, close_at__lte=clock.now()))
 
 
 JOB = Job("close", due)

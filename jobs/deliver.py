@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
-from app.actions.webhooks import deliver
-from app.journal.outbox import Delivery
+from app.actions.delivering import deliver_some
+from app.journal.outbox import webhooks_with_due_deliveries
 from jobs.tasks import Job, Task
 
 
 def due(now: datetime) -> Iterator[Task]:
-    for webhook in Delivery.collection().distinct("webhook", {"due_at": {"$lte": now}}):
-        yield Task(f"deliver/{webhook}", partial(deliver, webhook))
+    for community, webhook in webhooks_with_due_deliveries(now):
+        yield Task(community, f"deliver/{webhook}", partial(deliver_some, webhook))
 
 
 JOB = Job("deliver", due, threads=8)

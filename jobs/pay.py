@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
-from app.actions.paying import pay_period
+from app.actions.paying import pay_some
 from app.results.payouts import periods_to_pay
 from jobs.tasks import Job, Task
 
 
 def due(_now: datetime) -> Iterator[Task]:
     for community, period in periods_to_pay():
-        yield Task(f"pay/{period}", partial(pay_period, community, period))
+        yield Task(community, f"pay/{period}", partial(pay_some, community, period))
 
 
 JOB = Job("pay", due)

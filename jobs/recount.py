@@ -5,27 +5,33 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from app.actions.recounting import recount_board
-from app.boards.board import Board
+from app.boards.board import RECOUNT_EVERY, Board
 from app.results.archive import Revision, discard
+from app.storage.clock import wait_is_over
+from app.storage.connection import Raw
 from jobs.tasks import Job, Task
 
 ABANDONED_AFTER = timedelta(days=1)
 
 
 def due(now: datetime) -> Iterator[Task]:
-    for board in Board.collection().find({"recount_at": {"$lte": now}}, ["_id"], sort=[("recount_at", 1)]):
-        yield Task(f"recount/{board['_id']}", partial(recount_board, board["_id"]))
+    ready = wait_is_over("recount_at", now, RECOUNT_EVERY)
+    yield from map(_recount, Board.collection().find(ready, ["community"], sort=[("recount_at", 1)]))
     for attempt in Revision.each(number__in=[None, 0], created_at__lte=now - ABANDONED_AFTER):
-        yield Task(f"discard/{attempt.id}", partial(discard, attempt))
+        yield Task(attempt.community, f"discard/{attempt.id}", partial(discard, attempt))
 
 
 def every_board() -> list[Task]:
     """Whether or not it is due, or has changed."""
-    boards = Board.collection().find({"recount_at": {"$exists": True}}, ["_id"])
-    return [
-        Task(f"recount/{each['_id']}", partial(recount_board, each["_id"], even_if_unchanged=True))
-        for each in boards
-    ]
+    boards = Board.collection().find({"recount_at": {"$exists": True}}, ["community"])
+    return [_recount(board, even_if_unchanged=True) for board in boards]
+
+
+def _recount(board: Raw, even_if_unchanged: bool = False) -> Task:
+    def run() -> None:
+        recount_board(board["_id"], even_if_unchanged)
+
+    return Task(board["community"], f"recount/{board['_id']}", run)
 
 
 JOB = Job("recount", due, every=timedelta(seconds=30), threads=1)

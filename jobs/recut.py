@@ -12,7 +12,7 @@ from jobs.tasks import Job, Task
 def due(_now: datetime) -> Iterator[Task]:
     crowded = Tally.collection().find({"is_crowded": True}, ["community", "board", "table"])
     for community, board, table in {(each["community"], each["board"], each["table"]) for each in crowded}:
-        yield Task(f"recut/{table}", partial(recut, community, board, table))
+        yield Task(community, f"recut/{table}", partial(recut, community, board, table))
 
 
 JOB = Job("recut", due, threads=1)

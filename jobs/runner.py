@@ -2,7 +2,7 @@
 
 import logging
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from datetime import UTC, datetime
 
 from apscheduler.schedulers.background import BackgroundScheduler
@@ -12,7 +12,8 @@ from app.storage.clock import clock
 from app.storage.heartbeats import beat
 from app.storage.leases import put_back_tasks
 from jobs import build, close, deliver, pay, recount, recut, runs
-from jobs.tasks import Job, Result, due_tasks, perform, perform_all, stopping
+from jobs.pool import Pool, perform_all
+from jobs.tasks import Result, due_tasks, stopping
 
 log = logging.getLogger(__name__)
 
@@ -34,38 +35,33 @@ def run_until_idle(recount_all: bool = False) -> list[str]:
 
 
 def run_until_stopped() -> None:
-    """Tick until `stopping` is set, then let the tasks in hand finish."""
+    """Tick until `stopping` is set, then let the slices under way finish."""
     scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
-    workers = [_Worker(job) for job in JOBS]
-    for worker in workers:
-        # Interval ticks in UTC only: what is due, and in which zone, is the engine's business.
-        scheduler.add_job(
-            worker.tick, "interval", seconds=worker.job.every.total_seconds(), next_run_time=datetime.now(UTC)
-        )
-    scheduler.start()
-    stopping.wait()
-    scheduler.shutdown()
-    for worker in workers:
-        worker.threads.shutdown(cancel_futures=True)
+    with ExitStack() as stack:
+        for job in JOBS:
+            # Interval ticks in UTC only: what is due, and in which zone, is the engine's business.
+            pool, seconds = stack.enter_context(Pool(job)), job.every.total_seconds()
+            scheduler.add_job(_tick, "interval", [pool], seconds=seconds, next_run_time=datetime.now(UTC))
+        scheduler.start()
+        stack.callback(scheduler.shutdown)
+        while not stopping.wait(1):
+            _follow_clock_back(scheduler)
 
 
-class _Worker:
-    """One job's threads. A tick only hands out tasks, so a long one holds up no other."""
+def _tick(pool: Pool) -> None:
+    """It only hands out tasks, so a long one holds up no other."""
+    try:
+        beat(pool.job.name)
+        pool.add(due_tasks(pool.job))
+    except PyMongoError as error:
+        log.warning("The %s job cannot reach the database: %s", pool.job.name, type(error).__name__)
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
-        self.threads = ThreadPoolExecutor(job.threads, job.name)
-        self._in_hand: dict[str, Future[Result]] = {}
 
-    def tick(self) -> None:
-        self._in_hand = {name: future for name, future in self._in_hand.items() if not future.done()}
-        try:
-            beat(self.job.name)
-            for task in due_tasks(self.job):
-                if task.name not in self._in_hand:
-                    self._in_hand[task.name] = self.threads.submit(perform, task)
-        except PyMongoError as error:
-            log.warning("The %s job cannot reach the database: %s", self.job.name, type(error).__name__)
+def _follow_clock_back(scheduler: BackgroundScheduler) -> None:
+    """APScheduler plans by the system clock, and would wait for it to make up a step back."""
+    for ticker in scheduler.get_jobs():
+        if ticker.next_run_time > datetime.now(UTC) + ticker.trigger.interval:
+            ticker.modify(next_run_time=datetime.now(UTC))
 
 
 def _drain() -> None:

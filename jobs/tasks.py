@@ -1,12 +1,13 @@
-"""A task is one unit of due work, done under a lease so that workers share the load."""
+"""A task is one community's piece of due work. It is done in slices, each under a lease."""
 
 import logging
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum, auto
 from threading import Event
+
+from bson import ObjectId
 
 from app.storage.clock import clock
 from app.storage.leases import lease, put_back_tasks
@@ -14,13 +15,15 @@ from app.storage.leases import lease, put_back_tasks
 log = logging.getLogger(__name__)
 
 stopping = Event()
-"""Once set, tasks that have not begun are left for the next start."""
+"""Once set, slices that have not begun are left for the next start."""
 
 
 @dataclass(frozen=True)
 class Task:
+    community: ObjectId
     name: str
-    run: Callable[[], object]
+    run: Callable[[], bool | None]
+    """Does one short slice, and returns true if more remains."""
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,14 @@ class Job:
     due: Callable[[datetime], Iterable[Task]]
     every: timedelta = timedelta(seconds=1)
     threads: int = 2
+    """The most that one community can hold."""
 
 
 class Result(Enum):
     DONE = auto()
-    TAKEN = auto()
-    """Another worker holds it."""
+    UNFINISHED = auto()
+    SKIPPED = auto()
+    """Another worker holds it, or this one may not work."""
     FAILED = auto()
 
 
@@ -44,19 +49,14 @@ def due_tasks(job: Job) -> list[Task]:
     return [task for task in tasks if task.name not in waiting]
 
 
-def perform(task: Task) -> Result:
+def run_slice(task: Task) -> Result:
     if stopping.is_set():
-        return Result.TAKEN
+        return Result.SKIPPED
     try:
         with lease(task.name) as is_mine:
-            if is_mine:
-                task.run()
-            return Result.DONE if is_mine else Result.TAKEN
+            if not is_mine:
+                return Result.SKIPPED
+            return Result.UNFINISHED if task.run() else Result.DONE
     except Exception:
         log.exception("The task %s failed, and is put back for later.", task.name)
         return Result.FAILED
-
-
-def perform_all(job: Job, tasks: list[Task]) -> list[Result]:
-    with ThreadPoolExecutor(job.threads, job.name) as threads:
-        return list(threads.map(perform, tasks))

@@ -1,41 +1,35 @@
-"""Registering webhooks, and delivering what waits in the outbox."""
+"""Registering and changing webhooks."""
 
 import secrets
 from base64 import b64encode
 from collections.abc import Iterable
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 from bson import ObjectId
 
 from app.communities.community import Change, change
-from app.communities.members import load_members
 from app.errors import InvalidError, NotFoundError
 from app.journal.audit import Actor, audit
-from app.journal.outbox import Delivery, Topic, Webhook
-from app.journal.sending import post_signed
-from app.rules.exact_json import from_json, to_json
-from app.rules.instants import iso
+from app.journal.outbox import Delivery, DeliveryState, OldSecret, Topic, Webhook
 from app.storage.clock import clock
 from app.storage.documents import object_id
 from app.storage.transactions import transact
 
 MOST_WEBHOOKS = 20
-DELIVERIES_AT_ONCE = 100
+MOST_OLD_SECRETS = 5
+USUAL_OVERLAP, LONGEST_OVERLAP = timedelta(days=1), timedelta(days=7)
 
 
 def create_webhook(actor: Actor, url: str, topics: Iterable[Topic]) -> Webhook:
-    wanted = tuple(dict.fromkeys(topics))
-    if "@" in urlsplit(url).netloc:
-        raise InvalidError("url cannot hold a user name or password; check the signature instead.")
-    if not wanted:
-        raise InvalidError("events must name at least one event.")
+    _check_address(url)
+    wanted = _distinct_topics(topics)
 
     def work(changing: Change) -> Webhook:
         if Webhook.how_many(community=actor.community) >= MOST_WEBHOOKS:
             raise InvalidError(f"A community holds at most {MOST_WEBHOOKS} webhooks.", "LIMIT_REACHED")
-        secret = f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
         webhook = Webhook(
-            community=actor.community, url=url, topics=wanted, secret=secret, created_at=changing.now
+            community=actor.community, url=url, topics=wanted, secret=_new_secret(), created_at=changing.now
         )
         # The rest of the address may itself be a secret.
         audit(actor, "webhooks.create", webhook.insert().id, host=urlsplit(url).hostname, events=wanted)
@@ -50,6 +44,58 @@ def find_webhook(community: ObjectId, reference: str) -> Webhook:
     if webhook is None:
         raise NotFoundError(f"No webhook has the id {reference}.", "WEBHOOK_NOT_FOUND")
     return webhook
+
+
+def update_webhook(
+    actor: Actor,
+    reference: str,
+    url: str | None = None,
+    topics: Iterable[Topic] | None = None,
+    is_enabled: bool | None = None,
+) -> Webhook:
+    """With a new address, or once it is enabled again, what waits is sent at once and has a new day."""
+    if url is not None:
+        _check_address(url)
+    wanted = None if topics is None else _distinct_topics(topics)
+
+    def work() -> tuple[Webhook, bool]:
+        webhook = find_webhook(actor.community, reference)
+        before = webhook.url, webhook.is_enabled
+        webhook.url, webhook.topics = url or webhook.url, wanted or webhook.topics
+        webhook.is_enabled = webhook.is_enabled if is_enabled is None else is_enabled
+        if starts_afresh := (webhook.url, webhook.is_enabled) != before:
+            webhook.pause = None
+        webhook.save()
+        details = {"host": urlsplit(webhook.url).hostname, "events": webhook.topics}
+        audit(actor, "webhooks.update", webhook.id, **details, enabled=webhook.is_enabled)
+        return webhook, starts_afresh
+
+    webhook, starts_afresh = transact(work)
+    if starts_afresh:
+        _reschedule(webhook)
+    return webhook
+
+
+def rotate_secret(actor: Actor, reference: str, overlap: timedelta = USUAL_OVERLAP) -> Webhook:
+    """Earlier secrets sign beside the new one for at most `overlap`, so a repeated request strands nobody."""
+
+    def work() -> Webhook:
+        webhook, now = find_webhook(actor.community, reference), clock.now()
+        end = now + overlap
+        earlier = (OldSecret(webhook.secret, end), *webhook.old_secrets)
+        shortened = (OldSecret(old.secret, min(old.expires_at, end)) for old in earlier)
+        webhook.old_secrets = tuple(old for old in shortened if old.expires_at > now)
+        if len(webhook.old_secrets) > MOST_OLD_SECRETS:
+            raise InvalidError(
+                f"{MOST_OLD_SECRETS} earlier secrets still sign. Wait for one to expire, or use no overlap.",
+                "LIMIT_REACHED",
+            )
+        webhook.secret = _new_secret()
+        webhook.save()
+        audit(actor, "webhooks.rotate", webhook.id, overlapMinutes=overlap // timedelta(minutes=1))
+        return webhook
+
+    return transact(work)
 
 
 def delete_webhook(actor: Actor, reference: str) -> Webhook:
@@ -77,6 +123,7 @@ def resend(actor: Actor, webhook: Webhook, reference: str) -> Delivery:
         if delivery is None:
             raise NotFoundError(f"This webhook has no delivery {reference}.", "DELIVERY_NOT_FOUND")
         delivery.queue(clock.now())
+        delivery.expires_at = webhook.expiry_of_waiting(clock.now())
         delivery.save()
         audit(actor, "webhooks.resend", delivery.id, webhook=webhook.id)
         return delivery
@@ -84,35 +131,26 @@ def resend(actor: Actor, webhook: Webhook, reference: str) -> Delivery:
     return transact(work)
 
 
-def deliver(webhook_id: ObjectId) -> None:
-    """Send what is due, oldest first. A receiver that does not answer costs one try, not one for each."""
-    webhook = Webhook.first(id=webhook_id)
-    if webhook is None:
-        Delivery.objects(webhook=webhook_id, due_at__exists=True).delete()
-        return
-    unanswered = None
-    for delivery in Delivery.some(
-        0, DELIVERIES_AT_ONCE, "due_at", webhook=webhook.id, due_at__lte=clock.now()
-    ):
-        attempt = unanswered or post_signed(
-            webhook.url, webhook.secret, str(delivery.id), body_of(delivery), clock.now()
-        )
-        unanswered = attempt if attempt.status is None else None
-        delivery.note(attempt)
-        Delivery.collection().replace_one(
-            {"community": delivery.community, "_id": delivery.id}, delivery.to_mongo()
-        )
+def _check_address(url: str) -> None:
+    if "@" in urlsplit(url).netloc:
+        raise InvalidError("url cannot hold a user name or password; check the signature instead.")
 
 
-def body_of(delivery: Delivery) -> str:
-    data = from_json(delivery.data)
-    if delivery.member:
-        member = load_members(delivery.community, [delivery.member])[delivery.member]
-        data["user"] = {
-            "_id": member.id,
-            "id": member.number,
-            "username": member.username,
-            "displayName": member.name,
-            "externalId": member.external_id,
-        }
-    return to_json({"type": delivery.topic, "timestamp": iso(delivery.created_at), "data": data})
+def _distinct_topics(topics: Iterable[Topic]) -> tuple[Topic, ...]:
+    if not (distinct := tuple(dict.fromkeys(topics))):
+        raise InvalidError("events must name at least one event.")
+    return distinct
+
+
+def _new_secret() -> str:
+    return f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
+
+
+def _reschedule(webhook: Webhook) -> None:
+    """There may be too many for one transaction. If this is cut off, they keep their earlier times."""
+    waiting = Delivery.objects(community=webhook.community, webhook=webhook.id, state=DeliveryState.PENDING)
+    now = clock.now()
+    if webhook.is_enabled:
+        waiting.update(queued_at=now, min__due_at=now, unset__expires_at=True)
+    else:
+        waiting.update(expires_at=webhook.expiry_of_waiting(now))

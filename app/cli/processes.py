@@ -3,11 +3,12 @@
 import logging
 import multiprocessing
 import os
+import resource
 import signal
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -23,6 +24,10 @@ from app.http.draining import LONGEST_GOODBYE_SECONDS
 from app.storage.embedded import EmbeddedServer
 
 THREADS_PER_WORKER = 32
+# Idle ones count too. The kernel chooses the worker, so each can hold what the whole server should.
+CONNECTIONS_PER_WORKER = 16_384
+# What a worker keeps for the database, templates and temporary files.
+OTHER_FILES = 256
 WATCH_SECONDS = 1
 
 log = logging.getLogger(__name__)
@@ -40,6 +45,7 @@ def serve_http(host: str, port: int, workers: int, application: str = "app.wsgi:
         http=HTTPModes.http1,
         workers=workers,
         blocking_threads=THREADS_PER_WORKER,
+        backpressure=_make_room_for_connections(),
         respawn_failed_workers=True,
         workers_kill_timeout=LONGEST_GOODBYE_SECONDS,
         log_level=LogLevels.error,
@@ -80,6 +86,27 @@ def kept_running(database: EmbeddedServer | None, with_jobs: bool) -> Iterator[N
         watcher.join()
         if scheduler:
             _stop(scheduler)
+
+
+def _make_room_for_connections() -> int:
+    """Raise the limit on open files, which workers inherit, and return how many connections fit under it."""
+    wanted = CONNECTIONS_PER_WORKER + OTHER_FILES
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY or soft >= wanted:
+        return CONNECTIONS_PER_WORKER
+    with suppress(ValueError, OSError):
+        raised = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (raised, hard))
+        soft = raised
+    room = max(soft - OTHER_FILES, soft // 2)
+    if soft < wanted:
+        log.warning(
+            "Open files are limited to %d, so each worker holds only %d connections. Raise the limit to %d.",
+            soft,
+            room,
+            wanted,
+        )
+    return room
 
 
 def _start_jobs() -> BaseProcess:

@@ -6,11 +6,12 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from bson import ObjectId
-from mongoengine import DateTimeField, ObjectIdField, StringField
+from mongoengine import BooleanField, DateTimeField, ObjectIdField, StringField
 from msgspec import Struct
 
 from app.rules.exact_json import JsonText, to_json
-from app.storage.clock import clock
+from app.storage.clock import LEEWAY, clock
+from app.storage.connection import Raw
 from app.storage.documents import Stored, value_field
 
 RETRY_FOR = timedelta(days=1)
@@ -18,6 +19,8 @@ FIRST_RETRY = timedelta(seconds=5)
 LONGEST_RETRY = timedelta(hours=2)
 KEPT_FOR = timedelta(days=30)
 ATTEMPTS_KEPT = 50
+# What Standard Webhooks takes for a receiver under load.
+OVERLOADED = (429, 502, 504)
 
 
 class Topic(StrEnum):
@@ -46,10 +49,28 @@ class Attempt(Struct, frozen=True):
     at: datetime
     status: int | None = None
     error: str | None = None
+    retry_at: datetime | None = None
+    """From the reply's `Retry-After`."""
 
     @property
     def succeeded(self) -> bool:
         return self.status is not None and 200 <= self.status < 300
+
+    @property
+    def pause(self) -> "Pause | None":
+        """How long the receiver should now be left alone."""
+        until = self.retry_at or (self.at + FIRST_RETRY if self.status in OVERLOADED else None)
+        return Pause(self.at, until) if until and not self.succeeded else None
+
+
+class Pause(Struct, frozen=True):
+    since: datetime
+    until: datetime
+
+
+class OldSecret(Struct, frozen=True):
+    secret: str
+    expires_at: datetime
 
 
 class Webhook(Stored):
@@ -57,9 +78,29 @@ class Webhook(Stored):
     url: str = StringField(required=True)
     topics: tuple[Topic, ...] = value_field(tuple[Topic, ...], required=True)
     secret: str = StringField(required=True)
+    old_secrets: tuple[OldSecret, ...] = value_field(tuple[OldSecret, ...], default=())
+    is_enabled: bool = BooleanField(default=True)
+    pause: Pause | None = value_field(Pause)
     created_at: datetime = DateTimeField(required=True)
 
     meta = {"collection": "webhooks", "indexes": ["community"]}
+
+    def secrets(self, now: datetime) -> list[str]:
+        return [self.secret, *(old.secret for old in self.old_secrets if now < old.expires_at)]
+
+    def expiry_of_waiting(self, now: datetime) -> datetime | None:
+        """Nothing is tried while it is disabled, so its deliveries would otherwise pile up for good."""
+        return None if self.is_enabled else now + KEPT_FOR
+
+    @property
+    def paused_until(self) -> datetime | None:
+        """A pause that has yet to begin was set before the clock stepped back, and is over."""
+        pause, now = self.pause, clock.now()
+        return pause.until if pause and pause.since - LEEWAY <= now < pause.until else None
+
+    @property
+    def is_ready(self) -> bool:
+        return self.is_enabled and not self.paused_until
 
 
 class Delivery(Stored):
@@ -81,6 +122,7 @@ class Delivery(Stored):
             ("community", "webhook", "-id"),
             ("community", "state"),
             {"fields": ["due_at", "webhook"], "partialFilterExpression": {"due_at": {"$exists": True}}},
+            {"fields": ["queued_at"], "partialFilterExpression": {"due_at": {"$exists": True}}},
             {"fields": ["expires_at"], "expireAfterSeconds": 0, "sparse": True},
         ],
     }
@@ -90,12 +132,37 @@ class Delivery(Stored):
 
     def note(self, attempt: Attempt) -> None:
         self.attempts = (*self.attempts, attempt)[-ATTEMPTS_KEPT:]
+        self.queued_at = min(self.queued_at, attempt.at)
         if attempt.succeeded or attempt.at >= self.queued_at + RETRY_FOR:
             self.state = DeliveryState.DELIVERED if attempt.succeeded else DeliveryState.FAILED
             self.due_at, self.expires_at = None, attempt.at + KEPT_FOR
         else:
             failures = sum(each.at >= self.queued_at for each in self.attempts)
-            self.due_at = attempt.at + min(FIRST_RETRY * 2 ** min(failures - 1, 16), LONGEST_RETRY)
+            backoff = min(FIRST_RETRY * 2 ** min(failures - 1, 16), LONGEST_RETRY)
+            self.due_at = max(attempt.at + backoff, attempt.retry_at or attempt.at)
+
+
+def due_deliveries(webhook: ObjectId, now: datetime, limit: int) -> list[Delivery]:
+    """Oldest first."""
+    for due, order in zip(_due(now), ("due_at", "queued_at"), strict=True):
+        if found := Delivery.some(0, limit, order, webhook=webhook, __raw__=due):
+            return found
+    return []
+
+
+def webhooks_with_due_deliveries(now: datetime) -> list[tuple[ObjectId, ObjectId]]:
+    """Each after its community. Those that are disabled or paused are left out, and deleted ones are not."""
+    ids = {each for due in _due(now) for each in Delivery.collection().distinct("webhook", due)}
+    stored = list(Webhook.each("id", id__in=list(ids))) if ids else []
+    orphans = (Delivery.first(webhook=each, due_at__exists=True) for each in ids - {one.id for one in stored})
+    return [(webhook.community, webhook.id) for webhook in stored if webhook.is_ready] + [
+        (orphan.community, orphan.webhook) for orphan in orphans if orphan
+    ]
+
+
+def _due(now: datetime) -> tuple[Raw, Raw]:
+    """Those whose time has come, and those that were queued before the clock stepped back."""
+    return {"due_at": {"$lte": now}}, {"due_at": {"$exists": True}, "queued_at": {"$gt": now + LEEWAY}}
 
 
 def announce(community: ObjectId, notices: Sequence[Notice]) -> None:
@@ -113,6 +180,7 @@ def announce(community: ObjectId, notices: Sequence[Notice]) -> None:
             created_at=now,
             queued_at=now,
             due_at=now,
+            expires_at=webhook.expiry_of_waiting(now),
         )
         for webhook in list(Webhook.each(community=community))
         for notice in notices

@@ -2,15 +2,18 @@
 
 import ipaddress
 import socket
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from importlib.metadata import version
 
 import urllib3
 from standardwebhooks.webhooks import Webhook as Signer
+from werkzeug.http import parse_date
 
-from app.journal.outbox import Attempt
+from app.journal.outbox import RETRY_FOR, Attempt
 from app.settings import settings
+from app.storage.clock import clock
 
 TIMEOUT = urllib3.Timeout(connect=5, read=10)
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -20,18 +23,19 @@ class RefusedAddressError(OSError):
     pass
 
 
-def post_signed(url: str, secret: str, message_id: str, body: str, now: datetime) -> Attempt:
+def post_signed(url: str, secrets: Sequence[str], message_id: str, body: str, now: datetime) -> Attempt:
     headers = {
         "content-type": "application/json",
         "user-agent": f"Laurel/{version('laurel-leaderboards')}",
         "webhook-id": message_id,
         "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": Signer(secret).sign(message_id, now, body),
+        "webhook-signature": " ".join(Signer(secret).sign(message_id, now, body) for secret in secrets),
     }
     try:
-        return Attempt(now, status=_post(urllib3.util.parse_url(url), body.encode(), headers))
+        reply = _post(urllib3.util.parse_url(url), body.encode(), headers)
     except (OSError, UnicodeError, urllib3.exceptions.HTTPError) as error:
         return Attempt(now, error=str(error)[:300])
+    return Attempt(now, reply.status, retry_at=_retry_at(reply.headers.get("retry-after", "").strip()))
 
 
 def is_public(address: str) -> bool:
@@ -45,14 +49,25 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast and not ip.is_reserved
 
 
-def _post(url: urllib3.util.Url, body: bytes, headers: dict[str, str]) -> int:
+def _retry_at(header: str) -> datetime | None:
+    """`Retry-After` holds seconds or a date. More than a day counts as a day, and nonsense as nothing."""
+    now = clock.now()
+    if header.isascii() and header.isdigit():
+        return now + timedelta(seconds=min(float(header), RETRY_FOR.total_seconds()))
+    with suppress(OverflowError):
+        if date := parse_date(header):
+            return min(max(date, now), now + RETRY_FOR)
+    return None
+
+
+def _post(url: urllib3.util.Url, body: bytes, headers: dict[str, str]) -> urllib3.BaseHTTPResponse:
     """Connects to the very address that it has checked, so a name cannot change its answer in between."""
     host = (url.host or "").strip("[]")
     port = url.port or (443 if url.scheme == "https" else 80)
     *others, last = _allowed_addresses(host, port)
     headers = headers | {"host": url.netloc or host}
 
-    def send(address: str) -> int:
+    def send(address: str) -> urllib3.BaseHTTPResponse:
         pool = (
             urllib3.HTTPSConnectionPool(address, port, server_hostname=host, assert_hostname=host)
             if url.scheme == "https"
@@ -64,7 +79,7 @@ def _post(url: urllib3.util.Url, body: bytes, headers: dict[str, str]) -> int:
                 timeout=TIMEOUT, retries=False, redirect=False, preload_content=False,
             )  # fmt: skip
             response.close()
-            return response.status
+            return response
 
     for address in others[:2]:
         with suppress(urllib3.exceptions.ConnectTimeoutError):

@@ -4,10 +4,12 @@ import time
 from datetime import UTC, datetime, timedelta
 
 from app.rules.instants import EPOCH, as_stored
-from app.storage.connection import client
+from app.storage.connection import Raw, client
 from app.storage.transactions import detached
 
 FRESH_SECONDS = 5
+# Readings taken by different processes, or a moment apart, differ by less than this.
+LEEWAY = timedelta(seconds=5)
 
 
 class Clock:
@@ -30,3 +32,8 @@ class Clock:
 
 
 clock = Clock()
+
+
+def wait_is_over(field: str, now: datetime, longest_wait: timedelta) -> Raw:
+    """A query for a time that has come, or is so far off that the clock has stepped back since it was set."""
+    return {"$or": [{field: {"$lte": now}}, {field: {"$gt": now + longest_wait + LEEWAY}}]}

@@ -4,6 +4,7 @@ Every command on a folder shares one server: the first starts it, and the last t
 """
 
 import fcntl
+import os
 import secrets
 import socket
 import subprocess
@@ -27,6 +28,9 @@ START_SECONDS = 120
 # A client that is killed inside a transaction blocks its lane for this long.
 TRANSACTION_SECONDS = 12
 AUTHENTICATION_FAILED, ALREADY_INITIALIZED = 18, 23
+# If glibc leaves restartable sequences to MongoDB 8's allocator, the server crashes on Linux 6.19 and
+# later, or refuses to start there (SERVER-121912).
+GLIBC_KEEPS_RSEQ = "glibc.pthread.rseq=1"
 
 
 class EmbeddedServer:
@@ -102,16 +106,22 @@ class EmbeddedServer:
         }
         command = [str(mongodb_program("mongod")), "--quiet", "--nounixsocket"]
         command += [word for name, value in options.items() for word in (f"--{name}", str(value))]
+        tunables = ":".join(filter(None, [os.environ.get("GLIBC_TUNABLES"), GLIBC_KEEPS_RSEQ]))
         if self._child:
             self._child.wait()
         with self._log.open("w") as log:
             # Its own session keeps Ctrl-C from it until the requests in flight have finished.
             self._child = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                command,
+                env=os.environ | {"GLIBC_TUNABLES": tunables},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
             )
 
     def _choose_port(self) -> int:
-        """The port of last time if it is free, so that clients find a restarted server unaided."""
+        """The port of last time if it is free, so that clients need not connect anew."""
         record = self.folder / "port"
         try:
             listener = socket.create_server((HOST, int(record.read_text())))
@@ -119,7 +129,9 @@ class EmbeddedServer:
             listener = socket.create_server((HOST, 0))
         with listener:
             port: int = listener.getsockname()[1]
-        record.write_text(str(port))
+        draft = record.with_suffix(".new")  # Other processes read the record at any moment.
+        draft.write_text(str(port))
+        draft.replace(record)
         return port
 
     def _wait_until_writable(self) -> None:

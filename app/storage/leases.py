@@ -10,9 +10,10 @@ from mongoengine import DateTimeField, IntField, ObjectIdField, StringField
 from pymongo import ReturnDocument
 from pymongo.collection import Collection
 from pymongo.errors import DuplicateKeyError, PyMongoError
+from pymongo.read_concern import ReadConcern
 from pymongo.write_concern import WriteConcern
 
-from app.storage.clock import clock
+from app.storage.clock import clock, wait_is_over
 from app.storage.connection import Raw
 from app.storage.documents import Stored
 
@@ -57,19 +58,24 @@ def lease(task: str) -> Iterator[bool]:
 
 
 def put_back_tasks() -> set[str]:
-    return {each.task for each in Lease.each(error__ne=None, until__gt=clock.now())}
+    return set(_leases().distinct("_id", {"error": {"$ne": None}, "$nor": [_lapsed(clock.now())]}))
 
 
 def _claim(mine: Raw) -> Raw | None:
     now = clock.now()
     with suppress(DuplicateKeyError):
         return _leases().find_one_and_update(
-            {"_id": mine["_id"], "until": {"$lte": now}},
+            {"_id": mine["_id"]} | _lapsed(now),
             {"$set": {"holder": mine["holder"], "until": now + TERM}, "$unset": {"error": ""}},
             upsert=True,
             return_document=ReturnDocument.AFTER,
         )
     return None
+
+
+def _lapsed(now: datetime) -> Raw:
+    held = {"error": None} | wait_is_over("until", now, TERM)
+    return {"$or": [held, wait_is_over("until", now, LONGEST_DELAY)]}
 
 
 def _renew(mine: Raw, finished: threading.Event) -> None:
@@ -79,4 +85,4 @@ def _renew(mine: Raw, finished: threading.Event) -> None:
 
 
 def _leases() -> Collection[Raw]:
-    return Lease.collection().with_options(write_concern=WriteConcern(w=1))
+    return Lease.collection().with_options(write_concern=WriteConcern(w=1), read_concern=ReadConcern("local"))

@@ -27,7 +27,7 @@ def test_periods_are_overdue_until_the_jobs_run_and_then_their_payouts_wait(api,
 
 
 def test_a_webhook_is_failing_once_a_delivery_has_been_tried_in_vain(api, time, monkeypatch):
-    monkeypatch.setattr("app.actions.webhooks.post_signed", lambda *_: Attempt(time.now(), 500))
+    monkeypatch.setattr("app.actions.delivering.post_signed", lambda *_: Attempt(time.now(), 500))
     hook = api.post("/v1/webhooks", {"url": "https://hooks.example/in", "events": ["period.closed"]}).data
     api.board().finish()
 
@@ -40,6 +40,6 @@ def test_a_webhook_is_failing_once_a_delivery_has_been_tried_in_vain(api, time, 
     assert list(needing_attention(time.now()).backlogs.values()) == [Backlog(0, 0, failed=1)]
 
     api.post(f"/v1/webhooks/{hook['_id']}/deliveries/{Delivery.one().id}/resend")
-    monkeypatch.setattr("app.actions.webhooks.post_signed", lambda *_: Attempt(time.now(), 204))
+    monkeypatch.setattr("app.actions.delivering.post_signed", lambda *_: Attempt(time.now(), 204))
     run_jobs()
     assert needing_attention(time.now()).failing_webhooks == 0

@@ -41,7 +41,11 @@ class Rig(ExitStack):
         uri = self.enter_context(EmbeddedServer(self.folder)).uri
         self.database = self.enter_context(MongoClient(uri, w="majority")).get_default_database()
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("LAUREL_")}
-        self._environment = inherited | {"LAUREL_MONGODB_URI": uri, "LAUREL_RATE_LIMIT": RATE_LIMIT}
+        self._environment = inherited | {
+            "LAUREL_MONGODB_URI": uri,
+            "LAUREL_RATE_LIMIT": RATE_LIMIT,
+            "LAUREL_WEBHOOKS_ALLOW_PRIVATE": "on",
+        }
         self._log = self.enter_context((self.folder / "laurel.log").open("w"))
         self.server = self.enter_context(
             self._running(sys.executable, "-m", "tests.bench.floor", str(self.port), str(WORKERS))

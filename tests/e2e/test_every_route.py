@@ -64,6 +64,8 @@ FOR_KEYS = {
     "GET /v1/webhooks/<id>": "webhooks",
     "GET /v1/webhooks/<id>/deliveries": "webhooks",
     "POST /v1/webhooks/<id>/deliveries/<deliveryId>/resend": "webhooks",
+    "PATCH /v1/webhooks/<id>": "webhooks",
+    "POST /v1/webhooks/<id>/rotate-secret": "webhooks",
     "DELETE /v1/webhooks/<id>": "webhooks",
     "PUT /v1/run-settings": "runs",
     "GET /v1/run-settings": "runs",

@@ -3,7 +3,8 @@
 from itertools import count
 
 from jobs import build, close, pay
-from jobs.tasks import Result, due_tasks, perform_all
+from jobs.pool import perform_all
+from jobs.tasks import Result, due_tasks
 from tests.support.api import definition, paying, prize
 from tests.support.console import PASSWORD, Console
 from tests.support.games import Game, board, entry

@@ -18,21 +18,26 @@ class Received(NamedTuple):
 
 
 class Receiver(HTTPServer):
-    """It answers with `status`, or hangs up without an answer if that is None."""
+    """It answers with `status`, or hangs up without an answer if that is None.
+
+    `status` may be a function of what was received.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/hook"
-        self.status, self.received = 204, []
+        self.status, self.headers, self.received = 204, {}, []
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        self.server.received.append(Received(self.path, dict(self.headers), body))
-        if self.server.status:
-            self.send_response(self.server.status)
-            self.send_header("Location", f"{self.server.url}/moved")
+        received, status = Received(self.path, dict(self.headers), body), self.server.status
+        self.server.received.append(received)
+        if status := status(received) if callable(status) else status:
+            self.send_response(status)
+            for name, value in ({"Location": f"{self.server.url}/moved"} | self.server.headers).items():
+                self.send_header(name, value)
             self.end_headers()
 
     def log_message(self, *_):

@@ -1,15 +1,27 @@
 """Webhooks and their deliveries."""
 
+from datetime import timedelta
 from typing import Any
 
 from marshmallow import fields
 
-from app.actions.webhooks import create_webhook, delete_webhook, find_webhook, resend
+from app.actions.webhooks import (
+    LONGEST_OVERLAP,
+    USUAL_OVERLAP,
+    create_webhook,
+    delete_webhook,
+    find_webhook,
+    resend,
+    rotate_secret,
+    update_webhook,
+)
 from app.api.campaigns.access import actor, requires, viewer
-from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
+from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes, warn
 from app.communities.credentials import Permission
-from app.http.fields import Choice, FreeForm, Instant, Items, Schema, WebAddress
+from app.http.fields import Choice, Flag, FreeForm, Instant, Items, Schema, WebAddress, Whole
 from app.journal.outbox import Delivery, DeliveryState, Topic, Webhook
+
+MINUTE = timedelta(minutes=1)
 
 routes = Routes("Webhooks", __name__, url_prefix="/v1/webhooks")
 
@@ -19,8 +31,26 @@ class NewWebhookSchema(Schema):
     topics = Items(Choice(Topic), 20, 1, data_key="events", required=True)
 
 
+class WebhookChangesSchema(Schema):
+    url = WebAddress()
+    topics = Items(Choice(Topic), 20, 1, data_key="events")
+    is_enabled = Flag(data_key="isEnabled", doc="While it is false, deliveries wait.")
+
+
+class RotationSchema(Schema):
+    overlap_minutes = Whole(
+        0,
+        LONGEST_OVERLAP // MINUTE,
+        data_key="overlapMinutes",
+        load_default=USUAL_OVERLAP // MINUTE,
+        doc="How long earlier secrets go on signing beside the new one.",
+    )
+
+
 class WebhookSchema(NewWebhookSchema):
     id = fields.String(data_key="_id", required=True)
+    is_enabled = Flag(data_key="isEnabled", required=True, doc="A reply of 410 makes it false.")
+    paused_until = Instant(data_key="pausedUntil", required=True, allow_none=True)
     created_at = Instant(data_key="createdAt", required=True)
 
 
@@ -75,6 +105,24 @@ def get_webhook(id: str) -> Webhook:
     return find_webhook(viewer().community, id)
 
 
+@routes.patch("/<id>")
+@requires(Permission.WEBHOOKS)
+@routes.body(WebhookChangesSchema)
+@routes.replies(WebhookSchema, "Update webhook success.")
+def change_webhook(body: dict[str, Any], id: str) -> Webhook:
+    """Change a webhook's address or events, or enable or disable it"""
+    return update_webhook(actor(), id, **body)
+
+
+@routes.post("/<id>/rotate-secret")
+@requires(Permission.WEBHOOKS)
+@routes.body(RotationSchema, required=False)
+@routes.replies(CreatedWebhookSchema, "Rotate webhook secret success.")
+def rotate_webhook_secret(body: dict[str, Any], id: str) -> Webhook:
+    """Give a webhook a new signing secret"""
+    return rotate_secret(actor(), id, body["overlap_minutes"] * MINUTE)
+
+
 @routes.delete("/<id>")
 @requires(Permission.WEBHOOKS)
 @routes.replies(WebhookSchema, "Delete webhook success.")
@@ -100,4 +148,7 @@ def list_deliveries(id: str, paging: Paging, **conditions: object) -> Reply:
 @routes.replies(DeliverySchema, "Resend delivery success.")
 def resend_delivery(id: str, deliveryId: str) -> Delivery:
     """Send a delivery again, under the same id"""
-    return resend(actor(), find_webhook(viewer().community, id), deliveryId)
+    webhook = find_webhook(viewer().community, id)
+    if not webhook.is_enabled:
+        warn(["The webhook is disabled, so this waits until isEnabled is true again."])
+    return resend(actor(), webhook, deliveryId)

@@ -1,13 +1,14 @@
 """Webhooks. Every address here is that of the test's own receiver."""
 
 from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
 from itertools import pairwise
 
 import pytest
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 
 from app.actions import closing
-from app.journal.outbox import Topic
+from app.journal.outbox import Delivery, Topic
 from jobs.runner import run_until_idle
 from tests.support.api import paying, prize, run_jobs
 from tests.support.time_travel import at
@@ -199,3 +200,147 @@ def test_a_webhook_needs_a_web_address_and_known_events(api, receiver):
         answer = api.post("/v1/webhooks", good | wrong)
         assert answer.refusal == (400, "VALIDATION_FAILED")
         assert answer.detail.startswith(next(iter(wrong)))
+
+
+def close_and_pay(api):
+    """It makes one `period.closed`, and then two of `payout.paid`."""
+    board = api.board(**paying(100, 50), startDate="2020-01-01")
+    api.score(ann=2, bob=1)
+    board.finish()
+
+
+def states(api, webhook):
+    return [each["state"] for each in reversed(deliveries(api, webhook))]
+
+
+def test_a_delivery_that_is_hung_up_on_holds_back_no_other(api, receiver, subscribe):
+    webhook = subscribe("period.closed", "payout.paid")
+    receiver.status = lambda received: None if received.json["type"] == "period.closed" else 204
+
+    close_and_pay(api)
+
+    assert states(api, webhook) == ["pending", "delivered", "delivered"]
+
+
+def test_410_disables_a_webhook_and_what_it_missed_is_sent_once_it_is_enabled(api, time, receiver, subscribe):
+    webhook = subscribe("period.closed", "payout.paid")
+    path = f"/v1/webhooks/{webhook['_id']}"
+    receiver.status = 410
+    close_and_pay(api)
+    time.advance(days=2)
+    api.board().finish()
+
+    assert len(receiver.received) == 1
+    assert api.get(path).data["isEnabled"] is False
+    assert "disabled" in api.post(f"{path}/deliveries/{deliveries(api, webhook)[0]['_id']}/resend").text
+    assert Delivery.how_many(expires_at__gt=time.now()) == 4
+
+    receiver.status = 500
+    assert api.patch(path, {"isEnabled": True}).data["isEnabled"] is True
+    run_jobs()
+    assert (states(api, webhook), Delivery.how_many(expires_at__exists=True)) == (["pending"] * 4, 0)
+    receiver.status = 204
+    time.advance(minutes=1)
+    run_jobs()
+    assert states(api, webhook) == ["delivered"] * 4
+
+
+@pytest.mark.parametrize(
+    ("status", "retry_after", "seconds"),
+    [
+        (503, "600", 600),
+        (429, format_datetime(at("2026-10-01T15:00:00Z"), usegmt=True), 3 * 3_600),
+        (503, "9" * 5_000, 86_400),
+    ],
+    ids=["seconds", "date", "too long"],
+)
+def test_retry_after_pauses_the_whole_webhook(api, time, receiver, subscribe, status, retry_after, seconds):
+    webhook = subscribe("period.closed", "payout.paid")
+    receiver.status, receiver.headers = status, {"Retry-After": retry_after}
+    close_and_pay(api)
+    receiver.status = 204
+    time.set(at("2026-10-01T12:00:00Z") + timedelta(seconds=seconds - 60))
+
+    api.board().finish()
+
+    assert len(receiver.received) == 1
+    until = api.get(f"/v1/webhooks/{webhook['_id']}").data["pausedUntil"]
+    assert until == deliveries(api, webhook)[-1]["nextAttemptAt"]
+    time.advance(minutes=2)
+    run_jobs()
+    assert states(api, webhook) == ["delivered"] * 4
+
+
+@pytest.mark.parametrize(("status", "is_paused"), [(429, True), (500, False)])
+def test_without_a_readable_retry_after_only_overload_pauses(api, receiver, subscribe, status, is_paused):
+    webhook = subscribe("period.closed")
+    receiver.status, receiver.headers = status, {"Retry-After": "soon"}
+
+    api.board().finish()
+
+    assert bool(api.get(f"/v1/webhooks/{webhook['_id']}").data["pausedUntil"]) == is_paused
+
+
+def test_what_waits_goes_to_a_new_address_at_once_and_new_events_follow(api, receiver, subscribe):
+    webhook = subscribe("period.closed")
+    path = f"/v1/webhooks/{webhook['_id']}"
+    receiver.status, receiver.headers = 503, {"Retry-After": "3600"}
+    api.board().finish()
+    receiver.status = 204
+
+    changed = api.patch(path, {"url": f"{receiver.url}/new", "events": ["payout.paid"]})
+    close_and_pay(api)
+
+    assert [(each.path, each.json["type"]) for each in receiver.received] == [
+        ("/hook", "period.closed"),
+        ("/hook/new", "period.closed"),
+        *[("/hook/new", "payout.paid")] * 2,
+    ]
+    assert webhook["secret"] not in changed.text
+    assert "/new" not in api.get("/v1/audit").text
+    for wrong in ({"url": receiver.url.replace("//", "//name:password@")}, {"url": None}, {"events": []}):
+        assert api.patch(path, wrong).refusal == (400, "VALIDATION_FAILED")
+    assert api.get(path).data == changed.data
+
+
+def test_earlier_secrets_sign_beside_the_new_one_until_their_overlap_ends(api, time, receiver, subscribe):
+    webhook = subscribe("period.closed")
+    secrets = [webhook["secret"]]
+
+    def rotate(body=None):
+        answer = api.post(f"/v1/webhooks/{webhook['_id']}/rotate-secret", body)
+        secrets.append(answer.data["secret"])
+
+    def signers():
+        api.board().finish()
+        _, headers, body = receiver.received[-1]
+        sent = datetime.fromtimestamp(int(headers["webhook-timestamp"]), UTC)
+        expected = [Webhook(secret).sign(headers["webhook-id"], sent, body.decode()) for secret in secrets]
+        return sorted(map(expected.index, headers["webhook-signature"].split(" ")))
+
+    rotate()
+    time.advance(hours=23)
+    rotate()
+    assert signers() == [0, 1, 2]
+    time.advance(hours=2)
+    assert signers() == [1, 2]
+    rotate({"overlapMinutes": 0})
+    assert signers() == [3]
+    for _ in range(5):
+        rotate()
+    assert api.post(f"/v1/webhooks/{webhook['_id']}/rotate-secret").refusal == (400, "LIMIT_REACHED")
+    assert "whsec_" not in api.get("/v1/webhooks").text + api.get("/v1/audit").text
+
+
+@pytest.mark.parametrize("headers", [{}, {"Retry-After": "60"}])
+def test_a_clock_that_steps_back_delays_no_delivery_and_hurries_none_twice(
+    api, time, receiver, subscribe, headers
+):
+    subscribe("period.closed")
+    receiver.status, receiver.headers = 503, headers
+    api.board().finish()
+
+    time.advance(hours=-1)
+    run_jobs()
+
+    assert len(receiver.received) == 2
