@@ -8,12 +8,14 @@ from datetime import UTC, datetime
 from apscheduler.schedulers.background import BackgroundScheduler
 from pymongo.errors import PyMongoError
 
+from app.errors import UnavailableError
 from app.storage.clock import clock
+from app.storage.format import check_format
 from app.storage.heartbeats import beat
 from app.storage.leases import put_back_tasks
 from jobs import build, close, deliver, pay, recount, recut, runs
 from jobs.pool import Pool, perform_all
-from jobs.tasks import Result, due_tasks, stopping
+from jobs.tasks import Job, Result, Task, due_tasks, stopping
 
 log = logging.getLogger(__name__)
 
@@ -51,10 +53,17 @@ def run_until_stopped() -> None:
 def _tick(pool: Pool) -> None:
     """It only hands out tasks, so a long one holds up no other."""
     try:
-        beat(pool.job.name)
-        pool.add(due_tasks(pool.job))
+        pool.add(_look_for_work(pool.job))
+    except UnavailableError as error:
+        log.error("The %s job does nothing. %s", pool.job.name, error.detail)
     except PyMongoError as error:
         log.warning("The %s job cannot reach the database: %s", pool.job.name, type(error).__name__)
+
+
+def _look_for_work(job: Job) -> list[Task]:
+    check_format()
+    beat(job.name)
+    return due_tasks(job)
 
 
 def _follow_clock_back(scheduler: BackgroundScheduler) -> None:
@@ -69,8 +78,7 @@ def _drain() -> None:
     while not stopping.is_set():
         results = []
         for job in JOBS:
-            beat(job.name)
-            tasks = [task for task in due_tasks(job) if task.name not in failed]
+            tasks = [task for task in _look_for_work(job) if task.name not in failed]
             results += (outcomes := perform_all(job, tasks))
             failed |= {
                 task.name for task, result in zip(tasks, outcomes, strict=True) if result is Result.FAILED

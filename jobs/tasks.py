@@ -8,8 +8,11 @@ from enum import Enum, auto
 from threading import Event
 
 from bson import ObjectId
+from pymongo.errors import PyMongoError
 
+from app.errors import UnavailableError
 from app.storage.clock import clock
+from app.storage.format import check_format
 from app.storage.leases import lease, put_back_tasks
 
 log = logging.getLogger(__name__)
@@ -52,6 +55,10 @@ def due_tasks(job: Job) -> list[Task]:
 def run_slice(task: Task) -> Result:
     if stopping.is_set():
         return Result.SKIPPED
+    try:
+        check_format()
+    except (UnavailableError, PyMongoError):
+        return Result.SKIPPED  # The next look for due tasks reports it.
     try:
         with lease(task.name) as is_mine:
             if not is_mine:

@@ -46,7 +46,7 @@ def deliver_some(webhook_id: ObjectId) -> bool:
 
 def _send(webhook: Webhook, delivery: Delivery) -> Attempt:
     now = clock.now()
-    attempt = post_signed(webhook.url, webhook.secrets(now), str(delivery.id), _body(delivery), now)
+    attempt = post_signed(webhook.url, webhook.secrets(now), str(delivery.id), body_of(delivery), now)
     stored = {"community": delivery.community, "_id": delivery.id}
     # A failure must not put off a delivery that someone has queued again meanwhile.
     unless_requeued = {} if attempt.succeeded else {"queued_at": delivery.queued_at}
@@ -55,7 +55,7 @@ def _send(webhook: Webhook, delivery: Delivery) -> Attempt:
     return attempt
 
 
-def _body(delivery: Delivery) -> str:
+def body_of(delivery: Delivery) -> str:
     data = from_json(delivery.data)
     if delivery.member:
         member = load_members(delivery.community, [delivery.member])[delivery.member]

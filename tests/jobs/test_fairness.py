@@ -15,7 +15,8 @@ from tests.support.server import wait_until
 
 
 @pytest.mark.parametrize(
-    ("module", "step", "threads"), [(closing, "attempt", 2), (paying, "append", 2), (delivering, "_body", 8)]
+    ("module", "step", "threads"),
+    [(closing, "attempt", 2), (paying, "append", 2), (delivering, "body_of", 8)],
 )
 def test_a_neighbour_is_paid_and_told_while_a_community_holds_all_the_threads_it_can(
     api, scheduler, configure, monkeypatch, module, step, threads
