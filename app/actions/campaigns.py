@@ -9,15 +9,15 @@ from mongoengine import QuerySet
 from msgspec import structs
 
 from app.actions.building import build_if_small
-from app.boards.board import Board, Kind, Stop
+from app.boards.board import Board, Kind
 from app.boards.campaign import Campaign
 from app.boards.catalog import unknown_board
+from app.boards.warnings import schedule_warnings, setting_warnings
 from app.communities.community import Change, change
 from app.communities.fields import UserField
 from app.communities.groups import Group, unresolved
 from app.errors import ConflictError, InvalidError
 from app.journal.audit import Actor, audit
-from app.rules.instants import iso
 from app.rules.metrics import BUILT_IN
 from app.rules.prizes import PrizeList
 
@@ -34,6 +34,7 @@ class Saved(NamedTuple):
 def create_campaign(actor: Actor, campaign: Campaign, position: int = 0) -> Saved:
     """A `position` of 0, or one past the end, puts it last."""
     campaign.check()
+    warnings = setting_warnings(actor.community, campaign)
 
     def work(changing: Change) -> Board:
         _check_against_community(actor.community, campaign)
@@ -43,14 +44,14 @@ def create_campaign(actor: Actor, campaign: Campaign, position: int = 0) -> Save
         board = Board.new(
             changing, campaign.terms, kind=Kind.CAMPAIGN, build_for=changing.version, position=last + 1
         )
-        _apply(board, campaign, changing.now)
+        board.define(campaign, changing.now)
         _move(changing, board, position, last + 1)
         board.publish(changing)
         audit(actor, "campaigns.create", board.id, slug=campaign.slug)
         return board
 
     board = build_if_small(change(actor.community, work), most_events=0)
-    return Saved(board, campaign.doubts())
+    return Saved(board, warnings)
 
 
 def edit_campaign(
@@ -66,14 +67,15 @@ def edit_campaign(
         _check_against_community(actor.community, new, board)
         if position is not None and _move(changing, board, position, _last_position(actor.community)):
             changed.append("position")
+        warnings = setting_warnings(actor.community, new)
         if not changed:
-            return Saved(board, new.doubts())
-        had_ended, counted = board.timeline.has_ended(changing.now), _what_counts(board)
-        _apply(board, new, changing.now)
-        if _what_counts(board) != counted:
+            return Saved(board, warnings)
+        before = board.draft()
+        board.define(new, changing.now)
+        if _what_counts(board) != _what_counts(before):
             board.build_for = changing.version
         audit(actor, "campaigns.update", board.id, slug=new.slug, changed=changed)
-        return Saved(board.publish(changing), new.doubts() + _surprises(board, old, had_ended, changing.now))
+        return Saved(board.publish(changing), schedule_warnings(before, board, changing.now) + warnings)
 
     board, warnings = change(actor.community, work)
     return Saved(build_if_small(board, EVENTS_REBUILT_AT_ONCE), warnings)
@@ -86,7 +88,7 @@ def end_campaign(actor: Actor, board_id: ObjectId, grace_minutes: int = 0) -> Bo
             return board, None
         # Standings that were right can be wrong only by events dated after the new end.
         only_since = changing.now if board.build_for is None else None
-        board.stop, board.updated_at = Stop(changing.now, grace_minutes), changing.now
+        board.end(changing.now, grace_minutes)
         board.build_for = changing.version
         audit(actor, "campaigns.end", board.id, slug=board.slug, graceMinutes=grace_minutes)
         return board.publish(changing), only_since
@@ -113,14 +115,6 @@ def _load(actor: Actor, board_id: ObjectId) -> tuple[Board, Campaign]:
     if board is None or board.campaign is None:
         raise unknown_board(str(board_id))
     return board, board.campaign
-
-
-def _apply(board: Board, campaign: Campaign, now: datetime) -> None:
-    board.campaign, board.name, board.slug, board.updated_at = campaign, campaign.name, campaign.slug, now
-    board.grace_seconds = int(campaign.grace.total_seconds())
-    board.requires_approval = bool(campaign.requires_approval)
-    board.set_paused(not campaign.is_enabled, now)
-    board.adopt(campaign.terms, now)
 
 
 def _what_counts(board: Board) -> object:
@@ -164,14 +158,3 @@ def _last_position(community: ObjectId) -> int:
 
 def _campaigns(community: ObjectId, **conditions: object) -> QuerySet:
     return Board.objects(community=community, kind=Kind.CAMPAIGN, is_deleted=False, **conditions)
-
-
-def _surprises(board: Board, old: Campaign, had_ended: bool, now: datetime) -> list[str]:
-    schedule, slot = board.terms.schedule, board.timeline.at(now)
-    if board.stop and schedule != old.calendar:
-        return ["This leaderboard was ended by hand, so its new schedule starts no period."]
-    if had_ended and not board.timeline.has_ended(now):
-        return ["This leaderboard had ended. The new dates add a period, with prizes of its own."]
-    if slot and schedule.start != old.calendar.start and slot.span.start != schedule.start:
-        return [f"The open period keeps its start, {iso(slot.span.start)}."]
-    return []

@@ -1,55 +1,104 @@
-"""What a campaign would bring if it were saved: its coming periods, and what their prizes cost."""
+"""What saving or ending a campaign would bring. The change is made to a board that is never published."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import groupby, islice, takewhile
+
+from bson import ObjectId
 
 from app.boards.board import Board
 from app.boards.campaign import Campaign
+from app.boards.warnings import schedule_warnings, setting_warnings
+from app.communities.community import Change
 from app.rules.calendar import Span
 from app.rules.instants import FOREVER
 from app.rules.numbers import Amount
 from app.rules.prizes import PrizeList, Reward
-from app.rules.timeline import Era, Timeline
+from app.rules.timeline import Slot
 
 LISTED = 5
 MOST_COUNTED = 1_000
 
 
 @dataclass(frozen=True)
+class Cost:
+    """What some periods pay with every place taken."""
+
+    periods: int
+    reward: Reward
+
+    @classmethod
+    def of(cls, slots: Sequence[Slot]) -> "Cost":
+        total = Reward()
+        for prizes, alike in groupby(slots, lambda slot: slot.era.terms.prizes):
+            cost, times = prizes.cost, len(list(alike))
+            total += Reward(Amount(cost.coins * times), Amount(cost.xp * times))
+        return cls(len(slots), total)
+
+
+@dataclass(frozen=True)
 class Forecast:
     campaign: Campaign
-    periods: list[Span]
-    """The first few, from the open one on."""
-    remaining: int | None
-    """None if they go on without end, or are too many to count."""
-    is_backdated: bool
-    """It adds periods that have ended already, whose payouts will be held."""
+    coming: list[Span]
+    """The first few periods, from the open one on."""
+    total: Cost | None
+    """Of every period that has yet to freeze. None if they go on without end, or are too many to count."""
+    held: Cost
+    """Of the periods that will have ended already, and whose payouts wait for approval."""
+    paid: Cost
+    """Of the others that will have ended already."""
+    has_more_ended: bool
+    warnings: list[str]
 
     @property
     def prizes(self) -> PrizeList:
         return self.campaign.terms.prizes
 
-    @property
-    def total_cost(self) -> Reward | None:
-        if self.remaining is None:
-            return None
-        cost = self.prizes.cost
-        return Reward(Amount(cost.coins * self.remaining), Amount(cost.xp * self.remaining))
+
+@dataclass(frozen=True)
+class Ending:
+    """The period that an end by hand closes."""
+
+    label: str
+    has_prizes: bool
+    is_held: bool
 
 
-def forecast(campaign: Campaign, now: datetime, board: Board | None = None) -> Forecast:
-    """`board` is the one being edited, whose open period keeps its start."""
+def forecast(community: ObjectId, campaign: Campaign, now: datetime, edited: Board | None = None) -> Forecast:
     campaign.check()
-    era = board.timeline.edited(campaign.terms, now)[1] if board else Era.first(campaign.terms, now)
-    timeline = Timeline(era, stops_at=board.stop.at if board and board.stop else FOREVER)
-    has_end = era.end < FOREVER
-    spans = [slot.span for slot in islice(timeline.onward(now), MOST_COUNTED + 1 if has_end else LISTED)]
-    is_counted = len(spans) <= MOST_COUNTED if has_end else len(spans) < LISTED
-    first = next(timeline.onward(), None)
+    board = edited.draft() if edited else Board.new(Change(community, 0, now), campaign.terms)
+    board.define(campaign, now)
+    warnings = setting_warnings(community, campaign)
+    if edited:
+        warnings = schedule_warnings(edited, board, now) + warnings
+    coming = [slot.span for slot in islice(board.timeline.onward(now), LISTED)]
+    is_endless = board.era.end == FOREVER and len(coming) == LISTED
+    unfrozen = board.timeline.onward(board.frozen_until)
+    if is_endless:
+        unfrozen = takewhile(lambda slot: slot.span.end <= now, unfrozen)
+    slots = list(islice(unfrozen, MOST_COUNTED + 1))
+    ended = [slot for slot in slots if slot.span.end <= now]
     return Forecast(
         campaign,
-        periods=spans[:LISTED],
-        remaining=len(spans) if is_counted else None,
-        is_backdated=first is not None and first.span.end <= now,
+        coming,
+        total=None if is_endless or len(slots) > MOST_COUNTED else Cost.of(slots),
+        held=Cost.of([slot for slot in ended if board.holds_payouts(slot)]),
+        paid=Cost.of([slot for slot in ended if not board.holds_payouts(slot)]),
+        has_more_ended=len(ended) > MOST_COUNTED,
+        warnings=warnings,
     )
+
+
+def forecast_end(board: Board, now: datetime) -> Ending | None:
+    ended = board.draft()
+    ended.end(now)
+    return ending_of(ended)
+
+
+def ending_of(board: Board) -> Ending | None:
+    """None unless it was ended by hand while a period was open."""
+    slot = board.timeline.latest(board.stop.at) if board.stop else None
+    if slot is None or board.stop is None or slot.span.end != board.stop.at:
+        return None
+    return Ending(slot.span.label, bool(slot.era.terms.prizes.prizes), board.holds_payouts(slot))

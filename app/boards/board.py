@@ -96,6 +96,8 @@ class Board(Stored):
     updated_at: datetime = DateTimeField(required=True)
     is_deleted: bool = BooleanField(default=False)
 
+    _unsaved_eras: tuple[PastEra, ...] = ()
+
     meta = {
         "collection": "boards",
         "indexes": [
@@ -167,16 +169,28 @@ class Board(Stored):
     def unarchived(self) -> Iterator[Slot]:
         return self.timeline.onward(self.archived_until)
 
+    def draft(self) -> Self:
+        """A copy to try a change on."""
+        return type(self)(**{name: self[name] for name in self._fields})
+
+    def define(self, campaign: Campaign, now: datetime) -> None:
+        self.campaign, self.name, self.slug, self.updated_at = campaign, campaign.name, campaign.slug, now
+        self.grace_seconds = int(campaign.grace.total_seconds())
+        self.requires_approval = bool(campaign.requires_approval)
+        self.set_paused(not campaign.is_enabled, now)
+        self.adopt(campaign.terms, now)
+
     def adopt(self, terms: Terms, now: datetime) -> None:
-        """Let `terms` govern the open period and the later ones."""
+        """Let `terms` govern the open period and the later ones. Nothing is stored before `publish`."""
         if terms == self.terms:
             return
-        left_behind, self.era = self.timeline.edited(terms, now)
+        left_behind, self.era = self.timeline.edited(terms, now, self.frozen_until)
         self.metrics = tuple(dict.fromkeys((*self.metrics, *terms.metrics)))
         if left_behind:
-            PastEra(
+            past = PastEra(
                 community=self.community, board=self.id, number=self.past_era_count, era=left_behind
-            ).insert()
+            )
+            self._unsaved_eras += (past,)
             self._past_eras = [*self._past_eras, left_behind]
             self.past_era_count += 1
 
@@ -187,6 +201,9 @@ class Board(Stored):
             self.pauses = (*closed, Span(since or now, FOREVER))
         else:
             self.pauses = (*closed, Span(since, now)) if since else closed
+
+    def end(self, now: datetime, grace_minutes: int = 0) -> None:
+        self.stop, self.updated_at = Stop(now, grace_minutes), now
 
     def retire(self, now: datetime) -> None:
         """Delete it. The open period never closes; those that have ended still do."""
@@ -202,7 +219,9 @@ class Board(Stored):
             self.close_at = None
         else:
             self.close_at = slot.span.end if slot.span.end <= self.frozen_until else self.deadline(slot.span)
-        self.version = change.version
+        for past in self._unsaved_eras:
+            past.insert()
+        self.version, self._unsaved_eras = change.version, ()
         self.save()
         return self
 

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
+from itertools import count
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from app.boards.display import Display
 from app.errors import InvalidError
 from app.rules.audience import Audience, Circle
 from app.rules.calendar import LAST_MINUTE, Anchor, Calendar, Frequency, Zone
+from app.rules.claims import CHECKED_TYPES
 from app.rules.exact_json import JsonText, from_json
 from app.rules.numbers import ZERO, Amount
 from app.rules.prizes import ClaimField, Prize, PrizeList, Reward, TiePolicy, check_prizes
@@ -23,6 +25,7 @@ MOST_PRIZE_ROWS = 1_000
 LAST_POSITION = 10_000_000
 SLUG = (r"[a-z0-9]+(?:-[a-z0-9]+)*", "must be lowercase letters, numbers and single hyphens.")
 MISSING = "FIELD_REQUIRED"
+TEXT_TYPES = ("text", "string", "single-line-text", "multi-line-text", "textarea", "phone", "address")
 
 
 class PrizeRow(Struct, frozen=True, kw_only=True):
@@ -124,7 +127,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
 
     def check(self) -> None:
         """Refuse settings that contradict each other."""
-        prizes_of(self.prize_rows)
+        prizes_of(self.prize_rows, may_overlap=not self.pays_prizes)
         if self.display.top_only and self.display.top_limit < 1:
             raise InvalidError("topRankLimit must be 1 or more when topRankOnly is true.")
         if self.tie_metric == self.metric:
@@ -143,37 +146,27 @@ class Campaign(Struct, frozen=True, kw_only=True):
         if self.calendar.end <= self.calendar.start:
             raise InvalidError("endDate and endTime must come after startDate and startTime.", "INVALID_DATE")
 
-    def doubts(self) -> list[str]:
-        """Settings that are allowed, but probably not what was meant."""
-        doubts = []
-        if 0 < abs(self.zone_minutes) <= 14 and not self.zone_name:
-            doubts.append(
-                f"timeZone is minutes from UTC, and {self.zone_minutes} looks like hours. "
-                "Send 420 for UTC+7, or name the zone in timeZoneName."
-            )
-        if self.frequency and not self.resets:
-            doubts.append(
-                "leaderboardResetFrequency has no effect, because enableLeaderboardReset is not true."
-            )
-        if self.prize_rows and not self.pays_prizes:
-            doubts.append("prizes are stored but not paid, because enablePrizePool is not true.")
-        if self.prize_rows and self.pays_prizes and not self.resets and self.calendar.last_day is None:
-            doubts.append("With no end date and no reset, prizes are paid only if you call /end.")
-        return doubts + doubts_about(self.prize_rows)
-
 
 def doubts_about(rows: Sequence[PrizeRow]) -> list[str]:
     """A claim field is kept as it was sent, so a misspelt `isRequired` would pay without a claim."""
-    return [
-        f"prizes[{index}].customFields[{number}] is optional, because {key} is ignored. Send isRequired."
-        for index, row in enumerate(rows)
-        for number, field in enumerate(from_json(row.custom_fields))
-        for key in field
-        if "isRequired" not in field and "required" in key.lower() and field[key]
-    ]
+    doubts = []
+    for index, row in enumerate(rows):
+        for number, field in enumerate(from_json(row.custom_fields)):
+            path = f"prizes[{index}].customFields[{number}]"
+            doubts += [
+                f"{path} is optional, because {key} is ignored. Send isRequired."
+                for key in field
+                if "isRequired" not in field and "required" in key.lower() and field[key]
+            ]
+            if (kind := field.get("type")) and kind.lower() not in CHECKED_TYPES + TEXT_TYPES:
+                doubts.append(
+                    f"{path} takes any text, because its type, {kind}, is not known. "
+                    f"The types that are checked are {', '.join(CHECKED_TYPES)}."
+                )
+    return doubts
 
 
-def prizes_of(rows: tuple[PrizeRow, ...]) -> tuple[Prize, ...]:
+def prizes_of(rows: tuple[PrizeRow, ...], may_overlap: bool = False) -> tuple[Prize, ...]:
     for index, row in enumerate(rows):
         positions = {"positionFrom": row.position_from, "positionTo": row.position_to}
         for name, position in (positions if row.is_range else {"position": row.position}).items():
@@ -182,5 +175,13 @@ def prizes_of(rows: tuple[PrizeRow, ...]) -> tuple[Prize, ...]:
             if position < 1:
                 raise InvalidError(f"prizes[{index}].{name} must be 1 or more.")
     prizes = tuple(row.prize for row in rows)
-    check_prizes(prizes)
+    check_prizes(_set_apart(prizes) if may_overlap else prizes)
     return prizes
+
+
+def _set_apart(prizes: Sequence[Prize]) -> list[Prize]:
+    """Each in a range of places of its own, so that only a fault within a row remains."""
+    return [
+        structs.replace(prize, first=prize.first + offset, last=prize.last + offset)
+        for prize, offset in zip(prizes, count(step=LAST_POSITION))
+    ]

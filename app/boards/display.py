@@ -1,5 +1,6 @@
 """How a campaign is shown. Nothing here changes a result."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
@@ -12,6 +13,19 @@ from app.rules.metrics import is_community_metric
 USER_COLUMN = "user"
 MEMBER_COLUMNS = ("tier", "level", "badges", "email")
 WALLET_COLUMNS = ("xp", "coins")
+BUILT_IN_COLUMNS = (USER_COLUMN, *MEMBER_COLUMNS, *WALLET_COLUMNS)
+NAME_DETAILS = ("name", "username", "displayname")
+
+_SPELLINGS = {name: name for name in (*BUILT_IN_COLUMNS, *NAME_DETAILS)} | {
+    "xps": "xp",
+    "coin": "coins",
+    "currencies": "coins",
+    "badge": "badges",
+    "tiers": "tier",
+    "levels": "level",
+    "emailaddress": "email",
+    "fullname": "name",
+}
 
 
 class TimeFilter(StrEnum):
@@ -51,14 +65,22 @@ class Display(Struct, frozen=True, kw_only=True):
     @property
     def field_columns(self) -> list[str]:
         """The visible columns that may name a user field."""
-        built_in = (USER_COLUMN, *MEMBER_COLUMNS, *WALLET_COLUMNS)
-        return [name for name in self.visible_columns if name not in built_in and is_community_metric(name)]
+        return [
+            name
+            for name in self.visible_columns
+            if name not in BUILT_IN_COLUMNS and is_community_metric(name)
+        ]
+
+    @property
+    def mask_wishes(self) -> dict[str, bool]:
+        """Each detail that a mask names, in lower case, and whether it is to be shown only in part."""
+        return dict(filter(None, map(read_mask, from_json(self.masks))))
 
     @property
     def masked_details(self) -> frozenset[str]:
         """The details, in lower case, of which other members and guests see only a part."""
-        wishes = dict(filter(None, map(read_mask, from_json(self.masks))))
-        masked = {detail for detail, is_partial in ({"email": True} | wishes).items() if is_partial}
+        masked = {detail for detail, is_partial in ({"email": True} | self.mask_wishes).items() if is_partial}
+        masked |= set(map(usual_spelling, masked))
         if masked & {"name", USER_COLUMN}:
             masked |= {"username", "displayname"}
         return frozenset(masked)
@@ -91,6 +113,11 @@ def read_mask(row: dict[str, Any]) -> tuple[str, bool] | None:
     detail = row.get("field")
     wishes = [value for key, value in row.items() if key != "field" and value in ("full", "partial")]
     return (detail.lower(), "partial" in wishes) if isinstance(detail, str) and wishes else None
+
+
+def usual_spelling(name: str) -> str:
+    """The built-in column or detail that a name is another spelling of; or else the name."""
+    return _SPELLINGS.get(re.sub(r"[ _-]", "", name.lower()), name)
 
 
 def _tag(language: str) -> str:

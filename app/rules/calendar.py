@@ -4,6 +4,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from enum import StrEnum
 from functools import lru_cache
+from itertools import product
 
 import pytz
 from cronsim import CronSim, CronSimError
@@ -14,6 +15,7 @@ from app.rules.instants import EPOCH, FOREVER
 
 ALL_TIME = "all-time"
 LAST_MINUTE = time(23, 59)
+_MINUTE = timedelta(minutes=1)
 
 
 class Frequency(StrEnum):
@@ -62,11 +64,22 @@ class Zone(Struct, frozen=True):
         real = [each for each in candidates if each.astimezone(zone).replace(tzinfo=None) == wall]
         return min(real, default=candidates[0])
 
-    def day_named_by(self, timestamp: datetime) -> date:
-        """Midnight in this zone names that day; any other timestamp names the date as written."""
-        if timestamp.tzinfo and (wall := self.wall_clock(timestamp)).time() == time():
-            return wall.date()
-        return timestamp.date()
+    def day_named_by(self, timestamp: datetime, *edges: time) -> date:
+        """The day here whose midnight, or one of whose `edges`, it marks; or else the date as written."""
+        written = timestamp.date()
+        # Replies write a day as its midnight in UTC, whatever the zone.
+        if timestamp.tzinfo is None or (not timestamp.utcoffset() and timestamp.time() == time()):
+            return written
+        local = self.wall_clock(timestamp).date()
+        if local != written:
+            for edge, day in product((*edges, time()), (local, local + timedelta(days=1))):
+                if abs(timestamp - self.instant(day, edge)) < _MINUTE:
+                    return day
+        return written
+
+    def is_within(self, timestamp: datetime, day: date) -> bool:
+        """Whether it lies in that day here, or less than a minute before."""
+        return day in (self.wall_clock(each).date() for each in (timestamp, timestamp + _MINUTE))
 
     def _fixed(self) -> timezone:
         return timezone(timedelta(seconds=round(self.minutes * 60)))

@@ -17,6 +17,7 @@ _TYPES: dict[str, tuple[fields.Field[Any], str]] = {
     "url": (fields.Url(schemes={"http", "https"}), "an http or https URL"),
     "date": (fields.Date(), "a date such as 2027-01-31"),
 }
+CHECKED_TYPES = tuple(_TYPES)
 
 
 class ClaimField(Struct, frozen=True):

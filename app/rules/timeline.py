@@ -38,7 +38,7 @@ class Era(Struct, frozen=True):
     opening: datetime
     """The cycle that holds this instant is the first period, and starts at `since`."""
     made_at: datetime
-    """Periods that had ended by this time were never open to anyone."""
+    """Periods that had ended by this time were never open to anyone up to their end."""
     until: datetime = FOREVER
     relabelled: dict[str, str] = {}
 
@@ -99,32 +99,48 @@ class Timeline:
     def has_ended(self, now: datetime) -> bool:
         return next(self.onward(now), None) is None
 
-    def edited(self, terms: Terms, now: datetime) -> tuple[Era | None, Era]:
+    def edited(self, terms: Terms, now: datetime, frozen_until: datetime) -> tuple[Era | None, Era]:
         """The era that an edit leaves behind, if any, and the one that it begins.
 
-        Ended periods keep their terms, and the open period keeps its start.
+        The open period keeps its start. Ended periods keep their terms, unless the edit lengthens the last.
         """
         old, schedule = self._era, terms.schedule
         first, latest = next(self.onward(), None), self.latest(now)
         has_history = first is not None and first.span.end <= now
         if latest is None or (not has_history and _first_day(schedule) != _first_day(old.terms.schedule)):
             return None, Era.first(terms, now)
+        # Only a new last day revives an ended board: a new zone must not add a few hours with prizes.
+        stays_ended = self.has_ended(now) and _last_day(schedule) == _last_day(old.terms.schedule)
         if now in latest.span:
             boundary = latest.span.start
             # An end that has passed names the period after its own last cycle, not after one yet to come.
             opening = max(min(now, schedule.end - MILLISECOND), schedule.start)
             new = Era(terms, boundary, opening, old.made_at)
+        elif not stays_ended and latest.span.end > frozen_until and self._lengthens(schedule, latest):
+            boundary = latest.span.start
+            new = Era(terms, boundary, latest.span.end, now)
         else:
             boundary = latest.span.end
             since = max(boundary, schedule.start)
-            # Only a new last day revives an ended board: a new zone must not add a few hours with prizes.
-            stays_ended = self.has_ended(now) and _last_day(schedule) == _last_day(old.terms.schedule)
             new = Era(terms, since, since, now, until=since if stays_ended else FOREVER)
         left_behind = structs.replace(old, until=min(old.until, boundary)) if old.since < boundary else None
         return left_behind, self._with_unused_labels(new, boundary)
 
+    def _lengthens(self, schedule: Schedule, slot: Slot) -> bool:
+        """Whether a schedule runs on through the end date that cut this period short."""
+        end = slot.span.end
+        was_cut_short = end < slot.era.terms.schedule.cycle_at(end - MILLISECOND).end
+        return was_cut_short and schedule.start < end < schedule.end and self._stops_at == FOREVER
+
     def _eras(self, since: datetime | None = None) -> list[Era]:
-        return [self._era] if since and since >= self._era.since else [*self._past_eras(), self._era]
+        eras = [self._era]
+        if since is None or since < self._era.since:
+            # Past eras are never rewritten, so one that gave up its last period is cut short here.
+            cutoff = self._era.since
+            for era in reversed(self._past_eras()):
+                eras.append(structs.replace(era, until=cutoff) if cutoff < era.end else era)
+                cutoff = min(cutoff, era.since)
+        return eras[::-1]
 
     def _stretches(self) -> list[Span]:
         """What each era covers. One whose end was set before its beginning covers nothing."""

@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from app.rules.calendar import LAST_MINUTE, Anchor, Calendar, Frequency, Zone
-from app.rules.instants import MILLISECOND
+from app.rules.instants import EPOCH, MILLISECOND
 from app.rules.timeline import Era, Terms, Timeline
 from tests.support.time_travel import at
 
@@ -74,26 +74,29 @@ FAR_WEST = Calendar(
 
 
 @settings(max_examples=150)
-@example(FAR_EAST, [(timedelta(), FAR_WEST)])
-@given(in_autumn, st.lists(st.tuples(waits, in_autumn), min_size=2, max_size=6))
-def test_edits_leave_ended_periods_alone_and_put_no_instant_or_label_in_two(calendar, edits):
+@example(FAR_EAST, [(timedelta(), FAR_WEST, True)])
+@given(in_autumn, st.lists(st.tuples(waits, in_autumn, st.booleans()), min_size=2, max_size=6))
+def test_edits_at_most_lengthen_an_unfrozen_last_period_and_put_no_instant_or_label_in_two(calendar, edits):
     now, past = at("2026-10-01T12:00:00Z"), []
     timeline = Timeline(Era.first(Terms(calendar, "points"), now))
 
     def until(instant):
         return list(takewhile(lambda slot: slot.span.start <= instant, timeline.onward()))
 
-    for wait, calendar in edits:
+    for wait, calendar, is_frozen in edits:
         now += wait
         ended = [(slot.span, slot.era.terms) for slot in until(now) if slot.span.end <= now]
         was_open = timeline.at(now)
 
-        left_behind, era = timeline.edited(Terms(calendar, "points"), now)
+        left_behind, era = timeline.edited(Terms(calendar, "points"), now, now if is_frozen else EPOCH)
         past = [*past, left_behind] if left_behind else past
         timeline = Timeline(era, past.copy)
 
         slots = until(now + timedelta(days=45))
         check_tiling(timeline, [slot.span for slot in slots])
+        if ended and not (is_frozen or was_open) and slots[len(ended) - 1].span.end > ended[-1][0].end:
+            lengthened, _ = ended.pop()
+            assert slots[len(ended)].span.start == lengthened.start
         assert [(slot.span, slot.era.terms) for slot in slots[: len(ended)]] == ended
         later = [slot.span for slot in slots[len(ended) :]]
         assert all(earlier.end == following.start for earlier, following in pairwise(later))

@@ -10,6 +10,7 @@ from bson import ObjectId
 from msgspec import structs
 
 from app.api.campaigns.aliases import normalized
+from app.api.campaigns.schemas.definition import LARGEST_TRANSLATIONS
 from app.boards.campaign import MISSING, Campaign
 from app.boards.display import Column, Display, arranged, read_mask
 from app.communities.directory import resolve_members
@@ -17,9 +18,10 @@ from app.communities.groups import GroupKind, Groups
 from app.communities.members import Status, load_members
 from app.errors import InvalidError
 from app.http.fields import is_web_address
+from app.http.limits import LARGEST_FREE_FORM
 from app.rules.audience import Circle
-from app.rules.calendar import Zone
-from app.rules.exact_json import from_json
+from app.rules.calendar import LAST_MINUTE, Zone
+from app.rules.exact_json import JsonText, from_json, to_json
 from app.rules.instants import YEARS
 
 REQUIRED = ("rankingField", "displayedColumns", "startDate", "isEnabled")
@@ -58,6 +60,13 @@ DISPLAY_NAMES = {
     "translations": "translations",
     "userInformationDisplay": "masks",
 }
+# The objects that an edit changes key by key, and the most bytes that each may come to.
+MERGED = {
+    "widget": LARGEST_FREE_FORM,
+    "banner": LARGEST_FREE_FORM,
+    "leaderboardPageConfig": LARGEST_FREE_FORM,
+    "translations": LARGEST_TRANSLATIONS,
+}
 
 _BLANK = Campaign(
     name="", slug="", metric="", is_enabled=False, ranked=Circle(), viewers=Circle(), first_day=date.min
@@ -69,6 +78,7 @@ class Definition:
 
     def __init__(self, community: ObjectId, body: Mapping[str, Any]) -> None:
         self._community, self._body, self._sent = community, body, normalized(body)
+        self._notes: list[str] = []
 
     @property
     def position(self) -> int | None:
@@ -88,29 +98,31 @@ class Definition:
         return self.applied_to(_BLANK)
 
     def applied_to(self, old: Campaign) -> Campaign:
-        sent = self._sent
+        sent, self._notes = self._sent, []
         self._check_image(old.display)
-        display = structs.replace(
-            old.display, columns=self._columns(old.display), **self._renamed(DISPLAY_NAMES)
-        )
+        changes = self._renamed(DISPLAY_NAMES) | self._merged_objects(old.display)
+        display = structs.replace(old.display, columns=self._columns(old.display), **changes)
         display = structs.replace(
             display, image=display.image or None, time_filters=tuple(dict.fromkeys(display.time_filters))
         )
         new = structs.replace(old, display=display, **self._renamed(CAMPAIGN_NAMES))
-        last_day = old.last_day
+        start_time, end_time = self._time("startTime", old.start_time), self._time("endTime", old.end_time)
+        first_day, last_day = old.first_day, old.last_day
+        if "startDate" in sent:
+            first_day = self._day("startDate", new.zone, start_time)
         if "endDate" in sent:
-            last_day = None if sent["endDate"] is None else _day("endDate", sent["endDate"], new.zone)
+            last_day = (
+                None if sent["endDate"] is None else self._day("endDate", new.zone, end_time, LAST_MINUTE)
+            )
         # An edit that sends an end date alone means it, whatever the board had before.
         has_no_end = sent.get("hasNoEndDate", old.has_no_end and last_day is None)
         return structs.replace(
             new,
-            first_day=_day("startDate", sent["startDate"], new.zone)
-            if "startDate" in sent
-            else old.first_day,
+            first_day=first_day,
             last_day=None if has_no_end else last_day,
             has_no_end=has_no_end,
-            start_time=_time(sent.get("startTime", {}), old.start_time),
-            end_time=_time(sent.get("endTime", {}), old.end_time),
+            start_time=start_time,
+            end_time=end_time,
             ranked=self._circle("rankedUserRoles", self._lists("Rank"), old.ranked),
             viewers=self._circle("viewPermissionUserRoles", self._lists("View"), old.viewers),
             excluded_from_rank=self._exclusion("excludedFromRank", old.excluded_from_rank),
@@ -118,6 +130,7 @@ class Definition:
         )
 
     def warnings(self) -> Iterator[str]:
+        yield from self._notes
         if self._sent.get("endDate") and self._sent.get("hasNoEndDate"):
             yield "endDate was ignored, because hasNoEndDate is true."
         for index, row in enumerate(from_json(self._sent.get("userInformationDisplay", "[]"))):
@@ -130,6 +143,39 @@ class Definition:
     def _renamed(self, names: Mapping[str, str]) -> dict[str, Any]:
         values = {ours: self._sent[theirs] for theirs, ours in names.items() if theirs in self._sent}
         return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+
+    def _merged_objects(self, old: Display) -> dict[str, JsonText]:
+        merged = {}
+        for name, largest in MERGED.items():
+            stored, sent = getattr(old, DISPLAY_NAMES[name]), self._sent.get(name)
+            if stored and sent:
+                text = to_json(_merged(from_json(stored), from_json(sent)))
+                if len(text.encode()) <= largest:
+                    merged[DISPLAY_NAMES[name]] = text
+                else:
+                    self._notes.append(f"{name} was replaced whole: merged, it would pass {largest} bytes.")
+        return merged
+
+    def _day(self, name: str, zone: Zone, *edges: time) -> date:
+        timestamp = read_date(self._sent[name])
+        if timestamp is None or (day := zone.day_named_by(timestamp, *edges)).year not in YEARS:
+            forms = f"ISO 8601 or DD-MM-YYYY, in the years {YEARS[0]} to {YEARS[-1]}"
+            raise InvalidError(f"{name} is invalid. Write a real date as {forms}.", "INVALID_DATE")
+        is_day_as_written = timestamp.tzinfo is None or not time() < timestamp.time() < LAST_MINUTE
+        if not is_day_as_written and not zone.is_within(timestamp, day):
+            self._notes.append(
+                f"{name} was read as the day {day}, though in the leaderboard's zone that instant falls on "
+                f"{zone.wall_clock(timestamp).date()}. Send the day alone to be sure."
+            )
+        return day
+
+    def _time(self, name: str, old: time) -> time:
+        """An hour without minutes is on the hour. Any other part that is left out stays as it is."""
+        sent = self._sent.get(name, {})
+        parts = time_of_day(old) | ({"minutes": 0} if "hours" in sent else {}) | dict(sent)
+        if "hours" in sent and "ampm" not in sent:
+            self._notes.append(f"{name} has no ampm, and was read as {parts['ampm']}.")
+        return time(parts["hours"] % 12 + (12 if parts["ampm"] == "PM" else 0), parts["minutes"])
 
     def _check_image(self, old: Display) -> None:
         """Its alias takes any text, and what a board has may always be sent back."""
@@ -195,14 +241,8 @@ def time_of_day(at: time) -> dict[str, Any]:
     return {"hours": at.hour % 12 or 12, "minutes": at.minute, "ampm": "AM" if at.hour < 12 else "PM"}
 
 
-def _day(name: str, text: object, zone: Zone) -> date:
-    timestamp = read_date(text)
-    if timestamp is None or (day := zone.day_named_by(timestamp)).year not in YEARS:
-        forms = f"ISO 8601 or DD-MM-YYYY, in the years {YEARS[0]} to {YEARS[-1]}"
-        raise InvalidError(f"{name} is invalid. Write a real date as {forms}.", "INVALID_DATE")
-    return day
-
-
-def _time(sent: Mapping[str, Any], old: time) -> time:
-    parts = time_of_day(old) | dict(sent)
-    return time(parts["hours"] % 12 + (12 if parts["ampm"] == "PM" else 0), parts["minutes"])
+def _merged(stored: object, sent: object) -> object:
+    """Objects merge at every depth. Anything else replaces what was there, and so does an empty object."""
+    if isinstance(stored, dict) and isinstance(sent, dict) and sent:
+        return stored | {key: _merged(stored.get(key), value) for key, value in sent.items()}
+    return sent

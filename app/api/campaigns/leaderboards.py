@@ -107,7 +107,7 @@ def delete_leaderboard(id: str) -> dict[str, Any]:
 @routes.body(EndSchema, required=False)
 @routes.replies(LeaderboardSchema, "End leaderboard success.")
 def end_leaderboard(body: dict[str, Any], id: str) -> dict[str, Any]:
-    """End a leaderboard now; it closes and pays as usual"""
+    """End a leaderboard now; its open period closes like any other"""
     return _one(end_campaign(actor(), visible_board(id).id, body["graceMinutes"]))
 
 

@@ -4,11 +4,14 @@ from itertools import islice
 
 from flask import Blueprint, Response
 
+from app.actions.forecasting import forecast_end
 from app.actions.rankings import current_ranking
+from app.boards.board import Board
 from app.boards.display import TimeFilter
 from app.http.fields import Choice
-from app.results.periods import counted, list_periods
-from app.rules.prizes import Reward
+from app.results.archive import find_revision
+from app.results.periods import Period, counted, list_periods
+from app.rules.prizes import PrizeList, Reward
 from app.runs.undecided import awaits_runs
 from app.storage.clock import clock
 from app.web.board.embedding import embed_of
@@ -30,10 +33,16 @@ def show(board_id: str) -> Response:
     time_filter = asked("view", Choice(TimeFilter))
     current = current_ranking(board, now, time_filter)
     latest, _ = list_periods(board, 0, PERIODS_AT_A_GLANCE + 1, now)
+    slot = board.timeline.latest(now)
     return render(
         "board.html",
         board=board,
         current=current,
+        prizes=_prizes_of(board, current.period),
+        holds_payouts=board.holds_payouts(slot) and slot.span.end > board.frozen_until
+        if slot
+        else board.requires_approval,
+        ending=forecast_end(board, now) if board.campaign else None,
         metrics=metric_names(),
         time_filter=time_filter,
         embed=embed_of(board) if board.campaign else None,
@@ -54,6 +63,7 @@ def prizes(board_id: str) -> Response:
         board=board,
         current=current,
         period=counted(board, current.period) if current.period else None,
+        prizes=_prizes_of(board, current.period),
         rows=paging.of(winners),
         members=members_on(board, (row.entrant for row in paging.of(winners))),
         cost=sum((row.award.reward for row in winners if row.award), Reward()),
@@ -67,3 +77,10 @@ def history(board_id: str) -> Response:
     board, paging = board_of(board_id), Paging()
     periods, total = list_periods(board, paging.offset, paging.limit, clock.now())
     return render("history.html", board=board, periods=periods, paging=paging, total=total)
+
+
+def _prizes_of(board: Board, period: Period | None) -> PrizeList:
+    """An ended period keeps the prizes that it offered, or those of its correction."""
+    if period is None:
+        return board.terms.prizes
+    return find_revision(period, None).prizes if period.revision else period.table(board).terms.prizes

@@ -4,7 +4,7 @@ from flask import Blueprint, Response, request
 from msgspec import structs
 
 from app.actions.campaigns import Saved, create_campaign, edit_campaign, end_campaign
-from app.actions.forecasting import Forecast, forecast
+from app.actions.forecasting import Forecast, ending_of, forecast
 from app.boards.board import Board
 from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, Campaign
 from app.http.fields import QueryWhole
@@ -12,7 +12,7 @@ from app.http.parsing import load_field
 from app.storage.clock import clock
 from app.web.staff.campaign_form import CampaignForm, new_campaign
 from app.web.staff.finding import campaign_of
-from app.web.staff.labels import in_plain_words
+from app.web.staff.labels import fate_of, in_plain_words
 from app.web.staff.pages import done, link, render
 from app.web.staff.sessions import actor, community, require_admin
 
@@ -57,7 +57,8 @@ def save(board_id: str | None = None) -> Response:
 def show_forecast(board_id: str | None = None) -> Response:
     """The panel beside the form, which its script asks for at every change."""
     form = CampaignForm(community(), request.form)
-    return render("forecast.html", **_outlook(form, *_subject(board_id)))
+    board, campaign = _subject(board_id)
+    return render("forecast.html", board=board, **_outlook(form, board, campaign))
 
 
 @routes.post("/boards/<board_id>/<any(enable, disable):switch>")
@@ -71,10 +72,8 @@ def turn(board_id: str, switch: str) -> Response:
 def end(board_id: str) -> Response:
     board, _ = campaign_of(board_id)
     grace = load_field("The grace", QueryWhole(0, MOST_GRACE_MINUTES), request.form.get("grace") or "0")
-    end_campaign(actor(), board.id, grace)
-    return done(
-        link("boards.show", board_id=board.id), "The campaign has ended. It closes and pays as usual."
-    )
+    ending = ending_of(end_campaign(actor(), board.id, grace))
+    return done(link("boards.show", board_id=board.id), f"The campaign has ended. {fate_of(ending)}")
 
 
 def _subject(board_id: str | None) -> tuple[Board | None, Campaign]:
@@ -94,7 +93,7 @@ def _outlook(form: CampaignForm, board: Board | None, stored: Campaign) -> dict[
         for name, error in form.errors.items():
             if label := _FORECAST_NEEDS.get(name.partition("-")[0]):
                 return {"forecast": None, "obstacle": f"Waiting for “{label}”. {error}"}
-        return {"forecast": forecast(draft, clock.now(), board), "obstacle": None}
+        return {"forecast": forecast(community(), draft, clock.now(), board), "obstacle": None}
     return {"forecast": None, "obstacle": form.problem}
 
 

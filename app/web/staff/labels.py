@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 
+from app.actions.forecasting import Ending
 from app.boards.board import Board, Kind
 from app.boards.display import TimeFilter
 from app.boards.game import GameBoard
@@ -45,6 +46,8 @@ _API_WORDS = {
     "Leaderboard slug already exists:": "Another campaign has the slug",
     "endDate and endTime": "The end",
     "startDate and startTime": "the start",
+    "endDate is the last day": "“Last day” is the last day",
+    "This leaderboard": "This campaign",
     "tieBreakField": "The tie-break",
     "rankingField": "what is ranked",
     "prizes are stored": "The prizes are stored",
@@ -57,11 +60,29 @@ _API_WORDS = {
     "timeFilter ": "The time filter ",
     "url cannot": "The address cannot",
 }
-_API_WORD = re.compile("|".join([r"prizes\[(\d+)\]", *map(re.escape, _API_WORDS)]))
+_API_WORD = re.compile(
+    "|".join([r"prizes\[(\d+)\](?:\.customFields\[(\d+)\])?", *map(re.escape, _API_WORDS)])
+)
 
 
 def in_plain_words(detail: str) -> str:
-    return _API_WORD.sub(lambda word: f"Prize {int(word[1]) + 1}" if word[1] else _API_WORDS[word[0]], detail)
+    def plain(word: re.Match[str]) -> str:
+        if not word[1]:
+            return _API_WORDS[word[0]]
+        prize = int(word[1]) + 1
+        return f"Question {int(word[2]) + 1} of prize {prize}" if word[2] else f"Prize {prize}"
+
+    return _API_WORD.sub(plain, detail)
+
+
+def fate_of(ending: Ending | None) -> str:
+    if ending is None:
+        return "No period is open, so none closes."
+    if not ending.has_prizes:
+        return f"The period {ending.label} closes, with no prizes to pay."
+    if ending.is_held:
+        return f"The period {ending.label} closes, and its payouts are held for approval."
+    return f"The period {ending.label} closes and pays its prizes."
 
 
 def sentence_case(name: str) -> str:

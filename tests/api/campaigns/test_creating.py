@@ -102,7 +102,8 @@ def test_settings_that_keep_their_name_come_back_as_they_were_sent(api):
     answer = create(api, **sent)
 
     assert {name: answer.data[name] for name in sent} == sent
-    assert "warnings" not in answer.meta
+    (warning,) = answer.meta["warnings"]
+    assert warning.startswith("banner.$set has no effect")
     assert api.get(f"/v1/leaderboards/{answer.data['_id']}").data == answer.data
 
 
@@ -278,6 +279,61 @@ def test_what_is_accepted_but_looks_wrong_is_warned_of(api):
     for settings, words in doubts:
         (warning,) = create(api, **settings).meta["warnings"]
         assert words in warning
+
+
+def test_a_column_mask_or_claim_type_that_names_nothing_is_warned_of(api):
+    def masking(field, display="partial"):
+        return {"userInformationDisplay": [{"field": field, "display": display}]}
+
+    def asking(*types):
+        return MONTHLY | paying(
+            prize(1, 5, customFields=[{"name": str(each), "type": each} for each in types])
+        )
+
+    for settings, words, hint in (
+        ({"displayedColumns": ["xps"]}, "displayedColumns names xps", "Did you mean xp?"),
+        ({"displayedColumns": ["XP"]}, "displayedColumns names XP", "Did you mean xp?"),
+        ({"displayedColumns": ["Coins"]}, "displayedColumns names Coins", "Did you mean coins?"),
+        ({"displayedColumns": ["Points"]}, "displayedColumns names Points", "Did you mean points?"),
+        (masking("usrname"), "userInformationDisplay names usrname", "Did you mean username?"),
+        (masking("e-mail", "full"), "userInformationDisplay names e-mail", "Did you mean email?"),
+        (asking("email", "colour"), "prizes[0].customFields[1] takes any text", "colour"),
+    ):
+        (warning,) = create(api, **settings).meta["warnings"]
+        assert (warning.startswith(words), hint in warning) == (True, True), warning
+    for settings in (masking("Points"), masking("xps"), asking("number", "URL", "date", "phone", "", None)):
+        assert "warnings" not in create(api, displayedColumns=["points", "xp"], **settings).meta
+
+
+def test_a_widget_or_banner_setting_without_effect_is_kept_and_warned_of(api):
+    link = "https://a.example/join"
+    usable = {"theme": "dark", "font": "Georgia, serif", "ctaButton": {"text": "Join", "link": link}}
+    board = api.board()
+    assert "warnings" not in board.edit(widget=usable, banner={"imageUrl": link}).meta
+
+    unusable = {"widget": {"theme": "pink", "font": 7, "ctaButton": "Join"}, "banner": {"imageUrl": "a.png"}}
+    for answer in (create(api, **unusable), board.edit(**unusable)):
+        named = {warning.partition(" has no effect")[0] for warning in answer.meta["warnings"]}
+        assert named == {"widget.theme", "widget.font", "widget.ctaButton", "banner.imageUrl"}
+        assert {key: answer.data[key] for key in unusable} == unusable
+
+
+def test_a_widget_size_sent_as_a_word_is_its_type(api):
+    known, unknown = (create(api, widget={"size": size}) for size in ("dynamic", "large"))
+
+    assert (known.data["widget"], "warnings" in known.meta) == ({"size": {"type": "dynamic"}}, False)
+    assert unknown.meta["warnings"] == ["widget.size.type has no effect: it must be custom or dynamic."]
+
+
+def test_a_mask_hides_its_detail_under_another_spelling(api):
+    masks = [{"field": field, "display": "partial"} for field in ("xps", "Coins", "display_name")]
+    board = api.board(displayedColumns=["xp", "coins"], userInformationDisplay=masks)
+    api.user("annabel")
+    api.score(annabel=5, bob=1)
+
+    row = board.seen_by(api.as_member("bob")).rows()[0]
+
+    assert (row["columns"], row["user"]["displayName"]) == ({"xp": "***", "coins": "***"}, "an***")
 
 
 def test_a_zone_is_echoed_as_it_was_sent(api):

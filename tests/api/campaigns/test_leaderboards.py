@@ -56,6 +56,8 @@ def test_sending_back_what_was_read_changes_nothing(api, time):
     api.user("ann", email="ann@mail.example")
     api.user("gone")
     api.post("/v1/tags", {"name": "staff"})
+    for number in range(0, 50, 2):
+        api.field(f"c{number}")
     rich = {
         **MONTHLY,
         **paying(
@@ -70,11 +72,14 @@ def test_sending_back_what_was_read_changes_nothing(api, time):
         "allowedTimeFilters": ["weekly"],
         "excludedFromPrizes": {"tags": ["staff"]},
         "widget": {"enabled": True},
-        "banner": {"ratio": Decimal("1.50")},
+        "banner": {"title": "Go", "image": None},
+        "leaderboardPageConfig": {"ratio": Decimal("1.50")},
         "translations": {"name": [{"languageCode": "de", "translation": "Pokal"}]},
         "tiePolicy": "split",
     }
     varieties = [{}, rich, {"timeZoneName": "Pacific/Kiritimati", "hasNoEndDate": True}, {"timeZone": 840}]
+    # Here the midnight in UTC that a reply writes is the very minute at which the day before ends.
+    varieties.insert(0, {"timeZone": -300, "endDate": "2026-12-31", "endTime": {"hours": 7, "ampm": "PM"}})
     boards = [api.board(**settings) for settings in varieties]
     boards[-1].post("/end")
     api.delete("/v1/users/gone")
@@ -101,6 +106,44 @@ def test_an_edit_changes_what_it_sends_and_nothing_else(api):
         "duration": before["duration"] | {"timeZone": 60},
         "updatedAt": after["updatedAt"],
     }
+
+
+def test_an_edit_of_one_key_of_an_object_keeps_its_other_keys(api):
+    button, german = (
+        {"text": "Join", "link": "https://a.example"},
+        [{"languageCode": "de", "translation": "Ja"}],
+    )
+    board = api.board(
+        widget={"whitelistedDomains": ["a.example", "b.example"], "button": button},
+        banner={"title": "Go", "description": "Now"},
+        leaderboardPageConfig={"layout": {"wide": True}},
+        translations={"name": german},
+    )
+
+    after = board.edit(
+        widget={"button": {"text": "Play"}},
+        banner={"description": None},
+        leaderboardPageConfig={"layout": {"dense": True}},
+        translations={"description": german},
+    ).data
+
+    sites = ["a.example", "b.example"]
+    assert after["widget"] == {"whitelistedDomains": sites, "button": button | {"text": "Play"}}
+    assert after["banner"] == {"title": "Go", "description": None}
+    assert after["leaderboardPageConfig"] == {"layout": {"wide": True, "dense": True}}
+    assert after["translations"] == {"name": german, "description": german}
+    cleared = board.edit(widget={"whitelistedDomains": [], "button": {}}, banner={}, translations=None).data
+    assert (cleared["widget"], cleared["banner"]) == ({"whitelistedDomains": [], "button": {}}, {})
+    assert "translations" not in cleared
+
+
+def test_edits_cannot_grow_an_object_past_what_may_be_sent_back(api):
+    board = api.board(leaderboardPageConfig={"a": "a" * 10_000})
+
+    answer = board.edit(leaderboardPageConfig={"b": "b" * 10_000})
+
+    assert list(answer.data["leaderboardPageConfig"]) == ["b"]
+    assert "leaderboardPageConfig was replaced whole" in answer.meta["warnings"][0]
 
 
 def test_an_end_date_sent_alone_ends_an_open_ended_leaderboard(api):

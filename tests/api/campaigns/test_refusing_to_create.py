@@ -104,7 +104,6 @@ def test_a_broken_format_is_validation_failed_and_names_its_field(api):
             [prize(1, -5)],
             [prize(1, 5, -1)],
             [prize(1, "5")],
-            [prize((1, 3), 5), prize(3, 1)],
             [prize(1, 5, customFields=[{"name": "a"}, {"name": "a"}])],
         ],
     }
@@ -123,6 +122,18 @@ def test_a_broken_format_is_validation_failed_and_names_its_field(api):
     for body in (b"{", b"[]", b'{"name": "\\ud800"}', b"\xff"):
         assert api.post("/v1/leaderboards", body).refusal == (400, "VALIDATION_FAILED")
     assert api.get("/v1/leaderboards").data == []
+
+
+def test_prize_rows_may_overlap_only_while_they_are_not_paid(api):
+    rows = [prize((1, 3), 5), prize(3, 1)]
+
+    stored = create(api, prizes=rows)
+
+    assert "prizes[0] and prizes[1] overlap" in stored.meta["warnings"][1]
+    paid_later = api.patch(f"/v1/leaderboards/{stored.data['_id']}", {"enablePrizePool": True})
+    for answer in (create(api, **paying(*rows)), paid_later):
+        assert answer.refusal == (400, "VALIDATION_FAILED")
+        assert "prizes[0] and prizes[1] overlap" in answer.detail
 
 
 def test_a_taken_name_or_slug_is_a_409_in_its_own_community_only(api, transport):

@@ -98,6 +98,108 @@ def test_extending_an_ended_leaderboard_adds_a_period_and_pays_no_instant_twice(
     assert api.coins("ann", "bob") == [100, 100]
 
 
+def test_an_extension_during_the_grace_lengthens_the_period_and_pays_once(api, time):
+    plain, edited_first = (api.board(endDate="2026-10-01", **paying(coins)) for coins in (100, 1))
+    api.score(ann=5)
+    time.set("2026-10-02T00:02:00Z")
+    api.score(bob=4)
+    edited_first.edit(**paying(7))
+
+    for board in (plain, edited_first):
+        assert "warnings" not in board.edit(endDate="2026-10-08").meta
+        assert board.table() == [(1, "ann", 5), (2, "bob", 4)]
+    time.set("2026-10-05T00:00:00Z")
+    run_jobs()
+    api.score(bob=2)
+    time.set("2026-10-10T00:00:00Z")
+    run_jobs()
+
+    assert plain.periods() == edited_first.periods() == [("all-time", "archived")]
+    assert api.coins("ann", "bob") == [0, 107]
+    assert api.problems() == []
+
+
+def test_an_extension_lengthens_a_period_no_further_than_its_reset(api, time):
+    week = {"graceMinutes": 10_080, **paying(100)}
+    monthly, daily = (
+        api.board(**MONTHLY, **week, endDate="2026-10-30"),
+        api.board(**DAILY, **week, startDate="2026-10-30", endDate="2026-10-30"),
+    )
+    time.set("2026-10-30T12:00:00Z")
+    api.score(ann=1)
+    time.set("2026-11-02T00:00:00Z")
+
+    monthly.edit(endDate="2026-11-20")
+    daily.edit(endDate="2026-11-20", **paying(7))
+    time.set("2026-11-09T00:00:00Z")
+    run_jobs()
+
+    assert schedule(monthly) == [
+        ("2026-10", "2026-10-01T00", "2026-11-01T00"),
+        ("2026-11", "2026-11-01T00", "2026-11-21T00"),
+    ]
+    # Its last day was never open to anyone.
+    assert monthly.states("2026-10") == {"ann": "held"}
+    assert api.coins("ann") == [100]
+    assert api.problems() == []
+
+
+def test_new_dates_that_add_a_period_say_so_even_if_it_has_ended_too(api, time):
+    frozen, restarted = api.board(endDate="2026-10-01"), api.board(endDate="2026-10-01", graceMinutes=10_080)
+    time.set("2026-10-05T00:00:00Z")
+    run_jobs()
+
+    for board, first_day in ((frozen, "2026-10-01"), (restarted, "2026-10-03")):
+        assert "add a period" in board.edit(startDate=first_day, endDate="2026-10-03").meta["warnings"][0]
+        assert [label for label, *_ in schedule(board)] == ["all-time", "all-time.2"]
+
+
+def test_a_timestamp_at_the_edge_of_a_day_in_the_zone_names_that_day(api):
+    nine, evening = {"hours": 9, "minutes": 0, "ampm": "AM"}, {"hours": 9, "minutes": 0, "ampm": "PM"}
+    for zone, start, end in (
+        ({"timeZone": -300}, "2027-01-01T05:00Z", "2027-02-01T04:59:59.999Z"),
+        ({"timeZoneName": "America/New_York"}, "2027-01-01T04:59:59.999Z", "2027-02-01T04:59Z"),
+        (
+            {"timeZone": -300, "startTime": evening, "endTime": evening},
+            "2027-01-02T02:00Z",
+            "2027-02-01T02:00Z",
+        ),
+        ({"timeZone": 600, "startTime": nine}, "2026-12-31T23:00Z", "2027-01-31T13:59:59Z"),
+        ({"timeZone": 480}, "2027-01-01T00:00Z", "2027-01-31T23:59:59.999Z"),
+    ):
+        created, edited = (
+            api.board(**MONTHLY, **zone, startDate=start, endDate=end),
+            api.board(**MONTHLY, **zone),
+        )
+        assert "warnings" not in edited.edit(startDate=start, endDate=end).meta
+
+        for board in (created, edited):
+            duration = board.get().data["duration"]
+            assert (duration["start"][:10], duration["end"][:10]) == ("2027-01-01", "2027-01-31"), (zone, end)
+            assert [label for label, *_ in schedule(board)] == ["2027-01"]
+
+
+def test_an_end_that_may_mean_the_day_before_is_warned_of(api):
+    board = api.board(**MONTHLY, **paying(100), timeZone=-300)
+
+    (short,) = board.edit(endDate="2027-02-01T05:00Z").meta["warnings"]
+    (unclear,) = board.edit(endDate="2027-02-10T03:00Z").meta["warnings"]
+
+    assert "The last period, 2027-02, lasts a day or less" in short
+    assert ("read as the day 2027-02-10" in unclear, "falls on 2027-02-09" in unclear) == (True, True)
+
+
+def test_an_hour_without_minutes_is_on_the_hour(api):
+    board = api.board(endDate="2026-10-31", endTime={"hours": 5, "ampm": "PM"}, startTime={"minutes": 30})
+    assert board.get("/schedule").data[0]["end"] == "2026-10-31T17:00:00.000Z"
+
+    answer = board.edit(startTime={"hours": 9}, duration={"endTime": {"minutes": 15}})
+
+    assert answer.data["duration"]["startTime"] == {"hours": 9, "minutes": 0, "ampm": "AM"}
+    assert answer.data["duration"]["endTime"] == {"hours": 5, "minutes": 15, "ampm": "PM"}
+    assert answer.meta["warnings"][0] == "startTime has no ampm, and was read as AM."
+
+
 def test_a_period_cut_short_into_the_past_takes_no_label_that_a_later_one_needs(api, time):
     board = api.board(**MONTHLY)
     time.set("2026-10-08T12:00:00Z")

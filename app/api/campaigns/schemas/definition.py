@@ -17,11 +17,13 @@ from app.boards.campaign import (
 from app.boards.display import TimeFilter
 from app.http.fields import Choice, Flag, FreeForm, Identifier, Items, Number, Object, Schema, Text, Whole
 from app.rules.calendar import Anchor, Frequency
+from app.rules.exact_json import JsonText
 from app.rules.prizes import TiePolicy
 
 METRIC = (r"[a-zA-Z0-9_-]+", "must be letters, numbers, underscores and hyphens.")
 MOST_COLUMNS = 50
 MOST_LISTED = 1_000
+LARGEST_TRANSLATIONS = 256 * 1024
 FURTHEST_ZONE_MINUTES = 14 * 60
 
 
@@ -100,7 +102,7 @@ class ColumnOrName(fields.Field[Any]):
 
 class TimeOfDaySchema(Schema):
     hours = Whole(1, 12)
-    minutes = Whole(0, 59)
+    minutes = Whole(0, 59, doc="0 if `hours` is sent without it.")
     ampm = Choice(("AM", "PM"))
 
 
@@ -178,11 +180,38 @@ class WidgetSizeSchema(Schema):
     value = fields.Dict(allow_none=True, error_messages={"invalid": "must be an object."})
 
 
+def checked_later(doc: str) -> fields.Raw:
+    """Takes any value. One that cannot be used draws a warning."""
+    return fields.Raw(allow_none=True, metadata={"description": doc})
+
+
+class BannerSchema(Schema):
+    enabled = checked_later("`false` hides it.")
+    title = checked_later("Text.")
+    description = checked_later("Text.")
+    image = checked_later("An http or https URL.")
+    imageUrl = checked_later("Alias for `image`.")
+
+
 class WidgetSchema(Schema):
     enabled = Flag()
     whitelistedDomains = Items(Text(1, 300), 50)
     size = Object(WidgetSizeSchema, allow_none=True)
     button = Object(WidgetButtonSchema, allow_none=True)
+    ctaButton = checked_later("Alias for `button`.")
+    theme = checked_later("`light`, `dark` or `auto`.")
+    font = checked_later("Font families, with commas between.")
+
+
+class WidgetSettings(FreeForm):
+    def __init__(self) -> None:
+        doc = 'A `size` sent as a word, such as "dynamic", is stored as its `type`.'
+        super().__init__(Object(WidgetSchema), allow_none=True, doc=doc)
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> JsonText:
+        if isinstance(value, dict) and isinstance(value.get("size"), str):
+            value = value | {"size": {"type": value["size"]}}
+        return super()._deserialize(value)
 
 
 class MaskSchema(Schema):
@@ -197,9 +226,9 @@ def prize_rows() -> Items:
 class KeptAsSent(Schema):
     """Settings that a response gives back under the name and in the shape they were sent."""
 
-    widget = FreeForm(Object(WidgetSchema), allow_none=True)
-    banner = FreeForm()
-    translations = FreeForm(Object(TranslationsSchema), allow_none=True, largest=256 * 1024)
+    widget = WidgetSettings()
+    banner = FreeForm(Object(BannerSchema))
+    translations = FreeForm(Object(TranslationsSchema), allow_none=True, largest=LARGEST_TRANSLATIONS)
     userInformationDisplay = FreeForm(Items(Object(MaskSchema), 100))
     leaderboardPageConfig = FreeForm(allow_none=True)
     enableLeaderboardReset = Flag()
