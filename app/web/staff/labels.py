@@ -91,7 +91,7 @@ def sentence_case(name: str) -> str:
 
 def reward(amounts: Reward) -> str:
     parts = ((amounts.coins, counted(amounts.coins, "coin")), (amounts.xp, f"{figure(amounts.xp)} XP"))
-    return " + ".join(text for amount, text in parts if amount) or "no coins or XP"
+    return " + ".join([*amounts.items, *(text for amount, text in parts if amount)]) or "no coins or XP"
 
 
 def player_name(board: Board, row: Row) -> str | None:

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from tests.support.api import paying, run_jobs
+from tests.support.api import paying, prize, run_jobs
 from tests.support.public_board import won_by_ann
 from tests.support.staff import board_page
 
@@ -31,6 +31,19 @@ def test_one_payout_is_cancelled_and_the_rest_are_approved(api, admin, held):
     assert page.submit(cancel, reason="Again").status == 409
     logged = admin.get("/staff/audit?actor=the-admin&action=payouts.cancel").text
     assert all(part in logged for part in ("1 entry", "bob", "A second account"))
+
+
+def test_a_prize_that_is_a_thing_is_shown_by_its_name(api, admin):
+    board = api.board(**paying(prize(1, 0, prizeName="Phone")))
+    api.score(ann=30, bob=20)
+    board.finish()
+    board.correct(disqualify=["ann"])
+    run_jobs()
+
+    page = admin.get(board_page(board, f"/periods/{board.get(PERIOD).data['_id']}/payouts"))
+
+    assert "Phone too much" in page.text
+    assert "Take back Phone?" in page.html
 
 
 def test_every_unpaid_payout_is_cancelled_at_once(admin, held):
