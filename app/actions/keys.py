@@ -70,3 +70,16 @@ def create_token(member: Member, lifetime: timedelta = TOKEN_LIFETIME) -> Issued
             community=member.community, holder=Holder.MEMBER, subject=member.entrant, expires_at=expires_at
         )
     )
+
+
+def revoke_tokens(actor: Actor, member: Member) -> int:
+    """End every token that a member holds, on every node at once. Returns how many were still good."""
+
+    def work(changing: Change) -> int:
+        live = {"holder": Holder.MEMBER, "subject": member.entrant, "expires_at__gt": changing.now}
+        revoked = revoke(actor.community, changing.now, **live)
+        if revoked:
+            audit(actor, "tokens.revoke", member.id, revoked=revoked)
+        return revoked
+
+    return change(actor.community, work)

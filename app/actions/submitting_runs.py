@@ -28,10 +28,10 @@ MINUTE = timedelta(minutes=1)
 log = logging.getLogger(__name__)
 
 
-def issue_ticket(boards: Catalog, member: Member, install: str) -> tuple[str, datetime]:
+def issue_ticket(boards: Catalog, member: Member, install: str) -> tuple[str, Ticket]:
     key = run_setup(member.community, boards.version).ticket_key
     ticket = Ticket(str(ObjectId()), member.entrant, find_install(member, install).public_key, clock.now())
-    return ticket.signed(key), ticket.issued_at
+    return ticket.signed(key), ticket
 
 
 def submit_run(member: Member, evidence: Evidence) -> Run:
@@ -74,6 +74,7 @@ def _sent_before(member: Member, evidence: Evidence) -> Run | None:
 def _checked(turn: Turn, boards: Catalog, member: Member, evidence: Evidence) -> Run:
     setup = run_setup(turn.community, boards.version)
     ticket = read_ticket(evidence.ticket, setup.ticket_key, member.entrant)
+    ticket.check_unexpired(turn.now)
     evidence.check(ticket, turn.now, setup.settings.max_points_per_second)
     _check_pace(member, turn.now, setup.settings.runs_per_minute)
     weekly = Series.WEEKLY.board(boards)

@@ -11,8 +11,10 @@ from app.communities.credentials import Credential, Holder, Permission
 from app.communities.directory import Directory, split_reference, unknown_member
 from app.communities.members import Member, Status, load_members
 from app.errors import ForbiddenError, UnauthenticatedError
+from app.results.payouts import Payout
 from app.rules.instants import FOREVER
 from app.rules.names import folded
+from app.rules.payouts import PayoutState
 
 ME = "me"
 
@@ -61,6 +63,13 @@ class Viewer:
 
     def boards(self, catalog: Catalog) -> list[Board]:
         return sorted(filter(self.may_see, catalog.boards(Kind.CAMPAIGN)), key=lambda board: board.position)
+
+    def prizes(self, board: Board) -> list[Payout]:
+        """What the member has won on a board. It stays theirs to see and claim, whoever may see the board."""
+        if self.member is None:
+            return []
+        payouts = Payout.each(community=self.community, entrant=self.member.entrant, board=board.id)
+        return [each for each in payouts if each.account.award and each.state is not PayoutState.CANCELLED]
 
     def is_self(self, entrant: str) -> bool:
         return self.member is not None and self.member.entrant == entrant

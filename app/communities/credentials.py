@@ -103,9 +103,9 @@ def issue(credential: Credential) -> Issued:
     return Issued(credential.insert(), secret)
 
 
-def revoke(community: ObjectId, now: datetime, **conditions: object) -> None:
+def revoke(community: ObjectId, now: datetime, **conditions: object) -> int:
     """Call it inside a `change`, which is what makes every process forget these credentials."""
-    Credential.objects(community=community, revoked_at=None, **conditions).update(revoked_at=now)
+    return int(Credential.objects(community=community, revoked_at=None, **conditions).update(revoked_at=now))
 
 
 def authenticate(secret: str) -> Caller:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from bson import ObjectId
 
-from app.communities.groups import unresolved
+from app.communities.groups import Group, everyone, unresolved
 from app.communities.members import (
     NUMBERS_ABOVE,
     Member,
@@ -88,10 +88,18 @@ def resolve_members(community: ObjectId, references: Sequence[str], field: str) 
 
 
 def list_members(
-    community: ObjectId, offset: int, limit: int, search: str | None = None
+    community: ObjectId,
+    offset: int,
+    limit: int,
+    search: str | None = None,
+    groups: Iterable[Group] = (),
+    status: Status | None = None,
 ) -> tuple[list[Member], int]:
     """A page of members, oldest first, and how many there are. `search` is an id or the start of a name."""
-    query: Raw = {"community": community, "status": {"$ne": Status.DELETED}}
+    # Active is the default, and so is not stored.
+    stored = {None: {"$ne": Status.DELETED}, Status.ACTIVE: {"$in": [None, Status.ACTIVE]}}
+    query: Raw = {"community": community, "status": stored.get(status, status)}
+    query |= {f"{group.kind}s": str(group.id) for group in groups if str(group.id) != everyone(community)}
     if search and search.strip():
         query["$or"] = _searching(community, search.strip())
     members = MemberDocument.collection()

@@ -2,11 +2,15 @@
 
 import hmac
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import msgspec
 
 from app.errors import InvalidError
+from app.rules.instants import iso
+
+LIFETIME = timedelta(days=7)
+"""Long enough for a run that was played offline. An older ticket could backdate a tie, or stretch a run."""
 
 
 class Ticket(msgspec.Struct, frozen=True, array_like=True):
@@ -14,6 +18,15 @@ class Ticket(msgspec.Struct, frozen=True, array_like=True):
     entrant: str
     public_key: bytes
     issued_at: datetime
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.issued_at + LIFETIME
+
+    def check_unexpired(self, now: datetime) -> None:
+        if now >= self.expires_at:
+            detail = f"ticket expired at {iso(self.expires_at)}. Take a new one as each run starts."
+            raise InvalidError(detail, "TICKET_EXPIRED")
 
     def signed(self, key: bytes) -> str:
         claims = urlsafe_b64encode(msgspec.msgpack.encode(self)).decode()

@@ -84,10 +84,12 @@ FOR_KEYS = {
     "GET /v1/users/<user>": "getUserData",
     "PATCH /v1/users/<user>": "createUser",
     "POST /v1/users/<user>/tokens": "createUser",
+    "POST /v1/users/<user>/tokens/revoke": "createUser",
     "DELETE /v1/users/<user>": "createUser",
 }
-# These take any member's token and no key, because run boards have no audience.
+# These take any member's token and no key. Run boards have no audience.
 FOR_PLAYERS = [
+    "GET /v1/users/me/payouts",
     "POST /v1/installs",
     "POST /v1/run-tickets",
     "POST /v1/runs",

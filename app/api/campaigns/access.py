@@ -49,6 +49,18 @@ def requires(*permissions: Permission, or_member: bool = False) -> Callable[[Vie
     )
 
 
+def for_members(view: View) -> View:
+    """A member token, and no key."""
+
+    def check() -> None:
+        held = _identify()
+        if held.holder is not Holder.MEMBER:
+            raise ForbiddenError("This needs a member token, from POST /v1/users/{user}/tokens.")
+        g.viewer = Viewer.holding(held)
+
+    return guard(check, 401, 403, 429, **{"x-permission": "a member token"})(view)
+
+
 def readable(view: View) -> View:
     """A key with `leaderboard`, a member token, or a guest where the board allows one."""
     with_credential = requires(Permission.LEADERBOARD, or_member=True)(view)

@@ -7,11 +7,12 @@ from typing import Any
 from marshmallow import fields
 from msgspec import structs
 
-from app.actions.keys import TOKEN_LIFETIME, create_token
+from app.actions.keys import TOKEN_LIFETIME, create_token, revoke_tokens
 from app.actions.members import create_member, erase_member, update_member, upsert_members
 from app.actions.roster import Profile
-from app.api.campaigns.access import actor, requires, viewer
-from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
+from app.api.campaigns.access import actor, credential, for_members, requires, viewer
+from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes, warn
+from app.api.campaigns.payouts import presented_payouts
 from app.api.campaigns.rejections import rejections, separated
 from app.api.campaigns.schemas.members import (
     ManyUsersSchema,
@@ -20,18 +21,23 @@ from app.api.campaigns.schemas.members import (
     UpsertedSchema,
     UserSchema,
 )
+from app.api.campaigns.schemas.results import PayoutSchema
 from app.communities.credentials import Permission
 from app.communities.directory import find_member, list_members
-from app.communities.groups import Groups
-from app.communities.members import Member
+from app.communities.groups import GroupKind, Groups
+from app.communities.members import Member, Status
 from app.http.fields import Instant, Schema, Text, Whole
 from app.ledger.wallets import balances
+from app.results.payouts import Payout
 
 routes = Routes("Members", __name__, url_prefix="/v1/users")
 
 
 class SearchQuery(PageQuery):
     search = Text(doc="Any id, or the start of a username, email or word of a display name.")
+    role = Text(doc="Only members with this role, by name or id.")
+    tag = Text(doc="Only members with this tag, by name or id.")
+    status = Text(doc="Only members who are `active`, or `suspended`.")
 
 
 class NewTokenSchema(Schema):
@@ -41,6 +47,10 @@ class NewTokenSchema(Schema):
 class TokenSchema(Schema):
     secret = fields.String(data_key="token", required=True)
     expires_at = Instant(attribute="credential.expires_at", data_key="expiresAt", required=True)
+
+
+class RevokedSchema(Schema):
+    revoked = fields.Integer(required=True, metadata={"description": "How many tokens were still good."})
 
 
 @routes.post("")
@@ -69,9 +79,20 @@ def upsert_users(body: dict[str, Any]) -> dict[str, object]:
 @requires(Permission.GET_USER_DATA)
 @routes.query(SearchQuery)
 @routes.replies(UserSchema, "Read users success.", many=True)
-def list_users(paging: Paging, search: str | None = None) -> Reply:
+def list_users(paging: Paging, search: str | None = None, status: str | None = None, **named: str) -> Reply:
     """List members, oldest first"""
-    members, total = list_members(viewer().community, paging.offset, paging.limit, search)
+    community = viewer().community
+    found = {kind: Groups(community).find(GroupKind(kind), name) for kind, name in named.items()}
+    unknown = [
+        f"{kind} {named[kind]} is not a {kind} of this community." for kind in found if not found[kind]
+    ]
+    if status not in (None, Status.ACTIVE, Status.SUSPENDED):
+        unknown.append(f"status {status} is neither active nor suspended.")
+    if unknown:
+        warn(unknown)
+        return paging.reply([], 0)
+    groups, wanted = filter(None, found.values()), Status(status) if status else None
+    members, total = list_members(community, paging.offset, paging.limit, search, groups, wanted)
     return paging.reply(_presented(members), total)
 
 
@@ -107,6 +128,25 @@ def delete_user(user: str) -> dict[str, object]:
 def create_user_token(body: dict[str, Any], user: str) -> object:
     """Issue a short-lived token that acts as this member"""
     return create_token(find_member(viewer().community, user), timedelta(seconds=body["expiresInSeconds"]))
+
+
+@routes.post("/<path:user>/tokens/revoke")
+@requires(Permission.CREATE_USER)
+@routes.replies(RevokedSchema, "Revoke tokens success.")
+def revoke_user_tokens(user: str) -> dict[str, int]:
+    """End all of this member's tokens at once, as when they sign out"""
+    return {"revoked": revoke_tokens(actor(), find_member(viewer().community, user))}
+
+
+@routes.get("/me/payouts")
+@for_members
+@routes.query(PageQuery)
+@routes.replies(PayoutSchema, "Read payouts success.", many=True)
+def list_own_payouts(paging: Paging) -> Reply:
+    """List the token's member's payouts, newest first, also on leaderboards that they cannot see"""
+    own = {"community": viewer().community, "entrant": credential().subject}
+    payouts = Payout.some(paging.offset, paging.limit, "-created_at", "id", **own)
+    return paging.reply(presented_payouts(payouts), Payout.how_many(**own))
 
 
 def _presented(members: Sequence[Member]) -> list[dict[str, object]]:

@@ -35,6 +35,7 @@ class InstallSchema(Schema):
 class TicketSchema(Schema):
     ticket = fields.String(required=True)
     issuedAt = Instant(required=True)
+    expiresAt = Instant(required=True, doc="The run has to arrive before this.")
 
 
 class EvidenceSchema(Schema):
@@ -85,8 +86,8 @@ def create_install(body: dict[str, str]) -> dict[str, object]:
 @routes.response(201, TicketSchema)
 def create_ticket(body: dict[str, str]) -> dict[str, object]:
     """Take a ticket as a run starts; it is good for that one run"""
-    ticket, issued_at = issue_ticket(boards(), player(), body["installId"])
-    return {"ticket": ticket, "issuedAt": issued_at}
+    signed, ticket = issue_ticket(boards(), player(), body["installId"])
+    return {"ticket": signed, "issuedAt": ticket.issued_at, "expiresAt": ticket.expires_at}
 
 
 @routes.post("/runs")

@@ -7,8 +7,9 @@ from cachetools import TTLCache, cached
 
 from app.actions.rankings import Current, current_ranking, period_ranking
 from app.boards.appearance import Widget
-from app.boards.board import Board
+from app.boards.board import Board, BoardState
 from app.results.periods import find_period
+from app.rules.prizes import PrizeList
 from app.storage.clock import clock
 from app.web.board.choices import Choices
 from app.web.board.heading import Countdown, Heading
@@ -27,11 +28,11 @@ def draw_page(visit: Visit, choices: Choices) -> str:
     period, ranking = chosen.period, chosen.ranking
     return render(
         "board.html",
+        Widget.of(visit.campaign.display),
         visit=visit,
         choices=choices,
         heading=Heading.of(visit.campaign, choices.languages),
         countdown=Countdown.of(board, now),
-        button=Widget.of(visit.campaign.display).button,
         zone=visit.campaign.zone,
         state=chosen.state,
         period=period,
@@ -39,8 +40,20 @@ def draw_page(visit: Visit, choices: Choices) -> str:
         sheet=read_sheet(visit, ranking, choices.page) if ranking else None,
         tabs=tabs_of(visit, now),
         neighbours=neighbours(board, period, now) if period else None,
-        prizes=(ranking.table if ranking and ranking.table.period else board).terms.prizes,
+        prizes=_prizes(board, chosen),
         podiums=recent_podiums(visit),
+        wins=own_wins(visit),
+    )
+
+
+def draw_prizes_page(visit: Visit, choices: Choices) -> str:
+    """For a winner who may no longer see the board: its name, and their own prizes."""
+    return render(
+        "own_prizes.html",
+        Widget.of(visit.campaign.display),
+        visit=visit,
+        heading=Heading.of(visit.campaign, choices.languages),
+        zone=visit.campaign.zone,
         wins=own_wins(visit),
     )
 
@@ -61,3 +74,11 @@ def _chosen(board: Board, choices: Choices, now: datetime) -> Current:
         return current_ranking(board, now, choices.time_filter)
     period = find_period(board, choices.period, now)
     return Current(board.state(now), period, period_ranking(board, period))
+
+
+def _prizes(board: Board, chosen: Current) -> PrizeList:
+    """Those of the period, also beside a time filter. The board's own may have changed since it ended."""
+    if chosen.period is None or chosen.ranking is None:
+        return PrizeList() if chosen.state is BoardState.ENDED else board.terms.prizes
+    ranking = chosen.ranking if chosen.ranking.table.period else period_ranking(board, chosen.period)
+    return ranking.table.terms.prizes

@@ -15,6 +15,7 @@ from app.results.periods import Period
 from app.rules.instants import MILLISECOND
 from app.rules.payouts import UNPAID, PayoutState
 from app.standings.ranking import Ranking, Row
+from app.web.board.sheet import prize_states
 from app.web.board.visits import Visit
 
 RECENT_PERIODS = 3
@@ -25,6 +26,7 @@ RECENT_WINS = 3
 class Podium(NamedTuple):
     period: Period
     rows: list[ShownRow]
+    is_in_review: bool
 
 
 class Win(NamedTuple):
@@ -56,24 +58,18 @@ def recent_podiums(visit: Visit) -> list[Podium]:
         return []
     tops = [_top_of(board, period) for period in periods]
     shown = iter(show(visit.viewer, board, tops[0][0], [row for _, rows in tops for row in rows]))
-    return [
-        Podium(period, [row for row in islice(shown, len(rows)) if isinstance(row, ShownRow)])
-        for period, (_, rows) in zip(periods, tops, strict=True)
-    ]
+    podiums = []
+    for period, (ranking, rows) in zip(periods, tops, strict=True):
+        clear = [row for row in islice(shown, len(rows)) if isinstance(row, ShownRow)]
+        states = prize_states(ranking, clear)
+        kept = [row for row in clear if states.get(row.person.id) is not PayoutState.CANCELLED]
+        podiums.append(Podium(period, kept, PayoutState.HELD in states.values()))
+    return podiums
 
 
 def own_wins(visit: Visit) -> list[Win]:
     """Every prize that waits for the visitor's details, and the latest of the others; newest first."""
-    if visit.viewer.member is None:
-        return []
-    board = visit.board
-    payouts = {
-        payout.period: payout
-        for payout in Payout.each(
-            community=board.community, entrant=visit.viewer.member.entrant, board=board.id
-        )
-        if payout.account.award and payout.state is not PayoutState.CANCELLED
-    }
+    payouts = {payout.period: payout for payout in visit.viewer.prizes(visit.board)}
     periods = Period.each("-start", id__in=list(payouts)) if payouts else ()
     wins = [Win(period, payouts[period.id]) for period in periods]
     return [win for index, win in enumerate(wins) if index < RECENT_WINS or win.needs_claim]

@@ -14,14 +14,23 @@ _templates = templates_of("app.web.board")
 _templates.filters |= {each.__name__: each for each in FILTERS}
 
 
-def render(template: str, **values: object) -> str:
-    return _templates.get_template(template).render(theme=asked_theme(), **values)
+def render(template: str, widget: Widget, **values: object) -> str:
+    theme = asked_theme() or widget.theme
+    return _templates.get_template(template).render(theme=theme, widget=widget, **values)
+
+
+def asked_display() -> Display:
+    """That of the board in the address, whether or not the visitor may see it."""
+    return g.get("display") or Display()
 
 
 def respond(html: str, status: int = 200) -> Response:
-    display: Display = g.get("display") or Display()
+    display = asked_display()
     response = Response(html, status)
     response.vary = "Authorization, Accept-Language"
+    # Without the database the board's sites are unknown. Any may frame the notice, which holds nothing of
+    # the board, and which the script leaves only by a reload: the board then comes under its own policy.
+    framed_by = ("*",) if status >= 500 else Widget.of(display).sites
     # By scheme and not by host, which would tell a stranger where a private board keeps its pictures.
     images_from = ("https:", "http:") if has_pictures(display) else ()
-    return protect(response, framed_by=Widget.of(display).sites, images_from=images_from)
+    return protect(response, framed_by=framed_by, images_from=images_from)

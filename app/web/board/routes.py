@@ -11,7 +11,7 @@ from app.http.parsing import load_field
 from app.results.payouts import find_payout, unknown_payout
 from app.web.base.headers import protect
 from app.web.board.choices import Choices
-from app.web.board.page import draw_guest_page, draw_page
+from app.web.board.page import draw_guest_page, draw_page, draw_prizes_page
 from app.web.board.rendering import respond
 from app.web.board.visits import admit_visitor, sign_in
 
@@ -26,7 +26,8 @@ _ANSWERS = fields.Dict(Text(1, 100), Text(0, 2_000, multiline=True))
 def page(community: str, slug: str) -> Response:
     visit = admit_visitor(community, slug)
     is_shared = visit.viewer.member is None and request.if_none_match
-    response = respond((draw_guest_page if is_shared else draw_page)(visit, Choices.asked()))
+    draw = draw_guest_page if is_shared else draw_page if visit.sees_board else draw_prizes_page
+    response = respond(draw(visit, Choices.asked()))
     response.add_etag()
     response.make_conditional(request)
     return response

@@ -3,8 +3,13 @@
 from dataclasses import dataclass
 from itertools import islice
 
+from bson import ObjectId
+
 from app.actions.showing import BlurredRow, ShownRow, show
 from app.communities.fields import user_fields
+from app.results.archive import ArchivedRanking
+from app.results.payouts import Payout
+from app.rules.payouts import PayoutState
 from app.standings.ranking import Ranking
 from app.storage.transactions import snapshot
 from app.web.board.visits import Visit
@@ -29,6 +34,7 @@ class Sheet:
     total: int
     has_more: bool
     own: ShownRow | None
+    prize_states: dict[ObjectId, PayoutState]
     own_page: int | None
     """The page that lists the visitor's row, unless it lies among blurred ones."""
     may_rank: bool
@@ -65,6 +71,7 @@ def read_sheet(visit: Visit, ranking: Ranking, page: int) -> Sheet:
         total=total,
         has_more=not blurred and offset + len(listed) < total,
         own=next((row for row in shown if isinstance(row, ShownRow) and row.is_own), None),
+        prize_states=prize_states(ranking, [row for row in shown if isinstance(row, ShownRow)]),
         own_page=mine[0].position // ROWS_PER_PAGE + 1 if is_listed else None,
         may_rank=member is not None and ranking.table.eligibility(member).is_ranked,
         score_title=names.get(metric, metric),
@@ -76,3 +83,14 @@ def read_sheet(visit: Visit, ranking: Ranking, page: int) -> Sheet:
             if name in _TITLES or name in fields
         },
     )
+
+
+def prize_states(ranking: Ranking, rows: list[ShownRow]) -> dict[ObjectId, PayoutState]:
+    """By member. A row's prize has none until its payout has been drawn up."""
+    winners = [str(row.person.id) for row in rows if row.award]
+    if not (winners and isinstance(ranking, ArchivedRanking)):
+        return {}
+    payouts = Payout.each(community=ranking.table.community, period=ranking.table.period, entrant__in=winners)
+    return {
+        ObjectId(each.entrant): each.state for each in payouts if each.revision == ranking.revision.number
+    }

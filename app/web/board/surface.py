@@ -1,9 +1,10 @@
 from flask import Flask, Response, request
 
+from app.boards.appearance import Widget
 from app.http.failures import Failure
 from app.http.surfaces import Surface
 from app.web.board.choices import asked_theme
-from app.web.board.rendering import render, respond
+from app.web.board.rendering import asked_display, render, respond
 from app.web.board.routes import PREFIX, routes
 from app.web.board.visits import SIGN_IN
 
@@ -25,8 +26,11 @@ def render_failure(failure: Failure) -> Response:
     if status == 401 and failure.code != SIGN_IN:
         title, detail = "Your session has ended", "Reload the site or app that brought you here to carry on."
     elif status >= 500:
-        title, detail = "We will be right back", "The leaderboard is out of reach. Try again in a moment."
-    response = respond(render("problem.html", title=title, detail=detail, way_back=_way_back(status)), status)
+        title, detail = "We will be right back", "The leaderboard is out of reach. This page keeps trying."
+    values = {"title": title, "detail": detail, "way_back": _way_back(status), "is_outage": status >= 500}
+    widget = Widget.of(asked_display())
+    # A theme shows that the board exists, which only a list of sites gives away already.
+    response = respond(render("problem.html", widget if widget.sites else Widget(), **values), status)
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     return response

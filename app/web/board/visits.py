@@ -14,6 +14,7 @@ from app.errors import ForbiddenError, NotFoundError, UnauthenticatedError
 from app.http.callers import admit_caller, admit_guest, bearer_token
 from app.journal.audit import Actor
 from app.storage.documents import object_id
+from app.storage.outages import prompt_in_outage
 
 SIGN_IN = "SIGN_IN"
 
@@ -27,12 +28,14 @@ class Visit:
     """The community's."""
     actor: Actor | None
     """None for a guest."""
+    sees_board: bool
+    """False for a winner who is let in only for their prizes."""
 
 
 def admit_visitor(community: str, slug: str) -> Visit:
-    """A board that the visitor may not see answers as an unknown one does."""
+    """A board that the visitor may not see, and has no prize on, answers as an unknown one does."""
     identifier = object_id(community)
-    version = current_version(identifier) if identifier else None
+    version = prompt_in_outage(current_version)(identifier) if identifier else None
     board = catalog(identifier, version).by_slug(Kind.CAMPAIGN, slug) if identifier and version else None
     # An embed first loads without its token, so even a refusal has to load in the board's frames.
     g.display = board.campaign.display if board and board.campaign else None
@@ -42,8 +45,10 @@ def admit_visitor(community: str, slug: str) -> Visit:
     else:
         admit_guest()
         viewer, actor = Viewer.guest(identifier) if identifier else None, None
-    if viewer and version and board and board.campaign and viewer.may_see(board):
-        return Visit(viewer, board, board.campaign, version, actor)
+    if viewer and version and board and board.campaign:
+        sees_board = viewer.may_see(board)
+        if sees_board or viewer.prizes(board):
+            return Visit(viewer, board, board.campaign, version, actor, sees_board)
     if token:
         raise NotFoundError("This leaderboard does not exist, is switched off, or is not open to you.")
     raise sign_in()

@@ -198,3 +198,43 @@ def test_a_token_lasts_as_long_as_asked_and_only_while_its_member_is_active(api,
     assert ann.get("/v1/leaderboards").status == 200
     time.advance(minutes=10)
     assert ann.get("/v1/leaderboards").refusal == (401, "AUTH_API_KEY_INVALID")
+
+
+def test_members_are_listed_by_tag_role_and_status(api):
+    gold = api.post("/v1/tags", {"name": "gold"}).data["_id"]
+    api.post("/v1/roles", {"name": "VIP"})
+    api.user("ann", tags=["gold"], roles=["VIP"])
+    api.user("bob", tags=["gold"], status="suspended")
+    api.user("cat", roles=["VIP"])
+    api.user("dan", tags=["gold"])
+    api.delete("/v1/users/dan")
+
+    for query, expected in {
+        "tag=gold": ["ann", "bob"],
+        f"tag={gold}&search=b": ["bob"],
+        "role=VIP": ["ann", "cat"],
+        "role=VIP&tag=gold": ["ann"],
+        "role=@all": ["ann", "bob", "cat"],
+        "status=active": ["ann", "cat"],
+        "status=suspended&tag=gold": ["bob"],
+    }.items():
+        assert usernames(api, query) == expected, query
+    for name, value in (("tag", "VIP"), ("role", "nobody"), ("status", "deleted")):
+        answer = api.get(f"/v1/users?{name}={value}")
+        assert answer.data == []
+        assert [warning.startswith(f"{name} {value} ") for warning in answer.meta["warnings"]] == [True]
+
+
+def test_revoking_ends_every_token_of_one_member_at_once(api):
+    board = api.board()
+    api.score(ann=1, bob=2)
+    holders = [api.as_member(name) for name in ("ann", "ann", "bob")]
+
+    def statuses():
+        return [board.seen_by(each).get("/standings").status for each in holders]
+
+    assert statuses() == [200, 200, 200]
+    assert api.post("/v1/users/ann/tokens/revoke").data == {"revoked": 2}
+    assert api.post("/v1/users/ann/tokens/revoke").data == {"revoked": 0}
+    holders.append(api.as_member("ann"))
+    assert statuses() == [401, 401, 200, 200]

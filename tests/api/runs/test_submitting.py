@@ -252,3 +252,21 @@ def test_an_install_is_one_members_key(api, players):
         assert refusal(ann.api.post("/v1/installs", {"publicKey": key})) == (422, "VALIDATION_FAILED")
     for install in (bob.install, "unknown"):
         assert refusal(ann.api.post("/v1/run-tickets", {"installId": install})) == (422, "INSTALL_NOT_FOUND")
+
+
+def test_a_ticket_expires_after_a_week_but_a_run_that_came_in_time_stands(api, players, time):
+    take_runs(api)
+    (ann,) = players("ann")
+    ticket = ann.ticket()
+    in_time, kept_back = ann.play(10), ann.play(20)
+    time.advance(days=7, minutes=-1)
+    ann.sign_in()
+    first = answered(ann.send(in_time))
+    time.advance(minutes=2)
+
+    assert refusal(ann.send(kept_back)) == (422, "TICKET_EXPIRED")
+    assert refusal(ann.send(signed_run(ann.key, ticket, 30, 7 * 86_400_000))) == (422, "TICKET_EXPIRED")
+    assert answered(ann.send(in_time)) == first
+    run_jobs()
+    assert ann.rows("all-time") == [(1, "ann", 10)]
+    assert at(ticket["expiresAt"]) - at(ticket["issuedAt"]) == timedelta(days=7)

@@ -1,8 +1,10 @@
 import logging
+import re
 
 import pytest
 from bson import ObjectId
 from playwright.sync_api import expect
+from pymongo.errors import ConnectionFailure
 from werkzeug import Request, Response
 
 from app.boards.board import Board
@@ -134,3 +136,74 @@ def test_the_page_follows_the_scores_rides_out_an_outage_and_ends_with_its_token
     time.advance(hours=2)
     page.clock.fast_forward(REFRESH_MS)
     expect(page.get_by_role("heading", level=1)).to_have_text("Your session has ended")
+
+
+@pytest.mark.parametrize("is_framed", [True, False])
+def test_back_does_not_bring_a_member_who_has_signed_out_back(api, page, site, snippet_of, is_framed):
+    pages = {"/signed-out": "Goodbye"}
+    with host_site(pages) as host:
+        board = won_by_ann(api, widget={"whitelistedDomains": [host]}, allowedTimeFilters=["daily"])
+        token = api.as_member("ann").token
+        pages["/"] = snippet_of(board).replace(TOKEN_PLACEHOLDER, token)
+        page.goto(host if is_framed else f"{site}{address_of(board)}#token={token}")
+        view = page.frame_locator("iframe") if is_framed else page
+        view.get_by_role("link", name="Final day").click()
+        expect(view.get_by_role("link", name="Final day")).to_have_attribute("aria-current", "page")
+        expect(view.get_by_label("Address")).to_be_visible()
+
+        pages["/"] = snippet_of(board).replace(f"#token={TOKEN_PLACEHOLDER}", "")
+        page.goto(f"{host}/signed-out")
+        page.go_back()
+
+        expect(view.get_by_role("heading", level=1)).to_have_text("Sign in to see this leaderboard")
+        kept = "JSON.stringify([history.state, location.href, sessionStorage, localStorage])"
+        assert token not in page.frames[-1].evaluate(kept)
+
+
+def test_a_page_that_the_browser_keeps_for_back_holds_nothing_of_the_member(api, page):
+    board = won_by_ann(api)
+    page.goto(f"{address_of(board)}#token={api.as_member('ann').token}")
+    expect(page.get_by_label("Address")).to_be_visible()
+
+    page.evaluate("dispatchEvent(new PageTransitionEvent('pagehide', {persisted: true}))")
+    assert "Trophy" not in page.content()
+    page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
+
+    expect(page.get_by_role("heading", level=1)).to_have_text("Sign in to see this leaderboard")
+
+
+def test_an_embed_that_opens_in_an_outage_comes_back_unaided_and_only_on_its_own_sites(
+    api, page, snippet_of, monkeypatch
+):
+    def away(_community):
+        raise ConnectionFailure
+
+    pages, frame = {}, page.frame_locator("iframe")
+    page.clock.install()
+    with host_site(pages) as allowed, host_site(pages) as refused:
+        board = won_by_ann(api, widget={"whitelistedDomains": [allowed]})
+        pages["/"] = snippet_of(board).replace(TOKEN_PLACEHOLDER, api.as_member("ann").token)
+
+        def open_in_an_outage(host):
+            with monkeypatch.context() as patch:
+                patch.setattr("app.web.board.visits.current_version", away)
+                page.goto(host)
+                expect(frame.get_by_role("heading", name="We will be right back")).to_be_visible()
+
+        open_in_an_outage(allowed)
+        page.clock.fast_forward(REFRESH_MS)
+        expect(frame.get_by_role("heading", name="You won: Trophy")).to_be_visible()
+
+        open_in_an_outage(refused)
+        with page.expect_console_message(lambda message: "frame-ancestors" in message.text):
+            page.clock.fast_forward(REFRESH_MS)
+        expect(frame.get_by_text("Trophy")).to_have_count(0)
+
+
+def test_a_members_page_takes_the_widgets_theme_and_font(api, page):
+    board = won_by_ann(api, widget={"theme": "dark", "font": "DejaVu Serif, serif"})
+
+    page.goto(f"{address_of(board)}#token={api.as_member('ann').token}")
+
+    expect(page.get_by_label("Address")).to_have_css("font-family", re.compile('^"DejaVu Serif", serif'))
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")

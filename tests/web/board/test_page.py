@@ -188,3 +188,39 @@ def test_a_view_that_does_not_exist_names_the_cause_and_leads_back(api):
         assert answer.status == status, query
         assert cause in words(answer.text)
         assert "Back to the standings" in answer.text
+
+
+def test_an_ended_board_shows_the_prizes_that_it_offered_in_every_view(api, time):
+    board = open_to_guests(api, endDate="2026-10-02", allowedTimeFilters=["daily"], **paying(10))
+    api.score(ann=1)
+    time.advance(days=3)
+    run_jobs()
+
+    board.edit(**paying(prize(1, 999, prizeName="Yacht")))
+
+    for query in ("", "?timeFilter=daily", "?period=all-time"):
+        assert part(visit(api.as_guest(), board, query), "<h2>Prizes", "</ul>") == "1st Prize 1 10 coins"
+
+
+def test_past_winners_leave_out_a_cancelled_prize_and_mark_those_in_review(api, time):
+    board = open_to_guests(api, requirePrizeApproval=True, **DAILY, **paying(10, 5))
+    api.score(ann=10, bob=7)
+    time.advance(days=1)
+    run_jobs()
+
+    board.post("/periods/2026-10-01/cancel", {"reason": "Broke the rules", "users": ["ann"]})
+
+    assert part(visit(api.as_guest(), board), "Past winners", "</section>") == "1 Oct 2026 In review 2 bob 7"
+
+
+def test_the_widget_and_the_banner_shape_the_page_and_the_address_picks_the_theme(api):
+    widget = {"theme": "dark", "ctaButton": {"text": "Join", "link": "https://example.com/join"}}
+    board = open_to_guests(api, widget=widget, banner={"imageUrl": "https://example.com/b.png"})
+
+    answer = visit(api.as_guest(), board)
+
+    assert 'data-theme="dark"' in answer.text
+    assert part(answer, 'href="https://example.com/join"[^>]*>', "</a>") == "Join"
+    assert '<img class="cover" src="https://example.com/b.png"' in answer.text
+    assert "img-src 'self' https:" in answer.headers["Content-Security-Policy"]
+    assert 'data-theme="light"' in visit(api.as_guest(), board, "?theme=light").text

@@ -1,11 +1,13 @@
 // Keeps the page fresh, and sends a member's token as a header with each request.
 // The token arrives in the address's fragment, which browsers send to no server.
+// It is kept out of the history, where Back would bring it to whoever uses the browser next.
 "use strict";
 
 const REFRESH_MS = 15_000;
+const RELOAD_MS = 10_000;
 const isFramed = window.parent !== window;
 
-let token = history.state?.token;
+let token = tokenBeforeReload();
 let shown = { address: null, etag: null };
 let newestRequest = 0;
 const markupAsSent = new WeakMap();
@@ -15,8 +17,41 @@ function takeToken() {
   if (given === null) return;
   // What cannot stand in a header is no token, and the server will say so.
   token = given.replace(/[^\w-]/g, "?");
-  // The history entry keeps it through a reload, and needs no cookie or storage.
-  history.replaceState({ token }, "", location.pathname + location.search);
+  history.replaceState(null, "", location.pathname + location.search);
+}
+
+function tokenBeforeReload() {
+  try {
+    const left = JSON.parse(sessionStorage.getItem(location.pathname));
+    sessionStorage.removeItem(location.pathname);
+    const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
+    return isReload && !isFramed && Date.now() < left?.until ? left.token : undefined;
+  } catch {
+    return undefined; // The browser blocks storage.
+  }
+}
+
+// The browser may keep this very page for Back, so it must hold neither the token nor what that showed.
+function leave() {
+  if (!token) return;
+  const left = JSON.stringify({ token, until: Date.now() + RELOAD_MS });
+  token = undefined;
+  shown = {};
+  newestRequest++;
+  document.querySelector("main").replaceChildren();
+  document.querySelector("main").dataset.view = "left";
+  try {
+    // A frame needs none of this: its site gives it a token again, or has signed the member out.
+    if (!isFramed) sessionStorage.setItem(location.pathname, left);
+  } catch {
+    // The browser blocks storage, so a reload is a guest's.
+  }
+}
+
+// Any site may frame the notice of an outage. Only a reload puts the board under its own policy.
+function reopen() {
+  if (token) history.replaceState(null, "", `#token=${token}`);
+  location.reload();
 }
 
 async function send(address, { headers, ...options }) {
@@ -32,15 +67,30 @@ async function load({ isRefresh = false } = {}) {
   const { response, page } = await send(address, { headers }).catch(() => ({}));
   if (request !== newestRequest) return;
   const isAway = !response || response.status === 429 || response.status >= 500;
-  document.getElementById("offline").hidden = !isAway;
+  const showsOutage = viewOf(document) === "outage";
+  if (showsOutage && !isAway) return reopen();
+  document.getElementById("offline").hidden = !isAway || showsOutage;
   document.documentElement.classList.remove("loading");
   const fresh = page?.querySelector("main");
   if (isAway || !fresh) return;
   // A page that was opened with a header, which this script cannot repeat, stays as it came.
-  if (isRefresh && !token && viewOf(document) === "member" && viewOf(page) !== "member") return;
+  if (isRefresh && !token && isMembers(document) && !isMembers(page)) return;
   shown = { address, etag: response.headers.get("ETag") };
   document.title = page.title;
+  style(page);
   draw(fresh);
+}
+
+// The policy allows no inline style, so the font comes as data.
+function style(page) {
+  const root = document.documentElement;
+  const { theme = "", font = "" } = page.documentElement.dataset;
+  root.dataset.theme = theme;
+  root.style.setProperty("--widget-font", font);
+}
+
+function isMembers(page) {
+  return ["member", "winner"].includes(viewOf(page));
 }
 
 function viewOf(page) {
@@ -86,7 +136,7 @@ async function follow(event) {
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   // Inside a frame, new entries would take over the host page's back button.
-  history[isFramed ? "replaceState" : "pushState"]({ token }, "", link.href);
+  history[isFramed ? "replaceState" : "pushState"](null, "", link.href);
   await load();
   const standings = document.getElementById("standings");
   if (standings?.getBoundingClientRect().top < 0) window.scrollTo(0, standings.offsetTop);
@@ -124,6 +174,7 @@ function refresh() {
 }
 
 takeToken();
+style(document);
 document.documentElement.classList.toggle("loading", Boolean(token));
 document.documentElement.classList.toggle("framed", isFramed);
 
@@ -137,6 +188,8 @@ document.addEventListener("DOMContentLoaded", () => {
     takeToken();
     load();
   });
+  window.addEventListener("pagehide", leave);
+  window.addEventListener("pageshow", (event) => event.persisted && refresh());
   setInterval(refresh, REFRESH_MS);
   setInterval(tick, 1_000);
   tick();
