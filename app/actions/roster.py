@@ -7,7 +7,7 @@ from msgspec import structs
 
 from app.communities.directory import Directory
 from app.communities.groups import GroupKind, Groups, everyone
-from app.communities.members import Member, Status, handle, insert_members, new_members, replace_members
+from app.communities.members import Member, Status, insert_members, new_members, replace_members
 from app.errors import ConflictError, InvalidError
 from app.standings.settling import Unsettled, unsettle
 from app.storage.lanes import Turn
@@ -32,7 +32,7 @@ class Roster:
     def __init__(self, turn: Turn, profiles: Sequence[Profile], *references: str) -> None:
         self._turn = turn
         self.directory = Directory(
-            turn.community, [*references, *(each for p in profiles for each in _handles(p))]
+            turn.community, [*references, *(each for p in profiles for each in _references(p))]
         )
         needs_groups = any(profile.get("roles") or profile.get("tags") for profile in profiles)
         self._groups = Groups(turn.community) if needs_groups else None
@@ -43,9 +43,9 @@ class Roster:
 
     def match(self, profile: Profile) -> Member | None:
         external_id, username = profile.get("external_id"), profile.get("username")
-        if external_id and (member := self.directory.get(handle("externalId", external_id))):
+        if external_id and (member := self.directory.get(f"externalId:{external_id}")):
             return member
-        member = self.directory.get(handle("username", username)) if username else None
+        member = self.directory.get(f"username:{username}") if username else None
         # The same username under another external id is someone else, and must not take this one over.
         return None if member and external_id and member.external_id else member
 
@@ -83,7 +83,7 @@ class Roster:
         return changes
 
     def _checked(self, member: Member) -> Member:
-        for each in member.handles:
+        for each in (f"username:{member.username}", *member.handles):
             if (holder := self.directory.get(each)) and holder.id != member.id:
                 kind, _, text = each.partition(":")
                 raise ConflictError(f"Another member has the {kind} {text}.", "USER_EXISTS")
@@ -98,10 +98,10 @@ class Roster:
         return new
 
 
-def _handles(profile: Profile) -> list[str]:
+def _references(profile: Profile) -> list[str]:
     given = {
         "username": profile.get("username"),
         "email": profile.get("email"),
         "externalId": profile.get("external_id"),
     }
-    return [handle(kind, text) for kind, text in given.items() if text]
+    return [f"{kind}:{text}" for kind, text in given.items() if text]

@@ -15,7 +15,7 @@ from app.communities.credentials import Credential, Holder, Issued, issue, revok
 from app.communities.staff import Staff, StaffRole
 from app.errors import ConflictError, InvalidError, NotFoundError, UnauthenticatedError
 from app.journal.audit import Actor, audit
-from app.rules.names import folded
+from app.rules.names import caseless
 from app.settings import Rate
 from app.storage import quotas
 from app.storage.clock import clock
@@ -41,7 +41,7 @@ def create_staff(actor: Actor, username: str, password: str, role: StaffRole) ->
         return Staff(
             community=actor.community,
             username=username,
-            folded_username=folded(username),
+            folded_username=caseless(username),
             role=role,
             password_hash=password_hash,
             created_at=clock.now(),
@@ -54,7 +54,7 @@ def create_staff(actor: Actor, username: str, password: str, role: StaffRole) ->
 
 
 def find_staff(username: str) -> Staff:
-    staff = Staff.first(folded_username=folded(username))
+    staff = Staff.first(folded_username=caseless(username))
     if staff is None:
         raise NotFoundError(f"No staff login is called {username}.", "STAFF_NOT_FOUND")
     return staff
@@ -75,9 +75,9 @@ def set_password(actor: Actor, staff: Staff, password: str) -> None:
 
 def log_in(username: str, password: str, address: str, lifetime: timedelta = SESSION_LIFETIME) -> Issued:
     """Failures count for each pair of username and client address, so that nobody locks out another."""
-    throttle = "login:" + sha256(f"{address}/{folded(username)}".encode()).hexdigest()
+    throttle = "login:" + sha256(f"{address}/{caseless(username)}".encode()).hexdigest()
     quotas.check(throttle, FAILED_LOGINS)
-    staff = Staff.first(folded_username=folded(username), disabled_at=None)
+    staff = Staff.first(folded_username=caseless(username), disabled_at=None)
     if not _matches(staff.password_hash if staff else _decoy_hash(), password) or staff is None:
         quotas.spend(throttle, FAILED_LOGINS)
         raise _refused()

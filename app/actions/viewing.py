@@ -13,7 +13,7 @@ from app.communities.members import Member, Status, load_members
 from app.errors import ForbiddenError, UnauthenticatedError
 from app.results.payouts import Payout
 from app.rules.instants import FOREVER
-from app.rules.names import folded
+from app.rules.names import name_key
 from app.rules.payouts import PayoutState
 
 ME = "me"
@@ -90,7 +90,7 @@ class Viewer:
         kind, text = split_reference(reference)
         for member in directory.fitting(reference):
             is_id = text in (member.entrant, str(member.number)) and kind in (None, "id", "_id")
-            is_username = folded(text) == folded(member.username) and kind in (None, "username")
+            is_username = name_key(text) == name_key(member.username) and kind in (None, "username")
             if self.is_self(member.entrant) or is_id or (is_username and shows_usernames):
                 return member
         raise unknown_member(reference)

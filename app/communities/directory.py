@@ -14,6 +14,7 @@ from app.communities.members import (
     handle,
     member_id,
     members_by_handle,
+    spaced_handle,
 )
 from app.errors import InvalidError, NotFoundError
 from app.rules.names import folded
@@ -42,13 +43,13 @@ class Directory:
             self._members.pop(each, None)
 
     def fitting(self, reference: str) -> list[Member]:
-        fits = (self._members.get(each) for each in self._handles_for(reference))
-        return list({member.number: member for member in fits if member}.values())
+        fits = (self._members[each] for each in self._held(reference))
+        return list({member.number: member for member in fits}.values())
 
     def get(self, reference: str) -> Member | None:
         fits = self.fitting(reference)
         if len(fits) > 1:
-            choices = " or ".join(each for each in self._handles_for(reference) if each in self._members)
+            choices = " or ".join(self._held(reference))
             raise InvalidError(f"{reference} fits more than one member; write {choices}.", "AMBIGUOUS_USER")
         return fits[0] if fits else None
 
@@ -58,8 +59,12 @@ class Directory:
             raise unknown_member(reference)
         return member
 
-    def _handles_for(self, reference: str) -> list[str]:
-        return self._handles.get(reference) or _handles_of(self._community, reference)
+    def _held(self, reference: str) -> list[str]:
+        handles = self._handles.get(reference) or _handles_of(self._community, reference)
+        held = [each for each in handles if each in self._members]
+        if len(held) > 1 and held[1].startswith("username:"):
+            del held[1]  # The username with this exact spacing came first, and wins.
+        return held
 
 
 def split_reference(reference: str) -> tuple[str | None, str]:
@@ -114,6 +119,8 @@ def unknown_member(reference: str) -> NotFoundError:
 def _handles_of(community: ObjectId, reference: str) -> list[str]:
     kind, text = split_reference(reference)
     handles = [handle(each, text) for each in ("username", "externalId") if kind in (None, each)]
+    if kind in (None, "username") and (spaced := spaced_handle(text)) != handles[0]:
+        handles.insert(0, spaced)
     if kind in (None, "email") and "@" in text:
         handles.append(handle("email", text))
     if kind in (None, "id") and text.isdigit():

@@ -6,12 +6,12 @@ from enum import StrEnum
 from typing import Any, TypeVar
 
 from bson import ObjectId
-from mongoengine import DateTimeField, DynamicField, IntField, ListField, ObjectIdField, StringField
+from mongoengine import BooleanField, DateTimeField, DynamicField, IntField, ListField, ObjectIdField, StringField
 from msgspec import Struct, field, structs
 from pymongo import ReturnDocument
 
 from app.communities.groups import everyone
-from app.rules.names import folded
+from app.rules.names import caseless, folded, name_key
 from app.storage.connection import Raw
 from app.storage.documents import Stored, derived_id, pack, replacing, unpack, value_field
 from app.storage.joint import shared_lookup
@@ -77,6 +77,8 @@ class Member(Membership, frozen=True, omit_defaults=True, kw_only=True):
     tier: str | int | None = None
     level: str | int | None = None
     badges: tuple[str, ...] = ()
+    keeps_spacing: bool = False
+    """Format 1 let in usernames that differ only in their spaces. All but one go by their exact spacing."""
 
     @property
     def name(self) -> str:
@@ -87,12 +89,15 @@ class Member(Membership, frozen=True, omit_defaults=True, kw_only=True):
         """Every text that names this member and no other."""
         if self.status is Status.DELETED:
             return [f"erased:{self.number}"]
-        given = {"username": self.username, "email": self.email, "externalId": self.external_id}
-        return [f"id:{self.number}", *(handle(kind, text) for kind, text in given.items() if text)]
+        username = spaced_handle(self.username) if self.keeps_spacing else handle("username", self.username)
+        given = {"email": self.email, "externalId": self.external_id}
+        return [f"id:{self.number}", username, *(handle(kind, text) for kind, text in given.items() if text)]
 
     def changed(self, now: datetime, **changes: Any) -> "Member":
         """A copy with `changes`, which remembers the status and groups that it had until now."""
         new = structs.replace(self, **changes)
+        if new.keeps_spacing and caseless(new.username) != caseless(self.username):
+            new = structs.replace(new, keeps_spacing=False)
         if new.status is self.status and {*new.roles, *new.tags} == {*self.roles, *self.tags}:
             return new
         return structs.replace(new, history=(*self.history, Former(now, self.status, self.roles + self.tags)))
@@ -123,6 +128,7 @@ class MemberDocument(Stored):
     tier = DynamicField()
     level = DynamicField()
     badges = ListField(StringField())
+    keeps_spacing = BooleanField()
     history = value_field(tuple[Former, ...])
     handles = ListField(StringField(), required=True)
     words = ListField(StringField())
@@ -144,7 +150,11 @@ class MemberCounter(Stored):
 
 
 def handle(kind: str, text: str) -> str:
-    return f"{kind}:{folded(text) if kind in ('username', 'email') else text}"
+    return f"{kind}:{name_key(text) if kind in ('username', 'email') else text}"
+
+
+def spaced_handle(username: str) -> str:
+    return f"username:{caseless(username)}"
 
 
 def member_id(community: ObjectId, number: int) -> ObjectId:

@@ -76,9 +76,9 @@ class Check:
             unknown = unknown_member(submission.entrant)
             raise NotFoundError(f"{unknown.detail} --create-users would make one.", unknown.code)
         username, external_id = username_for(submission.entrant)
-        newcomer = handle("username", username)
-        if directory.get(newcomer):
+        if directory.get(f"username:{username}"):
             raise ConflictError(f"Another member has the username {username}.", "USER_EXISTS")
+        newcomer = handle("username", username)
         self._spool.add_newcomer(newcomer, username, external_id)
         return newcomer
 

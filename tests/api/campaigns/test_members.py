@@ -29,7 +29,7 @@ def test_a_new_member_has_ids_groups_and_an_empty_wallet(api):
 def test_a_member_is_found_by_any_of_their_names(api):
     ann = api.user("Ann/Straße", email="ann@mail.example", externalId="Acct-1")
 
-    for name in (ann["_id"], ann["id"], "Acct-1", "ANN/STRASSE", "ANN@mail.example", "externalId:Acct-1"):
+    for name in (ann["_id"], ann["id"], "Acct-1", "ANN/STRAẞE", "ANN@mail.example", "externalId:Acct-1"):
         assert api.get(f"/v1/users/{name}").data == ann
     for name in ("acct-1", "username:Acct-1", "0" * 24, "9" * 5000, "%00", "id:²"):
         assert api.get(f"/v1/users/{name}").refusal == (404, "USER_NOT_FOUND")
@@ -42,6 +42,17 @@ def test_an_accent_names_the_same_member_however_it_is_saved(api):
 
     assert api.get("/v1/users").data == [member]
     assert api.get("/v1/users?search=zo%C3%AB").data == [member]
+
+
+def test_a_sharp_s_makes_another_name_and_a_kind_of_space_does_not(api):
+    board = api.board()
+    scores = {"Groß": 5, "Gross": 3, "GROẞ": 1, "Zoë Müller": 10, "Zoë\xa0Müller": 10, " zoë  müller": 1}
+
+    api.events(*({"user": user, "value": value} for user, value in scores.items()))
+
+    ranked = [(row["user"]["username"], row["score"]) for row in board.get("/standings").data]
+    assert ranked == [("Zoë Müller", 21), ("Groß", 6), ("Gross", 3)]
+    assert api.post("/v1/users", {"username": "Zoë\u202fMüller"}).refusal == (409, "USER_EXISTS")
 
 
 def test_a_name_that_fits_two_members_must_say_its_kind(api):
