@@ -6,7 +6,15 @@ from enum import StrEnum
 from typing import Any, TypeVar
 
 from bson import ObjectId
-from mongoengine import BooleanField, DateTimeField, DynamicField, IntField, ListField, ObjectIdField, StringField
+from mongoengine import (
+    BooleanField,
+    DateTimeField,
+    DynamicField,
+    IntField,
+    ListField,
+    ObjectIdField,
+    StringField,
+)
 from msgspec import Struct, field, structs
 from pymongo import ReturnDocument
 

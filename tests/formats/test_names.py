@@ -21,7 +21,11 @@ PLAIN, NO_BREAK, DOUBLE = "Zoë Müller", "Zoë\xa0Müller", "Zoë  Müller"
 def format_1(monkeypatch):
     """Its rule holds until the test calls the result, which upgrades."""
     with monkeypatch.context() as patch:
-        for name in ("communities.members.name_key", "communities.members.caseless", "actions.staff.caseless"):
+        for name in (
+            "communities.members.name_key",
+            "communities.members.caseless",
+            "actions.staff.caseless",
+        ):
             patch.setattr(f"app.{name}", lambda text: normalize("NFC", text.casefold()))
 
         def upgrade():
@@ -40,7 +44,18 @@ def operator(api):
 
 
 def test_every_stored_member_keeps_their_name_and_none_is_merged(api, format_1):
-    names = [NO_BREAK, PLAIN, DOUBLE, "Gross\xa0A", "Groß A", "Weiß\xa0B", "Weiß  B", "ann ", "ann", "Li\u3000Na"]
+    names = [
+        NO_BREAK,
+        PLAIN,
+        DOUBLE,
+        "Gross\xa0A",
+        "Groß A",
+        "Weiß\xa0B",
+        "Weiß  B",
+        "ann ",
+        "ann",
+        "Li\u3000Na",
+    ]
     names += ["Süß\xa0C", "Süß C"]
     ids = {name: api.user(name)["_id"] for name in names}
     ids["maß@mail.example"] = api.user("mo", email="maß@mail.example")["_id"]

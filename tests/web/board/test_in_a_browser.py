@@ -50,7 +50,7 @@ def test_a_winner_claims_by_keyboard_and_a_refresh_keeps_what_they_typed(api, pa
     page.keyboard.press("Enter")
     expect(page.get_by_text("Your details are saved")).to_be_visible()
     run_jobs()
-    page.reload()
+    page.clock.fast_forward(REFRESH_MS)
 
     expect(page.locator("#wins")).to_contain_text("Paid")
     assert [field["value"] for field in board.payouts()["ann"]["claimFields"]] == ["1 Example Street", "XL"]
@@ -142,13 +142,14 @@ def test_the_page_follows_the_scores_rides_out_an_outage_and_ends_with_its_token
 def test_back_does_not_bring_a_member_who_has_signed_out_back(api, page, site, snippet_of, is_framed):
     pages = {"/signed-out": "Goodbye"}
     with host_site(pages) as host:
-        board = won_by_ann(api, widget={"whitelistedDomains": [host]}, allowedTimeFilters=["daily"])
+        filters = ["daily", "weekly"]
+        board = won_by_ann(api, widget={"whitelistedDomains": [host]}, allowedTimeFilters=filters)
         token = api.as_member("ann").token
         pages["/"] = snippet_of(board).replace(TOKEN_PLACEHOLDER, token)
         page.goto(host if is_framed else f"{site}{address_of(board)}#token={token}")
         view = page.frame_locator("iframe") if is_framed else page
-        view.get_by_role("link", name="Final day").click()
-        expect(view.get_by_role("link", name="Final day")).to_have_attribute("aria-current", "page")
+        view.get_by_role("link", name="Final week").click()
+        expect(view.get_by_role("link", name="Final week")).to_have_attribute("aria-current", "page")
         expect(view.get_by_label("Address")).to_be_visible()
 
         pages["/"] = snippet_of(board).replace(f"#token={TOKEN_PLACEHOLDER}", "")
@@ -158,6 +159,15 @@ def test_back_does_not_bring_a_member_who_has_signed_out_back(api, page, site, s
         expect(view.get_by_role("heading", level=1)).to_have_text("Sign in to see this leaderboard")
         kept = "JSON.stringify([history.state, location.href, sessionStorage, localStorage])"
         assert token not in page.frames[-1].evaluate(kept)
+
+
+def test_a_reload_keeps_the_member_signed_in(api, page):
+    page.goto(f"{address_of(won_by_ann(api))}#token={api.as_member('ann').token}")
+    expect(page.get_by_label("Address")).to_be_visible()
+
+    page.reload()
+
+    expect(page.get_by_label("Address")).to_be_visible()
 
 
 def test_a_page_that_the_browser_keeps_for_back_holds_nothing_of_the_member(api, page):
