@@ -121,6 +121,7 @@ class _Gate:
             sequence=turn.next_sequence(),
             key=submission.key,
             is_timed=submission.occurred_at is not None,
+            breaks_ties=submission.breaks_ties,
             late=() if cause is Cause.SPENT else self.router.lateness(metric, occurred_at, arrived_at),
             cause=cause,
         )

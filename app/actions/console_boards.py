@@ -11,6 +11,7 @@ from app.boards.console import ConsoleBoard
 from app.communities.community import Change, change
 from app.errors import ConflictError, InvalidError, NotFoundError
 from app.journal.audit import Actor, audit
+from app.rules.calendar import Cron
 from app.rules.exact_json import to_json
 from app.rules.timeline import Terms
 from app.settings import settings
@@ -58,6 +59,12 @@ def find_console_board(boards: Catalog, slug: str) -> Board:
     if board is None:
         raise NotFoundError(f"no leaderboard has the id {slug}", "LEADERBOARD_NOT_FOUND")
     return board
+
+
+def has_idle_schedule(board: Board) -> bool:
+    """Whether resets are on, and it has a schedule that they cannot run."""
+    schedule = ConsoleBoard.of(board).reset_schedule
+    return bool(settings().console_resets and schedule and not Cron.understands(schedule))
 
 
 def follow_reset_setting() -> None:

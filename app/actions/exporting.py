@@ -1,27 +1,35 @@
-"""CSV files of standings and payouts, made as they are sent."""
+"""CSV files of standings and payouts, each written whole to a temporary file before any is sent."""
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, nullcontext
 from itertools import chain
+from tempfile import TemporaryFile
+from typing import IO
 
 from app.communities.members import Member, load_members
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.prizes import Reward
-from app.standings.ranking import Ranking
+from app.standings.ranking import LiveRanking, Ranking
 from app.storage.batches import batches
+from app.storage.transactions import snapshot
 
 STRIDE = 5_000
-# Excel reads a file without it in the local code page.
-BYTE_ORDER_MARK = "\ufeff"
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "\uff1d", "\uff0b", "\uff0d", "\uff20")
+# Excel reads a file without a byte order mark in the local code page.
+ENCODING = "utf-8-sig"
+_FORMULA_SIGN = r"[=+\-@\uff1d\uff0b\uff0d\uff20]"
+_FORMULA_AT_START = re.compile(rf"[\t\r\n]|\s*{_FORMULA_SIGN}")
+# Read with semicolons or tabs, a cell's quotes protect nothing, and a new cell begins after each of these.
+_FORMULA_WITHIN = re.compile(rf'(?<=[;\t\r\n])(?=(?:"|[^\S\t\r\n])*{_FORMULA_SIGN})')
 _MEMBER_HEADER = ("userId", "id", "username", "displayName", "externalId")
 
 Cells = Sequence[object]
 
 
-def standings_csv(ranking: Ranking) -> Iterator[str]:
+def standings_csv(ranking: Ranking) -> IO[bytes]:
     """For a board whose entrants are members, or one of opaque ids."""
     has_members = ranking.table.terms.audience is not None
     header = (
@@ -50,10 +58,12 @@ def standings_csv(ranking: Ranking) -> Iterator[str]:
             ]
             offset += STRIDE
 
-    return _csv(header, pages())
+    # An archive never changes, so it may take longer than a snapshot lasts.
+    with snapshot() if isinstance(ranking, LiveRanking) else nullcontext():
+        return _csv(header, pages())
 
 
-def payouts_csv(period: Period) -> Iterator[str]:
+def payouts_csv(period: Period) -> IO[bytes]:
     where = {"community": period.community, "period": period.id}
     asked: list[str] = sorted(Payout.collection().distinct("account.award.claim_fields.name", where))
     header = (
@@ -86,7 +96,8 @@ def payouts_csv(period: Period) -> Iterator[str]:
             members = load_members(period.community, (payout.entrant for payout in payouts))
             yield [cells(payout, members[payout.entrant]) for payout in payouts]
 
-    return _csv((*header, *(f"claim: {name}" for name in asked)), pages())
+    with snapshot():  # A correction moves payouts to other positions.
+        return _csv((*header, *(f"claim: {name}" for name in asked)), pages())
 
 
 def _member_cells(member: Member) -> Cells:
@@ -97,16 +108,18 @@ def _reward_cells(reward: Reward) -> Cells:
     return reward.coins, reward.xp
 
 
-def _csv(header: Cells, pages: Iterable[list[Cells]]) -> Iterator[str]:
-    for number, rows in enumerate(chain([[header]], pages)):
-        text = io.StringIO()
-        csv.writer(text).writerows([_inert(cell) for cell in row] for row in rows)
-        yield text.getvalue() if number else BYTE_ORDER_MARK + text.getvalue()
+def _csv(header: Cells, pages: Iterable[list[Cells]]) -> IO[bytes]:
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(TemporaryFile())
+        text = io.TextIOWrapper(file, ENCODING, newline="")
+        csv.writer(text).writerows(map(_inert, row) for row in chain([header], chain.from_iterable(pages)))
+        text.detach()
+        on_failure.pop_all()
+    return file
 
 
 def _inert(cell: object) -> object:
     """Text that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
-    is_formula = isinstance(cell, str) and (
-        cell.startswith(FORMULA_STARTS) or cell.lstrip().startswith(FORMULA_STARTS)
-    )
-    return f"'{cell}" if is_formula else cell
+    if not isinstance(cell, str):
+        return cell
+    return ("'" if _FORMULA_AT_START.match(cell) else "") + _FORMULA_WITHIN.sub("'", cell)

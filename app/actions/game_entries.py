@@ -17,7 +17,7 @@ from app.actions.own_submissions import (
 )
 from app.boards.board import Board
 from app.boards.catalog import Catalog
-from app.boards.game import Address, GameBoard
+from app.boards.game import Address, GameBoard, ValueKind
 from app.communities.credentials import Credential
 from app.communities.nonces import UNSTAMPED, Stamp
 from app.errors import InvalidError, LaurelError, NotFoundError
@@ -44,6 +44,8 @@ class Entry:
     """In Unix seconds; 0 means now."""
     meta: JsonText | None = None
     """None leaves what the player's row holds, and the text `null` clears it."""
+    kind: ValueKind | None = None
+    """What its sender takes the board for. The board's own kind decides."""
 
     def payload(self, now: datetime) -> Payload:
         given = {"name": self.name, "set_at": self.set_at or to_millis(now) // 1000, "meta": self.meta}
@@ -77,6 +79,7 @@ def file_entries(
                 action=action,
                 value=entry.value,
                 payload=entry.payload(turn.now),
+                breaks_ties=True,
             )
             for board, entry in zip(found, entries, strict=True)
             if isinstance(board, Board)

@@ -1,11 +1,14 @@
-"""Recording events. Small requests share a commit; a large one is spread over the lanes."""
+"""Recording events. Small requests share a commit; a large one is spread over the lanes.
+
+Size goes by the rows that are written, since one event may feed one table or thousands.
+"""
 
 import random
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
-from itertools import islice
+from itertools import accumulate, islice, takewhile
 from zlib import crc32
 
 from bson import ObjectId
@@ -13,6 +16,7 @@ from pymongo.errors import ConnectionFailure
 
 from app.actions.admitting import admit
 from app.actions.submissions import Naming, Outcome, Submission
+from app.boards.catalog import Catalog, catalog
 from app.communities.directory import Directory
 from app.communities.members import Member
 from app.errors import ConflictError, InvalidError, UnavailableError
@@ -20,21 +24,38 @@ from app.rules.metrics import REFERRALS
 from app.rules.names import folded
 from app.rules.numbers import Amount
 from app.rules.scoring import Action
+from app.standings.fanout import rows_written
+from app.storage.clock import clock
 from app.storage.joint import Joint
 from app.storage.lanes import LANES, Turn, in_lane
 
 MOST_SUBMISSIONS = 1_000
 LARGEST_JOINED = 100
+# Small enough to end within the 12 s that MongoDB allows, with room for an overloaded machine.
+ROWS_PER_TRANSACTION = 2_500
+ROWS_PER_REQUEST = 2_000_000
+
+_Answer = list[Outcome] | Exception | None
+"""None for a request that is too large for one transaction."""
 
 
-def record(community: ObjectId, submissions: Sequence[Submission]) -> list[Outcome]:
-    """Returns once what it reports has reached a majority. One bad submission fails no other."""
-    if len(submissions) > LARGEST_JOINED:
-        return _record_across_lanes(community, submissions)
-    answer = _joint_commit(community, submissions) if submissions else []
+def record(
+    community: ObjectId, submissions: Sequence[Submission], most_rows: int | None = None
+) -> list[Outcome]:
+    """Returns once what it reports has reached a majority. One bad submission fails no other.
+
+    A batch that has to be split is refused whole if it would write more than `most_rows`.
+    """
+    if not submissions:
+        return []
+    answer = _joint_commit(community, submissions) if len(submissions) <= LARGEST_JOINED else None
     if isinstance(answer, Exception):
         raise answer
-    return answer
+    if answer is not None:
+        return answer
+    if most_rows:
+        _check_size(community, submissions, most_rows)
+    return _record_across_lanes(community, submissions)
 
 
 def record_referral(referrer: Member, referee: Member, completed_at: datetime | None) -> Outcome:
@@ -48,21 +69,58 @@ def record_referral(referrer: Member, referee: Member, completed_at: datetime | 
     return outcome
 
 
-def _commit_together(
-    community: ObjectId, requests: list[Sequence[Submission]]
-) -> list[list[Outcome] | Exception]:
-    together = [submission for request in requests for submission in request]
+def _check_size(community: ObjectId, submissions: Sequence[Submission], most_rows: int) -> None:
+    sizes = list(_sizes(catalog(community), submissions, clock.now()))
+    if sum(sizes) > most_rows:
+        raise InvalidError(
+            f"These events feed so many leaderboards and time filters that they would write {sum(sizes):,} "
+            f"rows, and a request writes at most {most_rows:,}. None was stored: "
+            f"send at most {most_rows // max(sizes):,} at a time.",
+            "TOO_MANY_ROWS",
+        )
+
+
+def _sizes(boards: Catalog, submissions: Iterable[Submission], now: datetime) -> Iterator[int]:
+    return (rows_written(boards, each.metric, each.occurred_at or now, now) for each in submissions)
+
+
+def _how_many_fit(sizes: Iterable[int]) -> int:
+    return len(list(takewhile(lambda total: total <= ROWS_PER_TRANSACTION, accumulate(sizes))))
+
+
+def _admit(
+    turn: Turn, boards: Catalog, submissions: Sequence[Submission], default_time: datetime | None = None
+) -> list[Outcome]:
+    """Without the steps, which would keep every row in memory until the request ends."""
+    outcomes = admit(turn, submissions, default_time, boards)
+    return [Outcome(each.event, each.is_duplicate, each.error) for each in outcomes]
+
+
+def _commit_together(community: ObjectId, requests: list[Sequence[Submission]]) -> list[_Answer]:
+    answers: list[_Answer] = []
+    while waiting := requests[len(answers) :]:
+        answers += _commit_leading(community, waiting)
+    return answers
+
+
+def _commit_leading(community: ObjectId, requests: list[Sequence[Submission]]) -> Sequence[_Answer]:
+    """Answer the first request, and as many more as fit in its transaction."""
     has_reached_commit = False
 
-    def work(turn: Turn) -> list[Outcome]:
+    def work(turn: Turn) -> list[_Answer]:
         nonlocal has_reached_commit
         has_reached_commit = False
-        outcomes = admit(turn, together)
+        boards = catalog(community)
+        taken = requests[: _how_many_fit(sum(_sizes(boards, each, turn.now)) for each in requests)]
+        if not taken and len(requests[0]) > 1:
+            return [None]
+        taken = taken or requests[:1]
+        outcomes = iter(_admit(turn, boards, [submission for each in taken for submission in each]))
         has_reached_commit = True
-        return outcomes
+        return [list(islice(outcomes, len(each))) for each in taken]
 
     try:
-        outcomes = iter(in_lane(community, work))
+        return in_lane(community, work)
     except Exception as error:
         # Before the commit nothing is stored, so each request can be tried alone and only the culprit fails.
         if (
@@ -71,27 +129,34 @@ def _commit_together(
             or isinstance(error, ConnectionFailure | UnavailableError)
         ):
             return [error] * len(requests)
-        return [_commit_together(community, [request])[0] for request in requests]
-    return [list(islice(outcomes, len(request))) for request in requests]
+        return [_commit_leading(community, [request])[0] for request in requests]
 
 
 _joint_commit = Joint(_commit_together)
 
 
 def _record_across_lanes(community: ObjectId, submissions: Sequence[Submission]) -> list[Outcome]:
-    """Split by entrant, so that two large batches never meet on a row."""
+    """Split by entrant, so that two large batches never meet on a row.
+
+    The lanes take turns, a transaction each, which leaves every lane free for others most of the time.
+    """
     outcomes: dict[int, Outcome] = {}
     default_time: datetime | None = None
 
     def work(turn: Turn, indexes: list[int]) -> tuple[list[Outcome], datetime]:
-        return admit(turn, [submissions[index] for index in indexes], default_time), turn.now
+        boards, waiting = catalog(community), [submissions[index] for index in indexes]
+        now = default_time or turn.now
+        count = _how_many_fit(_sizes(boards, waiting, now)) or 1
+        return _admit(turn, boards, waiting[:count], now), now
 
-    parts = list(_parts(community, submissions).items())
+    parts = deque(_parts(community, submissions).items())
     random.shuffle(parts)
-    for lane, indexes in parts:
-        admitted, now = in_lane(community, partial(work, indexes=indexes), lane)
-        default_time = default_time or now
-        outcomes.update(zip(indexes, admitted, strict=True))
+    while parts:
+        lane, indexes = parts.popleft()
+        admitted, default_time = in_lane(community, partial(work, indexes=indexes), lane)
+        outcomes.update(zip(indexes, admitted, strict=False))
+        if rest := indexes[len(admitted) :]:
+            parts.append((lane, rest))
     return [outcomes[index] for index in range(len(submissions))]
 
 

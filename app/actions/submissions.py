@@ -44,6 +44,7 @@ class Submission(Struct, frozen=True):
     naming: Naming = Naming.MEMBER
     arrived_at: datetime | None = None
     """When evidence that is accepted only now first arrived; lateness then goes by that."""
+    breaks_ties: bool = False
 
 
 @dataclass

@@ -50,6 +50,9 @@ class GameBoard(Struct, frozen=True):
     kind: ValueKind
     decimals: int = 0
     unit: str = ""
+    description: str | None = None
+    visible: bool | None = None
+    """Whether the game means to show it to players. None if it did not say."""
 
     @classmethod
     def of(cls, board: Board) -> Self:

@@ -1,6 +1,6 @@
 """How flask-smorest reads requests here, and how what it refuses is put into words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from itertools import islice
 from typing import Any, NoReturn, TypeVar
@@ -64,17 +64,26 @@ def load_field(name: str, field: fields.Field[T], value: object) -> T:
         raise MalformedError(error, name) from None
 
 
+def known_fields(schema: Schema) -> dict[str, fields.Field[Any]]:
+    """By the names that a request gives them."""
+    return {field.data_key or name: field for name, field in schema.load_fields.items()}
+
+
+def ignored(name: str, kind: str, known: Iterable[str], path: str = "") -> str:
+    nearest = get_close_matches(name[:100], known, n=1)
+    hint = f" Did you mean {path}{nearest[0]}?" if nearest else ""
+    return f"{path}{name[:100]} is not a known {kind}, and was ignored.{hint}"
+
+
 def ignored_fields(schema: Schema, data: object, path: str = "") -> Iterator[str]:
     """A warning for each key that the schema does not know, with the nearest that it does."""
     if not isinstance(data, dict):
         return
-    known = {field.data_key or name: field for name, field in schema.load_fields.items()}
+    known = known_fields(schema)
     for key, value in data.items():
         field = known.get(key)
         if field is None and key not in getattr(schema, "read_only", ()):
-            nearest = get_close_matches(key[:100], known, n=1)
-            hint = f" Did you mean {path}{nearest[0]}?" if nearest else ""
-            yield f"{path}{key[:100]} is not a known field, and was ignored.{hint}"
+            yield ignored(key, "field", known, path)
         elif isinstance(field, fields.Nested):
             yield from ignored_fields(field.schema, value, f"{path}{key}.")
         elif (

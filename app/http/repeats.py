@@ -10,7 +10,7 @@ from typing import NamedTuple
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from cachetools import TTLCache
-from flask import Response, request
+from flask import Response, g, request
 from pymongo.errors import PyMongoError
 
 from app.communities.credentials import Caller
@@ -37,7 +37,8 @@ _lock = threading.Lock()
 
 def allow_repeats(response: Response, caller: Caller) -> None:
     """Only for a reply that follows from the address, the credential and the community's version."""
-    if request.method == "GET" and is_busy():
+    # Warnings are added to a reply after this.
+    if request.method == "GET" and is_busy() and "warnings" not in g:
         given = _Given(caller, str(request.url_rule), response.headers.to_wsgi_list(), response.get_data())
         with _lock:
             _given[_identity(request.environ)] = given

@@ -57,6 +57,8 @@ class Event(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
     """The caller's own id for it, unique for the metric."""
     is_timed: bool = False
     """Whether the caller said when it occurred."""
+    breaks_ties: bool = False
+    """Whether it ranks ahead of an equal score that arrived after it in the same millisecond."""
     late: tuple[Late, ...] = ()
     void: Void | None = None
     cause: Cause | None = None
@@ -87,6 +89,7 @@ class EventDocument(Stored):
     payload = DictField()
     key = StringField()
     is_timed = BooleanField()
+    breaks_ties = BooleanField()
     late = value_field(tuple[Late, ...])
     void = value_field(Void)
     cause = value_field(Cause)

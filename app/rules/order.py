@@ -14,7 +14,7 @@ def sort_key(rule: Rule, entrant: str, score: Score) -> str | None:
     """A string that sorts better entrants first; None for a score that the rule does not rank."""
     if not is_ranked(rule, score):
         return None
-    reached = _sortable(score.reached) if rule.earliest_wins_ties else ""
+    reached = _reached(score) if rule.earliest_wins_ties else ""
     return f"{_result(rule, score)}{_TIE_BEGINS}{reached}{entrant}"
 
 
@@ -33,6 +33,10 @@ def is_ranked(rule: Rule, score: Score) -> bool:
 def _result(rule: Rule, score: Score) -> str:
     direction = 1 if rule.lower_is_better else -1
     return _sortable(direction * score.value) + _sortable(direction * score.second)
+
+
+def _reached(score: Score) -> str:
+    return _sortable(score.reached) + (_sortable(score.reached_sequence) if score.reached_sequence else "")
 
 
 def _sortable(number: int) -> str:

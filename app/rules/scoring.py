@@ -47,6 +47,8 @@ class Move(NamedTuple):
     value: Amount | None
     second: Amount | None = None
     payload: Payload | None = None
+    breaks_ties: bool = False
+    """Whether its sequence number says who got there first within a millisecond."""
 
 
 class Score(Struct, frozen=True, omit_defaults=True):
@@ -61,15 +63,17 @@ class Score(Struct, frozen=True, omit_defaults=True):
     latest: Moment = (0, 0)
     pinned: Moment = (0, 0)
     """The latest move whose effect depends on what came before it."""
+    reached_sequence: int = 0
+    """The sequence number of the move at `reached`, if that breaks ties."""
 
 
 def fold(rule: Rule, moves: Iterable[Move], score: Score | None = None) -> Score | None:
     """The score after `moves`, which are in order; None if the entrant is left without a row."""
-    value, second, reached, count, payload, latest, pinned = structs.astuple(score or _NOTHING)
+    value, second, reached, count, payload, latest, pinned, sequence = structs.astuple(score or _NOTHING)
     for move in moves:
         action = move.action
         if action is Action.REMOVE:
-            value, second, reached, count, payload, latest, pinned = structs.astuple(_NOTHING)
+            value, second, reached, count, payload, latest, pinned, sequence = structs.astuple(_NOTHING)
             continue
         count += 1
         latest = max(latest, move.moment)
@@ -82,12 +86,14 @@ def fold(rule: Rule, moves: Iterable[Move], score: Score | None = None) -> Score
         if move.value is not None:
             before, value = value, _combine(rule, action, value, move.value)
             if value != before or (count == 1 and action not in _SUMS):
-                reached = max(reached, move.moment[0])
+                reached, sequence = max(
+                    (reached, sequence), (move.moment[0], move.moment[1] if move.breaks_ties else 0)
+                )
         if move.second is not None:
             second = _combine(rule, action, second, move.second)
         if move.payload:
             payload = {**(payload or {}), **move.payload}
-    return Score(value, second, reached, count, payload, latest, pinned) if count else None
+    return Score(value, second, reached, count, payload, latest, pinned, sequence) if count else None
 
 
 def can_append(rule: Rule, score: Score | None, move: Move) -> bool:

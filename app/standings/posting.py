@@ -1,6 +1,6 @@
 """Bringing standings up to date inside a lane."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from app.rules.timeline import Slot
 from app.standings.folding import Cell, fold_cells
 from app.standings.rows import Standing
 from app.standings.sheet import Sheet
-from app.standings.tables import Table, tables_fed
+from app.standings.tables import Table, period_table, view_tables
 from app.storage.lanes import Turn
 
 
@@ -30,7 +30,8 @@ class Router:
 
     def __init__(self, catalog: Catalog, now: datetime) -> None:
         self.catalog, self._now = catalog, now
-        self._slots: dict[tuple[object, datetime], Slot | None] = {}
+        self._slots: dict[object, Slot] = {}
+        self._views: dict[object, tuple[datetime, list[Table]]] = {}
         self._tables: dict[tuple[str, datetime], list[Table]] = {}
         self._shared: dict[str, Table] = {}
 
@@ -49,17 +50,28 @@ class Router:
             self._tables[route] = [
                 self._shared.setdefault(table.id, table)
                 for board in self.catalog.fed_by(event.metric)
-                for table in tables_fed(
-                    board, self._slot(board, event.occurred_at), event.occurred_at, self._now
-                )
+                for table in self._tables_fed(board, event.occurred_at)
                 if event.metric in table.terms.metrics
             ]
         return self._tables[route]
 
+    def _tables_fed(self, board: Board, occurred_at: datetime) -> Iterator[Table]:
+        slot = self._slot(board, occurred_at)
+        if slot and slot.span.end > board.frozen_until:
+            yield period_table(board, slot)
+        seen_at = max(self._now, occurred_at)
+        if board.id not in self._views or self._views[board.id][0] != seen_at:
+            self._views[board.id] = seen_at, view_tables(board, seen_at)
+        yield from (table for table in self._views[board.id][1] if occurred_at in table.span)
+
     def _slot(self, board: Board, instant: datetime) -> Slot | None:
-        if (board.id, instant) not in self._slots:
-            self._slots[board.id, instant] = board.timeline.at(instant)
-        return self._slots[board.id, instant]
+        """Only each board's last is kept: most events share it, and memory does not grow with the rest."""
+        slot = self._slots.get(board.id)
+        if slot and instant in slot.span:
+            return slot
+        if slot := board.timeline.at(instant):
+            self._slots[board.id] = slot
+        return slot
 
 
 def post(

@@ -79,7 +79,7 @@ class Table:
             return None
         moment = (to_millis(event.occurred_at), event.sequence)
         if event.metric == self.terms.metric:
-            return Move(moment, event.action, event.value, event.second, event.payload)
+            return Move(moment, event.action, event.value, event.second, event.payload, event.breaks_ties)
         return (
             Move(moment, event.action, None, event.value) if event.metric == self.terms.tie_metric else None
         )
@@ -141,21 +141,17 @@ def column_table(board: Board, field: str) -> Table:
     return Table(identifier, board.community, board.id, Span(EPOCH, FOREVER), terms, is_ranked=False)
 
 
-def tables_fed(board: Board, slot: Slot | None, occurred_at: datetime, now: datetime) -> list[Table]:
-    """The tables that an event goes into. `slot` is the board's period at `occurred_at`."""
-    periods = [period_table(board, slot)] if slot and slot.span.end > board.frozen_until else []
-    return periods + [table for table in _views(board, max(now, occurred_at)) if occurred_at in table.span]
-
-
 def live_tables(board: Board, now: datetime) -> list[Table]:
     """Every table that is being kept up to date."""
     horizon = now + FURTHEST_AHEAD
     unfrozen = takewhile(lambda slot: slot.span.start <= horizon, board.timeline.onward(board.frozen_until))
-    tables = [*(period_table(board, slot) for slot in unfrozen), *_views(board, now), *_views(board, horizon)]
+    periods = [period_table(board, slot) for slot in unfrozen]
+    tables = [*periods, *view_tables(board, now), *view_tables(board, horizon)]
     return list({table.id: table for table in tables}.values())
 
 
-def _views(board: Board, instant: datetime) -> list[Table]:
+def view_tables(board: Board, instant: datetime) -> list[Table]:
+    """The tables of its time filters and columns at `instant`."""
     if board.campaign is None or board.is_deleted:
         return []
     display = board.campaign.display

@@ -4,21 +4,19 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, wraps
 from http import HTTPStatus
-from itertools import islice
 from typing import Any, NamedTuple
 
-from flask import Response, g, jsonify, request
+from flask import Response, jsonify, request
 from marshmallow import fields, post_load
 
-from app.http import parsing
-from app.http.bodies import json_body
+from app.http import warnings
 from app.http.failures import Failure
 from app.http.fields import QueryWhole, Schema
-from app.http.parsing import MalformedError, ignored_fields
+from app.http.parsing import MalformedError
+from app.http.warnings import View as View
+from app.http.warnings import WarningsSchema
+from app.http.warnings import warn as warn
 
-View = Callable[..., Any]
-
-MOST_WARNINGS = 20
 CREATE_ENDPOINT = "Leaderboards.create_leaderboard"
 # The create contract gives a code to these failures, and to no other.
 CREATE_CODES = ("VALIDATION_FAILED", "AUTH_")
@@ -59,12 +57,9 @@ class Reply:
     meta: dict[str, object] = field(default_factory=dict)
 
 
-class MetaSchema(Schema):
+class MetaSchema(WarningsSchema):
     status = fields.String(required=True)
     statusCode = fields.Integer(required=True)
-    warnings = fields.List(
-        fields.String(), metadata={"description": "Input that was accepted but looks wrong."}
-    )
 
 
 class ListMetaSchema(MetaSchema):
@@ -102,28 +97,19 @@ class Envelope:
         reply = result if isinstance(result, Reply) else Reply(result)
         status = reply.status or self.status
         about = {"status": "success", "statusCode": status, **reply.meta}
-        if warnings := g.get("warnings"):
-            about["warnings"] = warnings
         response = jsonify(self.schema.dump({"meta": about, "message": self.message, "data": reply.data}))
         response.status_code = status
         return response
 
 
-class Routes(parsing.Routes):
+class Routes(warnings.Routes):
+    WARNINGS_WITHIN = "meta"
+    SHARED_PARAMETERS = ("communityId",)
+
     def body(self, schema: type[Schema], required: bool = True) -> Callable[[View], View]:
-        """Pass the body as the first argument, and warn of keys that it ignores."""
-        instance = schema()
-
-        def decorate(view: View) -> View:
-            @wraps(view)
-            def warning(*arguments: Any, **keywords: Any) -> Any:
-                warn(ignored_fields(instance, json_body()))
-                return view(*arguments, **keywords)
-
-            decorated: View = self.arguments(instance, required=required)(warning)
-            return decorated
-
-        return decorate
+        """Pass the body as the first argument."""
+        decorator: Callable[[View], View] = self.arguments(schema, required=required)
+        return decorator
 
     def query(self, schema: type[Schema]) -> Callable[[View], View]:
         """Pass the query's values as keywords."""
@@ -161,11 +147,6 @@ class Routes(parsing.Routes):
             200, schema={"type": "string"}, content_type="text/csv", success=True
         )(view)
         return described
-
-
-def warn(warnings: Iterable[str]) -> None:
-    if fresh := list(islice(warnings, MOST_WARNINGS)):
-        g.warnings = list(dict.fromkeys([*g.get("warnings", []), *fresh]))[:MOST_WARNINGS]
 
 
 def render_failure(failure: Failure) -> Response:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from flask import request
+from msgspec import structs
 
-from app.actions.recording import record, record_referral
+from app.actions.recording import ROWS_PER_REQUEST, record, record_referral
 from app.actions.showing import TEXT, Person
 from app.actions.submissions import Naming, Outcome, Submission
 from app.actions.voiding import void_event
@@ -29,6 +30,7 @@ from app.communities.members import load_members
 from app.errors import InvalidError
 from app.http.fields import Instant, Number, Schema, Text
 from app.http.parsing import load_field
+from app.http.warnings import warn
 from app.ledger.events import Event
 from app.ledger.reading import EventFilter, find_event, list_events
 from app.rules.metrics import BUILT_IN, REFERRALS, WALLET
@@ -37,6 +39,7 @@ from app.rules.scoring import Action
 
 routes = Routes("Events", __name__, url_prefix="/v1")
 
+REPEATS_VOIDED = "repeats an event that was voided, and does not count."
 HISTORIES = "/communities/<communityId>/users/<path:user>/user-fields/<field>/histories"
 IDEMPOTENCY_KEY = {
     "in": "header",
@@ -72,14 +75,18 @@ def record_events(body: dict[str, Any]) -> dict[str, object]:
         credential().require(Permission.CREATE_USER)
     naming = Naming.MEMBER_OR_NEW if body["createUsers"] else Naming.MEMBER
     submissions = [Submission(**event, naming=naming) for event in events.values()]
-    outcomes = dict(zip(events, record(viewer().community, submissions), strict=True))
+    outcomes = dict(zip(events, record(viewer().community, submissions, ROWS_PER_REQUEST), strict=True))
     errors |= {index: outcome.error for index, outcome in outcomes.items() if outcome.error}
     duplicates = sum(outcome.is_duplicate for outcome in outcomes.values())
+    voids = {index: each.event.void for index, each in outcomes.items() if each.event and each.event.void}
+    warn(f"events[{index}] {REPEATS_VOIDED}" for index in voids)
+    voided = [structs.asdict(void) | {"index": index} for index, void in voids.items()]
     return {
         "recorded": len(body["events"]) - len(errors) - duplicates,
         "duplicates": duplicates,
         "late": [mark for index, each in outcomes.items() if each.event for mark in _late(each.event, index)],
         "rejected": rejections(errors),
+        **({"voided": voided} if voided else {}),
     }
 
 
@@ -167,6 +174,8 @@ def _listed(paging: Paging, metrics: list[str], user: str | None, filters: dict[
 
 
 def _written(outcome: Outcome) -> dict[str, object]:
+    if outcome.accepted().void:
+        warn([f"This {REPEATS_VOIDED}"])
     return _presented([outcome.accepted()])[0] | {"duplicate": outcome.is_duplicate}
 
 

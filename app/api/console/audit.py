@@ -3,7 +3,7 @@
 from app.api.console.access import actor as caller
 from app.api.console.access import any_role
 from app.api.console.schemas import AuditQuery, AuditTrailSchema
-from app.http.parsing import Routes
+from app.http.warnings import Routes
 from app.journal.audit import AuditEntry, audit_trail
 from app.rules.exact_json import to_json
 from app.rules.instants import to_millis

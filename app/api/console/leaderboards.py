@@ -11,6 +11,7 @@ from app.actions.console_boards import (
     create_console_board,
     delete_console_board,
     find_console_board,
+    has_idle_schedule,
 )
 from app.actions.console_records import Record, delete_record, ranked_records, submit_record
 from app.actions.own_submissions import open_instant
@@ -19,7 +20,7 @@ from app.api.console.access import actor, admin_only, any_role, boards
 from app.boards.board import Board, Kind
 from app.boards.console import ConsoleBoard
 from app.http.guards import refuses
-from app.http.parsing import Routes
+from app.http.warnings import Routes, warn
 from app.results.periods import Period, list_periods
 from app.rules.instants import FOREVER, to_millis
 from app.rules.scoring import Score
@@ -120,6 +121,8 @@ def _delete(path: str) -> Response:
 
 
 def _board(board: Board) -> dict[str, object]:
+    if has_idle_schedule(board):
+        warn([f"reset_schedule of {board.slug} is not five-field cron that comes due, so it never resets."])
     return structs.asdict(ConsoleBoard.of(board)) | {"records": ranked_records(board, 0, 0).total}
 
 

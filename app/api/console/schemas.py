@@ -10,6 +10,7 @@ from app.api.console.fields import Int64, PageSize, Verbatim, opaque_id
 from app.boards.console import ConsoleBoard, Operator, Sort
 from app.communities.staff import StaffRole
 from app.http.fields import Choice, FreeForm, QueryWhole, Schema, Text
+from app.http.warnings import WarningsSchema
 from app.results.periods import PeriodState
 
 LARGEST_BODY = 64 * 1024
@@ -25,13 +26,13 @@ class LoginSchema(Body):
     password = Verbatim(required=True)
 
 
-class SessionSchema(Schema):
+class SessionSchema(WarningsSchema):
     token = fields.String(required=True)
     role = Choice(StaffRole, required=True)
     expires_in_sec = fields.Integer(required=True)
 
 
-class IdentitySchema(Schema):
+class IdentitySchema(WarningsSchema):
     username = fields.String(required=True, attribute="name")
     role = Choice(StaffRole, required=True)
 
@@ -50,7 +51,7 @@ class NewLeaderboardSchema(Body):
         return ConsoleBoard(**body)
 
 
-class LeaderboardSchema(Schema):
+class LeaderboardSchema(WarningsSchema):
     id = fields.String(required=True)
     sort = Choice(Sort, required=True)
     operator = Choice(Operator, required=True)
@@ -58,7 +59,7 @@ class LeaderboardSchema(Schema):
     records = fields.Integer(required=True)
 
 
-class LeaderboardListSchema(Schema):
+class LeaderboardListSchema(WarningsSchema):
     items = fields.Nested(LeaderboardSchema, many=True, required=True)
     total = fields.Integer(required=True)
 
@@ -74,7 +75,7 @@ class SubmissionSchema(Body):
         return Record(**body)
 
 
-class RecordSchema(Schema):
+class RecordSchema(WarningsSchema):
     user_id = fields.String(required=True)
     score = Int64(required=True)
     subscore = Int64(required=True)
@@ -101,7 +102,7 @@ class RecordsQuery(PageQuery):
     period = Text(doc="The label of a period. The open one unless it is sent.")
 
 
-class RecordPageSchema(Schema):
+class RecordPageSchema(WarningsSchema):
     board = fields.String(required=True)
     total = fields.Integer(required=True)
     items = fields.Nested(RankedRecordSchema, many=True, required=True)
@@ -115,7 +116,7 @@ class PeriodSchema(Schema):
     records = fields.Integer(required=True)
 
 
-class PeriodPageSchema(Schema):
+class PeriodPageSchema(WarningsSchema):
     board = fields.String(required=True)
     total = fields.Integer(required=True)
     items = fields.Nested(PeriodSchema, many=True, required=True)
@@ -136,7 +137,7 @@ class AuditEntrySchema(Schema):
     details = fields.String(required=True)
 
 
-class AuditTrailSchema(Schema):
+class AuditTrailSchema(WarningsSchema):
     entries = fields.Nested(AuditEntrySchema, many=True, required=True)
     retained = fields.Integer(required=True, metadata={"description": "All entries, whatever the filters."})
     capacity = fields.Integer(required=True, metadata={"description": "Never reached: none is dropped."})

@@ -7,7 +7,7 @@ from app.api.console.access import actor, any_role
 from app.api.console.schemas import IdentitySchema, LoginSchema, SessionSchema
 from app.http.callers import admit_guest
 from app.http.guards import guard
-from app.http.parsing import Routes
+from app.http.warnings import Routes
 from app.journal.audit import Actor
 
 routes = Routes("Console sessions", __name__, url_prefix="/console/v1")

@@ -1,5 +1,6 @@
 """Keys, scopes and times, as games write them."""
 
+from decimal import Decimal
 from typing import Any
 
 from marshmallow import ValidationError, fields
@@ -8,19 +9,23 @@ from app.http.fields import (
     Number,
     Text,
 )
+from app.rules.exact_json import to_json
 from app.rules.numbers import SCALE
 
 MOST_DIMENSIONS = 8
+LONGEST_PART = 64
 LATEST_SECOND = 2**53 - 1
 
-_PART = "[A-Za-z0-9._:-]{1,64}"
+_PART = f"[A-Za-z0-9._:-]{{1,{LONGEST_PART}}}"
 
 
 class Part(Text):
     """A board's key, or the name or value of a dimension."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(1, 64, pattern=(_PART, "may hold only A-Z, a-z, 0-9 and . _ : -"), **options)
+        super().__init__(
+            1, LONGEST_PART, pattern=(_PART, "may hold only A-Z, a-z, 0-9 and . _ : -"), **options
+        )
 
 
 class Scope(fields.Field[dict[str, str]]):
@@ -29,9 +34,11 @@ class Scope(fields.Field[dict[str, str]]):
     _part = Part()
 
     def __init__(self) -> None:
-        part = {"type": "string", "pattern": f"^{_PART}$"}
+        part = {"type": ["string", "number", "boolean"], "pattern": f"^{_PART}$"}
         shape = {"additionalProperties": part, "maxProperties": MOST_DIMENSIONS}
-        description = "Its names follow the same pattern as its values."
+        description = (
+            "Its names follow the same pattern as its values. A number or a boolean is read as text."
+        )
         super().__init__(allow_none=True, metadata={"type": "object", "description": description, **shape})
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> dict[str, str]:
@@ -39,13 +46,22 @@ class Scope(fields.Field[dict[str, str]]):
             raise ValidationError("must be an object.")
         if len(value) > MOST_DIMENSIONS:
             raise ValidationError(f"must have at most {MOST_DIMENSIONS} dimensions.")
-        for name, part in value.items():
+        dimensions = {name: _as_text(part) for name, part in value.items()}
+        for name, part in dimensions.items():
             try:
                 self._part.deserialize(name)
                 self._part.deserialize(part)
             except ValidationError as error:
                 raise ValidationError({name: error.messages}) from None
-        return value
+        return dimensions
+
+
+def _as_text(part: Any) -> Any:
+    """Game engines often hold a whole number as a float, so 0, 0.0 and "0" name the same board."""
+    if isinstance(part, Decimal) and abs(part.adjusted()) <= LONGEST_PART:
+        digits = f"{part if part else 0:f}"
+        return digits.rstrip("0").removesuffix(".") if "." in digits else digits
+    return to_json(part) if isinstance(part, int | Decimal) else part
 
 
 class ScopeText(fields.Field[dict[str, str]]):

@@ -6,7 +6,7 @@ from math import ceil
 from app.actions.game_boards import owner_of
 from app.api.games.access import SCOPES, caller, requires
 from app.api.games.replies import IntegrationSchema
-from app.http.parsing import Routes
+from app.http.warnings import Routes
 from app.rules.instants import to_millis
 from app.settings import settings
 from app.storage.clock import clock

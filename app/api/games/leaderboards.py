@@ -1,5 +1,7 @@
 """Declaring boards, filing entries and reading them back."""
 
+from collections.abc import Iterator
+
 from marshmallow import ValidationError
 from msgspec import structs
 
@@ -7,12 +9,14 @@ from app.actions.game_boards import Defined, define_boards, find_game_board, own
 from app.actions.game_entries import Entry, Filing, file_entries, read_entries
 from app.api.games import replies, requests
 from app.api.games.access import caller, requires
+from app.boards.board import Kind
 from app.boards.catalog import catalog
 from app.boards.game import Address, GameBoard
 from app.communities.credentials import Permission
 from app.communities.nonces import Stamp
 from app.http.guards import refuses
-from app.http.parsing import MalformedError, Routes
+from app.http.parsing import MalformedError
+from app.http.warnings import Routes, warn
 from app.standings.ranking import Row
 from app.storage.clock import clock
 
@@ -43,6 +47,7 @@ def submit(entries: list[Entry | ValidationError], overwrite: bool, stamp: Stamp
     readable = [each for each in entries if isinstance(each, Entry)]
     filings = iter(file_entries(caller().credential, readable, overwrite, stamp))
     results = [next(filings) if isinstance(each, Entry) else MalformedError(each) for each in entries]
+    warn(_mistaken_kinds(readable))
     improved, unchanged = results.count(Filing.IMPROVED), results.count(Filing.UNCHANGED)
     refused = [
         f"entries[{index}]: {each.detail}"
@@ -81,6 +86,15 @@ def read_board(
         "rows": map(_row, page.rows),
         "own": own and _row(own),
     }
+
+
+def _mistaken_kinds(entries: list[Entry]) -> Iterator[str]:
+    key, version = caller()
+    for entry in entries:
+        slug = entry.address.slug
+        board = entry.kind and catalog(key.community, version).by_slug(Kind.GAME, slug, owner_of(key))
+        if board and (kind := GameBoard.of(board).kind) is not entry.kind:
+            yield f"kind {entry.kind} was ignored: {slug} is declared as {kind}."
 
 
 def _row(row: Row) -> dict[str, object]:

@@ -12,9 +12,10 @@ from app.http.fields import (
     Number,
     Schema,
 )
+from app.http.warnings import WarningsSchema
 
 
-class Success(Schema):
+class Success(WarningsSchema):
     ok = fields.Boolean(required=True, dump_default=True)
 
 
@@ -45,6 +46,12 @@ class BoardSchema(Schema):
     decimals = fields.Integer(required=True)
     unit = fields.String(required=True)
     entries = fields.Integer(required=True)
+    description = fields.String(metadata={"description": "Absent unless it was declared."})
+    visible = fields.Boolean(metadata={"description": "Absent unless it was declared."})
+
+    @post_dump
+    def drop_undeclared(self, body: dict[str, Any], **_: object) -> dict[str, Any]:
+        return {name: value for name, value in body.items() if value is not None}
 
 
 class RowSchema(Schema):

@@ -21,6 +21,7 @@ from app.http.fields import (
     Text,
     Whole,
 )
+from app.http.warnings import Lenient
 from app.rules.numbers import PLACES
 
 BOARDS_PER_REQUEST = 25
@@ -48,12 +49,22 @@ class DefinitionSchema(Schema):
     kind = Choice(ValueKind, required=True, doc="Lower is better for `TIME` and `PENALTY`.")
     decimals = Whole(0, PLACES, load_default=0, doc="For display: values are not rounded to it.")
     unit = Text(0, 64, allow_none=True)
+    description = Lenient(Text(0, 2_000, multiline=True), "For display: text of at most 2,000 characters.")
+    visible = Lenient(Flag(), "For display: true or false. The owner's keys read the board either way.")
 
     @post_load
     def gather(self, body: dict[str, Any], **_: object) -> GameBoard:
         address = Address.of(body["key"], body.get("scope") or {})
         name, unit = body.get("name") or address.key, body.get("unit") or ""
-        return GameBoard(address, name, body["kind"], body["decimals"], unit)
+        return GameBoard(
+            address,
+            name,
+            body["kind"],
+            body["decimals"],
+            unit,
+            body.get("description") or None,
+            body.get("visible"),
+        )
 
 
 class DefineSchema(Stamped):
@@ -68,6 +79,7 @@ class EntrySchema(Schema):
     value = Number(required=True)
     setAt = Seconds("When the result was set, in Unix seconds. 0 means now.")
     meta = FreeForm(largest=LARGEST_META, allow_none=True, doc="Leave it out to keep it; null clears it.")
+    kind = Lenient(Choice(ValueKind), "Draws a warning unless it is the board's.")
 
     @post_load
     def gather(self, body: dict[str, Any], **_: object) -> Entry:
@@ -78,6 +90,7 @@ class EntrySchema(Schema):
             name=body.get("name") or "",
             set_at=body.get("setAt") or 0,
             meta=(body["meta"] or "null") if "meta" in body else None,
+            kind=body.get("kind"),
         )
 
 

@@ -8,7 +8,7 @@ from marshmallow import fields, post_load
 from app.actions.submitting_runs import issue_ticket, submit_run
 from app.api.runs.access import boards, for_players, player
 from app.http.fields import Choice, Instant, Number, Schema, Text, Whole
-from app.http.parsing import Routes
+from app.http.warnings import Routes, WarningsSchema
 from app.runs.evidence import Evidence
 from app.runs.installs import register_install
 from app.runs.run import Status
@@ -32,7 +32,11 @@ class InstallSchema(Schema):
     installId = Text(required=True)
 
 
-class TicketSchema(Schema):
+class RegisteredSchema(InstallSchema, WarningsSchema):
+    pass
+
+
+class TicketSchema(WarningsSchema):
     ticket = fields.String(required=True)
     issuedAt = Instant(required=True)
     expiresAt = Instant(required=True, doc="The run has to arrive before this.")
@@ -65,7 +69,7 @@ class PlacementSchema(Schema):
     status = Choice(Status, required=True)
 
 
-class ReceiptSchema(Schema):
+class ReceiptSchema(WarningsSchema):
     weekly = fields.Nested(PlacementSchema, required=True)
     allTime = fields.Nested(PlacementSchema, required=True)
     ranksPending = fields.Boolean(metadata={"description": "The run is stored, but has no ranks yet."})
@@ -74,7 +78,7 @@ class ReceiptSchema(Schema):
 @routes.post("/installs")
 @for_players({422: "The key is not 32 bytes in base64."})
 @routes.arguments(NewInstallSchema)
-@routes.response(201, InstallSchema)
+@routes.response(201, RegisteredSchema)
 def create_install(body: dict[str, str]) -> dict[str, object]:
     """Register the key with which this copy of the game signs its runs"""
     return {"installId": register_install(player(), b64decode(body["publicKey"]), clock.now())}

@@ -5,7 +5,7 @@ from marshmallow import fields
 from app.actions.run_boards import DEEPEST_RANK, TOP, PlayerRow, RunBoard
 from app.api.runs.access import boards, for_players, player
 from app.http.fields import Choice, Number, QueryWhole, Schema
-from app.http.parsing import Routes
+from app.http.warnings import Routes, WarningsSchema
 from app.runs.run import Status
 
 routes = Routes("Boards", __name__, url_prefix="/v1/boards/<boardId>", description=__doc__)
@@ -34,7 +34,11 @@ class PlayerRowSchema(Schema):
     status = Choice((Status.ACCEPTED, Status.PROVISIONAL), required=True)
 
 
-class BoardRowsSchema(Schema):
+class OnePlayerSchema(PlayerRowSchema, WarningsSchema):
+    pass
+
+
+class BoardRowsSchema(WarningsSchema):
     boardId = fields.String(required=True)
     rows = fields.List(fields.Nested(PlayerRowSchema), required=True)
 
@@ -67,7 +71,7 @@ def get_friends(boardId: str) -> dict[str, object]:
 
 @routes.get("/players/<playerId>")
 @for_players({404: "There is no such board or player, or the player has no rank on it."})
-@routes.response(200, PlayerRowSchema)
+@routes.response(200, OnePlayerSchema)
 def get_player(boardId: str, playerId: str) -> PlayerRow:
     """One player's public rank"""
     return RunBoard(boards(), boardId).player(player(), playerId)

@@ -99,8 +99,8 @@ def player_name(board: Board, row: Row) -> str | None:
     return (row.score.payload or {}).get("name") if board.kind is Kind.GAME else None
 
 
-def unit_of(board: Board) -> str:
-    return GameBoard.of(board).unit if board.kind is Kind.GAME else ""
+def game_of(board: Board) -> GameBoard | None:
+    return GameBoard.of(board) if board.kind is Kind.GAME else None
 
 
 def zone_of(board: Board) -> Zone:

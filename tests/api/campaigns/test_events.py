@@ -236,3 +236,27 @@ def test_lateness_follows_the_clock_and_every_way_of_writing_reports_it(api, tim
     assert (history["late"], referral["late"]) == (mark(strict), mark(referrals))
     assert strict.table("2026-10-01")[0] == (1, "ann", 1)
     assert patient.table("2026-10-01")[0] == (1, "ann", 111)
+
+
+def test_a_repeat_of_a_voided_event_is_told_so_on_every_route(api):
+    api.user("ann"), api.user("bob")
+    history = f"/v1/communities/{api.community}/users/ann/user-fields/points/histories"
+    events = [{"user": "ann", "metric": "points", "value": 5, "id": key} for key in ("kept", "wrong")]
+    sends = [
+        lambda: api.post("/v1/events", {"events": events}),
+        lambda: api.post(history, {"value": 1}, headers={"Idempotency-Key": "single"}),
+        lambda: api.post("/v1/referrals", {"referrer": "ann", "referee": "bob"}),
+    ]
+    assert [send().meta.get("warnings") for send in sends] == [None] * 3
+    for event in api.get("/v1/events").data:
+        if event["id"] != "kept":
+            assert api.post(f"/v1/events/{event['_id']}/void", {"reason": "Sent in error"}).status == 200
+
+    batch, *singles = (send() for send in sends)
+
+    assert (batch.data["recorded"], batch.data["duplicates"], batch.data["rejected"]) == (0, 2, [])
+    assert [(each["index"], each["reason"]) for each in batch.data["voided"]] == [(1, "Sent in error")]
+    assert batch.meta["warnings"] == ["events[1] repeats an event that was voided, and does not count."]
+    for answer in singles:
+        assert (answer.data["duplicate"], answer.data["voided"]["reason"]) == (True, "Sent in error")
+        assert answer.meta["warnings"] == ["This repeats an event that was voided, and does not count."]

@@ -107,3 +107,18 @@ def test_a_clock_that_steps_back_loses_no_submission(api, console, time, configu
 
     assert board.table("period=2026-10-01T12:00") == [(1, "before-creation", 1)]
     assert (board.table(), api.problems()) == ([(1, "after-the-close", 2)], [])
+
+
+def test_with_the_setting_a_schedule_that_cannot_run_draws_a_warning(console, configure):
+    six_fields = "0 0 0 * * 1"
+    assert "warnings" not in ok(console.create({"id": "earlier", "reset_schedule": six_fields}), 201)
+    configure(console_resets="on")
+
+    created = ok(console.create({"id": "later", "reset_schedule": six_fields}), 201)
+
+    assert created["reset_schedule"] == six_fields
+    assert created["warnings"] == [
+        "reset_schedule of later is not five-field cron that comes due, so it never resets."
+    ]
+    assert "warnings" not in ok(console.create({"id": "runs", "reset_schedule": EVERY_TEN_MINUTES}), 201)
+    assert [each.split()[2] for each in ok(console.get("/leaderboards"))["warnings"]] == ["earlier", "later"]

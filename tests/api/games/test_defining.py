@@ -1,5 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor, wait
+from decimal import Decimal
 from functools import partial
+
+import pytest
 
 from app.actions.game_boards import define_boards
 from app.boards.game import Address, GameBoard, ValueKind
@@ -134,3 +137,39 @@ def test_a_first_entry_cannot_slip_in_under_a_kind_that_is_being_changed(api, ga
 
     assert filings[0].result()["accepted"] == 0
     assert (game.table(), api.problems()) == ([], [])
+
+
+def test_a_description_and_visible_are_kept_and_given_back(game):
+    game.define(board(description="Most frags", visible=True))
+
+    assert game.define(board(description="Most frags", visible=False)) == {"created": 0, "updated": 1}
+    assert game.read()["board"].items() >= {"description": "Most frags", "visible": False}.items()
+
+
+def test_a_description_or_visible_of_the_wrong_type_draws_a_warning_and_fails_nothing(game):
+    assert game.define(board(description=7, visible="no")) == {
+        "created": 1,
+        "updated": 0,
+        "warnings": [
+            "description must be a string. It was ignored.",
+            "visible must be true or false. It was ignored.",
+        ],
+    }
+
+
+@pytest.mark.parametrize(
+    ("sent", "text"),
+    [
+        (0, "0"),
+        (-0.0, "0"),
+        (100.0, "100"),
+        (Decimal("1E+2"), "100"),
+        (Decimal("-1.50"), "-1.5"),
+        (True, "true"),
+    ],
+)
+def test_a_number_or_a_boolean_in_a_scope_is_read_as_its_text(game, sent, text):
+    game.define(board(scope={"track": sent}))
+    game.submit(entry("p", 1, scope={"track": sent}), entry("q", 2, scope={"track": text}))
+
+    assert game.table(scope=f"track={text}") == [(1, "q", 2), (2, "p", 1)]

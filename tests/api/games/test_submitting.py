@@ -197,3 +197,20 @@ def test_sixteen_clients_on_one_row_keep_the_true_best(api, game):
 
     assert sum(at_once(*(partial(client, number) for number in range(16)))) == 80
     assert (game.table(), game.row("p")["meta"], api.problems()) == ([(1, "p", 1)], {"for": 1}, [])
+
+
+def test_equal_values_within_one_request_are_listed_in_the_order_sent(api, game):
+    game.define(board())
+    game.submit(entry("mia", 1), entry("zed", 5), entry("mia", 5), entry("abe", 5), entry("zed", 5))
+    game.submit(entry("aaa", 5), entry("zed", 5), overwrite=True)
+
+    assert game.table() == [(1, "zed", 5), (1, "mia", 5), (1, "abe", 5), (1, "aaa", 5)]
+    assert api.problems() == []
+
+
+def test_an_entry_of_another_kind_than_its_board_counts_and_draws_a_warning(game):
+    game.define(board())
+
+    assert "warnings" not in game.submit(entry("p", 1, kind="SCORE"))
+    reply = game.submit(entry("p", 2, kind="TIME"))
+    assert (reply["improved"], reply["warnings"]) == (1, ["kind TIME was ignored: top is declared as SCORE."])

@@ -49,17 +49,25 @@ class LateSchema(Schema):
     periodId = fields.String(required=True)
 
 
+class VoidedSchema(Schema):
+    at = Instant(required=True)
+    by = fields.String(required=True)
+    reason = fields.String(required=True)
+
+
+class VoidedRepeatSchema(VoidedSchema):
+    index = fields.Integer(required=True)
+
+
 class RecordedSchema(Schema):
     recorded = fields.Integer(required=True)
     duplicates = fields.Integer(required=True)
     late = fields.List(fields.Nested(LateSchema), required=True)
     rejected = fields.List(fields.Nested(RejectionSchema), required=True)
-
-
-class VoidedSchema(Schema):
-    at = Instant(required=True)
-    by = fields.String(required=True)
-    reason = fields.String(required=True)
+    voided = fields.List(
+        fields.Nested(VoidedRepeatSchema),
+        metadata={"description": "Duplicates of voided events, which do not count. Absent when empty."},
+    )
 
 
 class EventSchema(Schema):
