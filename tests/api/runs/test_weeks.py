@@ -114,6 +114,24 @@ def test_a_week_waits_for_a_verdict_and_holds_up_nothing_else(api, players, time
     assert api.problems() == []
 
 
+@pytest.mark.parametrize("accepted", [True, False])
+def test_a_correction_takes_in_a_late_run_only_once_the_validator_has_accepted_it(
+    api, players, time, accepted
+):
+    weeks = weekly_board(api, prizes=PRIZES, externalValidator=True)
+    (ann,) = players("ann")
+    late = ann.play(30, runId="r")
+    time.set("2026-10-05T00:20:00Z")
+    ann.send(late)
+    run_jobs()
+
+    assert weeks.correct("2026-W40", includeLate=True).data["changes"] == []
+    ann.verdict("r", accepted)
+
+    assert weeks.correct("2026-W40", includeLate=True).data["changeCount"] == accepted
+    assert api.problems() == []
+
+
 def test_a_week_waits_for_a_run_whose_board_step_failed(api, players, time):
     weeks = weekly_board(api, prizes=PRIZES, provisionalDepth=0)
     (ann,) = players("ann")

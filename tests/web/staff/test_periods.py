@@ -113,3 +113,26 @@ def test_claim_details_are_shown_and_exported_as_text(api, viewer):
     assert "'=1+1" in {row["username"]: row for row in exported("/payouts.csv")}["ann"].values()
     assert [row["username"] for row in exported("/standings.csv")] == ["ann"]
     assert [row["username"] for row in exported("/standings.csv?revision=1")] == ["ann", "bob"]
+
+
+def test_cancelling_and_reclaiming_are_refused_if_a_correction_came_after_the_page(api, admin, held):
+    to_cancel = admin.get(board_page(held, PERIOD))
+    held.correct(prizes=paying(100, 50, 25)["prizes"])
+    assert to_cancel.submit("/cancel", reason="A test run").status == 409
+    held.post(f"{PERIOD}/approve")
+    run_jobs()
+    held.correct(prizes=paying(75, 50, 25)["prizes"])
+    to_reclaim = admin.get(board_page(held, f"{PERIOD}/payouts"))
+    assert "25 coins too much" in to_reclaim.text
+    held.correct(prizes=paying(50, 50, 25)["prizes"])
+
+    assert to_reclaim.submit("/reclaim", reason="Agreed with them").status == 409
+    assert api.coins("ann", "bob", "cy") == [100, 50, 25]
+
+
+def test_a_preview_does_not_promise_a_top_up_that_will_be_held(admin, held):
+    form = admin.get(board_page(held, PERIOD)).follow("/correct")
+
+    preview = form.submit(reason="Too mean", prize_coins=["200", "50"])
+
+    assert "1 payout will be held until you approve." in preview.text
