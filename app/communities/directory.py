@@ -27,9 +27,12 @@ KINDS = ("username", "externalId", "email", "id", "_id")
 class Directory:
     """The members that some references may mean, read in one query."""
 
-    def __init__(self, community: ObjectId, references: Iterable[str]) -> None:
+    def __init__(self, community: ObjectId, references: Iterable[str], with_erased: bool = False) -> None:
+        """An erased member has only their ids left, and is found by them only `with_erased`."""
         self._community = community
         self._handles = {reference: _handles_of(community, reference) for reference in references}
+        for handles in self._handles.values() if with_erased else ():
+            handles += [each.replace("id:", "erased:") for each in handles if each.startswith("id:")]
         self._members: dict[str, Member] = {}
         wanted = {each for handles in self._handles.values() for each in handles}
         for member in members_by_handle(community, wanted).values():
@@ -77,9 +80,11 @@ def find_member(community: ObjectId, reference: str) -> Member:
     return Directory(community, [reference])[reference]
 
 
-def resolve_members(community: ObjectId, references: Sequence[str], field: str) -> tuple[str, ...]:
+def resolve_members(
+    community: ObjectId, references: Sequence[str], field: str, with_erased: bool = False
+) -> tuple[str, ...]:
     """Entrant ids for a list in a request. `field` is what an error calls the list."""
-    directory = Directory(community, references)
+    directory = Directory(community, references, with_erased)
     entrants = []
     for index, reference in enumerate(references):
         try:

@@ -23,7 +23,7 @@ def test_the_callers_request_id_is_kept_only_if_it_is_plain(api):
 
 
 def test_a_failure_is_logged_under_the_id_of_its_request(api, caplog, capsys, monkeypatch):
-    monkeypatch.setattr("app.api.service.database", lambda: 1 / 0)
+    monkeypatch.setattr("app.api.service.check_format", lambda: 1 / 0)
     monkeypatch.setattr(caplog.handler, "formatter", JsonLines())
     assert api.get("/readyz", headers={"X-Request-Id": "edge-42"}).status == 500
     failure, summary = json.loads(caplog.text), json.loads(capsys.readouterr().err)

@@ -10,7 +10,6 @@ from bson import ObjectId
 from msgspec import structs
 
 from app.api.campaigns.aliases import normalized
-from app.api.campaigns.schemas.definition import LARGEST_TRANSLATIONS
 from app.boards.campaign import MISSING, Campaign
 from app.boards.display import Column, Display, arranged, read_mask
 from app.communities.directory import resolve_members
@@ -60,14 +59,8 @@ DISPLAY_NAMES = {
     "translations": "translations",
     "userInformationDisplay": "masks",
 }
-# The objects that an edit changes key by key, and the most bytes that each may come to.
-MERGED = {
-    "widget": LARGEST_FREE_FORM,
-    "banner": LARGEST_FREE_FORM,
-    "leaderboardPageConfig": LARGEST_FREE_FORM,
-    "translations": LARGEST_TRANSLATIONS,
-}
-
+# An edit replaces each of these objects whole, as released clients expect.
+REPLACED = ("banner", "leaderboardPageConfig", "translations")
 _BLANK = Campaign(
     name="", slug="", metric="", is_enabled=False, ranked=Circle(), viewers=Circle(), first_day=date.min
 )
@@ -100,7 +93,8 @@ class Definition:
     def applied_to(self, old: Campaign) -> Campaign:
         sent, self._notes = self._sent, []
         self._check_image(old.display)
-        changes = self._renamed(DISPLAY_NAMES) | self._merged_objects(old.display)
+        self._note_dropped_keys(old.display)
+        changes = self._renamed(DISPLAY_NAMES) | self._merged_widget(old.display)
         display = structs.replace(old.display, columns=self._columns(old.display), **changes)
         display = structs.replace(
             display, image=display.image or None, time_filters=tuple(dict.fromkeys(display.time_filters))
@@ -144,17 +138,22 @@ class Definition:
         values = {ours: self._sent[theirs] for theirs, ours in names.items() if theirs in self._sent}
         return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
 
-    def _merged_objects(self, old: Display) -> dict[str, JsonText]:
-        merged = {}
-        for name, largest in MERGED.items():
-            stored, sent = getattr(old, DISPLAY_NAMES[name]), self._sent.get(name)
-            if stored and sent:
-                text = to_json(_merged(from_json(stored), from_json(sent)))
-                if len(text.encode()) <= largest:
-                    merged[DISPLAY_NAMES[name]] = text
-                else:
-                    self._notes.append(f"{name} was replaced whole: merged, it would pass {largest} bytes.")
-        return merged
+    def _merged_widget(self, old: Display) -> dict[str, JsonText]:
+        """Key by key, so that a new button does not lock the board out of the sites that frame it."""
+        if old.widget and self._sent.get("widget"):
+            text = to_json(_merged(from_json(old.widget), from_json(self._sent["widget"])))
+            if len(text.encode()) <= LARGEST_FREE_FORM:
+                return {"widget": text}
+            self._notes.append(f"widget was replaced whole: merged, it would pass {LARGEST_FREE_FORM} bytes.")
+        return {}
+
+    def _note_dropped_keys(self, old: Display) -> None:
+        for name in REPLACED:
+            stored, sent = (
+                from_json(each or "{}") for each in (getattr(old, DISPLAY_NAMES[name]), self._sent.get(name))
+            )
+            if sent and (dropped := [key[:100] for key in stored if key not in sent]):
+                self._notes.append(f"{name} was replaced whole, and no longer has {', '.join(dropped[:10])}.")
 
     def _day(self, name: str, zone: Zone, *edges: time) -> date:
         timestamp = read_date(self._sent[name])

@@ -108,7 +108,11 @@ def approve(body: dict[str, Any], id: str, period: str) -> dict[str, int]:
 def cancel(body: dict[str, Any], id: str, period: str) -> dict[str, int]:
     """Cancel a period's unpaid payouts"""
     _, found = visible_period(id, period)
-    entrants = resolve_members(found.community, body["users"], "users") if "users" in body else None
+    entrants = (
+        resolve_members(found.community, body["users"], "users", with_erased=True)
+        if "users" in body
+        else None
+    )
     return {"cancelled": cancel_payouts(actor(), found, body["reason"], entrants, body.get("revision"))}
 
 

@@ -129,8 +129,8 @@ def correct(body: dict[str, Any], id: str, period: str) -> Reply:
     board, found = visible_period(id, period)
     correction = Correction(
         reason=body["reason"],
-        disqualify=resolve_members(board.community, body["disqualify"], "disqualify"),
-        reinstate=resolve_members(board.community, body["reinstate"], "reinstate"),
+        disqualify=resolve_members(board.community, body["disqualify"], "disqualify", with_erased=True),
+        reinstate=resolve_members(board.community, body["reinstate"], "reinstate", with_erased=True),
         include_late=body["includeLate"],
         prizes=prizes_of(tuple(body["prizes"])) if "prizes" in body else None,
         based_on=body.get("basedOnRevision"),

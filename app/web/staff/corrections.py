@@ -97,7 +97,7 @@ def _members(form: Form, name: str) -> list[Member]:
         form.errors[name] = f"Name at most {MOST_NAMED:,} members at a time."
         return []
     references = [line for line in lines if form.checked(name, Text(1, 300), line, "Each line")]
-    directory = Directory(community(), references)
+    directory = Directory(community(), references, with_erased=True)
     try:
         return list({member.id: member for member in map(directory.__getitem__, references)}.values())
     except (InvalidError, NotFoundError) as error:

@@ -108,42 +108,40 @@ def test_an_edit_changes_what_it_sends_and_nothing_else(api):
     }
 
 
-def test_an_edit_of_one_key_of_an_object_keeps_its_other_keys(api):
-    button, german = (
-        {"text": "Join", "link": "https://a.example"},
-        [{"languageCode": "de", "translation": "Ja"}],
-    )
-    board = api.board(
-        widget={"whitelistedDomains": ["a.example", "b.example"], "button": button},
-        banner={"title": "Go", "description": "Now"},
-        leaderboardPageConfig={"layout": {"wide": True}},
-        translations={"name": german},
-    )
+def test_an_edit_of_one_key_of_the_widget_keeps_its_other_keys(api):
+    sites, button = ["a.example", "b.example"], {"text": "Join", "link": "https://a.example"}
+    board = api.board(widget={"whitelistedDomains": sites, "button": button})
 
-    after = board.edit(
-        widget={"button": {"text": "Play"}},
-        banner={"description": None},
-        leaderboardPageConfig={"layout": {"dense": True}},
-        translations={"description": german},
-    ).data
+    after = board.edit(widget={"button": {"text": "Play"}}).data
 
-    sites = ["a.example", "b.example"]
     assert after["widget"] == {"whitelistedDomains": sites, "button": button | {"text": "Play"}}
-    assert after["banner"] == {"title": "Go", "description": None}
-    assert after["leaderboardPageConfig"] == {"layout": {"wide": True, "dense": True}}
-    assert after["translations"] == {"name": german, "description": german}
-    cleared = board.edit(widget={"whitelistedDomains": [], "button": {}}, banner={}, translations=None).data
-    assert (cleared["widget"], cleared["banner"]) == ({"whitelistedDomains": [], "button": {}}, {})
-    assert "translations" not in cleared
+    cleared = {"whitelistedDomains": [], "button": {}}
+    assert board.edit(widget=cleared).data["widget"] == cleared
 
 
-def test_edits_cannot_grow_an_object_past_what_may_be_sent_back(api):
-    board = api.board(leaderboardPageConfig={"a": "a" * 10_000})
+def test_other_objects_are_replaced_whole_with_a_warning_that_names_what_goes(api):
+    german = [{"languageCode": "de", "translation": "Ja"}]
+    board = api.board(banner={"title": "Go", "description": "Now"}, translations={"name": german})
 
-    answer = board.edit(leaderboardPageConfig={"b": "b" * 10_000})
+    answer = board.edit(banner={"title": "Stop"}, translations={"description": german})
 
-    assert list(answer.data["leaderboardPageConfig"]) == ["b"]
-    assert "leaderboardPageConfig was replaced whole" in answer.meta["warnings"][0]
+    assert (answer.data["banner"], answer.data["translations"]) == (
+        {"title": "Stop"},
+        {"description": german},
+    )
+    assert answer.meta["warnings"] == [
+        "banner was replaced whole, and no longer has description.",
+        "translations was replaced whole, and no longer has name.",
+    ]
+
+
+def test_edits_cannot_grow_the_widget_past_what_may_be_sent_back(api):
+    board = api.board(widget={"a": "a" * 10_000})
+
+    answer = board.edit(widget={"b": "b" * 10_000})
+
+    assert list(answer.data["widget"]) == ["b"]
+    assert "widget was replaced whole" in answer.meta["warnings"][0]
 
 
 def test_an_end_date_sent_alone_ends_an_open_ended_leaderboard(api):
