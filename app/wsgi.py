@@ -3,12 +3,12 @@
 import atexit
 from contextlib import ExitStack
 
-from app.actions.console_boards import follow_reset_setting
-from app.actions.opening import open_database
+from app.actions.boards.console import follow_reset_setting
 from app.application import create_app
-from app.collector import calm_collector
+from app.gc_settings import tune_gc
 from app.http.draining import drain
 from app.logs import start_logging
+from app.maintenance.startup import open_database
 
 start_logging()
 _resources = ExitStack()
@@ -18,6 +18,6 @@ _resources.callback(drain)
 follow_reset_setting()
 
 app = create_app()
-calm_collector()
+tune_gc()
 
 __all__ = ["app"]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
 
-from app.actions.building import build_board
+from app.actions.standings.build import build_board
 from app.boards.board import Board
-from app.standings.settling import Unsettled, settle
+from app.standings.refresh import PendingRefresh, refresh
 from app.storage.clock import wait_is_over
 from jobs.tasks import Job, Task
 
@@ -17,8 +17,8 @@ LEFT_BEHIND_AFTER = timedelta(seconds=3)
 def due(now: datetime) -> Iterator[Task]:
     for board in Board.collection().find({"build_for": {"$gte": 0}}, ["community"]):
         yield Task(board["community"], f"build/{board['_id']}", partial(build_board, board["_id"]))
-    for note in Unsettled.each(__raw__=wait_is_over("at", now - LEFT_BEHIND_AFTER, LEFT_BEHIND_AFTER)):
-        yield Task(note.community, f"settle/{note.id}", partial(settle, note))
+    for note in PendingRefresh.each(__raw__=wait_is_over("at", now - LEFT_BEHIND_AFTER, LEFT_BEHIND_AFTER)):
+        yield Task(note.community, f"refresh/{note.id}", partial(refresh, note))
 
 
 JOB = Job("build", due)

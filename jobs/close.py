@@ -6,7 +6,7 @@ from functools import partial
 
 from bson import ObjectId
 
-from app.actions.closing import close_next_period
+from app.actions.periods.close import close_next_period
 from app.boards.board import Board, Kind
 from app.runs.undecided import awaits_runs
 from app.storage.clock import clock

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
-from app.actions.delivering import deliver_some
+from app.actions.webhooks.delivery import deliver_some
 from app.journal.outbox import webhooks_with_due_deliveries
 from jobs.tasks import Job, Task
 

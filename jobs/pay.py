@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
-from app.actions.paying import pay_some
+from app.actions.payouts.payment import pay_some
 from app.results.payouts import periods_to_pay
 from jobs.tasks import Job, Task
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
 
-from app.actions.recounting import recount_board
+from app.actions.standings.hourly_check import recount_board
 from app.boards.board import RECOUNT_EVERY, Board
 from app.results.archive import Revision, discard
 from app.storage.clock import wait_is_over

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
-from app.actions.deciding_runs import advance_run
+from app.actions.runs.verdicts import advance_run
 from app.runs.run import UNDECIDED, RunState
 from app.runs.settings import RunSetup
 from app.runs.undecided import communities_with_undecided_runs, oldest_waiting

@@ -6,8 +6,8 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from pymongo import MongoClient
 
-from app.actions.migrating import Format, migrate, stored_kinds
 from app.application import create_app
+from app.maintenance.migrate import Format, migrate, stored_kinds
 from app.settings import settings
 from app.storage.clock import Clock, clock
 from app.storage.connection import connect

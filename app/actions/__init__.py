@@ -1,1 +1,1 @@
-"""Use cases that span features. An action opens the transaction."""
+"""Everything that changes data, by feature. An action opens the transaction."""

@@ -12,11 +12,11 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from app.actions.attention import needing_attention
 from app.boards.board import Board
 from app.errors import UnauthenticatedError
 from app.http.callers import bearer_token
 from app.http.observing import REGISTRY
+from app.queries.attention import needing_attention
 from app.settings import settings
 from app.storage.clock import clock
 from app.storage.leases import Lease
@@ -86,7 +86,7 @@ def _state() -> Iterator[Metric]:
         },
     )
     yield CounterMetricFamily(
-        "laurel_drift", "Rows and band sizes that recounts had to mend.", Board.objects.sum("drift")
+        "laurel_drift", "Rows and bucket sizes that recounts had to mend.", Board.objects.sum("drift")
     )
     yield _gauges(
         "laurel_job_last_run_timestamp_seconds",

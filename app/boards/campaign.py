@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from app.boards.display import Display
 from app.errors import InvalidError
-from app.rules.audience import Audience, Circle
+from app.rules.audience import Audience, MemberSet
 from app.rules.calendar import LAST_MINUTE, Anchor, Calendar, Frequency, Zone
 from app.rules.claims import CHECKED_TYPES
 from app.rules.exact_json import JsonText, from_json
@@ -57,8 +57,8 @@ class Campaign(Struct, frozen=True, kw_only=True):
     slug: str
     metric: str
     is_enabled: bool
-    ranked: Circle
-    viewers: Circle
+    ranked: MemberSet
+    viewers: MemberSet
     first_day: date
     last_day: date | None = None
     has_no_end: bool = False
@@ -74,8 +74,8 @@ class Campaign(Struct, frozen=True, kw_only=True):
     tie_metric: str | None = None
     tie_policy: TiePolicy | None = None
     only_positive: bool = False
-    excluded_from_rank: Circle | None = None
-    excluded_from_prizes: Circle | None = None
+    excluded_from_rank: MemberSet | None = None
+    excluded_from_prizes: MemberSet | None = None
     pays_prizes: bool = False
     prize_rows: tuple[PrizeRow, ...] = ()
     requires_approval: bool | None = None
@@ -88,8 +88,10 @@ class Campaign(Struct, frozen=True, kw_only=True):
     @property
     def groups(self) -> set[str]:
         """Every role and tag that it names."""
-        circles = (self.ranked, self.viewers, self.excluded_from_rank, self.excluded_from_prizes)
-        return {group for circle in circles if circle for group in circle.roles + circle.tags}
+        member_sets = (self.ranked, self.viewers, self.excluded_from_rank, self.excluded_from_prizes)
+        return {
+            group for member_set in member_sets if member_set for group in member_set.roles + member_set.tags
+        }
 
     @property
     def grace(self) -> timedelta:
@@ -120,7 +122,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
                 ranked=Ranked.POSITIVE if self.only_positive else Ranked.NON_ZERO,
             ),
             audience=Audience(
-                self.ranked, self.excluded_from_rank or Circle(), self.excluded_from_prizes or Circle()
+                self.ranked, self.excluded_from_rank or MemberSet(), self.excluded_from_prizes or MemberSet()
             ),
             prizes=PrizeList(prizes_of(self.prize_rows) if self.pays_prizes else (), tie_policy),
         )
@@ -132,11 +134,11 @@ class Campaign(Struct, frozen=True, kw_only=True):
             raise InvalidError("topRankLimit must be 1 or more when topRankOnly is true.")
         if self.tie_metric == self.metric:
             raise InvalidError("tieBreakField must differ from rankingField, or it would break no tie.")
-        for circle, name, verb in (
+        for member_set, name, verb in (
             (self.ranked, "rankedUserRoles", "Rank"),
             (self.viewers, "viewPermissionUserRoles", "View"),
         ):
-            if not circle:
+            if not member_set:
                 lists = f"allowedRolesTo{verb}, allowedUsersTo{verb} or allowedTagsTo{verb}"
                 raise InvalidError(f"{name} is required: put at least one entry in {lists}.", MISSING)
         if self.resets and self.frequency is None:

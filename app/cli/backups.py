@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from app.actions.backing_up import back_up
-from app.actions.opening import open_database
-from app.actions.restoring import restore as restore_from
 from app.cli.common import json_option, report, use_database
 from app.cli.progress import ProgressLine
 from app.communities.community import Community
 from app.errors import NotFoundError
+from app.maintenance.backup import back_up
+from app.maintenance.restore import restore as restore_from
+from app.maintenance.startup import open_database
 
 
 @click.command()

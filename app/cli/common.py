@@ -7,9 +7,9 @@ from typing import Any
 import click
 from marshmallow import ValidationError, fields
 
-from app.actions.opening import open_database
 from app.communities.community import find_community
 from app.journal.audit import Actor
+from app.maintenance.startup import open_database
 from app.rules.exact_json import to_json
 from app.rules.instants import iso
 

@@ -4,8 +4,8 @@ from datetime import datetime
 
 import click
 
-from app.actions.communities import create_community
-from app.actions.keys import create_key, list_keys, revoke_key
+from app.actions.communities.keys import create_key, list_keys, revoke_key
+from app.actions.communities.setup import create_community
 from app.cli.common import (
     Checked,
     community_option,

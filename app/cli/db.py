@@ -2,8 +2,8 @@
 
 import click
 
-from app.actions.sharding import shard_by_community
 from app.cli.common import json_option, report, use_database
+from app.maintenance.shard import shard_by_community
 
 
 @click.group()

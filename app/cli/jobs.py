@@ -4,10 +4,10 @@ import signal
 
 import click
 
-from app.actions.verifying import verify as problems_in
 from app.cli.common import json_option, use_database
 from app.communities.community import Community, find_community
 from app.logs import start_logging
+from app.maintenance.verify import verify as problems_in
 from app.rules.exact_json import to_json
 from jobs.runner import run_until_idle, run_until_stopped
 from jobs.tasks import stopping

@@ -7,8 +7,8 @@ import click
 from pymongo.errors import PyMongoError
 
 from app import cli
-from app.collector import calm_collector
 from app.errors import LaurelError
+from app.gc_settings import tune_gc
 
 
 class Laurel(click.Group):
@@ -27,7 +27,7 @@ class Laurel(click.Group):
 @click.version_option(package_name="laurel-leaderboards")
 def main() -> None:
     """Campaign leaderboards that rank live, close on time and pay each prize once."""
-    calm_collector()
+    tune_gc()
 
 
 for _module in pkgutil.iter_modules(cli.__path__):

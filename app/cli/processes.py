@@ -18,8 +18,8 @@ from granian.server import Server
 from werkzeug.utils import import_string
 
 from app.cli.jobs import jobs
-from app.collector import calm_collector
 from app.errors import SetupError
+from app.gc_settings import tune_gc
 from app.http.draining import LONGEST_GOODBYE_SECONDS
 from app.storage.embedded import EmbeddedServer
 
@@ -124,7 +124,7 @@ def _stop(process: BaseProcess) -> None:
 
 def _run_jobs() -> None:
     _end_with_parent()
-    calm_collector()
+    tune_gc()
     jobs(["start"], standalone_mode=False)
 
 

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import click
 
-from app.actions.opening import open_database
 from app.cli.processes import kept_running, serve_http
 from app.cli.welcome import found_if_needed, greeting
 from app.errors import SetupError
 from app.logs import start_logging
+from app.maintenance.startup import open_database
 from app.settings import settings
 
 MOST_WORKERS_BY_DEFAULT = 4

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from app.actions.staff import create_staff, disable_staff, find_staff, list_staff, set_password
+from app.actions.communities.staff import create_staff, disable_staff, find_staff, list_staff, set_password
 from app.cli.common import (
     Checked,
     community_option,

@@ -3,9 +3,9 @@
 import secrets
 from dataclasses import dataclass, field
 
-from app.actions.communities import create_community
-from app.actions.keys import create_key
-from app.actions.staff import create_staff
+from app.actions.communities.keys import create_key
+from app.actions.communities.setup import create_community
+from app.actions.communities.staff import create_staff
 from app.communities.community import Community
 from app.communities.credentials import Permission
 from app.communities.staff import Staff, StaffRole
@@ -34,7 +34,7 @@ def found_if_needed(with_demo: bool) -> Founding | None:
             return None
         actor = Actor.operator(create_community(DEMO_NAME if with_demo else FIRST_NAME).id)
         api_key = create_key(actor, Permission, "First key").secret
-        username = f"admin-{secrets.token_hex(2)}" if Staff.first(folded_username="admin") else "admin"
+        username = f"admin-{secrets.token_hex(2)}" if Staff.first(username_key="admin") else "admin"
         password = secrets.token_hex(10)
         create_staff(actor, username, password, StaffRole.ADMIN)
         return Founding(

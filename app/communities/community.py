@@ -11,8 +11,8 @@ from pymongo import ReturnDocument
 
 from app.errors import NotFoundError
 from app.storage.clock import clock
+from app.storage.coalescing import shared_read
 from app.storage.documents import Stored, object_id
-from app.storage.joint import shared_read
 from app.storage.transactions import transact
 
 T = TypeVar("T")

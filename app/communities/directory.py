@@ -17,7 +17,7 @@ from app.communities.members import (
     spaced_handle,
 )
 from app.errors import InvalidError, NotFoundError
-from app.rules.names import folded
+from app.rules.names import search_key
 from app.storage.connection import Raw
 from app.storage.documents import object_id, unpack
 
@@ -143,7 +143,7 @@ def _searching(community: ObjectId, text: str) -> list[Raw]:
 
     exact = _handles_of(community, text)
     names = [starting(handle(kind, text)) for kind in ("username", "email")]
-    words = [starting(word) for word in folded(text).split()]
+    words = [starting(word) for word in search_key(text).split()]
     return [
         {"community": community, "handles": {"$in": [*exact, *names]}},
         {"community": community, "words": {"$exists": True, "$all": words}},

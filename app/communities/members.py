@@ -19,10 +19,10 @@ from msgspec import Struct, field, structs
 from pymongo import ReturnDocument
 
 from app.communities.groups import everyone
-from app.rules.names import caseless, folded, name_key
+from app.rules.names import caseless, name_key, search_key
+from app.storage.coalescing import shared_lookup
 from app.storage.connection import Raw
 from app.storage.documents import Stored, derived_id, pack, replacing, unpack, value_field
-from app.storage.joint import shared_lookup
 from app.storage.transactions import detached
 
 M = TypeVar("M", bound="Membership")
@@ -241,5 +241,5 @@ def _read(kind: type[M], community: ObjectId, field: str, values: Sequence[objec
 def _as_stored(member: Member) -> Raw:
     stored: Raw = pack(member) | {"handles": member.handles}
     if member.display_name:
-        stored["words"] = folded(member.display_name).split()
+        stored["words"] = search_key(member.display_name).split()
     return stored

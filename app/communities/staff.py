@@ -17,11 +17,11 @@ class StaffRole(StrEnum):
 class Staff(Stored):
     community: ObjectId = ObjectIdField(required=True)
     username: str = StringField(required=True)
-    folded_username: str = StringField(required=True)
+    username_key: str = StringField(db_field="folded_username", required=True)
     role: StaffRole = value_field(StaffRole, required=True)
     password_hash: str = StringField(required=True)
     created_at: datetime = DateTimeField(required=True)
     disabled_at: datetime | None = DateTimeField()
     logins: int = IntField(default=0)
 
-    meta = {"collection": "staff", "indexes": [{"fields": ["folded_username"], "unique": True}, "community"]}
+    meta = {"collection": "staff", "indexes": [{"fields": ["username_key"], "unique": True}, "community"]}

@@ -4,8 +4,15 @@ from collections.abc import Iterable, Iterator
 
 from bson import ObjectId
 
-from app.actions.recording import MOST_SUBMISSIONS
-from app.actions.submissions import Naming, Submission, check_metric, check_repeat, check_time, username_for
+from app.actions.scores.group_commit import MOST_SUBMISSIONS
+from app.actions.scores.submissions import (
+    Naming,
+    Submission,
+    check_metric,
+    check_repeat,
+    check_time,
+    username_for,
+)
 from app.boards.catalog import catalog
 from app.communities.directory import Directory, split_reference, unknown_member
 from app.communities.fields import user_fields

@@ -5,9 +5,9 @@ from typing import TextIO
 
 from bson import ObjectId
 
-from app.actions.members import upsert_members
-from app.actions.recording import MOST_SUBMISSIONS, record
-from app.actions.submissions import Submission
+from app.actions.members.changes import upsert_members
+from app.actions.scores.group_commit import MOST_SUBMISSIONS, record
+from app.actions.scores.submissions import Submission
 from app.boards.catalog import catalog
 from app.importing.checking import Check
 from app.importing.matching import Match, match_with_ledger
@@ -17,7 +17,7 @@ from app.importing.spool import Spool
 from app.journal.audit import Actor, audit
 from app.rules.metrics import WALLET
 from app.rules.scoring import Action
-from app.standings.posting import Router
+from app.standings.updates import Router
 from app.storage.batches import batches
 from app.storage.clock import clock
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from bson import ObjectId
 
-from app.actions.recording import MOST_SUBMISSIONS
-from app.actions.submissions import Submission
+from app.actions.scores.group_commit import MOST_SUBMISSIONS
+from app.actions.scores.submissions import Submission
 from app.communities.directory import Directory
 from app.importing.spool import Row
 from app.ledger.events import Event

@@ -7,14 +7,14 @@ from datetime import datetime
 from functools import lru_cache, partial
 from typing import TextIO, TypeVar
 
-from app.actions.submissions import Naming, Submission
+from app.actions.scores.submissions import Naming, Submission
 from app.communities.fields import UserField
 from app.errors import InvalidError
 from app.importing.numbers import DecimalMark, mark_shown_by, read_number
 from app.importing.sheet import Cells, Sheet
 from app.importing.times import TimeStyle, order_shown_by, read_time
 from app.rules.metrics import BUILT_IN
-from app.rules.names import folded
+from app.rules.names import search_key
 from app.rules.scoring import Action
 
 T = TypeVar("T")
@@ -70,7 +70,7 @@ class RowReader:
         )
 
     def _metric(self, text: str) -> str:
-        return self._metrics.get(text) or self._metrics.get(folded(text)) or _identifier(text)
+        return self._metrics.get(text) or self._metrics.get(search_key(text)) or _identifier(text)
 
 
 def _settled(sheet: Sheet, options: Options) -> Options:
@@ -94,7 +94,7 @@ def _metric_spellings(fields: Mapping[str, UserField]) -> dict[str, str]:
     exact = {key: key for key in (*BUILT_IN, *fields)}
     meanings: dict[str, set[str]] = {}
     for text, key in (*exact.items(), *((each.name, each.key) for each in fields.values())):
-        meanings.setdefault(folded(text), set()).add(key)
+        meanings.setdefault(search_key(text), set()).add(key)
     return {text: keys.pop() for text, keys in meanings.items() if len(keys) == 1} | exact
 
 

@@ -31,13 +31,13 @@ class Sheet:
     def __init__(self, file: TextIO, required: list[str], titles: Mapping[str, str]) -> None:
         """`titles` says what the file calls a column, where that is not its usual name."""
         self._file = file
-        self._titles = [_folded(titles.get(column, column)) for column in COLUMNS]
+        self._titles = [_title_key(titles.get(column, column)) for column in COLUMNS]
         self._header_line, self.separator, self._header = self._find_header(required, titles)
-        folded = [_folded(title) for title in self._header]
+        header = [_title_key(title) for title in self._header]
         for title in self._titles:
-            if folded.count(title) > 1:
+            if header.count(title) > 1:
                 raise InvalidError(f"Line {self._header_line}: two columns are called {title}.")
-        self._places = [folded.index(title) if title in folded else None for title in self._titles]
+        self._places = [header.index(title) if title in header else None for title in self._titles]
         self.ignored = [title for at, title in enumerate(self._header) if title and at not in self._places]
 
     def has(self, column: str) -> bool:
@@ -73,8 +73,8 @@ class Sheet:
         for number, line in enumerate(islice(self._lines(), HEADER_WITHIN), 1):
             for separator in SEPARATORS:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                present = {_folded(cell) for cell in cells}
-                missing = [title for title in wanted if _folded(title) not in present]
+                present = {_title_key(cell) for cell in cells}
+                missing = [title for title in wanted if _title_key(title) not in present]
                 if not missing:
                     while not cells[-1].strip():
                         cells.pop()
@@ -102,7 +102,7 @@ class Sheet:
             yield line
 
 
-def _folded(title: str) -> str:
+def _title_key(title: str) -> str:
     """`Occurred At`, `occurred_at` and `occurredAt` are one title."""
     return re.sub(r"[\W_]", "", title.casefold())
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
-from app.actions.roster import Profile
-from app.actions.submissions import Submission
+from app.actions.members.roster import Profile
+from app.actions.scores.submissions import Submission
 from app.errors import ConflictError
 from app.rules.instants import from_millis, to_millis
 from app.rules.numbers import Amount

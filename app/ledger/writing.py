@@ -12,10 +12,10 @@ from app.rules.metrics import ADJUSTMENTS
 from app.rules.prizes import Reward
 from app.rules.scoring import Action
 from app.storage.documents import pack
-from app.storage.lanes import Turn
+from app.storage.lanes import Transaction
 
 
-def append(turn: Turn, events: Sequence[Event]) -> None:
+def append(txn: Transaction, events: Sequence[Event]) -> None:
     if not events:
         return
     EventDocument.collection().insert_many(pack(events))
@@ -23,43 +23,43 @@ def append(turn: Turn, events: Sequence[Event]) -> None:
     for event in events:
         if event.cause:
             deltas[event.entrant] += event.delta
-    move_wallets(turn.community, deltas)
+    move_wallets(txn.community, deltas)
 
 
-def adjustment(turn: Turn, entrant: str, delta: Reward, cause: Cause, source: ObjectId, key: str) -> Event:
+def adjustment(
+    txn: Transaction, entrant: str, delta: Reward, cause: Cause, source: ObjectId, key: str
+) -> Event:
     """A wallet entry that scores on no board. The index on `key` refuses a second one."""
     return Event(
         id=ObjectId(),
-        community=turn.community,
+        community=txn.community,
         metric=ADJUSTMENTS,
         entrant=entrant,
         action=Action.ADD,
         value=delta.coins,
         second=delta.xp,
-        occurred_at=turn.now,
-        arrived_at=turn.now,
-        sequence=turn.next_sequence(),
+        occurred_at=txn.now,
+        arrived_at=txn.now,
+        sequence=txn.next_sequence(),
         key=key,
         cause=cause,
         source=source,
     )
 
 
-def mark_void(turn: Turn, event: Event, by: str, reason: str) -> Event:
+def mark_void(txn: Transaction, event: Event, by: str, reason: str) -> Event:
     """Take an event out of every score, and undo what it did to the wallet."""
-    void = Void(turn.now, turn.next_sequence(), by, reason)
+    void = Void(txn.now, txn.next_sequence(), by, reason)
     EventDocument.collection().update_one(
-        {"community": turn.community, "_id": event.id}, {"$set": {"void": pack(void)}}
+        {"community": txn.community, "_id": event.id}, {"$set": {"void": pack(void)}}
     )
     if event.delta:
-        append(
-            turn, [adjustment(turn, event.entrant, -event.delta, Cause.VOID, event.id, f"void/{event.id}")]
-        )
+        append(txn, [adjustment(txn, event.entrant, -event.delta, Cause.VOID, event.id, f"void/{event.id}")])
     return structs.replace(event, void=void)
 
 
-def erase_texts(turn: Turn, entrant: str, metrics: Sequence[str]) -> None:
+def erase_texts(txn: Transaction, entrant: str, metrics: Sequence[str]) -> None:
     EventDocument.collection().update_many(
-        {"community": turn.community, "metric": {"$in": metrics}, "entrant": entrant},
+        {"community": txn.community, "metric": {"$in": metrics}, "entrant": entrant},
         {"$unset": {"payload": ""}},
     )

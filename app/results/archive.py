@@ -9,8 +9,8 @@ from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, St
 
 from app.errors import NotFoundError
 from app.results.periods import Period
-from app.rules.placing import window_start
 from app.rules.prizes import Award, PrizeList, Reward
+from app.rules.ranks import window_start
 from app.rules.scoring import Score
 from app.standings.ranking import Page, Row
 from app.standings.tables import Rulings, Table

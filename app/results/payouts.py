@@ -16,7 +16,7 @@ from app.rules.prizes import Reward
 from app.storage.documents import Stored, object_id, replacing, value_field
 
 
-class Happening(Struct, frozen=True, omit_defaults=True):
+class HistoryEntry(Struct, frozen=True, omit_defaults=True):
     """One line of a payout's history."""
 
     at: datetime
@@ -40,7 +40,7 @@ class Payout(Stored):
     account: Account = value_field(Account, default=Account())
     state: PayoutState = value_field(PayoutState, required=True)
     """`account.state`, stored so that it can be asked for."""
-    history: tuple[Happening, ...] = value_field(tuple[Happening, ...], default=())
+    history: tuple[HistoryEntry, ...] = value_field(tuple[HistoryEntry, ...], default=())
     created_at: datetime = DateTimeField(required=True)
 
     meta = {
@@ -53,14 +53,14 @@ class Payout(Stored):
         ],
     }
 
-    def become(
+    def record(
         self, account: Account, what: str, at: datetime, by: str | None = None, reason: str | None = None
     ) -> None:
         self.account, self.state = account, account.state
-        happening = Happening(
+        entry = HistoryEntry(
             at, what, account.state, self.revision, account.owed, account.credited, by, reason
         )
-        self.history = (*self.history, happening)
+        self.history = (*self.history, entry)
 
     @property
     def has_begun_awaiting_claim(self) -> bool:

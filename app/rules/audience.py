@@ -6,7 +6,7 @@ from enum import Enum
 from msgspec import Struct
 
 
-class Circle(Struct, frozen=True, omit_defaults=True):
+class MemberSet(Struct, frozen=True, omit_defaults=True):
     """Members picked one by one, by role and by tag; all as ids."""
 
     members: tuple[str, ...] = ()
@@ -35,14 +35,14 @@ class Eligibility(Enum):
 
 
 class Audience(Struct, frozen=True):
-    ranked: Circle
-    excluded_from_rank: Circle = Circle()
-    excluded_from_prizes: Circle = Circle()
+    ranked: MemberSet
+    excluded_from_rank: MemberSet = MemberSet()
+    excluded_from_prizes: MemberSet = MemberSet()
 
     @property
     def groups(self) -> set[str]:
-        circles = (self.ranked, self.excluded_from_rank, self.excluded_from_prizes)
-        return {group for circle in circles for group in circle.roles + circle.tags}
+        member_sets = (self.ranked, self.excluded_from_rank, self.excluded_from_prizes)
+        return {group for member_set in member_sets for group in member_set.roles + member_set.tags}
 
     def judge(self, member: str, groups: Collection[str]) -> Eligibility:
         if not self.ranked.holds(member, groups):

@@ -14,6 +14,6 @@ def name_key(name: str) -> str:
     return " ".join(caseless(name).split())
 
 
-def folded(text: str) -> str:
+def search_key(text: str) -> str:
     """Looser than `name_key`, for searching and masking: ß matches ss."""
     return " ".join(normalize("NFC", text.casefold()).split())

@@ -103,8 +103,8 @@ class PrizeList(Struct, frozen=True):
         xp = sum(prize.reward.xp * (prize.last - prize.first + 1) for prize in self.prizes)
         return Reward(Amount(coins), Amount(xp))
 
-    def award(self, place: int, tied: int = 1, turn: int = 0) -> Award | None:
-        """The award of one of `tied` entrants who share `place`; `turn` 0 is the earliest of them."""
+    def award(self, place: int, tied: int = 1, tie_index: int = 0) -> Award | None:
+        """The award of one of `tied` entrants who share `place`; `tie_index` 0 is the earliest of them."""
         sharers = tied if self.tie_policy is TiePolicy.SPLIT else 1
         last = place + sharers - 1
         pool = [
@@ -113,20 +113,20 @@ class PrizeList(Struct, frozen=True):
             if prize.first <= last and prize.last >= place
         ]
         if self.pools_everything:
-            return self._share_of(pool, place, tied, turn) if pool else None
+            return self._share_of(pool, place, tied, tie_index) if pool else None
         amounts = [each for each in pool if each[0].reward]
-        thing = _thing([each for each in pool if not each[0].reward], turn % sharers)
+        thing = _thing([each for each in pool if not each[0].reward], tie_index % sharers)
         return combined(
-            self._share_of([(thing, 1)], place, tied, turn) if thing else None,
-            self._share_of(amounts, place, tied, turn) if amounts else None,
+            self._share_of([(thing, 1)], place, tied, tie_index) if thing else None,
+            self._share_of(amounts, place, tied, tie_index) if amounts else None,
         )
 
-    def _share_of(self, pool: list[tuple[Prize, int]], place: int, tied: int, turn: int) -> Award | None:
+    def _share_of(self, pool: list[tuple[Prize, int]], place: int, tied: int, tie_index: int) -> Award | None:
         """`pool` holds rows, each with how many of its places the tie takes up."""
         sharers = tied if self.tie_policy is TiePolicy.SPLIT else 1
         reward = Reward(
-            _share([(prize.reward.coins, places) for prize, places in pool], sharers, turn),
-            _share([(prize.reward.xp, places) for prize, places in pool], sharers, turn),
+            _share([(prize.reward.coins, places) for prize, places in pool], sharers, tie_index),
+            _share([(prize.reward.xp, places) for prize, places in pool], sharers, tie_index),
         )
         if not reward and all(prize.reward for prize, _ in pool):
             return None
@@ -169,16 +169,16 @@ def check_prizes(prizes: Sequence[Prize]) -> None:
             )
 
 
-def _thing(pool: list[tuple[Prize, int]], turn: int) -> Prize | None:
+def _thing(pool: list[tuple[Prize, int]], tie_index: int) -> Prize | None:
     """Things cannot be divided, so the earliest gets the best, the next the next, and so on."""
     for prize, places in sorted(pool, key=lambda each: each[0].first):
-        if (turn := turn - places) < 0:
+        if (tie_index := tie_index - places) < 0:
             return prize
     return None
 
 
-def _share(amounts: list[tuple[Amount, int]], sharers: int, turn: int) -> Amount:
+def _share(amounts: list[tuple[Amount, int]], sharers: int, tie_index: int) -> Amount:
     """Whole amounts split into whole shares; what is left over goes to the earliest."""
     unit = SCALE if all(amount.is_whole for amount, _ in amounts) else 1
     each, left_over = divmod(sum(amount * places for amount, places in amounts) // unit, sharers)
-    return Amount((each + (turn < left_over)) * unit)
+    return Amount((each + (tie_index < left_over)) * unit)

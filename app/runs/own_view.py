@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from app.rules.order import sort_key
-from app.rules.placing import window_start
+from app.rules.ranks import window_start
 from app.rules.scoring import Score
-from app.standings.rank import Ranks
+from app.standings.positions import Positions
 from app.standings.ranking import Row
 from app.standings.rows import load_rows
 from app.standings.tables import Table
@@ -22,7 +22,7 @@ class OwnView:
 
     def __init__(self, table: Table, entrant: str, provisional: Iterable[Score]) -> None:
         self._table, self._entrant = table, entrant
-        self._ranks = Ranks(table.community, table.id)
+        self._ranks = Positions(table.community, table.id)
         self._positions: dict[str, int] = {}
         self.public = self._public([entrant]).get(entrant)
         self.best = min(filter(None, [self.public, *map(self.keyed, provisional)]), key=_key, default=None)

@@ -11,7 +11,7 @@ from app.boards.board import Board, Kind
 from app.boards.catalog import Catalog
 from app.communities.groups import everyone
 from app.errors import NotFoundError
-from app.rules.audience import Audience, Circle
+from app.rules.audience import Audience, MemberSet
 from app.rules.calendar import Calendar, Frequency
 from app.rules.instants import YEARS
 from app.rules.metrics import own_metric
@@ -41,7 +41,7 @@ class Series(StrEnum):
         monday = today - timedelta(days=today.weekday())
         schedule = Calendar(monday, frequency=Frequency.WEEKLY if self is Series.WEEKLY else None)
         return Terms(
-            schedule, own_metric(board), RULE, audience=Audience(Circle(roles=(everyone(community),)))
+            schedule, own_metric(board), RULE, audience=Audience(MemberSet(roles=(everyone(community),)))
         )
 
     def board_id(self, instant: datetime) -> str:

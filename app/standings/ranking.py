@@ -6,13 +6,13 @@ from typing import NamedTuple, Protocol
 from msgspec import Struct
 
 from app.rules.order import tie_bounds
-from app.rules.placing import Ahead, placings, tie_sizes, window_start
 from app.rules.prizes import Award
+from app.rules.ranks import Ahead, placings, tie_sizes, window_start
 from app.rules.scoring import Score
-from app.standings.rank import Ranks
+from app.standings.positions import Positions
 from app.standings.rows import Standing, load_rows
 from app.standings.tables import Table
-from app.storage.joint import LARGEST_SHARED, Joint
+from app.storage.coalescing import LARGEST_SHARED, Coalescer
 from app.storage.transactions import is_in_session, snapshot
 
 STRIDE = 2_000
@@ -115,10 +115,10 @@ class LiveRanking:
                 offset, stride = offset + stride, min(stride * 2, STRIDE)
         return iter(found)
 
-    def ranks(self) -> Ranks:
-        return Ranks(self.table.community, self.table.id)
+    def ranks(self) -> Positions:
+        return Positions(self.table.community, self.table.id)
 
-    def place(self, ranks: Ranks, run: Sequence[Standing], position: int) -> list[Row]:
+    def place(self, ranks: Positions, run: Sequence[Standing], position: int) -> list[Row]:
         """Rank and award consecutive rows, of which the first is at `position`."""
         if not run:
             return []
@@ -143,7 +143,7 @@ class LiveRanking:
             for index, (standing, (rank, award)) in enumerate(zip(run, placed, strict=True))
         ]
 
-    def _ahead(self, ranks: Ranks, key: str, position: int | None = None) -> Ahead:
+    def _ahead(self, ranks: Positions, key: str, position: int | None = None) -> Ahead:
         terms = self.table.terms
         entrants = ranks.before(key) if position is None else position
         passes_down = (
@@ -162,6 +162,6 @@ class LiveRanking:
         return _read_together((self.table.id, self.table.terms), (self, wanted))
 
 
-_read_together: Joint[object, tuple[LiveRanking, _Window], Page] = Joint(
+_read_together: Coalescer[object, tuple[LiveRanking, _Window], Page] = Coalescer(
     lambda _, requests: requests[0][0].windows([wanted for _, wanted in requests])
 )

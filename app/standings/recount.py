@@ -7,11 +7,11 @@ from itertools import groupby
 from bson import ObjectId
 
 from app.boards.catalog import catalog
-from app.standings.folding import fold_table
-from app.standings.posting import refold
+from app.standings.replay import fold_table
 from app.standings.rows import rows_by_entrant
 from app.standings.tables import Table, live_tables
-from app.storage.lanes import Turn, in_lane
+from app.standings.updates import refold
+from app.storage.lanes import Transaction, in_lane
 
 # Both keep a repair's transaction short.
 MOST_ROWS, MOST_EVENTS = 500, 20_000
@@ -36,22 +36,22 @@ def suspects(table: Table) -> Iterator[list[str]]:
 
 def recount(table: Table) -> int:
     """Returns how many rows were mended."""
-    return sum(mend(table.community, [table], entrants) for entrants in suspects(table))
+    return sum(repair(table.community, [table], entrants) for entrants in suspects(table))
 
 
-def mend(community: ObjectId, tables: Iterable[Table], entrants: Sequence[str]) -> int:
+def repair(community: ObjectId, tables: Iterable[Table], entrants: Sequence[str]) -> int:
     """Refold these entrants in those of `tables` that are still live, by their boards' latest terms."""
     wanted = {table.id: table.board for table in tables}
 
-    def work(turn: Turn) -> int:
+    def work(txn: Transaction) -> int:
         boards = catalog(community)
         cells = [
             (table, entrant)
             for board in filter(None, map(boards.get, set(wanted.values())))
-            for table in live_tables(board, turn.now)
+            for table in live_tables(board, txn.now)
             if table.id in wanted
             for entrant in entrants
         ]
-        return refold(turn, boards, cells)
+        return refold(txn, boards, cells)
 
     return in_lane(community, work)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from app.rules.audience import Eligibility
 from app.rules.order import sort_key
-from app.rules.placing import Contender
+from app.rules.ranks import Contender
 from app.rules.scoring import Score
 from app.standings.tables import Table
 from app.storage.documents import Stored, unpack, value_field

@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 LANES = 4
 TICKS_PER_MILLISECOND = 1_000_000
-TICKS_PER_TURN = 100_000
+TICKS_PER_TRANSACTION = 100_000
 LONGEST_QUEUE_SECONDS = 1
 
 # Threads queue here for a lane, which is cheaper than conflicting in the database.
@@ -46,7 +46,7 @@ class Lane(Stored):
 
 
 @dataclass
-class Turn:
+class Transaction:
     """One transaction's hold on a lane."""
 
     community: ObjectId
@@ -58,9 +58,9 @@ class Turn:
     def next_sequence(self) -> int:
         """A number that is unique in the community and follows the order of arrival."""
         self._issued += 1
-        if self._issued * LANES >= TICKS_PER_TURN:
+        if self._issued * LANES >= TICKS_PER_TRANSACTION:
             raise OverflowError("Too many events for one transaction.")
-        return self.tick - TICKS_PER_TURN + self._issued * LANES + self.lane
+        return self.tick - TICKS_PER_TRANSACTION + self._issued * LANES + self.lane
 
 
 def open_lanes(community: ObjectId) -> None:
@@ -68,7 +68,7 @@ def open_lanes(community: ObjectId) -> None:
         Lane(community=community, number=number).insert()
 
 
-def in_lane(community: ObjectId, work: Callable[[Turn], T], lane: int | None = None) -> T:
+def in_lane(community: ObjectId, work: Callable[[Transaction], T], lane: int | None = None) -> T:
     """Run `work` in a transaction that holds `lane` or, without one, whichever is free."""
     choices = (choice % LANES for choice in count(os.getpid())) if lane is None else repeat(lane)
     number = 0
@@ -95,7 +95,7 @@ def pass_barrier(community: ObjectId) -> int:
 
     Returns a horizon: every sequence number up to it is committed or never will be.
     """
-    horizon = max(pulse(community))
+    horizon = max(lane_sequences(community))
     past_horizon = [{"$set": {"sequence": {"$add": [{"$max": ["$sequence", horizon]}, LANES]}}}]
     # Each is a write of its own: one transaction that waited for all lanes at once would starve under load.
     with pymongo.timeout(PATIENCE_SECONDS):
@@ -105,20 +105,20 @@ def pass_barrier(community: ObjectId) -> int:
     return horizon
 
 
-def pulse(community: ObjectId) -> tuple[int, ...]:
+def lane_sequences(community: ObjectId) -> tuple[int, ...]:
     """A value that changes whenever a score or a member of the community does."""
     return tuple(sorted(lane["sequence"] for lane in Lane.collection().find({"community": community})))
 
 
-def take_lane(community: ObjectId, number: int) -> Turn:
+def take_lane(community: ObjectId, number: int) -> Transaction:
     """Hold a lane for the rest of the caller's transaction, which then overlaps no other in that lane."""
     database_time = {"$multiply": [{"$toLong": "$$NOW"}, TICKS_PER_MILLISECOND]}
     lane = Lane.collection().find_one_and_update(
         {"community": community, "number": number},
-        [{"$set": {"sequence": {"$add": [{"$max": ["$sequence", database_time]}, TICKS_PER_TURN]}}}],
+        [{"$set": {"sequence": {"$add": [{"$max": ["$sequence", database_time]}, TICKS_PER_TRANSACTION]}}}],
         return_document=ReturnDocument.AFTER,
     )
     if lane is None:
         raise LookupError(f"Community {community} has no lanes.")
     tick = lane["sequence"]
-    return Turn(community, number, tick, clock.at(from_millis(tick // TICKS_PER_MILLISECOND)))
+    return Transaction(community, number, tick, clock.at(from_millis(tick // TICKS_PER_MILLISECOND)))

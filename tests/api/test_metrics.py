@@ -1,7 +1,7 @@
 from pymongo.errors import ServerSelectionTimeoutError
 
-from app.actions.closing import close_next_period
-from app.actions.paying import sync_payouts
+from app.actions.payouts.payment import sync_payouts
+from app.actions.periods.close import close_next_period
 from app.boards.board import Board
 from app.standings.rows import StandingDocument
 from tests.support.api import DAILY, paying, run_jobs
@@ -41,7 +41,7 @@ def test_metrics_count_what_a_recount_mended(api, configure):
     assert scrape(api, TOKEN)["laurel_drift_total",] == 0
     StandingDocument.collection().delete_one({})
     run_jobs(recount=True)
-    assert scrape(api, TOKEN)["laurel_drift_total",] == 2  # The row, and the size of its band.
+    assert scrape(api, TOKEN)["laurel_drift_total",] == 2  # The row, and the size of its bucket.
 
 
 def test_requests_are_still_reported_while_the_database_is_away(api, configure, monkeypatch):

@@ -3,8 +3,8 @@
 import random
 import sys
 
-from app.actions.opening import open_database
 from app.cli.processes import serve_http
+from app.maintenance.startup import open_database
 from app.storage.connection import database
 
 FLOOR_ROWS = 10_000

@@ -15,7 +15,7 @@ from app.boards.campaign import Campaign, PrizeRow
 from app.boards.display import Column, Display
 from app.communities.community import Change
 from app.results.payouts import Payout
-from app.rules.audience import Circle
+from app.rules.audience import MemberSet
 from app.rules.calendar import Frequency
 from app.rules.numbers import Amount
 from app.rules.payouts import Account, PayoutState
@@ -29,8 +29,8 @@ CAMPAIGN = Campaign(
     slug="cup",
     metric="XP",
     is_enabled=True,
-    ranked=Circle(roles=("a",)),
-    viewers=Circle(members=("b",)),
+    ranked=MemberSet(roles=("a",)),
+    viewers=MemberSet(members=("b",)),
     first_day=date(2026, 10, 1),
     start_time=time(9, 30),
     zone_minutes=Decimal("5.3"),
@@ -99,7 +99,7 @@ def test_both_names_of_a_setting_store_one_document():
 def test_a_payout_is_found_by_its_state_with_its_exact_amount_and_history():
     owners = {name: ObjectId() for name in ("community", "board", "period")}
     payout = Payout(**owners, entrant="ann", revision=1, position=0, created_at=NOW)
-    payout.become(Account(Award("Gold", Reward(LARGE), 1, 0)), "awarded", NOW)
+    payout.record(Account(Award("Gold", Reward(LARGE), 1, 0)), "awarded", NOW)
     payout.insert()
 
     found = Payout.one(state=PayoutState.HELD)

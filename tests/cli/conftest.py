@@ -4,8 +4,8 @@ from contextlib import contextmanager
 import pytest
 from click.testing import CliRunner
 
-from app.actions.migrating import migrate
 from app.cli.main import main
+from app.maintenance.migrate import migrate
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def laurel(time, monkeypatch):
     """Runs a command in this process, on the tests' database and by their clock."""
     for module in ("common", "backups"):
         monkeypatch.setattr(f"app.cli.{module}.open_database", already_open)
-    for process_wide in ("main.calm_collector", "jobs.start_logging"):
+    for process_wide in ("main.tune_gc", "jobs.start_logging"):
         monkeypatch.setattr(f"app.cli.{process_wide}", lambda: None)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
 

@@ -6,14 +6,14 @@ from datetime import timedelta
 import pytest
 from pymongo.errors import OperationFailure
 
-from app.actions.backing_up import back_up
-from app.actions.closing import close_next_period
-from app.actions.migrating import Format, stored_kinds
-from app.actions.paying import sync_payouts
-from app.actions.restoring import restore
+from app.actions.payouts.payment import sync_payouts
+from app.actions.periods.close import close_next_period
 from app.boards.board import Board
 from app.communities.community import Community
 from app.errors import UnavailableError
+from app.maintenance.backup import back_up
+from app.maintenance.migrate import Format, stored_kinds
+from app.maintenance.restore import restore
 from app.storage import history
 from app.storage.clock import clock
 from app.storage.connection import client, is_sharded

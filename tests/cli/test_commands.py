@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from app.actions.migrating import Format
-from app.actions.staff import log_in
+from app.actions.communities.staff import log_in
 from app.errors import UnauthenticatedError
 from app.ledger.wallets import Wallet
+from app.maintenance.migrate import Format
 from tests.support.api import Api, paying
 
 

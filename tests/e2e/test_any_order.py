@@ -6,8 +6,8 @@ from bson import ObjectId
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.actions.closing import close_next_period
-from app.actions.recounting import recount_board
+from app.actions.periods.close import close_next_period
+from app.actions.standings.hourly_check import recount_board
 from tests.support.api import DAILY, Api
 
 MEMBERS = ["ann", "bob", "cy", "di"]

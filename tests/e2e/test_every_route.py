@@ -6,8 +6,8 @@ from functools import partial
 import pytest
 from bson import ObjectId
 
-from app.actions.migrating import stored_kinds
 from app.communities.credentials import Permission
+from app.maintenance.migrate import stored_kinds
 from tests.support.api import Api, definition, paying, prize
 from tests.support.receiver import receiving
 from tests.support.runs import Player, take_runs

@@ -7,8 +7,8 @@ from bson import ObjectId
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.actions.closing import close_next_period
-from app.actions.paying import pay_period
+from app.actions.payouts.payment import pay_period
+from app.actions.periods.close import close_next_period
 from tests.support.api import Api, paying, prize
 
 MEMBERS = ["ann", "bob", "cy", "di", "ed"]

@@ -14,9 +14,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from app.actions.backing_up import back_up
-from app.actions.closing import close_next_period
-from app.actions.paying import pay_period
+from app.actions.payouts.payment import pay_period
+from app.actions.periods.close import close_next_period
+from app.maintenance.backup import back_up
 from app.storage.clock import clock
 from tests.support.api import Api, paying, prize
 from tests.support.databases import empty_database, restore_at

@@ -6,8 +6,8 @@ from functools import partial
 import pytest
 from bson import ObjectId
 
-from app.actions import paying as paying_action
-from app.actions.closing import close_next_period
+from app.actions.payouts import payment
+from app.actions.periods.close import close_next_period
 from app.boards import catalog
 from app.results.archive import Revision
 from jobs.runner import run_until_idle
@@ -37,8 +37,8 @@ def test_a_retry_after_a_crash_does_not_rank_again(api, time, monkeypatch):
     board = api.board(**DAILY, **paying(100, 50))
     api.score(ann=20, bob=10)
     time.set("2026-10-02T00:06:00Z")
-    monkeypatch.setattr(paying_action, "BATCH", 1)
-    append, calls = paying_action.append, []
+    monkeypatch.setattr(payment, "BATCH", 1)
+    append, calls = payment.append, []
 
     def die_on_the_second_credit(turn, entries):
         calls.append(entries)
@@ -46,7 +46,7 @@ def test_a_retry_after_a_crash_does_not_rank_again(api, time, monkeypatch):
             raise RuntimeError("The worker died.")
         append(turn, entries)
 
-    monkeypatch.setattr(paying_action, "append", die_on_the_second_credit)
+    monkeypatch.setattr(payment, "append", die_on_the_second_credit)
     assert run_until_idle()
     assert sorted(board.states("2026-10-01").values()) == ["paid", "pending"]
 

@@ -11,10 +11,12 @@ from click.testing import CliRunner
 from pymongo import monitoring
 from werkzeug.serving import make_server
 
-from app.actions import closing, correcting, paying, recording
-from app.actions.opening import open_database
+from app.actions.payouts import payment
+from app.actions.periods import close, corrections
+from app.actions.scores import group_commit
 from app.application import create_app
 from app.cli.main import main
+from app.maintenance.startup import open_database
 from app.results.payouts import Payout
 from app.storage import lanes
 from app.storage.clock import Clock, clock
@@ -22,10 +24,10 @@ from tests.faults.steps import StepWatcher, Traps
 from tests.support.mongodb import HOST
 
 ACTIONS = {
-    "recording": recording.record,
-    "closing": closing.close_next_period,
-    "paying": paying.pay_some,
-    "correcting": correcting.correct_period,
+    "recording": group_commit.record,
+    "closing": close.close_next_period,
+    "paying": payment.pay_some,
+    "correcting": corrections.correct_period,
 }
 # So that a handful of winners takes several transactions, as thousands would.
 PAYOUTS_AT_ONCE = 5
@@ -42,7 +44,7 @@ def run_node(name, folder, uri, port, shift, skew):
     _move_clocks(shift, skew)
     _watch_steps(Traps(folder / "traps"))
     _allow_sabotage(folder)
-    paying.BATCH = PAYOUTS_AT_ONCE
+    payment.BATCH = PAYOUTS_AT_ONCE
     if port is None:
         main(["jobs", "start"])
     with open_database():
@@ -80,7 +82,7 @@ def _allow_sabotage(folder):
 
     def barrier(community):
         is_broken = (folder / "broken barrier").exists()
-        return max(lanes.pulse(community)) if is_broken else pass_barrier(community)
+        return max(lanes.lane_sequences(community)) if is_broken else pass_barrier(community)
 
     def payouts(*order, **conditions):
         """Broken, period and entrant no longer lead to the payout of an earlier revision."""

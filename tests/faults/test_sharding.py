@@ -4,9 +4,9 @@ import pytest
 from bson import ObjectId
 from pymongo.errors import DuplicateKeyError
 
-from app.actions.migrating import stored_kinds
-from app.actions.sharding import LARGE_COLLECTIONS, shard_by_community
 from app.errors import SetupError
+from app.maintenance.migrate import stored_kinds
+from app.maintenance.shard import LARGE_COLLECTIONS, shard_by_community
 from app.storage.connection import is_sharded
 from tests.faults.deployment import on_two_shards
 from tests.faults.rounds import play, start_traffic

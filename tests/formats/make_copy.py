@@ -9,10 +9,10 @@ from pathlib import Path
 
 from bson import ObjectId
 
-from app.actions.backing_up import back_up
+from app.maintenance.backup import back_up
 from app.rules.instants import iso
-from app.standings import bands
-from app.standings.settling import unsettle
+from app.standings import buckets
+from app.standings.refresh import request_refresh
 from app.storage.format import FORMAT
 from app.storage.lanes import in_lane
 from app.storage.leases import lease
@@ -29,7 +29,7 @@ MONTH = "2150-06"
 
 def test_make_the_copy(api, time, configure, monkeypatch):
     configure(webhooks_allow_private="true", console_resets="true")
-    monkeypatch.setattr(bands, "BAND_ROWS", 2)
+    monkeypatch.setattr(buckets, "BUCKET_ROWS", 2)
     time.set(f"{MONTH}-01T06:00:00Z")
     with receiving() as receiver:
         api.post("/v1/webhooks", {"url": receiver.url, "events": ["period.closed", "payout.paid"]})
@@ -129,4 +129,4 @@ def work_left_unfinished(api):
     with suppress(TimeoutError), lease("a task that failed"):
         raise TimeoutError
     entrant = api.get("/v1/users/bob").data["_id"]
-    in_lane(ObjectId(api.community), lambda turn: unsettle(turn, [entrant]))
+    in_lane(ObjectId(api.community), lambda turn: request_refresh(turn, [entrant]))

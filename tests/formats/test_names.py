@@ -6,13 +6,13 @@ from unicodedata import normalize
 import pytest
 from bson import ObjectId
 
-from app.actions.migrations.names import migrate_names
-from app.actions.staff import create_staff, find_staff
+from app.actions.communities.staff import create_staff, find_staff
 from app.communities.members import MemberDocument
 from app.communities.staff import StaffRole
 from app.importing.importer import import_events
 from app.importing.rows import Options
 from app.journal.audit import Actor
+from app.maintenance.migrations.names import migrate_names
 
 PLAIN, NO_BREAK, DOUBLE = "Zoë Müller", "Zoë\xa0Müller", "Zoë  Müller"
 
@@ -24,7 +24,7 @@ def format_1(monkeypatch):
         for name in (
             "communities.members.name_key",
             "communities.members.caseless",
-            "actions.staff.caseless",
+            "actions.communities.staff.caseless",
         ):
             patch.setattr(f"app.{name}", lambda text: normalize("NFC", text.casefold()))
 

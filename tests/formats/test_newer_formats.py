@@ -5,10 +5,10 @@ from contextlib import suppress
 import pytest
 from pymongo.errors import WriteError
 
-from app.actions import migrating
-from app.actions.migrating import Format, migrate
-from app.actions.migrations.fence import allow_format_1_writes
 from app.errors import UnavailableError
+from app.maintenance import migrate as migration
+from app.maintenance.migrate import Format, migrate
+from app.maintenance.migrations.fence import allow_format_1_writes
 from app.storage.connection import database
 from app.storage.format import FORMAT
 from jobs.runner import run_until_idle
@@ -60,7 +60,7 @@ def test_after_the_upgrade_the_database_refuses_what_format_1_writes(api, set_fo
 def test_an_upgrade_that_was_cut_off_is_finished_by_the_next_start(set_format, monkeypatch):
     set_format(1)
     with monkeypatch.context() as patch:
-        patch.setitem(migrating.MIGRATIONS, 2, [lambda: 1 / 0])
+        patch.setitem(migration.MIGRATIONS, 2, [lambda: 1 / 0])
         with pytest.raises(ZeroDivisionError):
             migrate()
     halfway = Format.one()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from app.actions.migrating import Format, stored_kinds
+from app.maintenance.migrate import Format, stored_kinds
 from app.storage.dumps import read_dump
 from app.storage.format import FORMAT
 from tests.support.api import Api, run_jobs

@@ -7,9 +7,9 @@ from datetime import timedelta
 import pytest
 from cachetools import TTLCache
 
-from app.actions.keys import list_keys, revoke_key
+from app.actions.communities.keys import list_keys, revoke_key
 from app.http import draining, repeats
-from app.storage.recent import OLDEST_SECONDS
+from app.storage.page_cache import OLDEST_SECONDS
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import time_machine
 
 from app.boards.board import Board
-from app.standings.settling import Unsettled, unsettle
+from app.standings.refresh import PendingRefresh, request_refresh
 from app.storage.heartbeats import Heartbeat
 from app.storage.lanes import in_lane
 from app.storage.leases import lease, put_back_tasks
@@ -44,10 +44,10 @@ def test_a_note_and_a_recount_wait_no_longer_for_a_step_back(api, time):
     api.board()
     api.score(ann=1)
     ann = api.get("/v1/users/ann").data["_id"]
-    in_lane(api.actor.community, lambda turn: unsettle(turn, [ann]))
+    in_lane(api.actor.community, lambda turn: request_refresh(turn, [ann]))
 
     time.advance(hours=-5)
     run_jobs()
 
-    assert Unsettled.first() is None
+    assert PendingRefresh.first() is None
     assert Board.one().recount_at <= time.now() + timedelta(hours=1)

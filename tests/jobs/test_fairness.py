@@ -5,7 +5,9 @@ from threading import Event
 
 import pytest
 
-from app.actions import closing, delivering, paying
+from app.actions.payouts import payment
+from app.actions.periods import close
+from app.actions.webhooks import delivery
 from app.boards.board import Board
 from app.results.periods import Period
 from tests.support import api as support
@@ -16,7 +18,7 @@ from tests.support.server import wait_until
 
 @pytest.mark.parametrize(
     ("module", "step", "threads"),
-    [(closing, "attempt", 2), (paying, "append", 2), (delivering, "body_of", 8)],
+    [(close, "attempt", 2), (payment, "append", 2), (delivery, "body_of", 8)],
 )
 def test_a_neighbour_is_paid_and_told_while_a_community_holds_all_the_threads_it_can(
     api, scheduler, configure, monkeypatch, module, step, threads
@@ -45,9 +47,9 @@ def test_a_neighbour_is_paid_and_told_while_a_community_holds_all_the_threads_it
     monkeypatch.setattr(module, step, endless_for_the_first)
     with receiving() as busy_receiver, receiving() as receiver, ExitStack() as stack:
         end_boards(api, busy_receiver, boards=3, webhooks=9)
-        if module is not closing:  # A payment that is stuck holds a lane, which a close would wait for.
+        if module is not close:  # A payment that is stuck holds a lane, which a close would wait for.
             for board in list(Board.each()):
-                closing.close_next_period(board.community, board.id)
+                close.close_next_period(board.community, board.id)
         stack.enter_context(scheduler())
         stack.callback(released.set)
         wait_until(lambda: len(stuck) >= threads, "the threads to be taken")

@@ -2,10 +2,10 @@
 
 import pytest
 
-from app.actions.closing import close_next_period
-from app.actions.migrating import Format
+from app.actions.periods.close import close_next_period
 from app.boards.board import Board
 from app.errors import UnavailableError
+from app.maintenance.migrate import Format
 from app.storage.format import FORMAT
 from app.storage.heartbeats import Heartbeat
 from jobs.pool import perform_all

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.rules.numbers import ZERO, Amount
-from app.rules.placing import Contender, placings, tie_sizes
 from app.rules.prizes import ClaimField, Prize, PrizeList, Reward, TiePolicy
+from app.rules.ranks import Contender, placings, tie_sizes
 from app.rules.scoring import Rule
 
 

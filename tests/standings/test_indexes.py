@@ -1,14 +1,14 @@
-"""The hot paths use their indexes, and examine no more keys on a large board than a band holds."""
+"""The hot paths use their indexes, and examine no more keys on a large board than a bucket holds."""
 
 from contextlib import contextmanager
 
 import pytest
 
-from app.standings import bands
+from app.standings import buckets
 from app.storage.connection import client, database
 from tests.support.api import paying, run_jobs
 
-ENTRANTS, BAND_ROWS = 3_000, 50
+ENTRANTS, BUCKET_ROWS = 3_000, 50
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def profiled():
 def test_hot_queries_examine_a_bounded_number_of_keys(api, monkeypatch):
     if client().is_mongos:
         pytest.skip("mongos has no profiler.")
-    monkeypatch.setattr(bands, "BAND_ROWS", BAND_ROWS)
+    monkeypatch.setattr(buckets, "BUCKET_ROWS", BUCKET_ROWS)
     board = api.board(**paying(10), excludedFromPrizes={"users": [api.user("staff")["_id"]]})
     for first in range(0, ENTRANTS, 1_000):
         api.events(*({"user": f"m{n}", "value": n + 1, "id": f"e{n}"} for n in range(first, first + 1_000)))
@@ -54,7 +54,7 @@ def test_hot_queries_examine_a_bounded_number_of_keys(api, monkeypatch):
         assert queries, name
         for query in queries:
             assert "COLLSCAN" not in query.get("planSummary", ""), (name, query["command"])
-            assert max(query["keysExamined"], query["docsExamined"]) <= 3 * BAND_ROWS, (
+            assert max(query["keysExamined"], query["docsExamined"]) <= 3 * BUCKET_ROWS, (
                 name,
                 query["command"],
             )

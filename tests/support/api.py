@@ -4,11 +4,11 @@ from itertools import count
 
 from bson import ObjectId
 
-from app.actions.communities import create_community
-from app.actions.keys import create_key
-from app.actions.verifying import verify
+from app.actions.communities.keys import create_key
+from app.actions.communities.setup import create_community
 from app.communities.credentials import Permission
 from app.journal.audit import Actor
+from app.maintenance.verify import verify
 from jobs.runner import run_until_idle
 
 _numbers = count(1)

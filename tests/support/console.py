@@ -3,7 +3,7 @@
 from itertools import count
 from urllib.parse import quote
 
-from app.actions.staff import create_staff
+from app.actions.communities.staff import create_staff
 from app.communities.staff import StaffRole
 
 PASSWORD = "correct horse battery"

@@ -3,8 +3,8 @@ from urllib.parse import urlsplit
 import pytest
 from bson import ObjectId
 
-from app.actions.migrating import Format, stored_kinds
-from app.actions.restoring import restore
+from app.maintenance.migrate import Format, stored_kinds
+from app.maintenance.restore import restore
 from app.storage.clock import clock
 
 

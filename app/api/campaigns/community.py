@@ -4,7 +4,7 @@ from typing import Any
 
 from marshmallow import fields
 
-from app.actions.communities import create_field, create_group, delete_group, update_community
+from app.actions.communities.setup import create_field, create_group, delete_group, update_community
 from app.api.campaigns.access import actor, community_fields, requires, viewer
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.definition import METRIC

@@ -18,7 +18,7 @@ from app.communities.members import Status, load_members
 from app.errors import InvalidError
 from app.http.fields import is_web_address
 from app.http.limits import LARGEST_FREE_FORM
-from app.rules.audience import Circle
+from app.rules.audience import MemberSet
 from app.rules.calendar import LAST_MINUTE, Zone
 from app.rules.exact_json import JsonText, from_json, to_json
 from app.rules.instants import YEARS
@@ -62,7 +62,7 @@ DISPLAY_NAMES = {
 # An edit replaces each of these objects whole, as released clients expect.
 REPLACED = ("banner", "leaderboardPageConfig", "translations")
 _BLANK = Campaign(
-    name="", slug="", metric="", is_enabled=False, ranked=Circle(), viewers=Circle(), first_day=date.min
+    name="", slug="", metric="", is_enabled=False, ranked=MemberSet(), viewers=MemberSet(), first_day=date.min
 )
 
 
@@ -117,8 +117,8 @@ class Definition:
             has_no_end=has_no_end,
             start_time=start_time,
             end_time=end_time,
-            ranked=self._circle("rankedUserRoles", self._lists("Rank"), old.ranked),
-            viewers=self._circle("viewPermissionUserRoles", self._lists("View"), old.viewers),
+            ranked=self._member_set("rankedUserRoles", self._lists("Rank"), old.ranked),
+            viewers=self._member_set("viewPermissionUserRoles", self._lists("View"), old.viewers),
             excluded_from_rank=self._exclusion("excludedFromRank", old.excluded_from_rank),
             excluded_from_prizes=self._exclusion("excludedFromPrizes", old.excluded_from_prizes),
         )
@@ -199,12 +199,14 @@ class Definition:
         names = {kind: f"allowed{kind.title()}To{verb}" for kind in ("users", "roles", "tags")}
         return {kind: self._sent[name] for kind, name in names.items() if name in self._sent}
 
-    def _exclusion(self, name: str, old: Circle | None) -> Circle | None:
+    def _exclusion(self, name: str, old: MemberSet | None) -> MemberSet | None:
         if name not in self._sent:
             return old
-        return None if self._sent[name] is None else self._circle(name, self._sent[name], old or Circle())
+        return (
+            None if self._sent[name] is None else self._member_set(name, self._sent[name], old or MemberSet())
+        )
 
-    def _circle(self, name: str, lists: Mapping[str, list[str]], old: Circle) -> Circle:
+    def _member_set(self, name: str, lists: Mapping[str, list[str]], old: MemberSet) -> MemberSet:
         """A list that was not sent stays as it is."""
         members, roles, tags = old.members, old.roles, old.tags
         if "users" in lists:
@@ -217,7 +219,7 @@ class Definition:
             roles = self._groups.resolve(GroupKind.ROLE, lists["roles"], f"{name}.roles")
         if "tags" in lists:
             tags = self._groups.resolve(GroupKind.TAG, lists["tags"], f"{name}.tags")
-        return Circle(members, roles, tags)
+        return MemberSet(members, roles, tags)
 
     @cached_property
     def _groups(self) -> Groups:

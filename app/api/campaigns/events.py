@@ -6,10 +6,9 @@ from typing import Any
 from flask import request
 from msgspec import structs
 
-from app.actions.recording import ROWS_PER_REQUEST, record, record_referral
-from app.actions.showing import TEXT, Person
-from app.actions.submissions import Naming, Outcome, Submission
-from app.actions.voiding import void_event
+from app.actions.scores.group_commit import ROWS_PER_REQUEST, record, record_referral
+from app.actions.scores.submissions import Naming, Outcome, Submission
+from app.actions.scores.voids import void_event
 from app.api.campaigns.access import actor, community_fields, credential, requires, viewer
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
 from app.api.campaigns.payouts import Answer
@@ -33,6 +32,7 @@ from app.http.parsing import load_field
 from app.http.warnings import warn
 from app.ledger.events import Event
 from app.ledger.reading import EventFilter, find_event, list_events
+from app.queries.masking import TEXT, Person
 from app.rules.metrics import BUILT_IN, REFERRALS, WALLET
 from app.rules.numbers import ZERO
 from app.rules.scoring import Action

@@ -5,11 +5,11 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any
 
-from app.actions.campaigns import Saved, create_campaign, delete_campaign, edit_campaign, end_campaign
+from app.actions.boards.campaigns import Saved, create_campaign, delete_campaign, edit_campaign, end_campaign
 from app.api.campaigns.access import actor, boards, readable, requires, viewer, visible_board
 from app.api.campaigns.definitions import Definition, read_date
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes, warn
-from app.api.campaigns.presenting import presented
+from app.api.campaigns.representation import presented
 from app.api.campaigns.schemas.definition import LeaderboardEditSchema, NewLeaderboardSchema
 from app.api.campaigns.schemas.leaderboard import LeaderboardSchema
 from app.api.campaigns.schemas.results import SpanSchema
@@ -18,7 +18,7 @@ from app.boards.campaign import MOST_GRACE_MINUTES
 from app.communities.credentials import Permission
 from app.errors import InvalidError
 from app.http.fields import Choice, QueryWhole, Schema, Text, Whole
-from app.rules.names import folded
+from app.rules.names import search_key
 
 routes = Routes("Leaderboards", __name__, url_prefix="/v1/leaderboards")
 
@@ -135,7 +135,7 @@ def _matches(board: Board, search: str) -> bool:
     if search.startswith("slug:"):
         return board.slug == search.removeprefix("slug:")
     texts = (board.name, board.slug, board.campaign.display.description if board.campaign else "")
-    return any(folded(search.removeprefix("keyword:")) in folded(text) for text in texts)
+    return any(search_key(search.removeprefix("keyword:")) in search_key(text) for text in texts)
 
 
 def _narrowed(board: dict[str, Any], names: str) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from typing import Any
 from marshmallow import fields
 from msgspec import structs
 
-from app.actions.keys import TOKEN_LIFETIME, create_token, revoke_tokens
-from app.actions.members import create_member, erase_member, update_member, upsert_members
-from app.actions.roster import Profile
+from app.actions.communities.keys import TOKEN_LIFETIME, create_token, revoke_tokens
+from app.actions.members.changes import create_member, erase_member, update_member, upsert_members
+from app.actions.members.roster import Profile
 from app.api.campaigns.access import actor, credential, for_members, requires, viewer
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes, warn
 from app.api.campaigns.payouts import presented_payouts

@@ -8,9 +8,7 @@ from flask import Response
 from marshmallow import fields, validate
 from msgspec import structs
 
-from app.actions.exporting import payouts_csv
-from app.actions.payouts import approve_payouts, cancel_payouts, claim_payout, reclaim_payout
-from app.actions.showing import Person
+from app.actions.payouts.decisions import approve_payouts, cancel_payouts, claim_payout, reclaim_payout
 from app.api.campaigns.access import actor, requires, viewer, visible_period
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.corrections import reason
@@ -20,6 +18,8 @@ from app.communities.directory import resolve_members
 from app.communities.members import load_members
 from app.http.downloads import csv_download
 from app.http.fields import Choice, Identifier, Items, Schema, Text, Whole
+from app.queries.exports import payouts_csv
+from app.queries.masking import Person
 from app.results.payouts import Payout, find_payout, list_payouts, unknown_payout
 from app.rules.exact_json import to_json
 from app.rules.payouts import PayoutState

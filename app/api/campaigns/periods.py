@@ -5,11 +5,7 @@ from typing import Any
 
 from flask import Response
 
-from app.actions.correcting import Correction, correct_period
-from app.actions.explaining import Explanation, as_seen_by, explain
-from app.actions.exporting import standings_csv
-from app.actions.rankings import period_ranking
-from app.actions.showing import Person, show
+from app.actions.periods.corrections import Correction, correct_period
 from app.api.campaigns.access import actor, readable, requires, viewer, visible_board, visible_period
 from app.api.campaigns.envelope import ListMetaSchema, PageQuery, Paging, Reply, Routes, warn
 from app.api.campaigns.payouts import presented_payouts
@@ -24,6 +20,10 @@ from app.communities.members import Member, load_members
 from app.errors import ForbiddenError
 from app.http.downloads import csv_download
 from app.http.fields import QueryWhole, Schema
+from app.queries.explanations import Explanation, as_seen_by, explain
+from app.queries.exports import standings_csv
+from app.queries.masking import Person, show
+from app.queries.periods import period_ranking
 from app.results.archive import revisions_of
 from app.results.differences import Difference
 from app.results.periods import counted, list_periods

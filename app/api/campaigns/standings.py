@@ -4,10 +4,6 @@ from typing import Any
 
 from flask import Response
 
-from app.actions.explaining import why_not_in
-from app.actions.rankings import Current, current_ranking
-from app.actions.showing import BlurredRow, show
-from app.actions.viewing import Viewer
 from app.api.campaigns.access import readable, viewer, visible_board
 from app.api.campaigns.envelope import Envelope, ListMetaSchema, PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.results import (
@@ -22,9 +18,13 @@ from app.boards.board import Board
 from app.boards.display import TimeFilter
 from app.errors import InvalidError, NotFoundError
 from app.http.fields import Choice, QueryWhole, Schema, Text
+from app.queries.explanations import why_not_in
+from app.queries.masking import BlurredRow, show
+from app.queries.periods import Current, current_ranking
+from app.queries.permissions import Viewer
 from app.results.periods import counted
-from app.rules.placing import percentile
 from app.rules.prizes import Reward
+from app.rules.ranks import percentile
 from app.standings.ranking import Page, Ranking
 from app.storage.clock import clock
 

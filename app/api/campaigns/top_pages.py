@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from flask import Response, g
 
-from app.actions.rankings import freshness
-from app.actions.viewing import Viewer
 from app.api.campaigns.access import boards, viewer
 from app.boards.board import Board
 from app.http.repeats import allow_repeats
-from app.storage.recent import Recent
+from app.queries.periods import freshness
+from app.queries.permissions import Viewer
+from app.storage.page_cache import PageCache
 
 
 class Rendered(NamedTuple):
@@ -21,7 +21,7 @@ class Rendered(NamedTuple):
         return Response(self.body, mimetype="application/json")
 
 
-_pages: Recent[Rendered] = Recent(most=500)
+_pages: PageCache[Rendered] = PageCache(most=500)
 
 
 def top_page(board: Board, query: Hashable, render: Callable[[Viewer], Rendered]) -> Response:

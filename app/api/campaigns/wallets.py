@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from marshmallow import fields
 
-from app.actions.showing import Person
 from app.api.campaigns.access import requires, viewer
 from app.api.campaigns.envelope import ListMetaSchema, MetaSchema, PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.members import PersonSchema
@@ -16,6 +15,7 @@ from app.http.fields import Choice, Instant, Number, QueryWhole, Schema, Text
 from app.ledger.events import Cause, Event
 from app.ledger.reading import EventFilter, list_events, wallet_feed
 from app.ledger.wallets import balances
+from app.queries.masking import Person
 from app.rules.metrics import WALLET
 from app.storage.transactions import snapshot
 

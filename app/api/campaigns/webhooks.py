@@ -5,7 +5,7 @@ from typing import Any
 
 from marshmallow import fields
 
-from app.actions.webhooks import (
+from app.actions.webhooks.endpoints import (
     LONGEST_OVERLAP,
     USUAL_OVERLAP,
     create_webhook,

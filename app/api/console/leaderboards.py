@@ -5,7 +5,7 @@ from operator import attrgetter
 from flask import Response
 from msgspec import structs
 
-from app.actions.console_boards import (
+from app.actions.boards.console import (
     LONGEST_BOARD_ID,
     RECORDS_OF,
     create_console_board,
@@ -13,8 +13,8 @@ from app.actions.console_boards import (
     find_console_board,
     has_idle_schedule,
 )
-from app.actions.console_records import Record, delete_record, ranked_records, submit_record
-from app.actions.own_submissions import open_instant
+from app.actions.scores.console import Record, delete_record, ranked_records, submit_record
+from app.actions.scores.own_submissions import open_instant
 from app.api.console import schemas
 from app.api.console.access import actor, admin_only, any_role, boards
 from app.boards.board import Board, Kind

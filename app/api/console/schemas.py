@@ -4,8 +4,8 @@ from typing import Any
 
 from marshmallow import RAISE, fields, post_load
 
-from app.actions.console_boards import LONGEST_BOARD_ID
-from app.actions.console_records import LONGEST_USER_ID, Record
+from app.actions.boards.console import LONGEST_BOARD_ID
+from app.actions.scores.console import LONGEST_USER_ID, Record
 from app.api.console.fields import Int64, PageSize, Verbatim, opaque_id
 from app.boards.console import ConsoleBoard, Operator, Sort
 from app.communities.staff import StaffRole

@@ -2,7 +2,7 @@
 
 from flask import request
 
-from app.actions.staff import SESSION_LIFETIME, log_in
+from app.actions.communities.staff import SESSION_LIFETIME, log_in
 from app.api.console.access import actor, any_role
 from app.api.console.schemas import IdentitySchema, LoginSchema, SessionSchema
 from app.http.callers import admit_guest

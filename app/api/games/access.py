@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from flask import g, request
 
-from app.actions.game_boards import owner_of
+from app.actions.boards.games import owner_of
 from app.communities.credentials import Caller, Permission
 from app.http.callers import admit_caller, bearer_token
 from app.http.guards import View, guard

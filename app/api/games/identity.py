@@ -3,7 +3,7 @@
 from datetime import timedelta
 from math import ceil
 
-from app.actions.game_boards import owner_of
+from app.actions.boards.games import owner_of
 from app.api.games.access import SCOPES, caller, requires
 from app.api.games.replies import IntegrationSchema
 from app.http.warnings import Routes

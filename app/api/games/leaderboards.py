@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from marshmallow import ValidationError
 from msgspec import structs
 
-from app.actions.game_boards import Defined, define_boards, find_game_board, owner_of
-from app.actions.game_entries import Entry, Filing, file_entries, read_entries
+from app.actions.boards.games import Defined, define_boards, find_game_board, owner_of
+from app.actions.scores.games import Entry, Filing, file_entries, read_entries
 from app.api.games import replies, requests
 from app.api.games.access import caller, requires
 from app.boards.board import Kind

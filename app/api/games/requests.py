@@ -4,7 +4,7 @@ from typing import Any
 
 from marshmallow import post_load
 
-from app.actions.game_entries import Entry
+from app.actions.scores.games import Entry
 from app.api.games.fields import LATEST_SECOND, Part, Scope, ScopeText, Seconds
 from app.boards.game import Address, GameBoard, ValueKind
 from app.communities.nonces import Stamp

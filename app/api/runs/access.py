@@ -6,7 +6,6 @@ from typing import Any
 
 from flask import g
 
-from app.actions.viewing import token_member
 from app.api.campaigns.envelope import View
 from app.api.runs.errors import RefusalSchema
 from app.boards.catalog import Catalog, catalog
@@ -15,6 +14,7 @@ from app.communities.members import Member
 from app.errors import ForbiddenError, UnauthenticatedError
 from app.http.callers import admit_caller, bearer_token
 from app.http.parsing import Routes
+from app.queries.permissions import token_member
 
 _REFUSALS: dict[int | str, str] = {
     400: "The body is not a JSON object, or the query is wrong.",

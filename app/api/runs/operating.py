@@ -5,9 +5,8 @@ from typing import Any
 
 from msgspec import structs
 
-from app.actions.deciding_runs import decide_run
-from app.actions.run_settings import save_run_settings
-from app.actions.showing import Person
+from app.actions.runs.settings import save_run_settings
+from app.actions.runs.verdicts import decide_run
 from app.api.campaigns.access import actor, boards, requires
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes, warn
 from app.api.runs.schemas import (
@@ -22,6 +21,7 @@ from app.boards.catalog import Catalog, catalog
 from app.communities.credentials import Permission
 from app.communities.directory import find_member, resolve_members
 from app.communities.members import load_members
+from app.queries.masking import Person
 from app.runs.friends import set_friends
 from app.runs.notices import described
 from app.runs.run import Run, find_members_run

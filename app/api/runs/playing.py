@@ -5,7 +5,7 @@ from typing import Any
 
 from marshmallow import fields, post_load
 
-from app.actions.submitting_runs import issue_ticket, submit_run
+from app.actions.runs.submission import issue_ticket, submit_run
 from app.api.runs.access import boards, for_players, player
 from app.http.fields import Choice, Instant, Number, Schema, Text, Whole
 from app.http.warnings import Routes, WarningsSchema

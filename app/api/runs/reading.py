@@ -2,10 +2,10 @@
 
 from marshmallow import fields
 
-from app.actions.run_boards import DEEPEST_RANK, TOP, PlayerRow, RunBoard
 from app.api.runs.access import boards, for_players, player
 from app.http.fields import Choice, Number, QueryWhole, Schema
 from app.http.warnings import Routes, WarningsSchema
+from app.queries.run_boards import DEEPEST_RANK, TOP, PlayerRow, RunBoard
 from app.runs.run import Status
 
 routes = Routes("Boards", __name__, url_prefix="/v1/boards/<boardId>", description=__doc__)

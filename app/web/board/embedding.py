@@ -5,9 +5,9 @@ from html import escape
 
 from flask import url_for
 
-from app.actions.viewing import Viewer
 from app.boards.appearance import Widget
 from app.boards.board import Board
+from app.queries.permissions import Viewer
 
 TOKEN_PLACEHOLDER = "MEMBER_TOKEN"
 

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from cachetools import TTLCache, cached
 
-from app.actions.rankings import Current, current_ranking, period_ranking
 from app.boards.appearance import Widget
 from app.boards.board import Board, BoardState
+from app.queries.periods import Current, current_ranking, period_ranking
 from app.results.periods import find_period
 from app.rules.prizes import PrizeList
 from app.storage.clock import clock
@@ -15,7 +15,7 @@ from app.web.board.choices import Choices
 from app.web.board.heading import Countdown, Heading
 from app.web.board.past import neighbours, own_wins, recent_podiums
 from app.web.board.rendering import render
-from app.web.board.sheet import read_sheet
+from app.web.board.standings import read_standings
 from app.web.board.tabs import tabs_of
 from app.web.board.visits import Visit
 
@@ -37,7 +37,7 @@ def draw_page(visit: Visit, choices: Choices) -> str:
         state=chosen.state,
         period=period,
         table=ranking.table if ranking else None,
-        sheet=read_sheet(visit, ranking, choices.page) if ranking else None,
+        standings=read_standings(visit, ranking, choices.page) if ranking else None,
         tabs=tabs_of(visit, now),
         neighbours=neighbours(board, period, now) if period else None,
         prizes=_prizes(board, chosen),

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
-from app.actions.rankings import period_ranking
-from app.actions.showing import ShownRow, show
 from app.boards.board import Board
+from app.queries.masking import ShownRow, show
+from app.queries.periods import period_ranking
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.instants import MILLISECOND
 from app.rules.payouts import UNPAID, PayoutState
 from app.standings.ranking import Ranking, Row
-from app.web.board.sheet import prize_states
+from app.web.board.standings import prize_states
 from app.web.board.visits import Visit
 
 RECENT_PERIODS = 3

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from flask import g
 
-from app.actions.viewing import Viewer
 from app.boards.board import Board, Kind
 from app.boards.campaign import Campaign
 from app.boards.catalog import catalog
@@ -13,6 +12,7 @@ from app.communities.credentials import Holder
 from app.errors import ForbiddenError, NotFoundError, UnauthenticatedError
 from app.http.callers import admit_caller, admit_guest, bearer_token
 from app.journal.audit import Actor
+from app.queries.permissions import Viewer
 from app.storage.documents import object_id
 from app.storage.outages import prompt_in_outage
 

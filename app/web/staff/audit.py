@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from flask import Blueprint, Response
 
-from app.actions.keys import list_keys
+from app.actions.communities.keys import list_keys
 from app.boards.board import Board
 from app.communities.members import load_members
 from app.http.fields import Text

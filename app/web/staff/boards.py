@@ -4,18 +4,18 @@ from itertools import islice
 
 from flask import Blueprint, Response
 
-from app.actions.forecasting import forecast_end
-from app.actions.rankings import current_ranking
 from app.boards.board import Board
 from app.boards.display import TimeFilter
 from app.http.fields import Choice
+from app.queries.forecasts import forecast_end
+from app.queries.periods import current_ranking
 from app.results.archive import find_revision
 from app.results.periods import Period, counted, list_periods
 from app.rules.prizes import PrizeList, Reward
 from app.runs.undecided import awaits_runs
 from app.storage.clock import clock
 from app.web.board.embedding import embed_of
-from app.web.staff.finding import board_of, members_on, metric_names
+from app.web.staff.lookups import board_of, members_on, metric_names
 from app.web.staff.pages import link, render, see_other
 from app.web.staff.queries import Paging, asked
 from app.web.staff.standings import standings_of

@@ -22,7 +22,7 @@ from app.communities.fields import UserField
 from app.communities.groups import EVERYONE, Group, GroupKind, everyone
 from app.errors import ConflictError
 from app.http.fields import Choice, QueryWhole, Text, WebAddress
-from app.rules.audience import Circle
+from app.rules.audience import MemberSet
 from app.rules.calendar import Anchor, Frequency, Zone
 from app.rules.exact_json import JsonText, from_json, to_json
 from app.rules.metrics import BUILT_IN, XP
@@ -54,11 +54,11 @@ _OPTIONAL: dict[str, fields.Field[Any]] = {
 }
 _SWITCHES = ("is_enabled", "only_positive", "pays_prizes", "requires_approval")
 _AUDIENCES = ("ranked", "viewers")
-_CIRCLES = (*_AUDIENCES, "excluded_from_rank", "excluded_from_prizes")
+_MEMBER_SETS = (*_AUDIENCES, "excluded_from_rank", "excluded_from_prizes")
 
 
 def new_campaign(community: ObjectId, today: date) -> Campaign:
-    all_members = Circle(roles=(everyone(community),))
+    all_members = MemberSet(roles=(everyone(community),))
     return Campaign(
         name="",
         slug="",
@@ -111,7 +111,7 @@ class CampaignForm(Form):
         changes = {name: value for name, value in changes.items() if value is not None}
         changes |= {name: self.read(name, _OPTIONAL[name]) for name in self._changed(*_OPTIONAL)}
         changes |= {name: bool(self.text(name)) for name in self._changed(*_SWITCHES)}
-        changes |= {name: self._circle(name, getattr(old, name)) for name in self._changed(*_CIRCLES)}
+        changes |= {name: self._member_set(name, getattr(old, name)) for name in self._changed(*_MEMBER_SETS)}
         for name in ("metric", "tie_metric"):
             if changes.get(name) not in (None, *self.metrics):
                 self.errors[name] = "This is not something that can be ranked."
@@ -152,16 +152,16 @@ class CampaignForm(Form):
             return None
         return to_json(_widget_settings(old) | {"enabled": bool(sites), "whitelistedDomains": sites})
 
-    def _circle(self, name: str, old: Circle | None) -> Circle | None:
+    def _member_set(self, name: str, old: MemberSet | None) -> MemberSet | None:
         """Members who were named one by one stay."""
         kinds = {str(group.id): group.kind for group in self.groups}
         ticked = [each for each in dict.fromkeys(self.ticked(name)) if each in kinds]
         roles, tags = (tuple(each for each in ticked if kinds[each] is kind) for kind in GroupKind)
-        circle = Circle(old.members if old else (), roles, tags)
+        member_set = MemberSet(old.members if old else (), roles, tags)
         if len(ticked) < len(set(self.ticked(name))):
             self.errors[name] = "A role or tag that was ticked here has been deleted. Check the others."
-        if circle or name not in _AUDIENCES:
-            return circle or None
+        if member_set or name not in _AUDIENCES:
+            return member_set or None
         self.errors[name] = "Tick at least one role or tag."
         return old
 
@@ -206,7 +206,7 @@ def _values(campaign: Campaign) -> Iterator[tuple[str, str]]:
         if value is not None and value is not False:
             yield name, "on" if value is True else f"{value:%H:%M}" if isinstance(value, time) else str(value)
     yield from (("time_filters", each) for each in display.time_filters)
-    for name in _CIRCLES:
-        circle = getattr(campaign, name) or Circle()
-        yield from ((name, group) for group in circle.roles + circle.tags)
+    for name in _MEMBER_SETS:
+        member_set = getattr(campaign, name) or MemberSet()
+        yield from ((name, group) for group in member_set.roles + member_set.tags)
     yield from as_values(campaign.prize_rows)

@@ -3,16 +3,16 @@
 from flask import Blueprint, Response, request
 from msgspec import structs
 
-from app.actions.campaigns import Saved, create_campaign, edit_campaign, end_campaign
-from app.actions.forecasting import Forecast, ending_of, forecast
+from app.actions.boards.campaigns import Saved, create_campaign, edit_campaign, end_campaign
 from app.boards.board import Board
 from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, Campaign
 from app.http.fields import QueryWhole
 from app.http.parsing import load_field
+from app.queries.forecasts import Forecast, ending_of, forecast
 from app.storage.clock import clock
 from app.web.staff.campaign_form import CampaignForm, new_campaign
-from app.web.staff.finding import campaign_of
 from app.web.staff.labels import fate_of, in_plain_words
+from app.web.staff.lookups import campaign_of
 from app.web.staff.pages import done, link, render
 from app.web.staff.sessions import actor, community, require_admin
 

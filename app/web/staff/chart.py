@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from app.actions.tracing import Trace
+from app.queries.score_history import Trace
 from app.rules.numbers import SCALE, ZERO, Amount
 
 MOST_GRIDLINES = 4

@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, request
 from werkzeug.datastructures import MultiDict
 
-from app.actions.correcting import Correction, correct_period
+from app.actions.periods.corrections import Correction, correct_period
 from app.boards.board import Board
 from app.boards.campaign import PrizeRow, prizes_of
 from app.communities.directory import Directory
@@ -13,8 +13,8 @@ from app.http.fields import QueryWhole, Text
 from app.http.parsing import load_field
 from app.results.archive import Revision, find_revision
 from app.results.periods import Period
-from app.web.staff.finding import members_on, period_of
 from app.web.staff.forms import REASON, Form
+from app.web.staff.lookups import members_on, period_of
 from app.web.staff.pages import done, link, render
 from app.web.staff.prize_form import as_values, cells_in, cells_of, read_prizes, row_of
 from app.web.staff.sessions import actor, community, require_admin

@@ -2,15 +2,15 @@
 
 from flask import Blueprint, Response
 
-from app.actions.explaining import explain
-from app.actions.tracing import trace
 from app.errors import NotFoundError
 from app.http.fields import Choice
+from app.queries.explanations import explain
+from app.queries.score_history import trace
 from app.rules.instants import MILLISECOND
 from app.rules.metrics import is_community_metric
 from app.storage.clock import clock
 from app.web.staff.chart import chart_of
-from app.web.staff.finding import member_of, members_on, metric_names, period_of
+from app.web.staff.lookups import member_of, members_on, metric_names, period_of
 from app.web.staff.pages import render
 from app.web.staff.queries import Paging, asked
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, time
 
 from flask import Blueprint, Response, request
 
-from app.actions.keys import create_key, list_keys, revoke_key
+from app.actions.communities.keys import create_key, list_keys, revoke_key
 from app.communities.credentials import Permission
 from app.http.fields import Choice, Text
 from app.web.staff.forms import Day, Form

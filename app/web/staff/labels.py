@@ -3,10 +3,10 @@
 import re
 from datetime import datetime
 
-from app.actions.forecasting import Ending
 from app.boards.board import Board, Kind
 from app.boards.display import TimeFilter
 from app.boards.game import GameBoard
+from app.queries.forecasts import Ending
 from app.rules.calendar import Calendar, Frequency, Zone
 from app.rules.instants import FOREVER, MILLISECOND
 from app.rules.prizes import Reward, TiePolicy

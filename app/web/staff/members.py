@@ -2,9 +2,8 @@
 
 from flask import Blueprint, Response
 
-from app.actions.members import update_member
-from app.actions.placings import latest_placings
-from app.actions.voiding import void_event
+from app.actions.members.changes import update_member
+from app.actions.scores.voids import void_event
 from app.boards.catalog import catalog
 from app.communities.directory import list_members
 from app.communities.groups import Groups
@@ -12,13 +11,14 @@ from app.communities.members import Member, Status
 from app.http.fields import Choice
 from app.ledger.reading import EventFilter, list_events
 from app.ledger.wallets import balances
+from app.queries.periods import latest_rows
 from app.results.archive import placings_of
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.metrics import WALLET
 from app.storage.clock import clock
-from app.web.staff.finding import boards_of, member_of, metric_names
 from app.web.staff.forms import posted_reason
+from app.web.staff.lookups import boards_of, member_of, metric_names
 from app.web.staff.pages import done, link, render, see_other
 from app.web.staff.queries import Paging, asked, search_text
 from app.web.staff.sessions import actor, community
@@ -41,7 +41,7 @@ def show(member_id: str) -> Response:
     member, paging, now = member_of(member_id), Paging(), clock.now()
     boards = [board for board in catalog(community()).boards() if board.terms.audience]
     boards.sort(key=lambda board: (board.campaign is None, board.position, board.name))
-    results = [(board, latest_placings(board, member, now)) for board in paging.of(boards)]
+    results = [(board, latest_rows(board, member, now)) for board in paging.of(boards)]
     return _page("member_latest.html", member, results=results, paging=paging, total=len(boards))
 
 

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from flask import Blueprint, Response, request
 
-from app.actions.attention import needing_attention
-from app.actions.rankings import Current, current_ranking
 from app.boards.board import Board, Kind
 from app.boards.catalog import catalog
 from app.http.fields import Choice
-from app.rules.names import folded
+from app.queries.attention import needing_attention
+from app.queries.periods import Current, current_ranking
+from app.rules.names import search_key
 from app.storage.clock import clock
-from app.web.staff.finding import members_on
 from app.web.staff.labels import player_name
+from app.web.staff.lookups import members_on
 from app.web.staff.pages import render
 from app.web.staff.queries import Paging, asked, search_text
 from app.web.staff.sessions import community
@@ -51,7 +51,7 @@ def show() -> Response:
 
 
 def _matches(board: Board, search: str) -> bool:
-    return any(folded(search) in folded(text) for text in (board.name, board.slug, board.owner))
+    return any(search_key(search) in search_key(text) for text in (board.name, board.slug, board.owner))
 
 
 def _summary(board: Board, now: datetime) -> Summary:

@@ -2,17 +2,17 @@
 
 from flask import Blueprint, Response, request
 
-from app.actions.attention import UNSETTLED, periods_with_payouts
-from app.actions.payouts import approve_payouts, cancel_payouts, reclaim_payout
+from app.actions.payouts.decisions import approve_payouts, cancel_payouts, reclaim_payout
 from app.errors import ConflictError
 from app.http.fields import Choice, QueryWhole
 from app.http.parsing import load_field
+from app.queries.attention import UNSETTLED, periods_with_payouts
 from app.results.payouts import Payout, find_payout
 from app.results.periods import Period
 from app.rules.payouts import PayoutState
 from app.web.base.wording import counted
-from app.web.staff.finding import boards_of, period_of
 from app.web.staff.forms import posted_reason
+from app.web.staff.lookups import boards_of, period_of
 from app.web.staff.pages import done, link, render
 from app.web.staff.queries import Paging, asked
 from app.web.staff.sessions import actor, community

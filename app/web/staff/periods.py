@@ -2,19 +2,19 @@
 
 from flask import Blueprint, Response
 
-from app.actions.attention import holds_of, payouts_by_state
-from app.actions.exporting import payouts_csv, standings_csv
-from app.actions.rankings import period_ranking
 from app.boards.board import Board
 from app.http.downloads import csv_download
 from app.http.fields import Choice, QueryWhole
 from app.http.parsing import load_field
+from app.queries.attention import holds_of, payouts_by_state
+from app.queries.exports import payouts_csv, standings_csv
+from app.queries.periods import period_ranking
 from app.results.archive import find_revision, revisions_of
 from app.results.differences import differences
 from app.results.payouts import list_payouts
 from app.results.periods import Period, counted
 from app.rules.payouts import UNPAID, PayoutState
-from app.web.staff.finding import members_on, period_of
+from app.web.staff.lookups import members_on, period_of
 from app.web.staff.pages import render
 from app.web.staff.queries import Paging, asked
 from app.web.staff.standings import standings_of

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response
 
-from app.actions.deciding_runs import decide_run
+from app.actions.runs.verdicts import decide_run
 from app.communities.members import load_members
 from app.runs.run import find_run
 from app.runs.undecided import list_undecided

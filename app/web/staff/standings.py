@@ -8,7 +8,7 @@ from app.communities.directory import list_members
 from app.communities.members import Member
 from app.standings.movement import previous_ranks
 from app.standings.ranking import LiveRanking, Ranking, Row
-from app.web.staff.finding import members_on
+from app.web.staff.lookups import members_on
 from app.web.staff.queries import Paging, search_text
 
 MOST_FOUND = 100

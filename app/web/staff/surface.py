@@ -11,12 +11,12 @@ from app.web.staff import (
     corrections,
     explanations,
     keys,
+    login,
     members,
     overview,
     payouts,
     periods,
     runs,
-    signing_in,
     webhooks,
 )
 from app.web.staff.pages import link, render, see_other
@@ -45,7 +45,7 @@ def register(app: Flask) -> None:
     for module in GUARDED:
         guarded.register_blueprint(module.routes)
     app.register_blueprint(guarded)
-    app.register_blueprint(signing_in.routes)
+    app.register_blueprint(login.routes)
     for path in ("/", f"{PREFIX}/"):
         app.add_url_rule(path, view_func=_home)
 
@@ -56,7 +56,7 @@ def _home() -> Response:
 
 def render_failure(failure: Failure) -> Response:
     if isinstance(failure.error, UnauthenticatedError):
-        return protect(signing_in.ask_to_sign_in())
+        return protect(login.ask_to_sign_in())
     return protect(render("failure.html", failure.status, failure=failure))
 
 

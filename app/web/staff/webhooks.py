@@ -6,8 +6,7 @@ from urllib.parse import urlsplit
 from flask import Blueprint, Response, request
 from werkzeug.datastructures import MultiDict
 
-from app.actions.attention import webhook_backlogs
-from app.actions.webhooks import (
+from app.actions.webhooks.endpoints import (
     LONGEST_OVERLAP,
     USUAL_OVERLAP,
     create_webhook,
@@ -20,6 +19,7 @@ from app.actions.webhooks import (
 from app.http.fields import Choice, QueryWhole, WebAddress
 from app.http.parsing import load_field
 from app.journal.outbox import Delivery, DeliveryState, Topic, Webhook
+from app.queries.attention import webhook_backlogs
 from app.web.staff.forms import Form
 from app.web.staff.pages import done, link, render
 from app.web.staff.queries import Paging, asked

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from app.actions.keys import list_keys, revoke_key
+from app.actions.communities.keys import list_keys, revoke_key
 from app.communities.credentials import Credential
 from tests.support.api import definition
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from app.actions import paying as paying_action
+from app.actions.payouts import payment
 from app.results.archive import ArchiveRow
 from tests.support.api import paying, prize, run_jobs
 from tests.support.racing import at_once
@@ -196,8 +196,8 @@ def test_corrections_at_the_same_moment_lose_nothing_and_pay_nobody_twice(api, b
 
 
 def test_a_correction_between_two_credits_stops_the_old_revision_paying(api, board, monkeypatch):
-    monkeypatch.setattr(paying_action, "BATCH", 1)
-    in_lane, corrections = paying_action.in_lane, []
+    monkeypatch.setattr(payment, "BATCH", 1)
+    in_lane, corrections = payment.in_lane, []
 
     def correct_after_the_first_credit(*arguments):
         paid = in_lane(*arguments)
@@ -207,7 +207,7 @@ def test_a_correction_between_two_credits_stops_the_old_revision_paying(api, boa
             board.correct(disqualify=[unpaid])
         return paid
 
-    monkeypatch.setattr(paying_action, "in_lane", correct_after_the_first_credit)
+    monkeypatch.setattr(payment, "in_lane", correct_after_the_first_credit)
 
     board.finish()
 

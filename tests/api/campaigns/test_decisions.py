@@ -3,9 +3,9 @@
 import pytest
 from bson import ObjectId
 
-from app.actions import paying as paying_action
-from app.actions.closing import close_next_period
-from app.results import archiving
+from app.actions.payouts import payment
+from app.actions.periods.close import close_next_period
+from app.results import archive_writer
 from app.results.payouts import Payout
 from jobs.runner import run_until_idle
 from tests.support.api import paying, prize, run_jobs
@@ -99,7 +99,7 @@ def test_a_thing_that_passes_down_is_approved_claimed_and_announced_like_any_pri
 
     def pay():
         """Without the jobs, so that nothing is sent."""
-        paying_action.pay_period(api.actor.community, period.id)
+        payment.pay_period(api.actor.community, period.id)
 
     period = close_next_period(api.actor.community, ObjectId(board.id))
     board.post(f"{PERIOD}/approve")
@@ -219,8 +219,8 @@ def test_an_empty_answer_clears_an_optional_one_and_an_answer_must_fit_its_type(
 @pytest.mark.parametrize(
     ("module", "step", "words"),
     [
-        (paying_action, "save_payouts", "winners are not being paid"),
-        (archiving, "fold_table", "still closing"),
+        (payment, "save_payouts", "winners are not being paid"),
+        (archive_writer, "fold_table", "still closing"),
     ],
 )
 def test_a_period_that_keeps_failing_shows_in_the_gauges_and_in_verify(

@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 from pymongo.errors import ConnectionFailure
 
-from app.actions import exporting
+from app.queries import exports
 from app.storage.transactions import is_in_session
 from tests.support.api import paying, prize
 from tests.support.racing import at_once
@@ -23,19 +23,19 @@ def download(board, name, query=""):
 
 def after_the_first_page(monkeypatch, interruption):
     """Pages are of two rows."""
-    load_members, pages = exporting.load_members, count()
+    load_members, pages = exports.load_members, count()
 
     def interrupted(*arguments):
         if next(pages) == 1:
             at_once(interruption)  # In another thread, as another request would be.
         return load_members(*arguments)
 
-    monkeypatch.setattr(exporting, "STRIDE", 2)
-    monkeypatch.setattr(exporting, "load_members", interrupted)
+    monkeypatch.setattr(exports, "STRIDE", 2)
+    monkeypatch.setattr(exports, "load_members", interrupted)
 
 
 def test_an_export_holds_every_row_of_its_revision_in_order(api, monkeypatch):
-    monkeypatch.setattr(exporting, "STRIDE", 2)
+    monkeypatch.setattr(exports, "STRIDE", 2)
     board = api.board(**paying(100), tiePolicy="split")
     api.score(ann=5, bob=5, cy=0.1, di=-2, ed=-3)
     live = download(board, "standings")

@@ -5,9 +5,9 @@ from functools import partial
 
 import pytest
 
-from app.actions import recording
+from app.actions.scores import group_commit
 from app.api.campaigns import events as event_routes
-from app.standings.sheet import Sheet
+from app.standings.row_writer import RowWriter
 from tests.support.api import run_jobs
 from tests.support.racing import at_once
 
@@ -22,9 +22,9 @@ def boards(api):
 @pytest.fixture
 def written(boards, monkeypatch):
     """How many standings each transaction wrote."""
-    counts, save = [], Sheet.save
-    monkeypatch.setattr(Sheet, "save", lambda sheet: counts.append(save(sheet)) or counts[-1])
-    monkeypatch.setattr(recording, "ROWS_PER_TRANSACTION", 60, raising=False)
+    counts, save = [], RowWriter.save
+    monkeypatch.setattr(RowWriter, "save", lambda rows: counts.append(save(rows)) or counts[-1])
+    monkeypatch.setattr(group_commit, "ROWS_PER_TRANSACTION", 60, raising=False)
     monkeypatch.setattr(event_routes, "ROWS_PER_REQUEST", 2_000, raising=False)
     return counts
 
@@ -62,7 +62,7 @@ def test_requests_share_a_commit_only_as_far_as_their_rows_fit(api, boards, writ
 
 
 def test_an_event_that_is_larger_than_a_transaction_gets_one_of_its_own(api, written, monkeypatch):
-    monkeypatch.setattr(recording, "ROWS_PER_TRANSACTION", 5, raising=False)
+    monkeypatch.setattr(group_commit, "ROWS_PER_TRANSACTION", 5, raising=False)
 
     assert [api.events(*batch(size))["recorded"] for size in (1, 3)] == [1, 3]
     assert Counter(written) == {12: 4}

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from app.actions.migrating import stored_kinds
+from app.maintenance.migrate import stored_kinds
 from tests.support.api import paying, prize
 from tests.support.racing import at_once
 

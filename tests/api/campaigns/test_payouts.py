@@ -3,7 +3,7 @@
 from decimal import Decimal
 from functools import partial
 
-from app.actions import payouts as payouts_action
+from app.actions.payouts import decisions
 from tests.support.api import DAILY, paying, prize, run_jobs
 from tests.support.racing import at_once
 
@@ -35,7 +35,7 @@ def test_single_and_range_rows_credit_coins_and_xp(api):
 
 
 def test_held_payouts_wait_for_approval_and_are_released_once(api, monkeypatch):
-    monkeypatch.setattr(payouts_action, "BATCH", 2)
+    monkeypatch.setattr(decisions, "BATCH", 2)
     board = api.board(**paying(prize((1, 5), 10)), requirePrizeApproval=True)
     api.score(a=5, b=4, c=3, d=2, e=1)
     approve = partial(board.post, "/periods/all-time/approve")

@@ -1,8 +1,8 @@
 from bson import ObjectId
 from marshmallow import Schema
 
-from app.actions.showing import BlurredRow, Person, ShownRow
 from app.api.campaigns.schemas.results import RowSchema
+from app.queries.masking import BlurredRow, Person, ShownRow
 from app.rules.numbers import Amount
 from app.rules.prizes import Award, Reward
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 
-from app.actions import closing
+from app.actions.periods import close
 from app.journal.outbox import Delivery, Topic
 from jobs.runner import run_until_idle
 from tests.support.api import paying, prize, run_jobs
@@ -90,13 +90,13 @@ def test_a_receiver_that_applies_each_entry_once_has_the_same_wallets(api, recei
 
 
 def test_nothing_is_announced_of_a_change_that_did_not_commit(api, receiver, subscribe, monkeypatch):
-    webhook, announce = subscribe("period.closed"), closing.announce
+    webhook, announce = subscribe("period.closed"), close.announce
 
     def die_before_the_commit(*arguments):
         announce(*arguments)
         raise RuntimeError("The worker died.")
 
-    monkeypatch.setattr(closing, "announce", die_before_the_commit)
+    monkeypatch.setattr(close, "announce", die_before_the_commit)
     api.board().post("/end")
 
     assert run_until_idle()

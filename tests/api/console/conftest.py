@@ -7,7 +7,7 @@ from tests.support.console import Console
 @pytest.fixture(autouse=True)
 def _quick_hashes(monkeypatch):
     monkeypatch.setattr(
-        "app.actions.staff._hasher", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
+        "app.actions.communities.staff._hasher", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
     )
 
 

@@ -1,6 +1,6 @@
 from functools import partial
 
-from app.actions.staff import disable_staff, find_staff, set_password
+from app.actions.communities.staff import disable_staff, find_staff, set_password
 from tests.support.api import Api
 from tests.support.console import Console, log_in, ok, refusal
 from tests.support.racing import at_once

@@ -1,4 +1,4 @@
-from app.actions.console_boards import follow_reset_setting
+from app.actions.boards.console import follow_reset_setting
 from app.rules.instants import to_millis
 from tests.support.api import run_jobs
 from tests.support.console import Console, ok, refusal

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from app.actions.game_boards import define_boards
+from app.actions.boards.games import define_boards
 from app.boards.game import Address, GameBoard, ValueKind
 from app.communities.credentials import authenticate
 from app.ledger.reading import count_events
@@ -132,7 +132,7 @@ def test_a_first_entry_cannot_slip_in_under_a_kind_that_is_being_changed(api, ga
             wait(filings, timeout=0.5)
             return counted
 
-        monkeypatch.setattr("app.actions.game_boards.count_events", count_then_let_an_entry_try)
+        monkeypatch.setattr("app.actions.boards.games.count_events", count_then_let_an_entry_try)
         assert game.define(board(kind="TIME"))["updated"] == 1
 
     assert filings[0].result()["accepted"] == 0

@@ -1,6 +1,6 @@
 from functools import partial
 
-from app.actions.game_entries import Entry, file_entries
+from app.actions.scores.games import Entry, file_entries
 from app.boards.game import Address
 from app.communities.credentials import authenticate
 from app.rules.numbers import Amount
@@ -32,7 +32,7 @@ def test_a_board_holds_10000_entries_and_prunes_the_worst_not_the_oldest(api, ga
 
 
 def test_a_pruned_player_starts_afresh_and_a_tie_at_the_edge_keeps_its_earliest(api, game, monkeypatch):
-    monkeypatch.setattr("app.actions.game_entries.MOST_ENTRIES", 2)
+    monkeypatch.setattr("app.actions.scores.games.MOST_ENTRIES", 2)
     game.define(board(), board("other"))
     game.submit(entry("a", 9), entry("pruned", 5, meta={"old": True}), entry("a", 1, "other"))
 

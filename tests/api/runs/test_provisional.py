@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.actions.delivering import body_of
+from app.actions.webhooks.delivery import body_of
 from app.journal.outbox import Delivery
 from app.rules.exact_json import from_json
 from app.runs.run import Run

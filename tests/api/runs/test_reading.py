@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from msgspec import structs
 
-from app.actions.recording import record
-from app.actions.submissions import Naming, Submission
+from app.actions.scores.group_commit import record
+from app.actions.scores.submissions import Naming, Submission
 from app.boards.catalog import catalog
 from app.communities.members import MemberDocument, insert_members, new_members
 from app.rules.numbers import Amount

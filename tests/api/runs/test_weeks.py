@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from bson import ObjectId
 
-from app.actions import closing, submitting_runs
-from app.actions.closing import close_next_period
+from app.actions.periods import close
+from app.actions.periods.close import close_next_period
+from app.actions.runs import submission
 from app.communities.community import read_version
 from tests.support.api import DAILY, BoardApi, prize, run_jobs
 from tests.support.runs import answered, standings_unwritable, take_runs
@@ -150,7 +151,7 @@ def test_a_week_waits_for_a_run_that_is_still_being_stored_as_its_grace_ends(api
     (ann,) = players("ann")
     body = ann.play(10, runId="r")
     has_arrived, may_commit = threading.Event(), threading.Event()
-    place, pass_barrier = submitting_runs.place, closing.pass_barrier
+    place, pass_barrier = submission.place, close.pass_barrier
 
     def slow_place(*arguments):
         has_arrived.set()
@@ -161,8 +162,8 @@ def test_a_week_waits_for_a_run_that_is_still_being_stored_as_its_grace_ends(api
         may_commit.set()
         return pass_barrier(community)
 
-    monkeypatch.setattr(submitting_runs, "place", slow_place)
-    monkeypatch.setattr(closing, "pass_barrier", releasing_barrier)
+    monkeypatch.setattr(submission, "place", slow_place)
+    monkeypatch.setattr(close, "pass_barrier", releasing_barrier)
     with ThreadPoolExecutor() as threads:
         sending = threads.submit(ann.send, body)
         assert has_arrived.wait(60)

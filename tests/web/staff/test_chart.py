@@ -1,4 +1,4 @@
-from app.actions.tracing import Trace
+from app.queries.score_history import Trace
 from app.rules.numbers import Amount
 from app.web.staff.chart import chart_of
 from tests.support.time_travel import at

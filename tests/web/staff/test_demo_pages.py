@@ -1,7 +1,7 @@
 import re
 from collections import deque
 
-from app.actions.communities import create_community
+from app.actions.communities.setup import create_community
 from app.boards.board import Board
 from app.journal.audit import Actor
 from fixtures.demo import add_demo

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from app.actions.migrating import stored_kinds
+from app.maintenance.migrate import stored_kinds
 from app.runs.run import Run
 from app.storage.quotas import Quota
 from tests.support.api import Api, paying, prize, run_jobs

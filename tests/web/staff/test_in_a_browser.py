@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from app.actions.staff import create_staff
+from app.actions.communities.staff import create_staff
 from app.communities.staff import StaffRole
 from app.web.staff.sessions import SESSION_COOKIE
 from tests.support.api import MONTHLY, paying, run_jobs

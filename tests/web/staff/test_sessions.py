@@ -1,6 +1,6 @@
 import pytest
 
-from app.actions.staff import create_staff, disable_staff
+from app.actions.communities.staff import create_staff, disable_staff
 from app.communities.staff import StaffRole
 from tests.support.console import PASSWORD
 from tests.support.staff import Visitor

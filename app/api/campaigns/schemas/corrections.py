@@ -2,7 +2,6 @@
 
 from marshmallow import fields
 
-from app.actions.explaining import Decider
 from app.api.campaigns.schemas.definition import prize_rows
 from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.results import (
@@ -13,6 +12,7 @@ from app.api.campaigns.schemas.results import (
     RowSchema,
 )
 from app.http.fields import Choice, Flag, Identifier, Instant, Items, Number, Schema, Text, Whole
+from app.queries.explanations import Decider
 from app.rules.audience import Eligibility
 from app.rules.payouts import PayoutState
 from app.standings.tables import Omission

@@ -5,11 +5,11 @@ from typing import Any
 
 from marshmallow import fields, post_dump
 
-from app.actions.showing import ShownRow
 from app.api.campaigns.envelope import ListMetaSchema, MetaSchema
 from app.api.campaigns.schemas.members import PersonSchema
 from app.boards.board import BoardState
 from app.http.fields import Choice, Instant, Number, Schema
+from app.queries.masking import ShownRow
 from app.results.periods import PeriodState
 from app.rules.instants import FOREVER
 from app.rules.payouts import Hold, PayoutState

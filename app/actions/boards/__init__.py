@@ -1,0 +1,1 @@
+"""Creating, editing and deleting boards of each kind."""

@@ -1,0 +1,160 @@
+"""Creating, editing, ending and deleting campaigns."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import NamedTuple
+
+from bson import ObjectId
+from mongoengine import QuerySet
+from msgspec import structs
+
+from app.actions.standings.build import build_if_small
+from app.boards.board import Board, Kind
+from app.boards.campaign import Campaign
+from app.boards.catalog import unknown_board
+from app.boards.warnings import schedule_warnings, setting_warnings
+from app.communities.community import Change, change
+from app.communities.fields import UserField
+from app.communities.groups import Group, unresolved
+from app.errors import ConflictError, InvalidError
+from app.journal.audit import Actor, audit
+from app.rules.metrics import BUILT_IN
+from app.rules.prizes import PrizeList
+
+MOST_CAMPAIGNS = 10_000
+# An edit that touches no more events than this is applied to the standings before the reply.
+EVENTS_REBUILT_AT_ONCE = 2_000
+
+
+class Saved(NamedTuple):
+    board: Board
+    warnings: list[str]
+
+
+def create_campaign(actor: Actor, campaign: Campaign, position: int = 0) -> Saved:
+    """A `position` of 0, or one past the end, puts it last."""
+    campaign.check()
+    warnings = setting_warnings(actor.community, campaign)
+
+    def work(changing: Change) -> Board:
+        _check_against_community(actor.community, campaign)
+        last = _last_position(actor.community)
+        if last >= MOST_CAMPAIGNS:
+            raise InvalidError(f"A community holds at most {MOST_CAMPAIGNS} leaderboards.", "LIMIT_REACHED")
+        board = Board.new(
+            changing, campaign.terms, kind=Kind.CAMPAIGN, build_for=changing.version, position=last + 1
+        )
+        board.define(campaign, changing.now)
+        _move(changing, board, position, last + 1)
+        board.publish(changing)
+        audit(actor, "campaigns.create", board.id, slug=campaign.slug)
+        return board
+
+    board = build_if_small(change(actor.community, work), most_events=0)
+    return Saved(board, warnings)
+
+
+def edit_campaign(
+    actor: Actor, board_id: ObjectId, edit: Callable[[Campaign], Campaign], position: int | None = None
+) -> Saved:
+    """`edit` is given the campaign as it is stored at that moment, so that two edits lose nothing."""
+
+    def work(changing: Change) -> Saved:
+        board, old = _load(actor, board_id)
+        new = edit(old)
+        new.check()
+        changed = [name for name in new.__struct_fields__ if getattr(old, name) != getattr(new, name)]
+        _check_against_community(actor.community, new, board)
+        if position is not None and _move(changing, board, position, _last_position(actor.community)):
+            changed.append("position")
+        warnings = setting_warnings(actor.community, new)
+        if not changed:
+            return Saved(board, warnings)
+        before = board.draft()
+        board.define(new, changing.now)
+        if _what_counts(board) != _what_counts(before):
+            board.build_for = changing.version
+        audit(actor, "campaigns.update", board.id, slug=new.slug, changed=changed)
+        return Saved(board.publish(changing), schedule_warnings(before, board, changing.now) + warnings)
+
+    board, warnings = change(actor.community, work)
+    return Saved(build_if_small(board, EVENTS_REBUILT_AT_ONCE), warnings)
+
+
+def end_campaign(actor: Actor, board_id: ObjectId, grace_minutes: int = 0) -> Board:
+    def work(changing: Change) -> tuple[Board, datetime | None]:
+        board, _ = _load(actor, board_id)
+        if board.stop or board.timeline.has_ended(changing.now):
+            return board, None
+        # Standings that were right can be wrong only by events dated after the new end.
+        only_since = changing.now if board.build_for is None else None
+        board.end(changing.now, grace_minutes)
+        board.build_for = changing.version
+        audit(actor, "campaigns.end", board.id, slug=board.slug, graceMinutes=grace_minutes)
+        return board.publish(changing), only_since
+
+    board, only_since = change(actor.community, work)
+    return build_if_small(board, EVENTS_REBUILT_AT_ONCE, only_since)
+
+
+def delete_campaign(actor: Actor, board_id: ObjectId) -> Board:
+    def work(changing: Change) -> Board:
+        board, _ = _load(actor, board_id)
+        _campaigns(actor.community, position__gt=board.position).update(
+            dec__position=1, version=changing.version
+        )
+        board.retire(changing.now)
+        audit(actor, "campaigns.delete", board.id, slug=board.slug)
+        return board.publish(changing)
+
+    return change(actor.community, work)
+
+
+def _load(actor: Actor, board_id: ObjectId) -> tuple[Board, Campaign]:
+    board = Board.first(community=actor.community, id=board_id, is_deleted=False)
+    if board is None or board.campaign is None:
+        raise unknown_board(str(board_id))
+    return board, board.campaign
+
+
+def _what_counts(board: Board) -> object:
+    """Everything that the rows of a board's tables depend on."""
+    display = board.campaign.display if board.campaign else None
+    views = display and ({*display.time_filters}, {*display.field_columns})
+    return structs.replace(board.terms, prizes=PrizeList()), views
+
+
+def _check_against_community(community: ObjectId, campaign: Campaign, board: Board | None = None) -> None:
+    for name, metric in (("rankBy", campaign.metric), ("tieBreakField", campaign.tie_metric)):
+        if metric is not None and metric not in BUILT_IN:
+            field = UserField.first(community=community, key=metric)
+            if not (field and field.is_numerical):
+                choices = f"{', '.join(BUILT_IN)} or the key of a numerical user field"
+                detail = f"Invalid {name} value: {metric}. Use {choices}."
+                raise InvalidError(detail, "UNKNOWN_METRIC")
+    if Group.how_many(community=community, id__in=list(campaign.groups)) < len(campaign.groups):
+        raise unresolved("A role or tag that has just been deleted")
+    others = {"id__ne": board.id} if board else {}
+    if _campaigns(community, name=campaign.name, **others).only("id").first():
+        raise ConflictError("Custom leaderboard name is already exists!", "NAME_TAKEN")
+    if _campaigns(community, owner="", slug=campaign.slug, **others).only("id").first():
+        raise ConflictError(f"Leaderboard slug already exists: {campaign.slug}", "SLUG_TAKEN")
+
+
+def _move(changing: Change, board: Board, position: int, last: int) -> bool:
+    old, new = board.position, min(position or last, last)
+    if new != old:
+        between = _campaigns(
+            board.community, position__gte=min(old, new), position__lte=max(old, new), id__ne=board.id
+        )
+        between.update(inc__position=1 if new < old else -1, version=changing.version)
+        board.position = new
+    return new != old
+
+
+def _last_position(community: ObjectId) -> int:
+    return int(_campaigns(community).order_by("-position").scalar("position").first() or 0)
+
+
+def _campaigns(community: ObjectId, **conditions: object) -> QuerySet:
+    return Board.objects(community=community, kind=Kind.CAMPAIGN, is_deleted=False, **conditions)

@@ -1,0 +1,107 @@
+"""Profiles applied to members within one transaction, each seeing those before it."""
+
+from collections.abc import Sequence
+from typing import TypedDict, cast
+
+from msgspec import structs
+
+from app.communities.directory import Directory
+from app.communities.groups import GroupKind, Groups, everyone
+from app.communities.members import Member, Status, insert_members, new_members, replace_members
+from app.errors import ConflictError, InvalidError
+from app.standings.refresh import PendingRefresh, request_refresh
+from app.storage.lanes import Transaction
+
+
+class Profile(TypedDict, total=False):
+    """What is to be set. Roles and tags go by name or id."""
+
+    username: str
+    email: str | None
+    display_name: str | None
+    external_id: str | None
+    status: Status
+    roles: Sequence[str]
+    tags: Sequence[str]
+    tier: str | int | None
+    level: str | int | None
+    badges: Sequence[str]
+
+
+class Roster:
+    def __init__(self, txn: Transaction, profiles: Sequence[Profile], *references: str) -> None:
+        self._txn = txn
+        self.directory = Directory(
+            txn.community, [*references, *(each for p in profiles for each in _references(p))]
+        )
+        needs_groups = any(profile.get("roles") or profile.get("tags") for profile in profiles)
+        self._groups = Groups(txn.community) if needs_groups else None
+        unmatched = sum(self.match(profile) is None for profile in profiles) if not references else 0
+        self._blanks = new_members(txn.community, unmatched, txn.now)[::-1]
+        self._originals: dict[str, Member | None] = {}
+        self._latest: dict[str, Member] = {}
+
+    def match(self, profile: Profile) -> Member | None:
+        external_id, username = profile.get("external_id"), profile.get("username")
+        if external_id and (member := self.directory.get(f"externalId:{external_id}")):
+            return member
+        member = self.directory.get(f"username:{username}") if username else None
+        # The same username under another external id is someone else, and must not take this one over.
+        return None if member and external_id and member.external_id else member
+
+    def create(self, profile: Profile) -> Member:
+        if "username" not in profile:
+            raise InvalidError("username is required for a new member.")
+        self._blanks = self._blanks or new_members(self._txn.community, 1, self._txn.now)
+        member = self._checked(structs.replace(self._blanks[-1], **self._changes(profile)))
+        self._blanks.pop()
+        return self._keep(None, member)
+
+    def update(self, member: Member, profile: Profile) -> Member:
+        return self._keep(member, self._checked(member.changed(self._txn.now, **self._changes(profile))))
+
+    def save(self) -> PendingRefresh | None:
+        pairs = [(self._originals[entrant], new) for entrant, new in self._latest.items()]
+        insert_members([new for old, new in pairs if old is None])
+        replace_members([new for old, new in pairs if old and old != new])
+        moved = [(old, new) for old, new in pairs if old and old.history != new.history]
+        if not moved:
+            return None
+        groups = {each for old, new in moved for each in {*old.roles, *old.tags} ^ {*new.roles, *new.tags}}
+        has_new_status = any(old.status is not new.status for old, new in moved)
+        return request_refresh(self._txn, [new.entrant for _, new in moved], () if has_new_status else groups)
+
+    def _changes(self, profile: Profile) -> dict[str, object]:
+        changes = dict(profile)
+        for kind, field in ((GroupKind.ROLE, "roles"), (GroupKind.TAG, "tags")):
+            if field in profile:
+                references = cast(Sequence[str], changes[field])
+                ids = self._groups.resolve(kind, references, field) if self._groups else ()
+                changes[field] = tuple(each for each in ids if each != everyone(self._txn.community))
+        if "badges" in profile:
+            changes["badges"] = tuple(profile["badges"])
+        return changes
+
+    def _checked(self, member: Member) -> Member:
+        for each in (f"username:{member.username}", *member.handles):
+            if (holder := self.directory.get(each)) and holder.id != member.id:
+                kind, _, text = each.partition(":")
+                raise ConflictError(f"Another member has the {kind} {text}.", "USER_EXISTS")
+        return member
+
+    def _keep(self, old: Member | None, new: Member) -> Member:
+        if old:
+            self.directory.remove(old)
+        self.directory.add(new)
+        self._originals.setdefault(new.entrant, old)
+        self._latest[new.entrant] = new
+        return new
+
+
+def _references(profile: Profile) -> list[str]:
+    given = {
+        "username": profile.get("username"),
+        "email": profile.get("email"),
+        "externalId": profile.get("external_id"),
+    }
+    return [f"{kind}:{text}" for kind, text in given.items() if text]

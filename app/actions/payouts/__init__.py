@@ -1,0 +1,1 @@
+"""Paying winners, and what people decide about payouts."""

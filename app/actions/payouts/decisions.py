@@ -1,0 +1,170 @@
+"""What people do to payouts: approve, cancel, claim and reclaim."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from bson import ObjectId
+
+from app.actions.payouts.payment import BATCH, sync_payouts, transfer
+from app.errors import ConflictError
+from app.journal.audit import Actor, audit
+from app.journal.outbox import announce
+from app.ledger.events import Cause
+from app.ledger.writing import append
+from app.results.archive_writer import superseded
+from app.results.payouts import Payout, find_payout, lock_period, save_payouts, unknown_payout
+from app.results.periods import Period
+from app.rules.payouts import UNPAID, Account, PayoutState
+from app.storage.clock import clock
+from app.storage.lanes import Transaction, in_lane
+from app.storage.transactions import transact
+
+
+def approve_payouts(actor: Actor, period: Period, revision: int | None = None) -> int:
+    """Release the held payouts of the revision that the approver has seen. Returns how many."""
+    number = revision or period.require_archived()
+
+    def some(is_first: bool) -> int:
+        current = _at_revision(period.id, number)
+        held = _next_batch(current, state=PayoutState.HELD)
+        if is_first and (held or not current.is_approved):
+            current.update(is_approved=True)
+            audit(
+                actor,
+                "payouts.approve",
+                period.id,
+                leaderboard=period.board,
+                label=period.label,
+                revision=number,
+            )
+        return _change_all(actor, current, held, Account.approved, "approved")
+
+    return _in_batches(period, some)
+
+
+def cancel_payouts(
+    actor: Actor,
+    period: Period,
+    reason: str,
+    entrants: Sequence[str] | None = None,
+    revision: int | None = None,
+) -> int:
+    """Cancel the unpaid payouts of everyone, or of `entrants`, in the revision seen. Returns how many."""
+    number = revision or period.require_archived()
+    only = {} if entrants is None else {"entrant__in": entrants}
+
+    def some(is_first: bool) -> int:
+        current = _at_revision(period.id, number)
+        unpaid = _next_batch(current, state__in=UNPAID, **only)
+        if is_first and unpaid:
+            if entrants is None:  # Whoever a correction brings in must not be paid unasked either.
+                current.update(is_approved=False)
+            details = {
+                "leaderboard": period.board,
+                "label": period.label,
+                "users": entrants,
+                "reason": reason,
+            }
+            audit(actor, "payouts.cancel", period.id, **details)
+        return _change_all(actor, current, unpaid, Account.cancelled, "cancelled", reason)
+
+    return _in_batches(period, some)
+
+
+def claim_payout(
+    actor: Actor, reference: str, answers: Mapping[str, str], claimant: str | None = None
+) -> Payout:
+    """With a `claimant`, anyone else's payout answers as an unknown one does."""
+    found = find_payout(actor.community, reference)
+    if claimant and claimant != found.entrant:
+        raise unknown_payout(reference)
+
+    def work(txn: Transaction, period: Period, payout: Payout) -> None:
+        account = payout.account.claimed(answers)
+        if account != payout.account:
+            payout.record(account, "claimed", txn.now, actor.name)
+            save_payouts(period, [payout])
+            audit(actor, "payouts.claim", payout.id, user=payout.entrant)
+
+    return _change_one(found, work)
+
+
+def reclaim_payout(
+    actor: Actor, reference: str, reason: str | None = None, revision: int | None = None
+) -> Payout:
+    """Take back what was paid beyond what the revision seen owes, even into a negative balance."""
+
+    def work(txn: Transaction, period: Period, payout: Payout) -> None:
+        if revision not in (None, period.revision):
+            raise superseded(period)
+        excess = payout.account.excess
+        if not excess:
+            raise ConflictError(
+                f"This payout is {payout.state}, with nothing to take back.", "PAYOUT_NOT_OVERPAID"
+            )
+        entry, notice = transfer(txn, period, payout, excess, Cause.RECLAIM)
+        append(txn, [entry])
+        payout.record(payout.account.reclaimed(), "reclaimed", txn.now, actor.name, reason)
+        save_payouts(period, [payout])
+        announce(actor.community, [notice])
+        audit(
+            actor,
+            "payouts.reclaim",
+            payout.id,
+            user=payout.entrant,
+            coins=excess.coins,
+            xp=excess.xp,
+            items=excess.items,
+            reason=reason,
+        )
+
+    return _change_one(find_payout(actor.community, reference), work)
+
+
+def _change_one(found: Payout, work: Callable[[Transaction, Period, Payout], None]) -> Payout:
+    def locked(txn: Transaction) -> Payout:
+        period = lock_period(found.period)
+        if period.payouts_stale_since:
+            raise superseded(period)
+        payout = find_payout(found.community, found.id)
+        work(txn, period, payout)
+        return payout
+
+    sync_payouts(found.period)
+    return in_lane(found.community, locked)
+
+
+def _in_batches(period: Period, some: Callable[[bool], int]) -> int:
+    period.require_archived()
+    sync_payouts(period.id)
+    total = changed = transact(partial(some, True))
+    while changed == BATCH:
+        changed = transact(partial(some, False))
+        total += changed
+    return total
+
+
+def _at_revision(period_id: ObjectId, number: int) -> Period:
+    period = lock_period(period_id)
+    if period.revision != number or period.payouts_stale_since:
+        raise superseded(period)
+    return period
+
+
+def _next_batch(period: Period, **conditions: object) -> list[Payout]:
+    return Payout.some(0, BATCH, community=period.community, period=period.id, **conditions)
+
+
+def _change_all(
+    actor: Actor,
+    period: Period,
+    payouts: list[Payout],
+    change: Callable[[Account], Account],
+    what: str,
+    reason: str | None = None,
+) -> int:
+    now = clock.now()
+    for payout in payouts:
+        payout.record(change(payout.account), what, now, actor.name, reason)
+    save_payouts(period, payouts)
+    return len(payouts)

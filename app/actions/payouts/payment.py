@@ -1,0 +1,132 @@
+"""From a published revision to credited wallets."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from bson import ObjectId
+
+from app.communities.members import Status, load_members
+from app.journal.outbox import Notice, announce
+from app.ledger.events import Cause, Event
+from app.ledger.writing import adjustment, append
+from app.results.archive import Revision, find_revision, rows_of, winning_rows
+from app.results.notices import wallet_moved
+from app.results.payouts import Payout, lock_period, save_payouts
+from app.results.periods import Period
+from app.rules.payouts import PayoutState
+from app.rules.prizes import Reward
+from app.standings.ranking import Row
+from app.storage.clock import clock
+from app.storage.documents import derived_id
+from app.storage.lanes import Transaction, in_lane
+
+BATCH = 250
+PAYOUT_LANE = 0
+"""Payouts are made and members erased in this lane alone, so that no erased member is given one."""
+
+
+def pay_period(community: ObjectId, period_id: ObjectId) -> None:
+    while pay_some(community, period_id):
+        pass
+
+
+def pay_some(community: ObjectId, period_id: ObjectId) -> bool:
+    """One transaction's worth. Returns whether more may remain."""
+
+    def work(txn: Transaction) -> bool:
+        period = lock_period(period_id)
+        if period.payouts_stale_since:
+            _sync_some(period)
+        return bool(period.payouts_stale_since) or _credit_some(txn, period) == BATCH
+
+    return in_lane(community, work, PAYOUT_LANE)
+
+
+def sync_payouts(period_id: ObjectId) -> None:
+    """Bring a period's payouts in line with its latest revision."""
+
+    def work(_: Transaction, period_id: ObjectId) -> None:
+        if (period := lock_period(period_id)).payouts_stale_since:
+            _sync_some(period)
+
+    while (period := Period.one(id=period_id)).payouts_stale_since:
+        in_lane(period.community, partial(work, period_id=period_id), PAYOUT_LANE)
+
+
+def revised_payouts(
+    period: Period, revision: Revision, entrants: Sequence[str], rows: Mapping[str, Row]
+) -> list[tuple[Payout, bool]]:
+    """Each entrant's payout as the revision leaves it, and whether it changes. It stores nothing."""
+    stored = Payout.each(community=period.community, period=period.id, entrant__in=entrants)
+    known = {payout.entrant: payout for payout in stored}
+    members, now = load_members(period.community, entrants), clock.now()
+
+    def revised(entrant: str) -> tuple[Payout, bool]:
+        payout, row = known.get(entrant) or _blank_payout(period, entrant), rows.get(entrant)
+        payout.revision, payout.rank = revision.number or 0, row.rank if row else None
+        payout.position = row.position if row else revision.entrants
+        account = payout.account.awarded(row.award if row else None, period.is_approved)
+        if members[entrant].status is Status.DELETED:
+            account = account.erased()
+        if is_changed := account != payout.account:
+            what = "awarded" if account.award else "withdrawn"
+            payout.record(account, what, now, revision.author, revision.reason)
+        return payout, is_changed
+
+    return list(map(revised, entrants))
+
+
+def transfer(
+    txn: Transaction, period: Period, payout: Payout, reward: Reward, cause: Cause
+) -> tuple[Event, Notice]:
+    """A wallet entry and its webhook. Its key allows one credit and one reclaim for each revision."""
+    key = f"{cause}/{payout.period}/{payout.entrant}/{payout.revision}"
+    delta = reward if cause is Cause.PRIZE else -reward
+    entry = adjustment(txn, payout.entrant, delta, cause, payout.id, key)
+    return entry, wallet_moved(period, entry, payout.account.prize_name, reward.items)
+
+
+def _sync_some(period: Period) -> None:
+    """The winners first, and then those who have a payout from an earlier revision alone."""
+    revision = find_revision(period)
+    winners = list(winning_rows(revision, period.payouts_cursor, BATCH))
+    _revise(period, revision, [row.entrant for row in winners], {row.entrant: row for row in winners})
+    if winners:
+        period.payouts_cursor = winners[-1].position + 1
+    if len(winners) < BATCH:
+        where = {"community": period.community, "period": period.id, "revision__lt": revision.number}
+        others = [each.entrant for each in Payout.some(0, BATCH, **where)] if revision.number != 1 else []
+        _revise(period, revision, others, rows_of(revision, others) if others else {})
+        if len(others) < BATCH:
+            period.payouts_stale_since = None
+    period.save()
+
+
+def _revise(period: Period, revision: Revision, entrants: Sequence[str], rows: Mapping[str, Row]) -> None:
+    if entrants:
+        revised = revised_payouts(period, revision, entrants, rows)
+        changed = [payout for payout, is_changed in revised if is_changed]
+        save_payouts(period, [payout for payout, _ in revised], changed)
+
+
+def _blank_payout(period: Period, entrant: str) -> Payout:
+    return Payout(
+        id=derived_id(period.id, entrant),
+        community=period.community,
+        board=period.board,
+        period=period.id,
+        entrant=entrant,
+        created_at=clock.now(),
+    )
+
+
+def _credit_some(txn: Transaction, period: Period) -> int:
+    """The credits and the payouts' states commit together."""
+    payouts = Payout.some(0, BATCH, state=PayoutState.PENDING, community=txn.community, period=period.id)
+    transfers = [transfer(txn, period, each, each.account.shortfall, Cause.PRIZE) for each in payouts]
+    for payout in payouts:
+        payout.record(payout.account.paid(), "paid", txn.now)
+    append(txn, [entry for entry, _ in transfers])
+    save_payouts(period, payouts)
+    announce(txn.community, [notice for _, notice in transfers])
+    return len(payouts)

@@ -1,0 +1,137 @@
+"""Mending an archived period with a new revision beside the old."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from msgspec import structs
+
+from app.actions.payouts.payment import BATCH, revised_payouts, sync_payouts
+from app.boards.board import Board
+from app.errors import InvalidError
+from app.journal.audit import Actor, audit
+from app.journal.outbox import announce
+from app.results.archive import Revision, find_revision, rows_of
+from app.results.archive_writer import attempt, publish, superseded
+from app.results.differences import Differences, differences, prize_changes
+from app.results.notices import period_archived
+from app.results.payouts import Payout
+from app.results.periods import Period
+from app.rules.payouts import Account, PayoutState
+from app.rules.prizes import Prize
+from app.standings.tables import Rulings
+from app.storage.batches import batches
+from app.storage.lanes import pass_barrier
+from app.storage.transactions import in_order, transact
+
+
+@dataclass(frozen=True)
+class Correction:
+    """Earlier corrections still hold, and events voided since the last revision drop out."""
+
+    reason: str
+    disqualify: tuple[str, ...] = ()
+    reinstate: tuple[str, ...] = ()
+    """Undoes a disqualification, or a suspension that was in force at the freeze."""
+    include_late: bool = False
+    prizes: tuple[Prize, ...] | None = None
+    based_on: int | None = None
+    """The revision that was previewed. If the period has moved on since, the correction is refused."""
+    as_of: int | None = None
+    """The preview's `voids_through`, so that events voided or sent since do not change what was shown."""
+
+
+class Outlook(NamedTuple):
+    """What a revision does to the payouts."""
+
+    states: Counter[PayoutState]
+    """Of those whose prize changes."""
+    accounts: dict[str, Account]
+    """Of the entrants whose differences are listed."""
+
+
+class Corrected(NamedTuple):
+    period: Period
+    revision: Revision
+    differences: Differences
+    outlook: Outlook
+
+
+def correct_period(
+    actor: Actor, board: Board, period: Period, correction: Correction, dry_run: bool = False
+) -> Corrected:
+    number = period.require_archived()
+    if correction.based_on not in (None, number):
+        raise superseded(period)
+    if set(correction.disqualify) & set(correction.reinstate):
+        raise InvalidError("disqualify and reinstate name the same member; keep them in one list.")
+    sync_payouts(period.id)
+    old = find_revision(period, number)
+    rows = old.prizes.prizes if correction.prizes is None else correction.prizes
+    prizes = structs.replace(old.prizes, prizes=rows, pools_everything=False)
+    with in_order():
+        rulings = _rulings(old.rulings, correction, pass_barrier(period.community))
+        with attempt(period, period.table(board).under(rulings, prizes)) as new:
+            new.author, new.reason = actor.name, correction.reason
+            changes = differences(old, new)
+            outlook = _outlook(_under_correction(board, Period.one(id=period.id)), old, new, changes)
+            if not dry_run:
+                period = transact(lambda: _publish(actor, board, new, number + 1, correction))
+    new.number = number + 1
+    if not dry_run:
+        sync_payouts(period.id)
+    return Corrected(period, new, changes, outlook)
+
+
+def _under_correction(board: Board, period: Period) -> Period:
+    """An approval covers one revision."""
+    period.is_approved &= not (period.requires_approval or board.requires_approval)
+    return period
+
+
+def _outlook(period: Period, old: Revision, new: Revision, changes: Differences) -> Outlook:
+    def revised(entrants: list[str]) -> Iterator[Payout]:
+        return (payout for payout, _ in revised_payouts(period, new, entrants, rows_of(new, entrants)))
+
+    states = Counter(
+        payout.state
+        for entrants in batches((change.entrant for change in prize_changes(old, new)), BATCH)
+        for payout in revised(entrants)
+    )
+    listed = [change.entrant for change in changes.listed if change.changes_prize]
+    return Outlook(states, {payout.entrant: payout.account for payout in revised(listed)})
+
+
+def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:
+    if correction.as_of is not None:
+        if not old.voids_through <= correction.as_of <= horizon:
+            raise InvalidError("asOf is not from a preview of this revision. Preview it again.")
+        horizon = correction.as_of
+    return structs.replace(
+        old,
+        voids_through=horizon,
+        late_through=horizon if correction.include_late else old.late_through,
+        disqualified=old.disqualified.union(correction.disqualify).difference(correction.reinstate),
+        reinstated=old.reinstated.union(correction.reinstate).difference(correction.disqualify),
+    )
+
+
+def _publish(actor: Actor, board: Board, revision: Revision, number: int, correction: Correction) -> Period:
+    period = _under_correction(board, publish(revision, number))
+    period.save()
+    announce(period.community, [period_archived(period, revision)])
+    audit(
+        actor,
+        "periods.correct",
+        period.id,
+        leaderboard=period.board,
+        label=period.label,
+        revision=number,
+        reason=correction.reason,
+        disqualify=correction.disqualify,
+        reinstate=correction.reinstate,
+        includeLate=correction.include_late,
+        newPrizes=correction.prizes is not None,
+    )
+    return period

@@ -1,0 +1,1 @@
+"""From a run's ticket to its verdict."""

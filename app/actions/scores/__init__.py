@@ -1,0 +1,1 @@
+"""The write path: from a submitted score to the ledger and the standings."""

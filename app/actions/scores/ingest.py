@@ -1,0 +1,133 @@
+"""Turning submissions into events within one lane transaction: each is recorded, a duplicate, or rejected."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from bson import ObjectId
+from msgspec import structs
+
+from app.actions.scores.submissions import (
+    Naming,
+    Outcome,
+    Submission,
+    check_metric,
+    check_repeat,
+    check_time,
+    username_for,
+)
+from app.boards.catalog import Catalog, catalog
+from app.communities.directory import Directory, split_reference, unknown_member
+from app.communities.fields import user_fields
+from app.communities.members import Member, insert_members, new_members
+from app.errors import ConflictError, LaurelError
+from app.ledger.events import Cause, Event
+from app.ledger.reading import events_with_keys
+from app.ledger.writing import append
+from app.rules.instants import as_stored
+from app.rules.metrics import COINS, XP
+from app.rules.scoring import Action
+from app.standings.updates import Router, apply_events
+from app.storage.lanes import Transaction
+
+
+def ingest(
+    txn: Transaction,
+    submissions: Sequence[Submission],
+    default_time: datetime | None = None,
+    boards: Catalog | None = None,
+) -> list[Outcome]:
+    """Record what can be recorded, and bring the standings and wallets up to date with it.
+
+    `boards` is the catalog, if the caller has read it in this turn already.
+    """
+    intake = _Intake(txn, boards or catalog(txn.community), submissions, default_time or txn.now)
+    outcomes = [intake.judge(submission) for submission in submissions]
+    fresh = [outcome for outcome in outcomes if outcome.event and not outcome.is_duplicate]
+    events = [outcome.accepted() for outcome in fresh]
+    insert_members(intake.newcomers)
+    append(txn, events)
+    for outcome, steps in zip(fresh, apply_events(txn, intake.router, events, intake.members), strict=True):
+        outcome.steps = steps
+    return outcomes
+
+
+class _Intake:
+    def __init__(
+        self, txn: Transaction, boards: Catalog, submissions: Sequence[Submission], default_time: datetime
+    ) -> None:
+        self._txn, self._default_time = txn, default_time
+        self.router = Router(boards, txn.now)
+        self._fields = user_fields(txn.community, boards.version)
+        self._directory = Directory(txn.community, _references(submissions))
+        self._by_key = events_with_keys(txn.community, {(s.metric, s.key) for s in submissions if s.key})
+        self._blanks: list[Member] = []
+        self._unknown = {s.entrant for s in submissions if s.naming is Naming.MEMBER_OR_NEW}
+        self.members: dict[str, Member] = {}
+        self.newcomers: list[Member] = []
+
+    def judge(self, submission: Submission) -> Outcome:
+        try:
+            return self._judge(submission)
+        except LaurelError as error:
+            return Outcome(error=error)
+
+    def _judge(self, submission: Submission) -> Outcome:
+        check_time(submission.occurred_at, self._txn.now)
+        entrant: str | None = submission.entrant
+        if submission.naming is not Naming.ENTRANT:
+            check_metric(submission, self._fields)
+            member = self._directory.get(submission.entrant)
+            if member is None and submission.naming is Naming.MEMBER:
+                raise unknown_member(submission.entrant)
+            entrant = self.members.setdefault(member.entrant, member).entrant if member else None
+        if submission.key and (first := self._by_key.get((submission.metric, submission.key))):
+            check_repeat(submission, entrant, first)
+            return Outcome(first, is_duplicate=True)
+        event = self._event(submission, entrant or self._newcomer(submission.entrant).entrant)
+        if submission.key:
+            self._by_key[submission.metric, submission.key] = event
+        return Outcome(event)
+
+    def _newcomer(self, reference: str) -> Member:
+        username, external_id = username_for(reference)
+        if self._directory.get(f"username:{username}"):
+            raise ConflictError(f"Another member has the username {username}.", "USER_EXISTS")
+        if not self._blanks:
+            wanted = sum(not self._directory.fitting(each) for each in self._unknown)
+            self._blanks = new_members(self._txn.community, wanted, self._txn.now)[::-1]
+        member = structs.replace(self._blanks.pop(), username=username, external_id=external_id)
+        self._directory.add(member)
+        self.newcomers.append(member)
+        return self.members.setdefault(member.entrant, member)
+
+    def _event(self, submission: Submission, entrant: str) -> Event:
+        txn, metric = self._txn, submission.metric
+        occurred_at = as_stored(submission.occurred_at) if submission.occurred_at else self._default_time
+        arrived_at = submission.arrived_at or txn.now
+        cause = None
+        if metric in (XP, COINS):
+            cause = Cause.SPENT if submission.action is Action.SUBTRACT else Cause.EARNED
+        return Event(
+            id=ObjectId(),
+            community=txn.community,
+            metric=metric,
+            entrant=entrant,
+            action=submission.action,
+            value=submission.value,
+            second=submission.second,
+            payload=submission.payload,
+            occurred_at=occurred_at,
+            arrived_at=arrived_at,
+            sequence=txn.next_sequence(),
+            key=submission.key,
+            is_timed=submission.occurred_at is not None,
+            breaks_ties=submission.breaks_ties,
+            late=() if cause is Cause.SPENT else self.router.lateness(metric, occurred_at, arrived_at),
+            cause=cause,
+        )
+
+
+def _references(submissions: Sequence[Submission]) -> set[str]:
+    named = {each.entrant for each in submissions if each.naming is not Naming.ENTRANT}
+    new = (split_reference(each.entrant) for each in submissions if each.naming is Naming.MEMBER_OR_NEW)
+    return named | {f"username:{text}" for kind, text in new if kind == "externalId"}

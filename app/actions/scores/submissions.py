@@ -1,0 +1,106 @@
+"""What a caller asks to have recorded, what becomes of it, and the checks in between."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from app.communities.directory import split_reference, unknown_member
+from app.communities.fields import UserField
+from app.errors import ConflictError, InvalidError, LaurelError
+from app.ledger.events import Event
+from app.rules.instants import as_stored
+from app.rules.metrics import BUILT_IN, COINS, XP
+from app.rules.numbers import ZERO, Amount
+from app.rules.scoring import Action, Payload
+from app.standings.tables import FURTHEST_AHEAD
+from app.standings.updates import Step
+
+LONGEST_USERNAME = 100
+
+
+class Naming(Enum):
+    """What a submission's `entrant` is."""
+
+    MEMBER = auto()
+    """Any reference to a member; the metric is one of the community's."""
+    MEMBER_OR_NEW = auto()
+    """The same, but an unknown reference makes a member."""
+    ENTRANT = auto()
+    """An entrant id as it stands; the caller vouches for it and for the metric."""
+
+
+class Submission(Struct, frozen=True):
+    entrant: str
+    metric: str
+    value: Amount = ZERO
+    action: Action = Action.ADD
+    occurred_at: datetime | None = None
+    key: str | None = None
+    second: Amount | None = None
+    payload: Payload | None = None
+    naming: Naming = Naming.MEMBER
+    arrived_at: datetime | None = None
+    """When evidence that is accepted only now first arrived; lateness then goes by that."""
+    breaks_ties: bool = False
+
+
+@dataclass
+class Outcome:
+    event: Event | None = None
+    """For a duplicate, the event that was recorded first."""
+    is_duplicate: bool = False
+    error: LaurelError | None = None
+    steps: list[Step] = field(default_factory=list)
+
+    def accepted(self) -> Event:
+        if self.event is None:
+            raise self.error or AssertionError("An outcome holds an event or an error.")
+        return self.event
+
+
+def check_metric(submission: Submission, fields: Mapping[str, UserField]) -> None:
+    metric = submission.metric
+    if metric in (XP, COINS) and submission.action is Action.OVERWRITE:
+        raise InvalidError(
+            f"action cannot be overwrite for {metric}; add or subtract instead.", "INVALID_ACTION"
+        )
+    if metric in BUILT_IN:
+        return
+    if metric not in fields:
+        detail = f"metric {metric} is not {', '.join(BUILT_IN)} or the key of a user field."
+        raise InvalidError(detail, "UNKNOWN_METRIC")
+    if not fields[metric].is_numerical and submission.payload is None:
+        raise InvalidError(f"metric {metric} is a user field that is not numerical.", "UNKNOWN_METRIC")
+
+
+def check_time(occurred_at: datetime | None, now: datetime) -> None:
+    if occurred_at and occurred_at > now + FURTHEST_AHEAD:
+        raise InvalidError("occurredAt lies more than 5 minutes in the future.", "EVENT_IN_FUTURE")
+
+
+def check_repeat(submission: Submission, entrant: str | None, first: Event) -> None:
+    """A time that was left to default is not part of an event's content."""
+    is_same = (entrant, submission.action, submission.value, submission.second) == (
+        first.entrant,
+        first.action,
+        first.value,
+        first.second,
+    )
+    when = submission.occurred_at
+    is_same_time = not (when and first.is_timed) or as_stored(when) == first.occurred_at
+    if not (is_same and is_same_time and submission.payload == first.payload):
+        detail = f"The id {submission.key} was used for another {submission.metric} event; use a new one."
+        raise ConflictError(detail, "EVENT_ID_CONFLICT")
+
+
+def username_for(reference: str) -> tuple[str, str | None]:
+    """The username and external id of the member that an unknown reference makes."""
+    kind, text = split_reference(reference)
+    if kind not in (None, "username", "externalId"):
+        raise unknown_member(reference)
+    if not text.strip() or len(text) > LONGEST_USERNAME:
+        raise InvalidError(f"user must be 1 to {LONGEST_USERNAME} characters long to become a username.")
+    return text, text if kind == "externalId" else None

@@ -1,0 +1,1 @@
+"""Building standings, and checking them against the ledger."""

@@ -1,0 +1,1 @@
+"""Registering webhooks, and sending to them."""

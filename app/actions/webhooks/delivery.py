@@ -1,0 +1,69 @@
+"""Sending what waits in the outbox, and heeding the receiver's answer."""
+
+import time
+from http import HTTPStatus
+
+from bson import ObjectId
+
+from app.actions.webhooks.endpoints import update_webhook
+from app.communities.members import load_members
+from app.journal.audit import Actor
+from app.journal.outbox import Attempt, Delivery, Webhook, due_deliveries
+from app.journal.sending import post_signed
+from app.rules.exact_json import from_json, to_json
+from app.rules.instants import iso
+from app.storage.clock import clock
+
+# A slice ends at whichever comes first.
+SLICE_DELIVERIES, SLICE_SECONDS = 25, 0.25
+
+
+def deliver_some(webhook_id: ObjectId) -> bool:
+    """Send some of what is due, oldest first, and return whether more may be."""
+    webhook = Webhook.first(id=webhook_id)
+    if webhook is None:
+        Delivery.objects(webhook=webhook_id, due_at__exists=True).delete()
+        return False
+    if not webhook.is_ready:
+        return False
+    due = due_deliveries(webhook.id, clock.now(), SLICE_DELIVERIES)
+    deadline = time.monotonic() + SLICE_SECONDS
+    for delivery in due:
+        attempt = _send(webhook, delivery)
+        # An answer from an address that has been replaced meanwhile says nothing about the new one.
+        unmoved = Webhook.objects(id=webhook.id, url=webhook.url)
+        if attempt.status == HTTPStatus.GONE:
+            if unmoved.count():
+                update_webhook(Actor(webhook.community, "jobs", "system"), str(webhook.id), is_enabled=False)
+            return False
+        if attempt.pause:
+            unmoved.update(pause=attempt.pause)
+            return False
+        if time.monotonic() > deadline:
+            return True
+    return len(due) == SLICE_DELIVERIES
+
+
+def _send(webhook: Webhook, delivery: Delivery) -> Attempt:
+    now = clock.now()
+    attempt = post_signed(webhook.url, webhook.secrets(now), str(delivery.id), body_of(delivery), now)
+    stored = {"community": delivery.community, "_id": delivery.id}
+    # A failure must not put off a delivery that someone has queued again meanwhile.
+    unless_requeued = {} if attempt.succeeded else {"queued_at": delivery.queued_at}
+    delivery.note(attempt)
+    Delivery.collection().replace_one(stored | unless_requeued, delivery.to_mongo())
+    return attempt
+
+
+def body_of(delivery: Delivery) -> str:
+    data = from_json(delivery.data)
+    if delivery.member:
+        member = load_members(delivery.community, [delivery.member])[delivery.member]
+        data["user"] = {
+            "_id": member.id,
+            "id": member.number,
+            "username": member.username,
+            "displayName": member.name,
+            "externalId": member.external_id,
+        }
+    return to_json({"type": delivery.topic, "timestamp": iso(delivery.created_at), "data": data})

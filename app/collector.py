@@ -1,9 +1,0 @@
-"""Python's cycle collector, set for a process that reads rows by the thousand."""
-
-import gc
-
-
-def calm_collector() -> None:
-    """Call it once the program is loaded. By default, collecting takes a third of the time of a long read."""
-    gc.freeze()
-    gc.set_threshold(50_000)

@@ -1,0 +1,1 @@
+"""Operating the database: opening, migrating, backing up, restoring, sharding and verifying it."""

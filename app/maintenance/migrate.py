@@ -1,0 +1,88 @@
+"""Bringing a database to the format that this program writes."""
+
+import pkgutil
+from collections.abc import Callable
+from importlib import import_module
+
+from bson import ObjectId
+from mongoengine import IntField, ObjectIdField, StringField
+
+from app.errors import SetupError
+from app.maintenance.migrations import fence, names, payouts, runs
+from app.storage.documents import Stored
+from app.storage.format import COLLECTION, FORMAT, too_new
+
+FORMAT_NAME = "laurel"
+STORING_PACKAGES = ("storage", "journal", "communities", "ledger", "boards", "standings", "results", "runs")
+
+
+class Format(Stored):
+    name: str = StringField(primary_key=True)
+    version: int = IntField(required=True)
+    """Raised before anything is migrated, so that older processes stop."""
+    migrating_from: int | None = IntField()
+    """Set until every migration has run."""
+    restorer: ObjectId | None = ObjectIdField()
+    """Set while a restore is filling the database."""
+
+    meta = {"collection": COLLECTION}
+
+
+def stored_kinds() -> list[type[Stored]]:
+    """Every kind of document."""
+    for package in STORING_PACKAGES:
+        for module in pkgutil.iter_modules(import_module(f"app.{package}").__path__):
+            import_module(f"app.{package}.{module.name}")
+    return list(Stored.__subclasses__())
+
+
+def build_indexes() -> None:
+    for kind in stored_kinds():
+        kind.ensure_indexes()
+
+
+# The steps that lead to each format. Each must be safe to repeat, also beside a node that has finished.
+MIGRATIONS: dict[int, list[Callable[[], None]]] = {
+    2: [
+        fence.rename_fields,
+        build_indexes,
+        payouts.migrate_payouts,
+        names.migrate_names,
+        runs.hold_late_runs,
+    ],
+}
+
+
+def migrate(for_restore: bool = False) -> None:
+    stored = Format.first(name=FORMAT_NAME) or _create()
+    check_known(stored.version, "The database")
+    if stored.restorer:
+        if not for_restore:
+            raise SetupError("A restore of this database is under way. If it was cut off, run it again.")
+        return
+    version = stored.migrating_from or stored.version
+    if version == FORMAT:
+        return
+    if version == 1:
+        fence.refuse_format_1_writes()
+    Format.objects(version__lt=FORMAT).update(version=FORMAT, migrating_from=version)
+    upgrade(version)
+
+
+def check_known(version: int, subject: str) -> None:
+    if version > FORMAT:
+        raise SetupError(too_new(subject, version))
+
+
+def upgrade(version: int) -> None:
+    """Bring documents of that format up to date."""
+    for later in range(version + 1, FORMAT + 1):
+        for step in MIGRATIONS[later]:
+            step()
+    Format.objects(version=FORMAT).update(unset__migrating_from=True)
+
+
+def _create() -> Format:
+    build_indexes()
+    Format.collection().update_one({"_id": FORMAT_NAME}, {"$setOnInsert": {"version": FORMAT}}, upsert=True)
+    return Format.one()

@@ -1,0 +1,1 @@
+"""Reads that span features. Nothing here changes data."""

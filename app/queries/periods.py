@@ -1,0 +1,69 @@
+"""Choosing the ranking to read: the archive once there is one, and the live table until then."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from app.boards.board import Board, BoardState
+from app.boards.display import TimeFilter
+from app.communities.members import Member
+from app.errors import InvalidError
+from app.results.archive import ArchivedRanking, find_revision
+from app.results.periods import Period, list_periods, period_at
+from app.standings.ranking import LiveRanking, Ranking, Row
+from app.standings.tables import filter_table
+from app.storage.clock import clock
+from app.storage.lanes import lane_sequences
+
+
+@dataclass(frozen=True)
+class Current:
+    """What a board shows now. Before its start there is neither a period nor a ranking."""
+
+    state: BoardState
+    period: Period | None = None
+    ranking: Ranking | None = None
+
+
+def current_ranking(board: Board, now: datetime, time_filter: TimeFilter | None = None) -> Current:
+    """The open period (or the last, once the board has ended), or a time filter's view."""
+    allowed = board.campaign.display.time_filters if board.campaign else ()
+    if time_filter and time_filter not in allowed:
+        choices = ", ".join(allowed) or "it has none"
+        raise InvalidError(f"timeFilter {time_filter} is not among this leaderboard's: {choices}.")
+    state, slot = board.state(now), board.timeline.latest(now)
+    if slot is None:
+        return Current(state)
+    period = period_at(board, slot, now)
+    table = filter_table(board, time_filter, now) if time_filter else None
+    if table and table.period is None:
+        return Current(state, period, LiveRanking(table))
+    if period.revision and state is BoardState.BUILDING:
+        state = BoardState.ENDED
+    return Current(state, period, period_ranking(board, period))
+
+
+def freshness(board: Board) -> object:
+    """Changes whenever what a board shows may have, short of an edit. Periods end on whole seconds."""
+    return lane_sequences(board.community), clock.now().replace(microsecond=0)
+
+
+def period_ranking(board: Board, period: Period, revision: int | None = None) -> Ranking:
+    if period.revision is None and revision is None:
+        return LiveRanking(period.table(board))
+    return ArchivedRanking(period.table(board), find_revision(period, revision))
+
+
+class PeriodRow(NamedTuple):
+    period: Period
+    row: Row | None
+    """None if they are not ranked, which is often the very thing to explain."""
+
+
+def latest_rows(board: Board, member: Member, now: datetime) -> list[PeriodRow]:
+    """In the board's two latest periods, newest first."""
+    periods, _ = list_periods(board, 0, 2, now)
+    return [
+        PeriodRow(period, next(iter(period_ranking(board, period).among([member.entrant]).rows), None))
+        for period in periods
+    ]

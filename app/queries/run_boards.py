@@ -1,0 +1,108 @@
+"""Reading a run board. The top and the pages are the same for all; the rest is as one player sees it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from app.boards.catalog import Catalog
+from app.communities.directory import find_member
+from app.communities.members import Member, load_members
+from app.errors import NotFoundError
+from app.queries.periods import freshness, period_ranking
+from app.results.periods import period_at
+from app.rules.numbers import Amount
+from app.runs.friends import friends_of
+from app.runs.own_view import OwnView
+from app.runs.run import Status
+from app.runs.series import read_board_id
+from app.runs.undecided import OwnRuns
+from app.standings.ranking import Ranking, Row
+from app.storage.clock import clock
+from app.storage.page_cache import PageCache
+from app.storage.transactions import snapshot
+
+TOP = 100
+DEEPEST_RANK = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class PlayerRow:
+    rank: int
+    player_id: int
+    name: str
+    best: Amount
+    status: Status
+
+
+_tops: PageCache[list[PlayerRow]] = PageCache(most=256)
+
+
+class RunBoard:
+    """A week that lies before the first, or in the future, is simply empty."""
+
+    def __init__(self, boards: Catalog, board_id: str) -> None:
+        now = clock.now()
+        self._board_id = board_id
+        self._series, instant = read_board_id(board_id, now)
+        self._board = board = self._series.board(boards)
+        slot = board.timeline.at(instant)
+        self._ranking: Ranking | None = period_ranking(board, period_at(board, slot, now)) if slot else None
+
+    def top(self) -> list[PlayerRow]:
+        key = (self._board.id, self._board_id)
+        return _tops.get(key, lambda: freshness(self._board), lambda: self.page(1, TOP))
+
+    def page(self, from_rank: int, limit: int) -> list[PlayerRow]:
+        limit = min(limit, DEEPEST_RANK - from_rank + 1)
+        return self._named(self._ranking.page(from_rank - 1, limit).rows if self._ranking else [])
+
+    def around(self, member: Member, radius: int) -> list[PlayerRow]:
+        return self._seen_by(
+            member,
+            lambda view: view.around(radius),
+            lambda ranking: ranking.around(member.entrant, radius).rows,
+        )
+
+    def friends(self, member: Member) -> list[PlayerRow]:
+        return self._among(member, [member.entrant, *friends_of(member)])
+
+    def player(self, member: Member, player_id: str) -> PlayerRow:
+        """Only the player themselves is shown anything but their public rank."""
+        player = find_member(member.community, f"id:{player_id}")
+        if player.id == member.id:
+            rows = self._among(member, [member.entrant])
+        else:
+            rows = self._named(self._ranking.among([player.entrant]).rows if self._ranking else [])
+        if not rows:
+            raise NotFoundError(f"The player {player_id} has no rank on {self._board_id}.", "NOT_RANKED")
+        return rows[0]
+
+    def _among(self, member: Member, entrants: Sequence[str]) -> list[PlayerRow]:
+        return self._seen_by(
+            member, lambda view: view.among(entrants), lambda ranking: ranking.among(entrants).rows
+        )
+
+    def _seen_by(
+        self, member: Member, own: Callable[[OwnView], list[Row]], public: Callable[[Ranking], list[Row]]
+    ) -> list[PlayerRow]:
+        if self._ranking is None:
+            return []
+        table = self._ranking.table
+        with snapshot():
+            # A week freezes only once it has no provisional run, so with one the table is live.
+            if provisional := OwnRuns(member.community, member.entrant).results(self._series, table.span):
+                view = OwnView(table, member.entrant, provisional)
+                return self._named(own(view), member.entrant if view.is_provisional else None)
+        return self._named(public(self._ranking))
+
+    def _named(self, rows: Sequence[Row], provisional: str | None = None) -> list[PlayerRow]:
+        members = load_members(self._board.community, (row.entrant for row in rows))
+        return [
+            PlayerRow(
+                rank=row.rank,
+                player_id=members[row.entrant].number,
+                name=members[row.entrant].name,
+                best=row.score.value,
+                status=Status.PROVISIONAL if row.entrant == provisional else Status.ACCEPTED,
+            )
+            for row in rows
+        ]

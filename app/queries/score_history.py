@@ -1,0 +1,50 @@
+"""A member's way through a period, read in one pass however many events they have."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from app.queries.explanations import Explanation, Line
+from app.rules.instants import MILLISECOND
+from app.rules.numbers import Amount
+from app.standings.tables import Omission
+
+MOST_STEPS = 400
+
+
+@dataclass
+class Trace:
+    start: datetime
+    end: datetime
+    """The period's end, or now while it is open."""
+    lines: list[Line] = field(default_factory=list)
+    """The page that was asked for."""
+    listed: int = 0
+    """How many lines all the pages hold."""
+    steps: list[tuple[datetime, Amount]] = field(default_factory=list)
+    """The score over time. Of changes that lie close together, the last is kept."""
+    counted: int = 0
+    omitted: Counter[Omission] = field(default_factory=Counter)
+    voided_since: int = 0
+    """Counted in the archive, and voided after it was made."""
+
+
+def trace(explanation: Explanation, now: datetime, offset: int, limit: int, only_omitted: bool) -> Trace:
+    period = explanation.period
+    found = Trace(period.start, max(min(period.end, now), period.start + MILLISECOND))
+    slice_length = (found.end - found.start) / MOST_STEPS
+    steps = {}
+    for line in explanation.lines():
+        if line.omission or not only_omitted:
+            if offset <= found.listed < offset + limit:
+                found.lines.append(line)
+            found.listed += 1
+        if line.omission:
+            found.omitted[line.omission] += 1
+            continue
+        found.counted += 1
+        found.voided_since += line.event.void is not None
+        at = min(line.event.occurred_at, found.end)
+        steps[(at - found.start) // slice_length] = (at, line.score_after)
+    found.steps = list(steps.values())
+    return found

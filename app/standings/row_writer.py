@@ -1,0 +1,59 @@
+"""The one way that standings change: a sheet of rows, written together with their bucket tallies."""
+
+from collections.abc import Iterable
+
+from bson import ObjectId
+
+from app.boards.catalog import Catalog
+from app.standings.buckets import KeyChanges, cuts_to_tally, tally_changes
+from app.standings.rows import Standing, StandingDocument, load_rows, row_id
+from app.storage.connection import Raw
+from app.storage.documents import pack
+from app.storage.lanes import Transaction
+
+
+class RowWriter:
+    """Some rows as one transaction found them and as it leaves them."""
+
+    def __init__(self, txn: Transaction, catalog: Catalog, wanted: Iterable[tuple[str, str]]) -> None:
+        self._txn, self._catalog = txn, catalog
+        self._stored = load_rows(txn.community, wanted)
+        self._written: dict[tuple[str, str], tuple[ObjectId, Standing | None]] = {}
+
+    def get(self, table: str, entrant: str) -> Standing | None:
+        written = self._written.get((table, entrant))
+        return written[1] if written else self._stored.get((table, entrant))
+
+    def put(self, board: ObjectId, table: str, entrant: str, standing: Standing | None) -> None:
+        self._written[table, entrant] = (board, standing)
+
+    def save(self) -> int:
+        """Returns how many rows have changed."""
+        community, changed = self._txn.community, 0
+        outdated: list[str] = []
+        documents: list[Raw] = []
+        changes: dict[str, KeyChanges] = {}
+        for (table, entrant), (board, new) in self._written.items():
+            old = self._stored.get((table, entrant))
+            if new == old:
+                continue
+            changed += 1
+            if old:
+                outdated.append(row_id(table, entrant))
+            if new:
+                documents.append(
+                    {"_id": row_id(table, entrant), "community": community, "table": table, **pack(new)}
+                )
+            if table not in changes:
+                changes[table] = KeyChanges(board, cuts_to_tally(self._catalog.get(board), table))
+            changes[table].replace(old.key if old else None, new.key if new else None)
+        # Two statements for all the rows cost the server half of what one replacement for each does.
+        if outdated:
+            StandingDocument.collection().delete_many(
+                {"community": community, "_id": {"$in": outdated}}, hint="_id_"
+            )
+        if documents:
+            StandingDocument.collection().insert_many(documents, ordered=False)
+        if changes:
+            tally_changes(self._txn, changes)
+        return changed

@@ -1,0 +1,19 @@
+"""Cut new buckets for tables that have outgrown theirs."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import partial
+
+from app.standings.buckets import Tally
+from app.standings.rebalance import rebalance
+from jobs.tasks import Job, Task
+
+
+def due(_now: datetime) -> Iterator[Task]:
+    crowded = Tally.collection().find({"is_crowded": True}, ["community", "board", "table"])
+    for community, board, table in {(each["community"], each["board"], each["table"]) for each in crowded}:
+        yield Task(community, f"rebalance/{table}", partial(rebalance, community, board, table))
+
+
+# The name is a label in /metrics, so it stays as released.
+JOB = Job("recut", due, threads=1)

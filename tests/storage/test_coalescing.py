@@ -1,0 +1,87 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from types import SimpleNamespace
+
+import pytest
+
+from app.storage import coalescing, page_cache
+from app.storage.coalescing import Coalescer
+from app.storage.page_cache import PageCache
+from tests.support.server import wait_until
+
+
+class Gate:
+    """Holds up whoever passes until it is opened."""
+
+    def __init__(self):
+        self.reached, self.opened = Event(), Event()
+
+    def wait(self, value=None):
+        self.reached.set()
+        self.opened.wait()
+        return value
+
+
+def test_requests_that_arrive_during_a_trip_go_together_on_the_next():
+    gate, trips = Gate(), []
+
+    def serve(_key, requests):
+        trips.append(sorted(requests))
+        return gate.wait([request * 10 for request in requests])
+
+    joint = Coalescer(serve)
+    with ThreadPoolExecutor(4) as threads:
+        answers = [threads.submit(joint, "key", 1)]
+        gate.reached.wait()
+        answers += [threads.submit(joint, "key", request) for request in (2, 3, 4)]
+        wait_until(lambda: len(joint._waiting["key"]) == 3)
+        gate.opened.set()
+
+    assert [answer.result() for answer in answers] == [10, 20, 30, 40]
+    assert trips == [[1], [2, 3, 4]]
+    assert not coalescing._waking
+
+
+@pytest.mark.parametrize(("waking", "pauses"), [(set(), 0), ({"a stalled thread"}, coalescing.MOST_PAUSES)])
+def test_a_trip_waits_only_for_threads_that_are_waking_and_not_for_ever(monkeypatch, waking, pauses):
+    paused = []
+    monkeypatch.setattr(coalescing, "_waking", waking)
+    monkeypatch.setattr(coalescing, "time", SimpleNamespace(sleep=paused.append))
+
+    assert Coalescer(lambda _key, requests: requests)("key", "answer") == "answer"
+    assert len(paused) == pauses
+
+
+def test_a_failed_trip_does_not_hold_up_the_next():
+    joint = Coalescer(lambda _key, requests: [1 / request for request in requests])
+
+    with pytest.raises(ZeroDivisionError):
+        joint("key", 0)
+
+    assert joint("key", 2) == 0.5
+
+
+def test_a_value_is_made_again_only_when_its_stamp_changes():
+    values = PageCache(most=1)
+
+    made = [values.get("key", lambda s=stamp: s, lambda v=value: v) for stamp, value in ("1a", "1b", "2c")]
+
+    assert made == ["a", "a", "c"]
+
+
+@pytest.mark.parametrize(("oldest_seconds", "meanwhile"), [(3600, "old"), (0, "new")])
+def test_during_a_renewal_others_get_the_last_value_only_if_it_is_recent(
+    monkeypatch, oldest_seconds, meanwhile
+):
+    monkeypatch.setattr(page_cache, "OLDEST_SECONDS", oldest_seconds)
+    values, gate = PageCache(most=1), Gate()
+    values.get("key", lambda: 1, lambda: "old")
+
+    with ThreadPoolExecutor(2) as threads:
+        threads.submit(values.get, "key", lambda: 2, lambda: gate.wait("new"))
+        gate.reached.wait()
+        other = threads.submit(values.get, "key", lambda: 2, lambda: "made twice")
+        wait_until(lambda: other.done() or values._renewal._waiting["key"])
+        gate.opened.set()
+
+    assert other.result() == meanwhile
