@@ -13,7 +13,6 @@ from app.http.failures import failure_of
 from app.http.limits import LARGEST_BODY
 from app.http.observing import observed
 from app.http.proxies import behind_proxies
-from app.http.repeats import repeating
 from app.http.surfaces import Surface
 
 
@@ -23,7 +22,7 @@ def create_app() -> Flask:
     app.json, app.response_class = ExactJson(app), WholeResponse
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY
     app.url_map.merge_slashes = False
-    app.wsgi_app = drainable(behind_proxies(observed(repeating(app.wsgi_app))))  # type: ignore[assignment]
+    app.wsgi_app = drainable(behind_proxies(observed(app.wsgi_app)))  # type: ignore[assignment]
     surfaces = _surfaces()
     for surface in surfaces:
         surface.register(app)

@@ -7,14 +7,16 @@ from functools import partial
 from bson import ObjectId
 
 from app.actions.periods.close import close_next_period
-from app.boards.board import Board, Kind
+from app.boards.board import Board
 from app.runs.undecided import awaits_runs
 from app.storage.clock import clock
 from jobs.tasks import Job, Task
 
 
 def due(now: datetime) -> Iterator[Task]:
-    waiting = [board.id for board in Board.each(close_at__lte=now, kind=Kind.RUN) if awaits_runs(board)]
+    waiting = [
+        board.id for board in Board.each(close_at__lte=now, awaits_verdicts=True) if awaits_runs(board)
+    ]
     ready = {"close_at": {"$lte": now}, "_id": {"$nin": waiting}}
     for board in Board.collection().find(ready, ["community"], sort=[("close_at", 1)]):
         community = board["community"]

@@ -75,6 +75,8 @@ class Board(Stored):
     stop: Stop | None = value_field(Stop)
     grace_seconds: int = IntField(default=0)
     requires_approval: bool = BooleanField(default=False)
+    awaits_verdicts: bool = BooleanField(default=False)
+    """Whether a period stays unfrozen while something that arrived in time for it is undecided."""
     pauses: tuple[Span, ...] = value_field(tuple[Span, ...], default=())
     """A period that ends in one of these is archived with its payouts held."""
 
@@ -147,6 +149,10 @@ class Board(Stored):
         if self.timeline.at(now):
             return BoardState.LIVE
         return BoardState.ENDED if self.stop or self.timeline.has_ended(now) else BoardState.NOT_STARTED
+
+    def open_instant(self, now: datetime) -> datetime:
+        """`now`, unless the clock lags so far that it lies before the open period."""
+        return max(now, self.created_at, self.frozen_until)
 
     def period_id(self, span: Span) -> ObjectId:
         return derived_id(self.id, to_millis(span.start))

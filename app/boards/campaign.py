@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
-from itertools import count
+from itertools import pairwise
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from app.boards.display import Display
-from app.errors import InvalidError
+from app.errors import Field, InvalidError
 from app.rules.audience import Audience, MemberSet
 from app.rules.calendar import LAST_MINUTE, Anchor, Calendar, Frequency, Zone
-from app.rules.claims import CHECKED_TYPES
+from app.rules.claims import ClaimField
 from app.rules.exact_json import JsonText, from_json
 from app.rules.numbers import ZERO, Amount
-from app.rules.prizes import ClaimField, Prize, PrizeList, Reward, TiePolicy, check_prizes
+from app.rules.prizes import Prize, PrizeList, Reward, TiePolicy
 from app.rules.scoring import Ranked, Rule
 from app.rules.timeline import Terms
 
@@ -25,7 +25,6 @@ MOST_PRIZE_ROWS = 1_000
 LAST_POSITION = 10_000_000
 SLUG = (r"[a-z0-9]+(?:-[a-z0-9]+)*", "must be lowercase letters, numbers and single hyphens.")
 MISSING = "FIELD_REQUIRED"
-TEXT_TYPES = ("text", "string", "single-line-text", "multi-line-text", "textarea", "phone", "address")
 
 
 class PrizeRow(Struct, frozen=True, kw_only=True):
@@ -48,6 +47,20 @@ class PrizeRow(Struct, frozen=True, kw_only=True):
         )
         reward = Reward(self.coins, self.xp)
         return Prize(first or 0, last or 0, self.name, reward, self.named_by_reward, claim_fields)
+
+    def check(self, at: Field) -> None:
+        for name in ("position_from", "position_to") if self.is_range else ("position",):
+            if getattr(self, name) is None:
+                raise InvalidError("{field} is required.", MISSING, field=Field(*at, name))
+            if getattr(self, name) < 1:
+                raise InvalidError("{field} must be 1 or more.", field=Field(*at, name))
+        prize = self.prize
+        if prize.last < prize.first:
+            raise InvalidError("{field} runs backwards: its last position is before its first.", field=at)
+        if self.coins < 0 or self.xp < 0:
+            raise InvalidError("{field} holds a negative amount; coins and xp must be 0 or more.", field=at)
+        if len({field.name for field in prize.claim_fields}) < len(prize.claim_fields):
+            raise InvalidError("{field} asks for the same thing twice.", field=Field(*at, "custom_fields"))
 
 
 class Campaign(Struct, frozen=True, kw_only=True):
@@ -131,59 +144,44 @@ class Campaign(Struct, frozen=True, kw_only=True):
         """Refuse settings that contradict each other."""
         prizes_of(self.prize_rows, may_overlap=not self.pays_prizes)
         if self.display.top_only and self.display.top_limit < 1:
-            raise InvalidError("topRankLimit must be 1 or more when topRankOnly is true.")
+            raise InvalidError(
+                "{field} must be 1 or more when {switch} is true.",
+                field=Field("top_limit"),
+                switch=Field("top_only"),
+            )
         if self.tie_metric == self.metric:
-            raise InvalidError("tieBreakField must differ from rankingField, or it would break no tie.")
-        for member_set, name, verb in (
-            (self.ranked, "rankedUserRoles", "Rank"),
-            (self.viewers, "viewPermissionUserRoles", "View"),
-        ):
-            if not member_set:
-                lists = f"allowedRolesTo{verb}, allowedUsersTo{verb} or allowedTagsTo{verb}"
-                raise InvalidError(f"{name} is required: put at least one entry in {lists}.", MISSING)
+            raise InvalidError(
+                "{field} must differ from {other}, or it would break no tie.",
+                field=Field("tie_metric"),
+                other=Field("metric"),
+            )
+        for name, verb in (("ranked", "Rank"), ("viewers", "View")):
+            if not getattr(self, name):
+                raise InvalidError("{field} must name someone.", "NO_AUDIENCE", field=Field(name), verb=verb)
         if self.resets and self.frequency is None:
             raise InvalidError(
-                "leaderboardResetFrequency is required when enableLeaderboardReset is true.", MISSING
+                "{field} is required when {switch} is true.",
+                MISSING,
+                field=Field("frequency"),
+                switch=Field("resets"),
             )
         if self.calendar.end <= self.calendar.start:
-            raise InvalidError("endDate and endTime must come after startDate and startTime.", "INVALID_DATE")
+            raise InvalidError(
+                "{field} must come after {start}.", "INVALID_DATE", field=Field("end"), start=Field("start")
+            )
 
 
-def doubts_about(rows: Sequence[PrizeRow]) -> list[str]:
-    """A claim field is kept as it was sent, so a misspelt `isRequired` would pay without a claim."""
-    doubts = []
+def prizes_of(rows: Sequence[PrizeRow], may_overlap: bool = False) -> tuple[Prize, ...]:
     for index, row in enumerate(rows):
-        for number, field in enumerate(from_json(row.custom_fields)):
-            path = f"prizes[{index}].customFields[{number}]"
-            doubts += [
-                f"{path} is optional, because {key} is ignored. Send isRequired."
-                for key in field
-                if "isRequired" not in field and "required" in key.lower() and field[key]
-            ]
-            if (kind := field.get("type")) and kind.lower() not in CHECKED_TYPES + TEXT_TYPES:
-                doubts.append(
-                    f"{path} takes any text, because its type, {kind}, is not known. "
-                    f"The types that are checked are {', '.join(CHECKED_TYPES)}."
-                )
-    return doubts
-
-
-def prizes_of(rows: tuple[PrizeRow, ...], may_overlap: bool = False) -> tuple[Prize, ...]:
-    for index, row in enumerate(rows):
-        positions = {"positionFrom": row.position_from, "positionTo": row.position_to}
-        for name, position in (positions if row.is_range else {"position": row.position}).items():
-            if position is None:
-                raise InvalidError(f"prizes[{index}].{name} is required.", MISSING)
-            if position < 1:
-                raise InvalidError(f"prizes[{index}].{name} must be 1 or more.")
+        row.check(Field("prize_rows", index))
     prizes = tuple(row.prize for row in rows)
-    check_prizes(_set_apart(prizes) if may_overlap else prizes)
+    by_place = sorted(enumerate(prizes), key=lambda numbered: numbered[1].first)
+    for (index, prize), (other_index, other) in pairwise(by_place):
+        if other.first <= prize.last and not may_overlap:
+            raise InvalidError(
+                "{field} and {other} overlap at position {position}; give each position one row.",
+                field=Field("prize_rows", index),
+                other=Field("prize_rows", other_index),
+                position=other.first,
+            )
     return prizes
-
-
-def _set_apart(prizes: Sequence[Prize]) -> list[Prize]:
-    """Each in a range of places of its own, so that only a fault within a row remains."""
-    return [
-        structs.replace(prize, first=prize.first + offset, last=prize.last + offset)
-        for prize, offset in zip(prizes, count(step=LAST_POSITION))
-    ]

@@ -1,6 +1,6 @@
 """What a campaign, or an edit of one, is allowed to do but probably did not mean to."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime, timedelta
 from difflib import get_close_matches
 
@@ -8,67 +8,90 @@ from bson import ObjectId
 
 from app.boards.appearance import unused_settings
 from app.boards.board import Board
-from app.boards.campaign import Campaign, doubts_about, prizes_of
+from app.boards.campaign import Campaign, PrizeRow, prizes_of
 from app.boards.display import BUILT_IN_COLUMNS, NAME_DETAILS, Display, usual_spelling
 from app.communities.fields import UserField
-from app.errors import InvalidError
+from app.errors import Field, InvalidError, Message
+from app.rules.claims import CHECKED_TYPES, TEXT_TYPES
+from app.rules.exact_json import from_json
 from app.rules.instants import FOREVER, MILLISECOND, iso
 
 LONGEST_DAY = timedelta(hours=25)
 
 
-def setting_warnings(community: ObjectId, campaign: Campaign) -> list[str]:
+def setting_warnings(community: ObjectId, campaign: Campaign) -> list[Message]:
     fields = UserField.objects(community=community).scalar("key")
     return [
         *_about_the_calendar(campaign),
         *_about_the_prizes(campaign),
-        *doubts_about(campaign.prize_rows),
+        *claim_warnings(campaign.prize_rows),
         *_unknown_names(campaign.display, list(fields)),
-        *unused_settings(campaign.display),
+        *map(Message, unused_settings(campaign.display)),
     ]
 
 
-def schedule_warnings(old: Board, board: Board, now: datetime) -> list[str]:
+def schedule_warnings(old: Board, board: Board, now: datetime) -> Iterator[Message]:
     """What the edit that made `board` of `old` has done to its periods."""
     schedule, before, after = board.terms.schedule, old.timeline, board.timeline
+    was, slot, subject = before.latest(now), after.at(now), Field("board")
     if schedule == old.terms.schedule:
-        return []
+        return
     if board.stop:
-        return ["This leaderboard was ended by hand, so its new schedule starts no period."]
-    if (was := before.latest(now)) is None:
-        return []
-    kept = after.at(was.span.start)
-    if before.has_ended(now):
-        if kept and kept.span.end == was.span.end and not after.has_ended(was.span.end):
-            return ["This leaderboard had ended. The new dates add a period, with prizes of its own."]
-    elif now in was.span and after.has_ended(now):
-        if kept is None:
-            return [
-                f"The new dates drop the open period, {was.span.label}: it has no result and pays nothing."
-            ]
+        yield Message("This {board} was ended by hand, so its new schedule starts no period.", board=subject)
+    if board.stop or was is None:
+        return
+    kept, had_ended = after.at(was.span.start), before.has_ended(now)
+    if had_ended and kept and kept.span.end == was.span.end and not after.has_ended(was.span.end):
+        yield Message(
+            "This {board} had ended. The new dates add a period, with prizes of its own.", board=subject
+        )
+    elif now in was.span and after.has_ended(now) and kept:
         fate = "its payouts are held for approval" if board.holds_payouts(kept) else "pays without approval"
         prizes = f", and {fate}" if kept.era.terms.prizes.prizes else ""
-        return [f"The new end has passed, so {kept.span.label} closes once its grace is over{prizes}."]
-    slot = after.at(now)
-    if slot and schedule.start != old.terms.schedule.start and slot.span.start != schedule.start:
-        return [f"The open period keeps its start, {iso(slot.span.start)}."]
-    return []
+        yield Message(f"The new end has passed, so {kept.span.label} closes once its grace is over{prizes}.")
+    elif now in was.span and after.has_ended(now):
+        yield Message(
+            f"The new dates drop the open period, {was.span.label}: it has no result and pays nothing."
+        )
+    elif slot and schedule.start not in (old.terms.schedule.start, slot.span.start):
+        yield Message(f"The open period keeps its start, {iso(slot.span.start)}.")
 
 
-def _unknown_names(display: Display, fields: Collection[str]) -> list[str]:
+def claim_warnings(rows: Sequence[PrizeRow]) -> Iterator[Message]:
+    """A claim field is kept as it was sent, so a misspelt `isRequired` would pay without a claim."""
+    for index, row in enumerate(rows):
+        for number, sent in enumerate(from_json(row.custom_fields)):
+            at = Field("prize_rows", index, "custom_fields", number)
+            for key in sent if "isRequired" not in sent else ():
+                if "required" in key.lower() and sent[key]:
+                    yield Message(
+                        "{field} is optional, because {key} is ignored. Send isRequired.", field=at, key=key
+                    )
+            if (kind := sent.get("type")) and kind.lower() not in CHECKED_TYPES + TEXT_TYPES:
+                yield Message(
+                    "{field} takes any text, because its type, {kind}, is not known. "
+                    f"The types that are checked are {', '.join(CHECKED_TYPES)}.",
+                    field=at,
+                    kind=kind,
+                )
+
+
+def _unknown_names(display: Display, fields: Collection[str]) -> Iterator[Message]:
     columns = [*BUILT_IN_COLUMNS, *fields]
     details = [*NAME_DETAILS, *(name.lower() for name in (*columns, *display.visible_columns))]
-    return [
-        f"displayedColumns names {name}, which is neither a built-in column nor a user field, "
-        f"so the public board leaves it out.{_hint(name, columns)}"
-        for name in display.visible_columns
-        if name not in columns
-    ] + [
-        f"userInformationDisplay names {name}, which is neither a member's detail nor a column, "
-        f"so it has no effect.{_hint(name, details)}"
-        for name, is_partial in display.mask_wishes.items()
-        if name not in details and not (is_partial and usual_spelling(name) in details)
-    ]
+    sentence = "{field} names {name}, which is neither {problem}.{hint}"
+    for name in display.visible_columns:
+        if name not in columns:
+            problem = "a built-in column nor a user field, so the public board leaves it out"
+            yield Message(
+                sentence, field=Field("columns"), name=name, problem=problem, hint=_hint(name, columns)
+            )
+    for name, is_partial in display.mask_wishes.items():
+        if name not in details and not (is_partial and usual_spelling(name) in details):
+            problem = "a member's detail nor a column, so it has no effect"
+            yield Message(
+                sentence, field=Field("masks"), name=name, problem=problem, hint=_hint(name, details)
+            )
 
 
 def _hint(name: str, known: list[str]) -> str:
@@ -76,33 +99,48 @@ def _hint(name: str, known: list[str]) -> str:
     return f" Did you mean {nearest[0]}?" if nearest else ""
 
 
-def _about_the_calendar(campaign: Campaign) -> Iterator[str]:
+def _about_the_calendar(campaign: Campaign) -> Iterator[Message]:
     if 0 < abs(campaign.zone_minutes) <= 14 and not campaign.zone_name:
-        yield (
-            f"timeZone is minutes from UTC, and {campaign.zone_minutes} looks like hours. "
-            "Send 420 for UTC+7, or name the zone in timeZoneName."
+        yield Message(
+            "{field} is minutes from UTC, and {sent} looks like hours. "
+            "Send 420 for UTC+7, or name the zone in {other}.",
+            field=Field("zone_minutes"),
+            sent=campaign.zone_minutes,
+            other=Field("zone_name"),
         )
     if campaign.frequency and not campaign.resets:
-        yield "leaderboardResetFrequency has no effect, because enableLeaderboardReset is not true."
+        yield Message(
+            "{field} has no effect, because {switch} is not true.",
+            "NO_RESETS",
+            field=Field("frequency"),
+            switch=Field("resets"),
+        )
 
 
-def _about_the_prizes(campaign: Campaign) -> Iterator[str]:
+def _about_the_prizes(campaign: Campaign) -> Iterator[Message]:
     calendar = campaign.calendar
     if not campaign.prize_rows:
         return
     if not campaign.pays_prizes:
-        yield "prizes are stored but not paid, because enablePrizePool is not true."
+        yield Message(
+            "prizes are stored but not paid, because {field} is not true.",
+            "NOT_PAID",
+            field=Field("pays_prizes"),
+        )
         try:
             prizes_of(campaign.prize_rows)
         except InvalidError as overlap:
-            yield f"{overlap.detail} Until then they cannot be paid."
+            yield Message(f"{overlap.sentence} Until then they cannot be paid.", **overlap.params)
     elif calendar.end == FOREVER:
         if not campaign.resets:
-            yield "With no end date and no reset, prizes are paid only if you call /end."
+            yield Message(
+                "With no end date and no reset, prizes are paid only if you end it by hand.", "NEVER_PAID"
+            )
     else:
         last = calendar.cycle_at(calendar.end - MILLISECOND)
         if calendar.start < last.start and calendar.end - last.start <= LONGEST_DAY < last.end - last.start:
-            yield (
+            yield Message(
                 f"The last period, {last.label}, lasts a day or less and still pays full prizes. "
-                "endDate is the last day that counts."
+                "{field} is the last day that counts.",
+                field=Field("last_day"),
             )

@@ -91,10 +91,6 @@ class Caller(NamedTuple):
     version: int
     """The community's version as the credential was checked."""
 
-    def is_current(self) -> bool:
-        is_unchanged = current_version(self.credential.community) == self.version
-        return is_unchanged and self.credential.is_valid(clock.now())
-
 
 def issue(credential: Credential) -> Issued:
     """Store a new credential. Its secret names the community, and cannot be read again."""

@@ -29,6 +29,7 @@ M = TypeVar("M", bound="Membership")
 
 # Numeric ids start clear of the account numbers that customers use as external ids.
 NUMBERS_ABOVE = 10**12
+LONGEST_USERNAME = 100
 ERASED_NAME = "Deleted member"
 
 

@@ -26,15 +26,6 @@ def admit_caller(secret: str) -> Caller:
 
 
 @prompt_in_outage
-def admit_again(caller: Caller) -> bool:
-    """Count another request of a caller, unless its credential or its community has changed since."""
-    if not caller.is_current():
-        return False
-    count_request(str(caller.credential.id))
-    return True
-
-
-@prompt_in_outage
 def admit_guest() -> None:
     count_request(f"guest:{request.remote_addr}")
 

@@ -20,11 +20,6 @@ def drainable(application: WSGIApplication) -> WSGIApplication:
     return tracked
 
 
-def is_busy() -> bool:
-    """Whether a request has company in this process."""
-    return len(_running) > 1
-
-
 def drain() -> None:
     deadline = time.monotonic() + LONGEST_GOODBYE_SECONDS
     while _running and time.monotonic() < deadline:

@@ -6,13 +6,14 @@ from datetime import datetime
 from decimal import Decimal
 from enum import Enum
 from typing import Any
-from urllib.parse import urlsplit
 
 import marshmallow
+import pytz
 from marshmallow import ValidationError, fields
 
 from app.errors import InvalidError
 from app.http.limits import LARGEST_FREE_FORM
+from app.rules.addresses import is_web_address
 from app.rules.exact_json import JsonText, from_json, to_json
 from app.rules.instants import YEARS, as_stored, iso
 from app.rules.numbers import Amount
@@ -90,14 +91,11 @@ class WebAddress(Text):
         return address
 
 
-def is_web_address(text: str) -> bool:
-    try:
-        parts = urlsplit(text)
-        return (
-            parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and " " not in text
-        )
-    except ValueError:
-        return False
+class ZoneName(Text):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        if (name := super()._deserialize(value)) not in pytz.all_timezones_set:
+            raise ValidationError("must be an IANA zone, such as Europe/London.")
+        return name
 
 
 class Flag(fields.Boolean):

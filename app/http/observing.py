@@ -20,9 +20,6 @@ from app.logs import log_fields, request_id
 
 log = logging.getLogger("app.requests")
 
-ROUTE = "laurel.route"
-"""Where a request that Flask never sees has its route's pattern, in the WSGI environment."""
-
 REGISTRY = CollectorRegistry()
 _REQUESTS = Counter(
     "laurel_http_requests", "Requests answered.", ["method", "route", "status"], registry=REGISTRY
@@ -59,7 +56,7 @@ def observed(application: WSGIApplication) -> WSGIApplication:
 def _note(environ: WSGIEnvironment, status: int, seconds: float) -> None:
     # Callers choose methods and paths, and must not be able to make new series without end.
     method = environ["REQUEST_METHOD"] if environ["REQUEST_METHOD"] in _METHODS else "other"
-    route = environ.get(ROUTE) or str(request.url_rule or "unknown")
+    route = str(request.url_rule or "unknown")
     requests, durations = _series(method, route, status)
     requests.inc()
     durations.observe(seconds)

@@ -1,20 +1,20 @@
 """Checking every row of a file against the community, while nothing is written."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from bson import ObjectId
 
-from app.actions.scores.group_commit import MOST_SUBMISSIONS
+from app.actions.members.newcomers import Newcomers
+from app.actions.scores.events import MOST_SUBMISSIONS
 from app.actions.scores.submissions import (
     Naming,
     Submission,
     check_metric,
     check_repeat,
     check_time,
-    username_for,
 )
 from app.boards.catalog import catalog
-from app.communities.directory import Directory, split_reference, unknown_member
+from app.communities.directory import unknown_member
 from app.communities.fields import user_fields
 from app.communities.members import handle
 from app.errors import ConflictError, InvalidError, LaurelError, NotFoundError
@@ -37,7 +37,8 @@ class Check:
     def read(self, sheet: Sheet, options: Options) -> None:
         reader = RowReader(sheet, options, self._fields)
         for batch in batches(self._submissions(sheet, reader), MOST_SUBMISSIONS):
-            directory = Directory(self._community, _references(each for _, each in batch))
+            named = {each.entrant for _, each in batch}
+            directory = Newcomers(self._community, named, named)
             for line, submission in batch:
                 try:
                     self._spool.add(line, self._handle(directory, submission), submission)
@@ -76,21 +77,13 @@ class Check:
             else:
                 yield line, submission
 
-    def _handle(self, directory: Directory, submission: Submission) -> str:
+    def _handle(self, directory: Newcomers, submission: Submission) -> str:
         if member := directory.get(submission.entrant):
             return f"id:{member.number}"
         if submission.naming is Naming.MEMBER:
             unknown = unknown_member(submission.entrant)
             raise NotFoundError(f"{unknown.detail} --create-users would make one.", unknown.code)
-        username, external_id = username_for(submission.entrant)
-        if directory.get(f"username:{username}"):
-            raise ConflictError(f"Another member has the username {username}.", "USER_EXISTS")
+        username, external_id = directory.names_for(submission.entrant)
         newcomer = handle("username", username)
         self._spool.add_newcomer(newcomer, username, external_id)
         return newcomer
-
-
-def _references(submissions: Iterable[Submission]) -> set[str]:
-    """What the rows call their members, and the usernames that new external ids would take."""
-    named = {each.entrant for each in submissions}
-    return named | {f"username:{text}" for kind, text in map(split_reference, named) if kind == "externalId"}

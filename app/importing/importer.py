@@ -6,7 +6,7 @@ from typing import TextIO
 from bson import ObjectId
 
 from app.actions.members.changes import upsert_members
-from app.actions.scores.group_commit import MOST_SUBMISSIONS, record
+from app.actions.scores.events import MOST_SUBMISSIONS, record
 from app.actions.scores.submissions import Submission
 from app.boards.catalog import catalog
 from app.importing.checking import Check

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bson import ObjectId
 
-from app.actions.scores.group_commit import MOST_SUBMISSIONS
+from app.actions.scores.events import MOST_SUBMISSIONS
 from app.actions.scores.submissions import Submission
 from app.communities.directory import Directory
 from app.importing.spool import Row

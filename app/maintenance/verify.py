@@ -1,5 +1,6 @@
 """Checking a live database against its promises. It mends nothing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
@@ -117,10 +118,11 @@ def _archive_problems(board: Board, period: Period) -> Iterator[str]:
 def _why_stuck(subject: ObjectId, since: datetime | None) -> str | None:
     """Why the jobs have not finished with a board or period, unless they can be expected to."""
     now = clock.now()
-    leases = list(Lease.each(task__endswith=f"/{subject}"))
-    if failing := next((each for each in leases if each.failures), None):
+    if since is None:
+        return None
+    if failing := Lease.first(task__endswith=f"/{subject}", failures__gt=0):
         return f"the task {failing.task} keeps failing. {failing.error or ''}".strip()
-    if since and since < now - PATIENCE and not any(each.until > now for each in leases):
+    if since < now - PATIENCE and not Lease.first(task=re.compile("^(close|pay)/"), until__gt=now):
         return "no job is working on it. Run `laurel jobs run`."
     return None
 

@@ -16,7 +16,7 @@ from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.audience import Eligibility
 from app.rules.numbers import ZERO, Amount
-from app.rules.order import is_ranked
+from app.rules.order import Criterion, decided_by, is_ranked
 from app.rules.prizes import Prize
 from app.rules.scoring import Score, fold
 from app.standings.ranking import Ranking, Row
@@ -189,11 +189,10 @@ def _events(table: Table, member: Member) -> Iterator[Event]:
 
 
 def _tie(table: Table, row: Row, rival: Row) -> Tie:
-    is_won = row.position < rival.position
-    if row.score.second != rival.score.second:
-        # Without a tie-break field, a second score is a run's tie time.
-        return Tie(rival, Decider.TIE_BREAK_FIELD if table.terms.tie_metric else Decider.EARLIEST, is_won)
-    if table.terms.rule.joint_ranks:
+    criterion = decided_by(table.terms.rule, (row.entrant, row.score), (rival.entrant, rival.score))
+    if criterion is None:
         return Tie(rival, Decider.JOINT, None)
-    by_time = table.terms.rule.earliest_wins_ties and row.score.reached != rival.score.reached
-    return Tie(rival, Decider.EARLIEST if by_time else Decider.MEMBER_ID, is_won)
+    deciders = {Criterion.ENTRANT_ID: Decider.MEMBER_ID}
+    if table.terms.tie_metric:  # Without one, a second score is a run's tie time.
+        deciders[Criterion.SECOND_SCORE] = Decider.TIE_BREAK_FIELD
+    return Tie(rival, deciders.get(criterion, Decider.EARLIEST), row.position < rival.position)

@@ -11,6 +11,7 @@ from app.boards.board import Board
 from app.boards.campaign import Campaign
 from app.boards.warnings import schedule_warnings, setting_warnings
 from app.communities.community import Change
+from app.errors import Message
 from app.rules.calendar import Span
 from app.rules.instants import FOREVER
 from app.rules.numbers import Amount
@@ -49,7 +50,7 @@ class Forecast:
     paid: Cost
     """Of the others that will have ended already."""
     has_more_ended: bool
-    warnings: list[str]
+    warnings: list[Message]
 
     @property
     def prizes(self) -> PrizeList:
@@ -71,7 +72,7 @@ def forecast(community: ObjectId, campaign: Campaign, now: datetime, edited: Boa
     board.define(campaign, now)
     warnings = setting_warnings(community, campaign)
     if edited:
-        warnings = schedule_warnings(edited, board, now) + warnings
+        warnings = [*schedule_warnings(edited, board, now), *warnings]
     coming = [slot.span for slot in islice(board.timeline.onward(now), LISTED)]
     is_endless = board.era.end == FOREVER and len(coming) == LISTED
     unfrozen = board.timeline.onward(board.frozen_until)

@@ -7,13 +7,11 @@ from typing import NamedTuple
 from app.boards.board import Board, BoardState
 from app.boards.display import TimeFilter
 from app.communities.members import Member
-from app.errors import InvalidError
+from app.errors import Field, InvalidError
 from app.results.archive import ArchivedRanking, find_revision
 from app.results.periods import Period, list_periods, period_at
 from app.standings.ranking import LiveRanking, Ranking, Row
-from app.standings.tables import filter_table
-from app.storage.clock import clock
-from app.storage.lanes import lane_sequences
+from app.standings.tables import filter_table, period_table
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,9 @@ def current_ranking(board: Board, now: datetime, time_filter: TimeFilter | None 
     allowed = board.campaign.display.time_filters if board.campaign else ()
     if time_filter and time_filter not in allowed:
         choices = ", ".join(allowed) or "it has none"
-        raise InvalidError(f"timeFilter {time_filter} is not among this leaderboard's: {choices}.")
+        raise InvalidError(
+            f"{{field}} {time_filter} is not among this leaderboard's: {choices}.", field=Field("time_filter")
+        )
     state, slot = board.state(now), board.timeline.latest(now)
     if slot is None:
         return Current(state)
@@ -43,9 +43,9 @@ def current_ranking(board: Board, now: datetime, time_filter: TimeFilter | None 
     return Current(state, period, period_ranking(board, period))
 
 
-def freshness(board: Board) -> object:
-    """Changes whenever what a board shows may have, short of an edit. Periods end on whole seconds."""
-    return lane_sequences(board.community), clock.now().replace(microsecond=0)
+def open_ranking(board: Board, now: datetime) -> LiveRanking:
+    """For a board that never ends."""
+    return LiveRanking(period_table(board, next(board.timeline.onward(board.open_instant(now)))))
 
 
 def period_ranking(board: Board, period: Period, revision: int | None = None) -> Ranking:

@@ -7,17 +7,17 @@ from app.boards.catalog import Catalog
 from app.communities.directory import find_member
 from app.communities.members import Member, load_members
 from app.errors import NotFoundError
-from app.queries.periods import freshness, period_ranking
+from app.queries.periods import period_ranking
+from app.queries.shared_pages import shared_page
 from app.results.periods import period_at
 from app.rules.numbers import Amount
 from app.runs.friends import friends_of
-from app.runs.own_view import OwnView
 from app.runs.run import Status
 from app.runs.series import read_board_id
 from app.runs.undecided import OwnRuns
-from app.standings.ranking import Ranking, Row
+from app.standings.ranking import Page, Ranking, Row
+from app.standings.what_if import WhatIfRanking
 from app.storage.clock import clock
-from app.storage.page_cache import PageCache
 from app.storage.transactions import snapshot
 
 TOP = 100
@@ -33,34 +33,26 @@ class PlayerRow:
     status: Status
 
 
-_tops: PageCache[list[PlayerRow]] = PageCache(most=256)
-
-
 class RunBoard:
     """A week that lies before the first, or in the future, is simply empty."""
 
     def __init__(self, boards: Catalog, board_id: str) -> None:
         now = clock.now()
-        self._board_id = board_id
+        self._board_id, self._version = board_id, boards.version
         self._series, instant = read_board_id(board_id, now)
         self._board = board = self._series.board(boards)
         slot = board.timeline.at(instant)
         self._ranking: Ranking | None = period_ranking(board, period_at(board, slot, now)) if slot else None
 
     def top(self) -> list[PlayerRow]:
-        key = (self._board.id, self._board_id)
-        return _tops.get(key, lambda: freshness(self._board), lambda: self.page(1, TOP))
+        return shared_page(self._board, self._version, self._board_id, lambda: self.page(1, TOP))
 
     def page(self, from_rank: int, limit: int) -> list[PlayerRow]:
         limit = min(limit, DEEPEST_RANK - from_rank + 1)
         return self._named(self._ranking.page(from_rank - 1, limit).rows if self._ranking else [])
 
     def around(self, member: Member, radius: int) -> list[PlayerRow]:
-        return self._seen_by(
-            member,
-            lambda view: view.around(radius),
-            lambda ranking: ranking.around(member.entrant, radius).rows,
-        )
+        return self._seen_by(member, lambda ranking: ranking.around(member.entrant, radius))
 
     def friends(self, member: Member) -> list[PlayerRow]:
         return self._among(member, [member.entrant, *friends_of(member)])
@@ -77,22 +69,18 @@ class RunBoard:
         return rows[0]
 
     def _among(self, member: Member, entrants: Sequence[str]) -> list[PlayerRow]:
-        return self._seen_by(
-            member, lambda view: view.among(entrants), lambda ranking: ranking.among(entrants).rows
-        )
+        return self._seen_by(member, lambda ranking: ranking.among(entrants))
 
-    def _seen_by(
-        self, member: Member, own: Callable[[OwnView], list[Row]], public: Callable[[Ranking], list[Row]]
-    ) -> list[PlayerRow]:
+    def _seen_by(self, member: Member, read: Callable[[Ranking], Page]) -> list[PlayerRow]:
         if self._ranking is None:
             return []
         table = self._ranking.table
         with snapshot():
             # A week freezes only once it has no provisional run, so with one the table is live.
             if provisional := OwnRuns(member.community, member.entrant).results(self._series, table.span):
-                view = OwnView(table, member.entrant, provisional)
-                return self._named(own(view), member.entrant if view.is_provisional else None)
-        return self._named(public(self._ranking))
+                own = WhatIfRanking(table, member.entrant, provisional)
+                return self._named(read(own).rows, None if own.best is own.stored else member.entrant)
+        return self._named(read(self._ranking).rows)
 
     def _named(self, rows: Sequence[Row], provisional: str | None = None) -> list[PlayerRow]:
         members = load_members(self._board.community, (row.entrant for row in rows))

@@ -31,6 +31,8 @@ class Period(Stored):
     end: datetime = DateTimeField(required=True)
     state: PeriodState = value_field(PeriodState, required=True)
     frozen_at: datetime | None = DateTimeField()
+    horizon: int | None = IntField()
+    """What the barrier after its freeze returned. From then on no event can enter it unnoticed."""
     entrants: int = IntField(default=0)
     revision: int | None = IntField()
     requires_approval: bool = BooleanField(default=False)
@@ -47,6 +49,7 @@ class Period(Stored):
         "indexes": [
             {"fields": ["community", "board", "start"], "unique": True},
             {"fields": ["community", "board", "label"], "unique": True},
+            {"fields": ["community", "board", "state"], "partialFilterExpression": {"state": "closing"}},
             {"fields": ["payouts_stale_since"], "sparse": True},
         ],
     }

@@ -1,12 +1,12 @@
 """What a winner must say before a prize is theirs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from marshmallow import ValidationError, fields
 from msgspec import Struct
 
-from app.errors import InvalidError
+from app.errors import Field, InvalidError, LaurelError
 
 MOST_CLAIM_FIELDS = 20
 
@@ -18,6 +18,7 @@ _TYPES: dict[str, tuple[fields.Field[Any], str]] = {
     "date": (fields.Date(), "a date such as 2027-01-31"),
 }
 CHECKED_TYPES = tuple(_TYPES)
+TEXT_TYPES = ("text", "string", "single-line-text", "multi-line-text", "textarea", "phone", "address")
 
 
 class ClaimField(Struct, frozen=True):
@@ -30,7 +31,12 @@ class ClaimField(Struct, frozen=True):
         try:
             field.deserialize(answer)
         except ValidationError:
-            raise InvalidError(f"fields.{self.name} must be {wanted}.") from None
+            raise self.error(f"must be {wanted}.") from None
+
+    def error(
+        self, problem: str, kind: Callable[..., LaurelError] = InvalidError, code: str | None = None
+    ) -> LaurelError:
+        return kind("{field}.{name} {problem}", code, field=Field("fields"), name=self.name, problem=problem)
 
 
 def merged_fields(lists: Iterable[Iterable[ClaimField]]) -> tuple[ClaimField, ...]:

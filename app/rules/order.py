@@ -3,6 +3,8 @@
 It is written as a string, so that an index, a sort on disk and Python all agree on it.
 """
 
+from enum import Enum, auto
+
 from app.rules.scoring import Ranked, Rule, Score
 
 _COMPLEMENT = str.maketrans("0123456789", "9876543210")
@@ -10,17 +12,28 @@ _SIGN_OF_ZERO = ord("O")
 _TIE_BEGINS, _TIE_ENDS = ":", ";"
 
 
+class Criterion(Enum):
+    SCORE = auto()
+    SECOND_SCORE = auto()
+    EARLIEST = auto()
+    ENTRANT_ID = auto()
+
+
 def sort_key(rule: Rule, entrant: str, score: Score) -> str | None:
     """A string that sorts better entrants first; None for a score that the rule does not rank."""
-    if not is_ranked(rule, score):
-        return None
-    reached = _reached(score) if rule.earliest_wins_ties else ""
-    return f"{_result(rule, score)}{_TIE_BEGINS}{reached}{entrant}"
+    return "".join(_parts(rule, entrant, score)) if is_ranked(rule, score) else None
+
+
+def decided_by(rule: Rule, one: tuple[str, Score], other: tuple[str, Score]) -> Criterion | None:
+    """What puts one of two entrants ahead of the other. None if they share a rank."""
+    pairs = zip(Criterion, _parts(rule, *one), _parts(rule, *other), strict=True)
+    first = next(criterion for criterion, ours, theirs in pairs if ours != theirs)
+    return None if rule.joint_ranks and first not in (Criterion.SCORE, Criterion.SECOND_SCORE) else first
 
 
 def tie_bounds(rule: Rule, score: Score) -> tuple[str, str]:
     """The keys between which lie exactly the entrants with this score and second score."""
-    result = _result(rule, score)
+    result = "".join(_parts(rule, "", score)[:2])
     return result + _TIE_BEGINS, result + _TIE_ENDS
 
 
@@ -30,9 +43,15 @@ def is_ranked(rule: Rule, score: Score) -> bool:
     return rule.ranked is Ranked.ANY or score.value != 0
 
 
-def _result(rule: Rule, score: Score) -> str:
+def _parts(rule: Rule, entrant: str, score: Score) -> tuple[str, ...]:
+    """One for each `Criterion`."""
     direction = 1 if rule.lower_is_better else -1
-    return _sortable(direction * score.value) + _sortable(direction * score.second)
+    return (
+        _sortable(direction * score.value),
+        _sortable(direction * score.second),
+        _TIE_BEGINS + (_reached(score) if rule.earliest_wins_ties else ""),
+        entrant,
+    )
 
 
 def _reached(score: Score) -> str:

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct, structs
 
-from app.errors import ConflictError, InvalidError
+from app.errors import ConflictError
 from app.rules.claims import ClaimField
 from app.rules.prizes import Award, Reward
 
@@ -102,15 +102,15 @@ class Account(Struct, frozen=True, omit_defaults=True):
         answers = dict(self.answers)
         for name, answer in ((name, text.strip()) for name, text in given.items()):
             if name not in asked:
-                raise InvalidError(f"fields.{name} is not asked for; this prize asks for {list(asked)}.")
+                raise ClaimField(name).error(f"is not asked for; this prize asks for {list(asked)}.")
             if self.state not in UNPAID and answers.get(name, answer) != answer:
-                raise ConflictError(f"fields.{name} cannot change once paid.", "PAYOUT_ALREADY_CLAIMED")
+                raise asked[name].error("cannot change once paid.", ConflictError, "PAYOUT_ALREADY_CLAIMED")
             if answer and answer != answers.get(name):
                 asked[name].check(answer)
             answers[name] = answer
         account = structs.replace(self, answers=tuple(each for each in answers.items() if each[1]))
         if account.unanswered:
-            raise InvalidError(f"fields.{account.unanswered[0]} is required to claim this prize.")
+            raise asked[account.unanswered[0]].error("is required to claim this prize.")
         return account
 
     def approved(self) -> "Account":

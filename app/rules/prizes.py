@@ -1,17 +1,12 @@
 """Who wins what. Places count only the entrants who may win, so prizes pass down."""
 
 from collections import Counter
-from collections.abc import Sequence
 from enum import StrEnum
-from itertools import pairwise
 
 from msgspec import Struct, structs
 
-from app.errors import InvalidError
 from app.rules.claims import MOST_CLAIM_FIELDS, ClaimField, merged_fields
 from app.rules.numbers import SCALE, ZERO, Amount
-
-__all__ = ["Award", "ClaimField", "Prize", "PrizeList", "Reward", "TiePolicy", "check_prizes", "combined"]
 
 
 class TiePolicy(StrEnum):
@@ -150,23 +145,6 @@ def combined(*wins: Award | None) -> Award | None:
         claim_fields=merged_fields(part.claim_fields for part in parts),
         parts=parts,
     )
-
-
-def check_prizes(prizes: Sequence[Prize]) -> None:
-    for index, prize in enumerate(prizes):
-        if prize.last < prize.first:
-            raise InvalidError(f"prizes[{index}] runs backwards: its last position is before its first.")
-        if prize.reward.coins < 0 or prize.reward.xp < 0:
-            raise InvalidError(f"prizes[{index}] holds a negative amount; coins and xp must be 0 or more.")
-        if len({field.name for field in prize.claim_fields}) < len(prize.claim_fields):
-            raise InvalidError(f"prizes[{index}].customFields names a field twice.")
-    by_place = sorted(enumerate(prizes), key=lambda numbered: numbered[1].first)
-    for (index, prize), (other_index, other) in pairwise(by_place):
-        if other.first <= prize.last:
-            raise InvalidError(
-                f"prizes[{index}] and prizes[{other_index}] overlap at position {other.first}; "
-                "give each position one row."
-            )
 
 
 def _thing(pool: list[tuple[Prize, int]], tie_index: int) -> Prize | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bson import ObjectId
 
-from app.boards.board import Board, Kind
+from app.boards.board import Board
 from app.rules.calendar import Span
 from app.rules.instants import FOREVER
 from app.rules.scoring import Score
@@ -75,7 +75,7 @@ def oldest_waiting(community: ObjectId, states: Sequence[RunState], limit: int) 
 
 def awaits_runs(board: Board) -> bool:
     """Whether the board's oldest unarchived period is a week in which an undecided run may yet count."""
-    slot = next(board.unarchived(), None) if board.kind is Kind.RUN else None
+    slot = next(board.unarchived(), None) if board.awaits_verdicts else None
     if slot is None:
         return False
     query = {

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import accumulate, chain
 
 from bson import ObjectId
@@ -26,16 +25,14 @@ class Positions:
         self.cuts = current_cuts(self.tallies)
         self.sizes = bucket_sizes(self.tallies, self.cuts)
         self.first_keys = ("", *cut_keys(self.cuts))
-
-    @property
-    def total(self) -> int:
-        return self._starts[-1]
+        self._starts = list(accumulate(self.sizes, initial=0))
+        self.total = self._starts[-1]
 
     def before(self, key: str) -> int:
         """How many rows come before `key`, which need not be stored."""
-        return self.positions([key])[0]
+        return self.of_keys([key])[0]
 
-    def positions(self, keys: Sequence[str]) -> list[int]:
+    def of_keys(self, keys: Sequence[str]) -> list[int]:
         """`before` for each key, in one query."""
         buckets = [bucket_of(self.first_keys, key) - 1 for key in keys]
         counts = _union(
@@ -43,7 +40,7 @@ class Positions:
                 {"$match": self._between(self.first_keys[bucket], key)},
                 {"$group": {"_id": {"$literal": key}, "rows": {"$sum": 1}}},
             ]
-            for key, bucket in zip(keys, buckets, strict=True)
+            for key, bucket in dict(zip(keys, buckets, strict=True)).items()
         )
         within_bucket = {each["_id"]: each["rows"] for each in counts}
         return [
@@ -60,18 +57,12 @@ class Positions:
 
     def runs(self, wanted: Sequence[range]) -> list[list[Standing]]:
         """The rows at each run of positions, in one query."""
-        runs = [range(run.start, min(run.stop, self.total)) for run in wanted]
+        runs = [range(run.start, min(run.stop, self._starts[-1])) for run in wanted]
         stored = {each["key"]: each for each in _union(self._run(run) for run in set(runs) if run)}
         # A union promises no order, but keys sort as positions do.
         rows = unpack([stored[key] for key in sorted(stored)], list[Standing])
         at = dict(zip(sorted(set(chain(*runs))), rows, strict=False))
         return [[at[position] for position in run if position in at] for run in runs]
-
-    def onward(self, key: str, limit: int) -> list[Standing]:
-        return self._rows(self._between(key), 1, limit)
-
-    def above(self, key: str, limit: int) -> list[Standing]:
-        return self._rows(self._between("", key), -1, limit)[::-1]
 
     def count(self, start: str, end: str | None) -> int:
         return StandingDocument.collection().count_documents(self._between(start, end), hint=BY_KEY)
@@ -82,10 +73,6 @@ class Positions:
             self._between(start, end), {"_id": False, "key": True}, sort=[("key", 1)], skip=rows, hint=BY_KEY
         )
         return found["key"] if found else None
-
-    @cached_property
-    def _starts(self) -> list[int]:
-        return list(accumulate(self.sizes, initial=0))
 
     def _between(self, start: str, end: str | None = None) -> Raw:
         keys = {"$gte": start} if end is None else {"$gte": start, "$lt": end}
@@ -108,14 +95,6 @@ class Positions:
             {"$skip": min(down, up)},
             {"$limit": len(positions)},
         ]
-
-    def _rows(self, query: Raw, direction: int, limit: int) -> list[Standing]:
-        if limit <= 0:
-            return []
-        found = StandingDocument.collection().find(
-            query, sort=[("key", direction)], limit=limit, hint=BY_KEY, batch_size=limit + 1
-        )
-        return unpack(found.to_list(), list[Standing])
 
 
 def _union(parts: Iterable[list[Raw]]) -> list[Raw]:

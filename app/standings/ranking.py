@@ -73,8 +73,8 @@ class LiveRanking:
 
     def among(self, entrants: Sequence[str]) -> Page:
         with snapshot():
-            ranks, standings = self.ranks(), self._ranked(entrants)
-            found = sorted(zip(ranks.positions(list(standings)), standings.values(), strict=True))
+            ranks, standings = self.positions(), self.ranked(entrants)
+            found = sorted(zip(ranks.of_keys(list(standings)), standings.values(), strict=True))
             return Page(
                 [row for position, each in found for row in self.place(ranks, [each], position)], ranks.total
             )
@@ -85,10 +85,10 @@ class LiveRanking:
     def windows(self, wanted: Sequence[_Window]) -> list[Page]:
         """However many there are, they take four queries."""
         with snapshot():
-            ranks = self.ranks()
-            centres = self._ranked([each.entrant for each in wanted if isinstance(each, _Around)])
+            ranks = self.positions()
+            centres = self.ranked([each.entrant for each in wanted if isinstance(each, _Around)])
             positions = dict(
-                zip((each.entrant for each in centres.values()), ranks.positions(list(centres)), strict=True)
+                zip((each.entrant for each in centres.values()), ranks.of_keys(list(centres)), strict=True)
             )
             runs = [each if isinstance(each, range) else each.run(positions, ranks.total) for each in wanted]
             return [
@@ -99,7 +99,7 @@ class LiveRanking:
     def winners(self) -> Iterator[Row]:
         found: list[Row] = []
         with snapshot():
-            ranks = self.ranks()
+            ranks = self.positions()
             stride = min(self.table.terms.prizes.last_place + 10, STRIDE)
             offset = eligible = 0
             while offset < ranks.total:
@@ -115,7 +115,7 @@ class LiveRanking:
                 offset, stride = offset + stride, min(stride * 2, STRIDE)
         return iter(found)
 
-    def ranks(self) -> Positions:
+    def positions(self) -> Positions:
         return Positions(self.table.community, self.table.id)
 
     def place(self, ranks: Positions, run: Sequence[Standing], position: int) -> list[Row]:
@@ -151,7 +151,7 @@ class LiveRanking:
         )
         return Ahead(entrants, entrants - (ranks.excluded_before(key) if passes_down else 0))
 
-    def _ranked(self, entrants: Sequence[str]) -> dict[str, Standing]:
+    def ranked(self, entrants: Sequence[str]) -> dict[str, Standing]:
         """By key."""
         rows = load_rows(self.table.community, ((self.table.id, each) for each in set(entrants)))
         return {row.key: row for row in rows.values() if row.key}

@@ -1,7 +1,6 @@
 """One trip to the database on behalf of every thread that is waiting for the same thing."""
 
 import threading
-import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Generic, TypeVar
 
@@ -12,9 +11,6 @@ Q = TypeVar("Q")
 A = TypeVar("A")
 
 LARGEST_SHARED = 100
-MOST_PAUSES, PAUSE_SECONDS = 20, 0.0005
-
-_waking: set[object] = set()  # Callers of any joint that have their answer, and have yet to run.
 
 
 class _Caller(Generic[Q, A]):
@@ -43,9 +39,7 @@ class Coalescer(Generic[K, Q, A]):
             self._waiting.setdefault(key, []).append(caller)
         if must_wait:
             caller.wake.acquire()
-        _waking.discard(caller)
         if not caller.is_served:
-            _let_others_catch_up()
             self._lead(key)
         if caller.error:
             raise caller.error
@@ -72,27 +66,18 @@ class Coalescer(Generic[K, Q, A]):
         for caller in callers:
             caller.is_served = True
             if caller is not callers[0]:
-                _waking.add(caller)
                 caller.wake.release()
-
-
-def _let_others_catch_up() -> None:
-    """Threads that shared one trip will want the same next one. A lone request finds nobody to wait for."""
-    for _ in range(MOST_PAUSES):
-        if not _waking:
-            return
-        time.sleep(PAUSE_SECONDS)
 
 
 def shared_read(read: Callable[[K], A]) -> Callable[[K], A]:
     """Let concurrent callers of `read` share its result. Not for use inside a transaction."""
-    joint: Coalescer[K, None, A] = Coalescer(lambda key, requests: [read(key)] * len(requests))
-    return lambda key: joint(key, None)
+    coalescer: Coalescer[K, None, A] = Coalescer(lambda key, requests: [read(key)] * len(requests))
+    return lambda key: coalescer(key, None)
 
 
 def shared_lookup(look_up: Callable[[K, set[Q]], Mapping[Q, A]]) -> Callable[[K, set[Q]], dict[Q, A]]:
     """Let concurrent callers look their items up in one query, unless they are in a session or want many."""
-    joint: Coalescer[K, set[Q], Mapping[Q, A]] = Coalescer(
+    coalescer: Coalescer[K, set[Q], Mapping[Q, A]] = Coalescer(
         lambda key, requests: [look_up(key, set().union(*requests))] * len(requests)
     )
 
@@ -100,7 +85,7 @@ def shared_lookup(look_up: Callable[[K, set[Q]], Mapping[Q, A]]) -> Callable[[K,
         if not wanted:
             return {}
         is_alone = is_in_session.get() or len(wanted) > LARGEST_SHARED
-        found = look_up(key, wanted) if is_alone else joint(key, wanted)
+        found = look_up(key, wanted) if is_alone else coalescer(key, wanted)
         return {item: found[item] for item in wanted if item in found}
 
     return shared

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count, islice, repeat
 from typing import TypeVar
+from zlib import crc32
 
 import pymongo
 from bson import ObjectId
@@ -61,6 +62,11 @@ class Transaction:
         if self._issued * LANES >= TICKS_PER_TRANSACTION:
             raise OverflowError("Too many events for one transaction.")
         return self.tick - TICKS_PER_TRANSACTION + self._issued * LANES + self.lane
+
+
+def lane_of(name: str) -> int:
+    """Writes that keep to one lane never overlap, and the ledger holds them in the order of their commits."""
+    return crc32(name.encode()) % LANES
 
 
 def open_lanes(community: ObjectId) -> None:

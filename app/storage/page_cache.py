@@ -11,8 +11,7 @@ from app.storage.coalescing import Coalescer
 
 V = TypeVar("V")
 
-# With the time for which a reply may be repeated, this makes the second that a top page may be old.
-OLDEST_SECONDS = 0.8
+OLDEST_SECONDS = 1
 
 
 class _Entry(NamedTuple, Generic[V]):

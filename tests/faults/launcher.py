@@ -13,7 +13,7 @@ from werkzeug.serving import make_server
 
 from app.actions.payouts import payment
 from app.actions.periods import close, corrections
-from app.actions.scores import group_commit
+from app.actions.scores import events
 from app.application import create_app
 from app.cli.main import main
 from app.maintenance.startup import open_database
@@ -24,7 +24,7 @@ from tests.faults.steps import StepWatcher, Traps
 from tests.support.mongodb import HOST
 
 ACTIONS = {
-    "recording": group_commit.record,
+    "recording": events.record,
     "closing": close.close_next_period,
     "paying": payment.pay_some,
     "correcting": corrections.correct_period,

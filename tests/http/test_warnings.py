@@ -1,6 +1,5 @@
 """Input that has no effect is named in the reply, on every API that would otherwise drop it."""
 
-from app.http import draining
 from tests.support.console import Console, ok
 from tests.support.games import Game, board, entry
 from tests.support.runs import Player, answered, take_runs
@@ -32,8 +31,7 @@ def test_a_repeated_parameter_is_named(api):
     ]
 
 
-def test_a_shared_top_page_holds_only_the_warnings_of_each_request(api, monkeypatch):
-    monkeypatch.setattr(draining, "_running", {"another request"})
+def test_a_shared_top_page_holds_only_the_warnings_of_each_request(api):
     top = api.board()
     api.score(ann=0.1)
 

@@ -1,9 +1,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.rules.claims import ClaimField
 from app.rules.numbers import Amount
 from app.rules.payouts import Account, PayoutState
-from app.rules.prizes import Award, ClaimField, Reward
+from app.rules.prizes import Award, Reward
 
 
 def award(coins, xp=0, *asks):

@@ -3,8 +3,9 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.rules.claims import ClaimField
 from app.rules.numbers import ZERO, Amount
-from app.rules.prizes import ClaimField, Prize, PrizeList, Reward, TiePolicy
+from app.rules.prizes import Prize, PrizeList, Reward, TiePolicy
 from app.rules.ranks import Contender, placings, tie_sizes
 from app.rules.scoring import Rule
 

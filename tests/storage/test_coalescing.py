@@ -1,10 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
-from types import SimpleNamespace
 
 import pytest
 
-from app.storage import coalescing, page_cache
+from app.storage import page_cache
 from app.storage.coalescing import Coalescer
 from app.storage.page_cache import PageCache
 from tests.support.server import wait_until
@@ -29,36 +28,25 @@ def test_requests_that_arrive_during_a_trip_go_together_on_the_next():
         trips.append(sorted(requests))
         return gate.wait([request * 10 for request in requests])
 
-    joint = Coalescer(serve)
+    coalescer = Coalescer(serve)
     with ThreadPoolExecutor(4) as threads:
-        answers = [threads.submit(joint, "key", 1)]
+        answers = [threads.submit(coalescer, "key", 1)]
         gate.reached.wait()
-        answers += [threads.submit(joint, "key", request) for request in (2, 3, 4)]
-        wait_until(lambda: len(joint._waiting["key"]) == 3)
+        answers += [threads.submit(coalescer, "key", request) for request in (2, 3, 4)]
+        wait_until(lambda: len(coalescer._waiting["key"]) == 3)
         gate.opened.set()
 
     assert [answer.result() for answer in answers] == [10, 20, 30, 40]
     assert trips == [[1], [2, 3, 4]]
-    assert not coalescing._waking
-
-
-@pytest.mark.parametrize(("waking", "pauses"), [(set(), 0), ({"a stalled thread"}, coalescing.MOST_PAUSES)])
-def test_a_trip_waits_only_for_threads_that_are_waking_and_not_for_ever(monkeypatch, waking, pauses):
-    paused = []
-    monkeypatch.setattr(coalescing, "_waking", waking)
-    monkeypatch.setattr(coalescing, "time", SimpleNamespace(sleep=paused.append))
-
-    assert Coalescer(lambda _key, requests: requests)("key", "answer") == "answer"
-    assert len(paused) == pauses
 
 
 def test_a_failed_trip_does_not_hold_up_the_next():
-    joint = Coalescer(lambda _key, requests: [1 / request for request in requests])
+    coalescer = Coalescer(lambda _key, requests: [1 / request for request in requests])
 
     with pytest.raises(ZeroDivisionError):
-        joint("key", 0)
+        coalescer("key", 0)
 
-    assert joint("key", 2) == 0.5
+    assert coalescer("key", 2) == 0.5
 
 
 def test_a_value_is_made_again_only_when_its_stamp_changes():

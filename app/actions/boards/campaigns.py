@@ -16,7 +16,7 @@ from app.boards.warnings import schedule_warnings, setting_warnings
 from app.communities.community import Change, change
 from app.communities.fields import UserField
 from app.communities.groups import Group, unresolved
-from app.errors import ConflictError, InvalidError
+from app.errors import ConflictError, Field, InvalidError, Message
 from app.journal.audit import Actor, audit
 from app.rules.metrics import BUILT_IN
 from app.rules.prizes import PrizeList
@@ -28,7 +28,7 @@ EVENTS_REBUILT_AT_ONCE = 2_000
 
 class Saved(NamedTuple):
     board: Board
-    warnings: list[str]
+    warnings: list[Message]
 
 
 def create_campaign(actor: Actor, campaign: Campaign, position: int = 0) -> Saved:
@@ -75,7 +75,7 @@ def edit_campaign(
         if _what_counts(board) != _what_counts(before):
             board.build_for = changing.version
         audit(actor, "campaigns.update", board.id, slug=new.slug, changed=changed)
-        return Saved(board.publish(changing), schedule_warnings(before, board, changing.now) + warnings)
+        return Saved(board.publish(changing), [*schedule_warnings(before, board, changing.now), *warnings])
 
     board, warnings = change(actor.community, work)
     return Saved(build_if_small(board, EVENTS_REBUILT_AT_ONCE), warnings)
@@ -125,20 +125,23 @@ def _what_counts(board: Board) -> object:
 
 
 def _check_against_community(community: ObjectId, campaign: Campaign, board: Board | None = None) -> None:
-    for name, metric in (("rankBy", campaign.metric), ("tieBreakField", campaign.tie_metric)):
+    for name, metric in (("metric", campaign.metric), ("tie_metric", campaign.tie_metric)):
         if metric is not None and metric not in BUILT_IN:
             field = UserField.first(community=community, key=metric)
             if not (field and field.is_numerical):
-                choices = f"{', '.join(BUILT_IN)} or the key of a numerical user field"
-                detail = f"Invalid {name} value: {metric}. Use {choices}."
-                raise InvalidError(detail, "UNKNOWN_METRIC")
+                sentence = "Invalid {field} value: {sent}. Use {known} or the key of a numerical user field."
+                raise InvalidError(
+                    sentence, "UNKNOWN_METRIC", field=Field(name), sent=metric, known=", ".join(BUILT_IN)
+                )
     if Group.how_many(community=community, id__in=list(campaign.groups)) < len(campaign.groups):
         raise unresolved("A role or tag that has just been deleted")
     others = {"id__ne": board.id} if board else {}
     if _campaigns(community, name=campaign.name, **others).only("id").first():
-        raise ConflictError("Custom leaderboard name is already exists!", "NAME_TAKEN")
+        raise ConflictError("Another campaign has this name.", "NAME_TAKEN", field=Field("name"))
     if _campaigns(community, owner="", slug=campaign.slug, **others).only("id").first():
-        raise ConflictError(f"Leaderboard slug already exists: {campaign.slug}", "SLUG_TAKEN")
+        raise ConflictError(
+            "Another campaign has the slug {slug}.", "SLUG_TAKEN", field=Field("slug"), slug=campaign.slug
+        )
 
 
 def _move(changing: Change, board: Board, position: int, last: int) -> bool:

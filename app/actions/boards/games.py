@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from bson import ObjectId
 
-from app.actions.scores.own_submissions import lane_of
 from app.boards.board import Board, Kind
 from app.boards.catalog import Catalog, catalog
 from app.boards.game import Address, GameBoard
@@ -18,7 +17,7 @@ from app.ledger.reading import count_events
 from app.rules.exact_json import to_json
 from app.rules.instants import EPOCH
 from app.storage.clock import clock
-from app.storage.lanes import take_lane
+from app.storage.lanes import lane_of, take_lane
 from app.storage.transactions import transact
 
 MOST_BOARDS = 2_000

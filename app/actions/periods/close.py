@@ -1,12 +1,11 @@
 """Closing a period: freeze, pass the barrier, recount from the ledger, publish. Any step may be repeated."""
 
 from contextlib import suppress
-from datetime import datetime
 from functools import partial
 
 from bson import ObjectId
 
-from app.boards.board import Board, Kind
+from app.boards.board import Board
 from app.communities.community import Change, change
 from app.errors import ConflictError
 from app.journal.outbox import announce
@@ -20,46 +19,60 @@ from app.storage.clock import clock
 from app.storage.lanes import pass_barrier
 from app.storage.transactions import in_order
 
+MOST_FROZEN_AT_ONCE = 100
+
 
 def close_next_period(community: ObjectId, board_id: ObjectId) -> Period | None:
-    """Archive the board's oldest period, once its grace has passed and none of its runs is undecided.
-
-    None also if another worker gets there first.
-    """
-    began = clock.now()
-    due = Board.collection().find_one({"_id": board_id, "close_at": {"$lte": began}}, ["kind"])
-    if due is None:
+    """Archive the board's oldest period, if it is due. None also if another worker gets there first."""
+    frozen = {"community": community, "board": board_id, "state": PeriodState.CLOSING, "horizon__ne": None}
+    period = Period.first(**frozen)
+    if period is None:
+        _freeze_due_periods(community, board_id)
+        period = Period.first(**frozen)
+    if period is None:
         return None
-    if due["kind"] == Kind.RUN:
-        # Once past the deadline and the barrier, every run that came in time for the week is stored.
-        pass_barrier(community)
-    frozen = change(community, partial(_freeze, board_id=board_id, began=began))
-    if frozen is None:
-        return None
-    board, period = frozen
-    table = period.table(board)
-    with in_order(), suppress(ConflictError):
-        horizon = pass_barrier(community)
-        rulings = Rulings(status_at=period.frozen_at or period.end, voids_through=horizon)
-        with attempt(period, table.under(rulings, table.terms.prizes)) as revision:
-            return change(community, partial(_publish, revision=revision))
+    table = period.table(Board.one(id=board_id))
+    rulings = Rulings(status_at=period.frozen_at or period.end, voids_through=period.horizon or 0)
+    with (
+        in_order(),
+        suppress(ConflictError),
+        attempt(period, table.under(rulings, table.terms.prizes)) as revision,
+    ):
+        return change(community, partial(_publish, revision=revision))
     return None
 
 
-def _freeze(changing: Change, board_id: ObjectId, began: datetime) -> tuple[Board, Period] | None:
-    board = Board.one(id=board_id)
-    slot = next(board.unarchived(), None)
-    if slot is None or board.close_at is None or changing.now < board.close_at:
-        return None
-    if slot.span.end <= board.frozen_until:
-        return board, Period.one(id=board.period_id(slot.span))
-    if board.kind is Kind.RUN and (began < board.close_at or awaits_runs(board)):
-        return None
-    period = Period.unfrozen(board, slot, changing.now)
-    period.state, period.frozen_at = PeriodState.CLOSING, changing.now
-    period.requires_approval, period.is_approved = board.requires_approval, not board.holds_payouts(slot)
-    board.frozen_until = slot.span.end
-    return board.publish(changing), period.insert()
+def _freeze_due_periods(community: ObjectId, board_id: ObjectId) -> None:
+    """Boards that end together share this board's freeze and barrier."""
+    due = {"community": community, "close_at__lte": clock.now()}
+    if not (first := Board.first(id=board_id, **due)):
+        return
+    unfrozen = {"$expr": {"$eq": ["$frozen_until", "$archived_until"]}}
+    boards = [first, *Board.some(0, MOST_FROZEN_AT_ONCE - 1, id__ne=board_id, __raw__=unfrozen, **due)]
+    if any(board.awaits_verdicts for board in boards):
+        # Once past the deadline and the barrier, all that came in time and may yet count is stored.
+        pass_barrier(community)
+
+    def freeze(changing: Change) -> list[ObjectId]:
+        still_due = list(Board.each(id__in=[board.id for board in boards], **due))
+        return [period for board in still_due if (period := _freeze(changing, board))]
+
+    if periods := change(community, freeze):
+        Period.objects(id__in=periods, horizon=None).update(horizon=pass_barrier(community))
+
+
+def _freeze(changing: Change, board: Board) -> ObjectId | None:
+    slot = next(board.unarchived())
+    if slot.span.end > board.frozen_until:
+        if awaits_runs(board):
+            return None
+        period = Period.unfrozen(board, slot, changing.now)
+        period.state, period.frozen_at = PeriodState.CLOSING, changing.now
+        period.requires_approval, period.is_approved = board.requires_approval, not board.holds_payouts(slot)
+        period.insert()
+        board.frozen_until = slot.span.end
+        board.publish(changing)
+    return board.period_id(slot.span)
 
 
 def _publish(changing: Change, revision: Revision) -> Period:

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from app.actions.payouts.payment import BATCH, revised_payouts, sync_payouts
 from app.boards.board import Board
-from app.errors import InvalidError
+from app.errors import Field, InvalidError
 from app.journal.audit import Actor, audit
 from app.journal.outbox import announce
 from app.results.archive import Revision, find_revision, rows_of
@@ -65,7 +65,11 @@ def correct_period(
     if correction.based_on not in (None, number):
         raise superseded(period)
     if set(correction.disqualify) & set(correction.reinstate):
-        raise InvalidError("disqualify and reinstate name the same member; keep them in one list.")
+        raise InvalidError(
+            "{field} and {other} name the same member; keep them in one list.",
+            field=Field("disqualify"),
+            other=Field("reinstate"),
+        )
     sync_payouts(period.id)
     old = find_revision(period, number)
     rows = old.prizes.prizes if correction.prizes is None else correction.prizes
@@ -106,7 +110,9 @@ def _outlook(period: Period, old: Revision, new: Revision, changes: Differences)
 def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:
     if correction.as_of is not None:
         if not old.voids_through <= correction.as_of <= horizon:
-            raise InvalidError("asOf is not from a preview of this revision. Preview it again.")
+            raise InvalidError(
+                "{field} is not from a preview of this revision. Preview it again.", field=Field("as_of")
+            )
         horizon = correction.as_of
     return structs.replace(
         old,

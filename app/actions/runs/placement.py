@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection
 from typing import TypeVar
-from zlib import crc32
 
 from bson import ObjectId
 
@@ -10,22 +9,24 @@ from app.actions.scores.ingest import ingest
 from app.actions.scores.submissions import Naming, Submission
 from app.boards.catalog import Catalog
 from app.journal.outbox import announce
+from app.rules.order import sort_key
 from app.rules.scoring import Action
 from app.runs.notices import run_provisional
-from app.runs.own_view import OwnView
 from app.runs.run import Placement, Run, RunState, Status
 from app.runs.series import Series
 from app.runs.settings import run_setup
 from app.runs.undecided import OwnRuns
+from app.standings.positions import Positions
 from app.standings.tables import period_table
-from app.storage.lanes import LANES, Transaction, in_lane
+from app.standings.what_if import WhatIfRanking
+from app.storage.lanes import Transaction, in_lane, lane_of
 
 T = TypeVar("T")
 
 
 def in_players_lane(community: ObjectId, entrant: str, work: Callable[[Transaction], T]) -> T:
     """One player's runs take turns, so that each is judged against all that came before it."""
-    return in_lane(community, work, crc32(entrant.encode()) % LANES)
+    return in_lane(community, work, lane_of(entrant))
 
 
 def place(txn: Transaction, boards: Catalog, run: Run) -> None:
@@ -67,14 +68,19 @@ def _placement(boards: Catalog, series: Series, run: Run, earlier: OwnRuns, dept
     slot = board.timeline.at(run.ended_at)
     if slot is None or (run.is_late and series is Series.WEEKLY):
         return Placement(Status.LATE, improved=False)
-    view = OwnView(period_table(board, slot), run.entrant, earlier.results(series, slot.span))
-    offered, held = view.keyed(run.result), view.best
-    best = held if held and held.key <= offered.key else offered
+    table = period_table(board, slot)
+    held = WhatIfRanking(table, run.entrant, earlier.results(series, slot.span))
+    offered = sort_key(table.terms.rule, run.entrant, run.result) or ""
+    best = held.best if held.best and (held.best.key or "") <= offered else None
+    rank, best_rank = (
+        1 + ahead
+        for ahead in Positions(table.community, table.id).of_keys([offered, (best and best.key) or offered])
+    )
     # Measured against the public best: should a better provisional run be rejected, this one takes its place.
-    would_show = view.public is None or offered.key < view.public.key
+    would_show = held.stored is None or offered < (held.stored.key or "")
     return Placement(
-        status=Status.PROVISIONAL if would_show and view.rank(offered) <= depth else Status.ACCEPTED,
-        rank=view.rank(best),
-        best=best.score.value,
-        improved=held is None or offered.score.value > held.score.value,
+        status=Status.PROVISIONAL if would_show and rank <= depth else Status.ACCEPTED,
+        rank=best_rank,
+        best=(best.score if best else run.result).value,
+        improved=held.best is None or run.result.value > held.best.score.value,
     )

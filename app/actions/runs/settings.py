@@ -45,6 +45,7 @@ def _turn_on(changing: Change) -> RunSetup:
             kind=Kind.RUN,
             slug=series.value,
             name=NAMES[series],
+            awaits_verdicts=True,
             grace_seconds=int(GRACE.total_seconds()),
         ).publish(changing)
     return RunSetup(id=changing.community, settings=RunSettings(), ticket_key=secrets.token_bytes(32))

@@ -3,29 +3,22 @@
 from dataclasses import dataclass
 
 from app.actions.boards.console import check_id, find_console_board
-from app.actions.scores.own_submissions import (
-    Plan,
-    apply,
-    carry_out,
-    lane_of,
-    open_instant,
-    open_ranking,
-    submission_to,
-)
+from app.actions.scores.group_commit import Plan, Write, commit
+from app.actions.scores.ingest import ingest
+from app.actions.scores.submissions import Outcome, submission_to
 from app.boards.board import Board
 from app.boards.catalog import Catalog, catalog
 from app.boards.console import ConsoleBoard
 from app.errors import NotFoundError
 from app.journal.audit import Actor, audit
-from app.queries.periods import period_ranking
+from app.queries.periods import open_ranking, period_ranking
 from app.results.periods import find_period
 from app.rules.exact_json import JsonText
 from app.rules.numbers import ZERO, Amount
 from app.rules.scoring import Action, Score
 from app.standings.ranking import Page
-from app.standings.updates import Step
 from app.storage.clock import clock
-from app.storage.lanes import Transaction, in_lane
+from app.storage.lanes import Transaction, in_lane, lane_of
 
 LONGEST_USER_ID = 256
 
@@ -55,20 +48,20 @@ def submit_record(actor: Actor, slug: str, record: Record) -> Score:
         )
         return Plan([submission], conclude)
 
-    def conclude(steps: list[Step]) -> Score:
-        target, held = f"{slug}/{record.user_id}", steps[0].after
+    def conclude(outcomes: list[Outcome]) -> Score:
+        target, held = f"{slug}/{record.user_id}", outcomes[0].step.after
         audit(actor, "leaderboards.record.submit", target, score=record.score, subscore=record.subscore)
         assert held is not None
         return held.score
 
-    return carry_out(actor.community, lane_of(record.user_id), plan)
+    return commit(actor.community, Write(plan), lane_of(record.user_id))
 
 
 def delete_record(actor: Actor, slug: str, user_id: str) -> None:
     def work(txn: Transaction) -> None:
         boards = catalog(txn.community)
         removal = submission_to(find_console_board(boards, slug), user_id, txn.now, action=Action.REMOVE)
-        if apply(txn, boards, [removal])[0].before is None:
+        if ingest(txn, [removal], boards=boards)[0].step.before is None:
             raise NotFoundError(f"the leaderboard {slug} has no record of {user_id}", "RECORD_NOT_FOUND")
         audit(actor, "leaderboards.record.delete", f"{slug}/{user_id}")
 
@@ -77,6 +70,6 @@ def delete_record(actor: Actor, slug: str, user_id: str) -> None:
 
 def ranked_records(board: Board, offset: int, limit: int, period: str | None = None) -> Page:
     """Of the open period, unless `period` names another."""
-    now = open_instant(board, clock.now())
+    now = board.open_instant(clock.now())
     ranking = period_ranking(board, find_period(board, period, now)) if period else open_ranking(board, now)
     return ranking.page(offset, limit)

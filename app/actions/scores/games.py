@@ -7,20 +7,16 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from app.actions.boards.games import find_game_board, owner_of
-from app.actions.scores.own_submissions import (
-    Plan,
-    apply,
-    carry_out,
-    lane_of,
-    open_ranking,
-    submission_to,
-)
+from app.actions.scores.group_commit import Plan, Write, commit
+from app.actions.scores.ingest import ingest
+from app.actions.scores.submissions import Outcome, submission_to
 from app.boards.board import Board
 from app.boards.catalog import Catalog
 from app.boards.game import Address, GameBoard, ValueKind
 from app.communities.credentials import Credential
 from app.communities.nonces import UNSTAMPED, Stamp
 from app.errors import InvalidError, LaurelError, NotFoundError
+from app.queries.periods import open_ranking
 from app.rules.exact_json import JsonText
 from app.rules.instants import to_millis
 from app.rules.numbers import Amount
@@ -28,7 +24,7 @@ from app.rules.scoring import Action, Payload
 from app.standings.ranking import Page, Row
 from app.standings.updates import Step
 from app.storage.clock import clock
-from app.storage.lanes import Transaction
+from app.storage.lanes import Transaction, lane_of
 from app.storage.transactions import snapshot
 
 MOST_ENTRIES = 10_000
@@ -85,7 +81,8 @@ def file_entries(
             if isinstance(board, Board)
         ]
 
-        def conclude(steps: list[Step]) -> list[Filing | LaurelError]:
+        def conclude(outcomes: list[Outcome]) -> list[Filing | LaurelError]:
+            steps = [each.step for each in outcomes]
             taken = zip((board for board in found if isinstance(board, Board)), steps, strict=True)
             for board in {board for board, step in taken if step.before is None}:
                 _prune(txn, boards, board)
@@ -95,7 +92,7 @@ def file_entries(
         return Plan(submissions, conclude)
 
     # One lane for each owner, or two batches could both take a board's last free place.
-    return carry_out(key.community, lane_of(owner), plan)
+    return commit(key.community, Write(plan), lane_of(owner))
 
 
 def read_entries(board: Board, offset: int, limit: int, player: str | None = None) -> Reading:
@@ -123,8 +120,7 @@ def _filing(step: Step) -> Filing:
 
 def _prune(txn: Transaction, boards: Catalog, board: Board) -> None:
     """Remove the worst rows, down to what a board holds. Removals are events, so that a recount agrees."""
-    ranks = open_ranking(board, txn.now).ranks()
+    ranks = open_ranking(board, txn.now).positions()
     if worst := ranks.at(MOST_ENTRIES, ranks.total - MOST_ENTRIES):
-        apply(
-            txn, boards, [submission_to(board, row.entrant, txn.now, action=Action.REMOVE) for row in worst]
-        )
+        removals = [submission_to(board, row.entrant, txn.now, action=Action.REMOVE) for row in worst]
+        ingest(txn, removals, boards=boards)

@@ -1,182 +1,97 @@
-"""Recording events. Small requests share a commit; a large one is spread over the lanes.
+"""Group commit: writes that arrive during a commit go together in the next, as far as their rows fit."""
 
-Size goes by the rows that are written, since one event may feed one table or thousands.
-"""
-
-import random
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import partial
 from itertools import accumulate, islice, takewhile
-from zlib import crc32
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from bson import ObjectId
 from pymongo.errors import ConnectionFailure
 
 from app.actions.scores.ingest import ingest
-from app.actions.scores.submissions import Naming, Outcome, Submission
+from app.actions.scores.submissions import Outcome, Submission
 from app.boards.catalog import Catalog, catalog
-from app.communities.directory import Directory
-from app.communities.members import Member
-from app.errors import ConflictError, InvalidError, UnavailableError
-from app.rules.metrics import REFERRALS
-from app.rules.names import search_key
-from app.rules.numbers import Amount
-from app.rules.scoring import Action
+from app.errors import LaurelError, UnavailableError
 from app.standings.fanout import rows_written
-from app.storage.clock import clock
 from app.storage.coalescing import Coalescer
-from app.storage.lanes import LANES, Transaction, in_lane
+from app.storage.lanes import Transaction, in_lane
 
-MOST_SUBMISSIONS = 1_000
-LARGEST_JOINED = 100
+T = TypeVar("T")
+
 # Small enough to end within the 12 s that MongoDB allows, with room for an overloaded machine.
 ROWS_PER_TRANSACTION = 2_500
-ROWS_PER_REQUEST = 2_000_000
-
-_Answer = list[Outcome] | Exception | None
-"""None for a request that is too large for one transaction."""
 
 
-def record(
-    community: ObjectId, submissions: Sequence[Submission], most_rows: int | None = None
-) -> list[Outcome]:
-    """Returns once what it reports has reached a majority. One bad submission fails no other.
+class Plan(NamedTuple, Generic[T]):
+    submissions: Sequence[Submission]
+    conclude: Callable[[list[Outcome]], T]
+    """Finishes the work in the same transaction, and gives the answer."""
 
-    A batch that has to be split is refused whole if it would write more than `most_rows`.
-    """
-    if not submissions:
-        return []
-    answer = _joint_commit(community, submissions) if len(submissions) <= LARGEST_JOINED else None
+
+class Write(NamedTuple, Generic[T]):
+    plan: Callable[[Transaction, Catalog], Plan[T]]
+    """It may refuse the request by raising, before it has written anything."""
+    events: Sequence[Submission] = ()
+    """Those that may each feed many boards, by which the write is sized."""
+
+
+class TooLargeError(Exception):
+    """A write has to be split over several transactions."""
+
+
+def commit(community: ObjectId, write: Write[T], lane: int | None = None) -> T:
+    answer: T | Exception = _queue((community, lane), write)
     if isinstance(answer, Exception):
         raise answer
-    if answer is not None:
-        return answer
-    if most_rows:
-        _check_size(community, submissions, most_rows)
-    return _record_across_lanes(community, submissions)
+    return answer
 
 
-def record_referral(referrer: Member, referee: Member, completed_at: datetime | None) -> Outcome:
-    if referrer.id == referee.id:
-        raise InvalidError("referee must be another member than referrer.")
-    key = f"referee:{referee.entrant}"
-    submission = Submission(f"_id:{referrer.id}", REFERRALS, Amount.of(1), occurred_at=completed_at, key=key)
-    (outcome,) = record(referrer.community, [submission])
-    if isinstance(outcome.error, ConflictError):
-        raise ConflictError("This referee has been referred already.", "REFERRAL_EXISTS")
-    return outcome
-
-
-def _check_size(community: ObjectId, submissions: Sequence[Submission], most_rows: int) -> None:
-    sizes = list(_sizes(catalog(community), submissions, clock.now()))
-    if sum(sizes) > most_rows:
-        raise InvalidError(
-            f"These events feed so many leaderboards and time filters that they would write {sum(sizes):,} "
-            f"rows, and a request writes at most {most_rows:,}. None was stored: "
-            f"send at most {most_rows // max(sizes):,} at a time.",
-            "TOO_MANY_ROWS",
-        )
-
-
-def _sizes(boards: Catalog, submissions: Iterable[Submission], now: datetime) -> Iterator[int]:
+def row_counts(boards: Catalog, submissions: Iterable[Submission], now: datetime) -> Iterator[int]:
     return (rows_written(boards, each.metric, each.occurred_at or now, now) for each in submissions)
 
 
-def _how_many_fit(sizes: Iterable[int]) -> int:
-    return len(list(takewhile(lambda total: total <= ROWS_PER_TRANSACTION, accumulate(sizes))))
+def how_many_fit(rows: Iterable[int]) -> int:
+    return len(list(takewhile(lambda total: total <= ROWS_PER_TRANSACTION, accumulate(rows))))
 
 
-def _ingest(
-    txn: Transaction, boards: Catalog, submissions: Sequence[Submission], default_time: datetime | None = None
-) -> list[Outcome]:
-    """Without the steps, which would keep every row in memory until the request ends."""
-    outcomes = ingest(txn, submissions, default_time, boards)
-    return [Outcome(each.event, each.is_duplicate, each.error) for each in outcomes]
-
-
-def _commit_together(community: ObjectId, requests: list[Sequence[Submission]]) -> list[_Answer]:
-    answers: list[_Answer] = []
-    while waiting := requests[len(answers) :]:
-        answers += _commit_leading(community, waiting)
+def _commit_all(where: tuple[ObjectId, int | None], writes: list[Write[Any]]) -> list[Any]:
+    answers: list[Any] = []
+    while waiting := writes[len(answers) :]:
+        answers += _commit_leading(*where, waiting)
     return answers
 
 
-def _commit_leading(community: ObjectId, requests: list[Sequence[Submission]]) -> Sequence[_Answer]:
-    """Answer the first request, and as many more as fit in its transaction."""
+def _commit_leading(community: ObjectId, lane: int | None, writes: list[Write[Any]]) -> list[Any]:
+    """Answer the first write, and as many more as fit in its transaction."""
     has_reached_commit = False
 
-    def work(txn: Transaction) -> list[_Answer]:
+    def work(txn: Transaction) -> list[Any]:
         nonlocal has_reached_commit
-        has_reached_commit = False
-        boards = catalog(community)
-        taken = requests[: _how_many_fit(sum(_sizes(boards, each, txn.now)) for each in requests)]
-        if not taken and len(requests[0]) > 1:
-            return [None]
-        taken = taken or requests[:1]
-        outcomes = iter(_ingest(txn, boards, [submission for each in taken for submission in each]))
+        has_reached_commit, boards = False, catalog(community)
+        fitting = how_many_fit(sum(row_counts(boards, each.events, txn.now)) for each in writes)
+        if not fitting and len(writes[0].events) > 1:
+            return [TooLargeError()]
+        plans = [_plan_or_refusal(each, txn, boards) for each in writes[: fitting or 1]]
+        outcomes = iter(ingest(txn, [each for plan in plans for each in plan.submissions], boards=boards))
+        answers = [plan.conclude(list(islice(outcomes, len(plan.submissions)))) for plan in plans]
         has_reached_commit = True
-        return [list(islice(outcomes, len(each))) for each in taken]
+        return answers
 
     try:
-        return in_lane(community, work)
+        return in_lane(community, work, lane)
     except Exception as error:
-        # Before the commit nothing is stored, so each request can be tried alone and only the culprit fails.
-        if (
-            len(requests) == 1
-            or has_reached_commit
-            or isinstance(error, ConnectionFailure | UnavailableError)
-        ):
-            return [error] * len(requests)
-        return [_commit_leading(community, [request])[0] for request in requests]
+        # Before the commit nothing is stored, so each write can be tried alone and only the culprit fails.
+        if len(writes) == 1 or has_reached_commit or isinstance(error, ConnectionFailure | UnavailableError):
+            return [error] * len(writes)
+        return [_commit_leading(community, lane, [each])[0] for each in writes]
 
 
-_joint_commit = Coalescer(_commit_together)
+def _plan_or_refusal(write: Write[Any], txn: Transaction, boards: Catalog) -> Plan[Any]:
+    try:
+        return write.plan(txn, boards)
+    except LaurelError as error:
+        refusal = error
+        return Plan((), lambda _: refusal)
 
 
-def _record_across_lanes(community: ObjectId, submissions: Sequence[Submission]) -> list[Outcome]:
-    """Split by entrant, so that two large batches never meet on a row.
-
-    The lanes take turns, a transaction each, which leaves every lane free for others most of the time.
-    """
-    outcomes: dict[int, Outcome] = {}
-    default_time: datetime | None = None
-
-    def work(txn: Transaction, indexes: list[int]) -> tuple[list[Outcome], datetime]:
-        boards, waiting = catalog(community), [submissions[index] for index in indexes]
-        now = default_time or txn.now
-        count = _how_many_fit(_sizes(boards, waiting, now)) or 1
-        return _ingest(txn, boards, waiting[:count], now), now
-
-    parts = deque(_parts(community, submissions).items())
-    random.shuffle(parts)
-    while parts:
-        lane, indexes = parts.popleft()
-        admitted, default_time = in_lane(community, partial(work, indexes=indexes), lane)
-        outcomes.update(zip(indexes, admitted, strict=False))
-        if rest := indexes[len(admitted) :]:
-            parts.append((lane, rest))
-    return [outcomes[index] for index in range(len(submissions))]
-
-
-def _parts(community: ObjectId, submissions: Sequence[Submission]) -> dict[int, list[int]]:
-    """The indexes for each lane. Submissions whose order matters to each other stay together."""
-    names = _one_name_each(community, submissions)
-    parts = defaultdict(list)
-    lane_of_key: dict[tuple[str, str], int] = {}
-    for index, submission in enumerate(submissions):
-        lane = crc32(search_key(names.get(submission.entrant, submission.entrant)).encode()) % LANES
-        if submission.key:
-            lane = lane_of_key.setdefault((submission.metric, submission.key), lane)
-        parts[lane].append(index)
-    return parts
-
-
-def _one_name_each(community: ObjectId, submissions: Sequence[Submission]) -> dict[str, str]:
-    """One member may be named in several ways, which matters only if more than sums are at stake."""
-    if all(each.action in (Action.ADD, Action.SUBTRACT) for each in submissions):
-        return {}
-    references = {each.entrant for each in submissions if each.naming is not Naming.ENTRANT}
-    directory = Directory(community, references)
-    return {each: fits[0].username for each in references if (fits := directory.fitting(each))}
+_queue = Coalescer(_commit_all)

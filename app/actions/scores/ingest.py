@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from bson import ObjectId
-from msgspec import structs
 
+from app.actions.members.newcomers import Newcomers
 from app.actions.scores.submissions import (
     Naming,
     Outcome,
@@ -13,13 +13,12 @@ from app.actions.scores.submissions import (
     check_metric,
     check_repeat,
     check_time,
-    username_for,
 )
 from app.boards.catalog import Catalog, catalog
-from app.communities.directory import Directory, split_reference, unknown_member
+from app.communities.directory import unknown_member
 from app.communities.fields import user_fields
-from app.communities.members import Member, insert_members, new_members
-from app.errors import ConflictError, LaurelError
+from app.communities.members import Member
+from app.errors import LaurelError
 from app.ledger.events import Cause, Event
 from app.ledger.reading import events_with_keys
 from app.ledger.writing import append
@@ -44,7 +43,7 @@ def ingest(
     outcomes = [intake.judge(submission) for submission in submissions]
     fresh = [outcome for outcome in outcomes if outcome.event and not outcome.is_duplicate]
     events = [outcome.accepted() for outcome in fresh]
-    insert_members(intake.newcomers)
+    intake.directory.save()
     append(txn, events)
     for outcome, steps in zip(fresh, apply_events(txn, intake.router, events, intake.members), strict=True):
         outcome.steps = steps
@@ -58,12 +57,11 @@ class _Intake:
         self._txn, self._default_time = txn, default_time
         self.router = Router(boards, txn.now)
         self._fields = user_fields(txn.community, boards.version)
-        self._directory = Directory(txn.community, _references(submissions))
+        named = {each.entrant for each in submissions if each.naming is not Naming.ENTRANT}
+        creatable = {each.entrant for each in submissions if each.naming is Naming.MEMBER_OR_NEW}
+        self.directory = Newcomers(txn.community, named, creatable)
         self._by_key = events_with_keys(txn.community, {(s.metric, s.key) for s in submissions if s.key})
-        self._blanks: list[Member] = []
-        self._unknown = {s.entrant for s in submissions if s.naming is Naming.MEMBER_OR_NEW}
         self.members: dict[str, Member] = {}
-        self.newcomers: list[Member] = []
 
     def judge(self, submission: Submission) -> Outcome:
         try:
@@ -76,29 +74,20 @@ class _Intake:
         entrant: str | None = submission.entrant
         if submission.naming is not Naming.ENTRANT:
             check_metric(submission, self._fields)
-            member = self._directory.get(submission.entrant)
+            member = self.directory.get(submission.entrant)
             if member is None and submission.naming is Naming.MEMBER:
                 raise unknown_member(submission.entrant)
             entrant = self.members.setdefault(member.entrant, member).entrant if member else None
         if submission.key and (first := self._by_key.get((submission.metric, submission.key))):
             check_repeat(submission, entrant, first)
             return Outcome(first, is_duplicate=True)
-        event = self._event(submission, entrant or self._newcomer(submission.entrant).entrant)
+        if entrant is None:
+            member = self.directory.make(submission.entrant)
+            entrant = self.members.setdefault(member.entrant, member).entrant
+        event = self._event(submission, entrant)
         if submission.key:
             self._by_key[submission.metric, submission.key] = event
         return Outcome(event)
-
-    def _newcomer(self, reference: str) -> Member:
-        username, external_id = username_for(reference)
-        if self._directory.get(f"username:{username}"):
-            raise ConflictError(f"Another member has the username {username}.", "USER_EXISTS")
-        if not self._blanks:
-            wanted = sum(not self._directory.fitting(each) for each in self._unknown)
-            self._blanks = new_members(self._txn.community, wanted, self._txn.now)[::-1]
-        member = structs.replace(self._blanks.pop(), username=username, external_id=external_id)
-        self._directory.add(member)
-        self.newcomers.append(member)
-        return self.members.setdefault(member.entrant, member)
 
     def _event(self, submission: Submission, entrant: str) -> Event:
         txn, metric = self._txn, submission.metric
@@ -125,9 +114,3 @@ class _Intake:
             late=() if cause is Cause.SPENT else self.router.lateness(metric, occurred_at, arrived_at),
             cause=cause,
         )
-
-
-def _references(submissions: Sequence[Submission]) -> set[str]:
-    named = {each.entrant for each in submissions if each.naming is not Naming.ENTRANT}
-    new = (split_reference(each.entrant) for each in submissions if each.naming is Naming.MEMBER_OR_NEW)
-    return named | {f"username:{text}" for kind, text in new if kind == "externalId"}

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
+from typing import Any
 
 from msgspec import Struct
 
-from app.communities.directory import split_reference, unknown_member
+from app.boards.board import Board
 from app.communities.fields import UserField
-from app.errors import ConflictError, InvalidError, LaurelError
+from app.errors import ConflictError, Field, InvalidError, LaurelError
 from app.ledger.events import Event
 from app.rules.instants import as_stored
 from app.rules.metrics import BUILT_IN, COINS, XP
@@ -17,8 +18,6 @@ from app.rules.numbers import ZERO, Amount
 from app.rules.scoring import Action, Payload
 from app.standings.tables import FURTHEST_AHEAD
 from app.standings.updates import Step
-
-LONGEST_USERNAME = 100
 
 
 class Naming(Enum):
@@ -47,6 +46,12 @@ class Submission(Struct, frozen=True):
     breaks_ties: bool = False
 
 
+def submission_to(board: Board, entrant: str, now: datetime, **content: Any) -> Submission:
+    """For a board that takes its own submissions, which occur as they arrive."""
+    occurred_at = board.open_instant(now)
+    return Submission(entrant, board.terms.metric, occurred_at=occurred_at, naming=Naming.ENTRANT, **content)
+
+
 @dataclass
 class Outcome:
     event: Event | None = None
@@ -59,6 +64,12 @@ class Outcome:
         if self.event is None:
             raise self.error or AssertionError("An outcome holds an event or an error.")
         return self.event
+
+    @property
+    def step(self) -> Step:
+        """Of a board's own submission, which no other board ranks."""
+        self.accepted()
+        return self.steps[0]
 
 
 def check_metric(submission: Submission, fields: Mapping[str, UserField]) -> None:
@@ -78,7 +89,9 @@ def check_metric(submission: Submission, fields: Mapping[str, UserField]) -> Non
 
 def check_time(occurred_at: datetime | None, now: datetime) -> None:
     if occurred_at and occurred_at > now + FURTHEST_AHEAD:
-        raise InvalidError("occurredAt lies more than 5 minutes in the future.", "EVENT_IN_FUTURE")
+        raise InvalidError(
+            "{field} lies more than 5 minutes in the future.", "EVENT_IN_FUTURE", field=Field("occurred_at")
+        )
 
 
 def check_repeat(submission: Submission, entrant: str | None, first: Event) -> None:
@@ -94,13 +107,3 @@ def check_repeat(submission: Submission, entrant: str | None, first: Event) -> N
     if not (is_same and is_same_time and submission.payload == first.payload):
         detail = f"The id {submission.key} was used for another {submission.metric} event; use a new one."
         raise ConflictError(detail, "EVENT_ID_CONFLICT")
-
-
-def username_for(reference: str) -> tuple[str, str | None]:
-    """The username and external id of the member that an unknown reference makes."""
-    kind, text = split_reference(reference)
-    if kind not in (None, "username", "externalId"):
-        raise unknown_member(reference)
-    if not text.strip() or len(text) > LONGEST_USERNAME:
-        raise InvalidError(f"user must be 1 to {LONGEST_USERNAME} characters long to become a username.")
-    return text, text if kind == "externalId" else None

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from bson import ObjectId
 
 from app.communities.community import Change, change
-from app.errors import InvalidError, NotFoundError
+from app.errors import Field, InvalidError, NotFoundError
 from app.journal.audit import Actor, audit
 from app.journal.outbox import Delivery, DeliveryState, OldSecret, Topic, Webhook
 from app.storage.clock import clock
@@ -133,12 +133,14 @@ def resend(actor: Actor, webhook: Webhook, reference: str) -> Delivery:
 
 def _check_address(url: str) -> None:
     if "@" in urlsplit(url).netloc:
-        raise InvalidError("url cannot hold a user name or password; check the signature instead.")
+        raise InvalidError(
+            "{field} cannot hold a user name or password; check the signature instead.", field=Field("url")
+        )
 
 
 def _distinct_topics(topics: Iterable[Topic]) -> tuple[Topic, ...]:
     if not (distinct := tuple(dict.fromkeys(topics))):
-        raise InvalidError("events must name at least one event.")
+        raise InvalidError("{field} must name at least one event.", field=Field("topics"))
     return distinct
 
 

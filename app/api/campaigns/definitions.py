@@ -10,14 +10,15 @@ from bson import ObjectId
 from msgspec import structs
 
 from app.api.campaigns.aliases import normalized
+from app.api.campaigns.wording import CAMPAIGN_NAMES, DISPLAY_NAMES
 from app.boards.campaign import MISSING, Campaign
 from app.boards.display import Column, Display, arranged, read_mask
 from app.communities.directory import resolve_members
 from app.communities.groups import GroupKind, Groups
 from app.communities.members import Status, load_members
 from app.errors import InvalidError
-from app.http.fields import is_web_address
 from app.http.limits import LARGEST_FREE_FORM
+from app.rules.addresses import is_web_address
 from app.rules.audience import MemberSet
 from app.rules.calendar import LAST_MINUTE, Zone
 from app.rules.exact_json import JsonText, from_json, to_json
@@ -25,40 +26,6 @@ from app.rules.instants import YEARS
 
 REQUIRED = ("rankingField", "displayedColumns", "startDate", "isEnabled")
 
-CAMPAIGN_NAMES = {
-    "name": "name",
-    "slug": "slug",
-    "rankingField": "metric",
-    "isEnabled": "is_enabled",
-    "hasNoEndDate": "has_no_end",
-    "timeZone": "zone_minutes",
-    "timeZoneName": "zone_name",
-    "enableLeaderboardReset": "resets",
-    "leaderboardResetFrequency": "frequency",
-    "resetAnchor": "anchor",
-    "resetInterval": "interval",
-    "graceMinutes": "grace_minutes",
-    "tieBreakField": "tie_metric",
-    "tiePolicy": "tie_policy",
-    "onlyPositiveRanks": "only_positive",
-    "enablePrizePool": "pays_prizes",
-    "prizes": "prize_rows",
-    "requirePrizeApproval": "requires_approval",
-}
-DISPLAY_NAMES = {
-    "description": "description",
-    "image": "image",
-    "allowedTimeFilters": "time_filters",
-    "topRankOnly": "top_only",
-    "topRankLimit": "top_limit",
-    "includeDummyUsers": "includes_dummies",
-    "isPreviewEnabled": "allows_preview",
-    "banner": "banner",
-    "widget": "widget",
-    "leaderboardPageConfig": "page_config",
-    "translations": "translations",
-    "userInformationDisplay": "masks",
-}
 # An edit replaces each of these objects whole, as released clients expect.
 REPLACED = ("banner", "leaderboardPageConfig", "translations")
 _BLANK = Campaign(

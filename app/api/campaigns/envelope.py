@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from flask import Response, jsonify, request
 from marshmallow import fields, post_load
 
+from app.api.campaigns.wording import worded
+from app.errors import Message
 from app.http import warnings
 from app.http.failures import Failure
 from app.http.fields import QueryWhole, Schema
@@ -21,7 +23,7 @@ CREATE_ENDPOINT = "Leaderboards.create_leaderboard"
 # The create contract gives a code to these failures, and to no other.
 CREATE_CODES = ("VALIDATION_FAILED", "AUTH_")
 # Kinds of invalid input that the create contract sets apart, and other routes do not.
-UNCODED_ON_CREATE = ("FIELD_REQUIRED", "INVALID_DATE")
+UNCODED_ON_CREATE = ("FIELD_REQUIRED", "NO_AUDIENCE", "INVALID_DATE")
 
 
 class Paging(NamedTuple):
@@ -153,9 +155,8 @@ def render_failure(failure: Failure) -> Response:
     meta: dict[str, object] = {"status": "error", "statusCode": failure.status}
     if code := _code(failure):
         meta["code"] = code
-    response = jsonify(
-        meta=meta, status="error", message=HTTPStatus(failure.status).phrase, detail=failure.detail
-    )
+    detail = worded(failure.error) if isinstance(failure.error, Message) else failure.detail
+    response = jsonify(meta=meta, status="error", message=HTTPStatus(failure.status).phrase, detail=detail)
     response.status_code = failure.status
     if failure.status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"

@@ -6,7 +6,7 @@ from typing import Any
 from flask import request
 from msgspec import structs
 
-from app.actions.scores.group_commit import ROWS_PER_REQUEST, record, record_referral
+from app.actions.scores.events import ROWS_PER_REQUEST, record, record_referral
 from app.actions.scores.submissions import Naming, Outcome, Submission
 from app.actions.scores.voids import void_event
 from app.api.campaigns.access import actor, community_fields, credential, requires, viewer

@@ -13,6 +13,7 @@ from app.api.campaigns.representation import presented
 from app.api.campaigns.schemas.definition import LeaderboardEditSchema, NewLeaderboardSchema
 from app.api.campaigns.schemas.leaderboard import LeaderboardSchema
 from app.api.campaigns.schemas.results import SpanSchema
+from app.api.campaigns.wording import worded
 from app.boards.board import Board
 from app.boards.campaign import MOST_GRACE_MINUTES
 from app.communities.credentials import Permission
@@ -127,7 +128,7 @@ def _one(board: Board) -> dict[str, Any]:
 
 
 def _saved(definition: Definition, saved: Saved) -> dict[str, Any]:
-    warn([*definition.warnings(), *saved.warnings])
+    warn([*definition.warnings(), *map(worded, saved.warnings)])
     return _one(saved.board)
 
 

@@ -12,8 +12,10 @@ from app.api.campaigns.payouts import presented_payouts
 from app.api.campaigns.schemas.corrections import CorrectedSchema, CorrectionSchema, ExplanationSchema
 from app.api.campaigns.schemas.results import PeriodSchema, RevisionSchema, RowSchema, StandingsMetaSchema
 from app.api.campaigns.standings import UsersQuery, select_rows
+from app.api.campaigns.wording import worded
 from app.boards.board import Board
-from app.boards.campaign import doubts_about, prizes_of
+from app.boards.campaign import prizes_of
+from app.boards.warnings import claim_warnings
 from app.communities.credentials import Permission
 from app.communities.directory import resolve_members
 from app.communities.members import Member, load_members
@@ -136,7 +138,7 @@ def correct(body: dict[str, Any], id: str, period: str) -> Reply:
         based_on=body.get("basedOnRevision"),
         as_of=int(body["asOf"]) if "asOf" in body else None,
     )
-    warn(doubts_about(body.get("prizes", ())))
+    warn(map(worded, claim_warnings(body.get("prizes", ()))))
     corrected, revision, (changes, total), outlook = correct_period(
         actor(), board, found, correction, body["dryRun"]
     )

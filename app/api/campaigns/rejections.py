@@ -5,6 +5,7 @@ from typing import Any
 
 from marshmallow import ValidationError
 
+from app.api.campaigns.wording import worded
 from app.errors import LaurelError
 from app.http.parsing import MalformedError
 
@@ -17,7 +18,4 @@ def separated(items: list[Any], field: str) -> tuple[dict[int, Any], dict[int, L
 
 
 def rejections(errors: Mapping[int, LaurelError]) -> list[dict[str, object]]:
-    return [
-        {"index": index, "code": errors[index].code, "detail": errors[index].detail}
-        for index in sorted(errors)
-    ]
+    return [{"index": at, "code": errors[at].code, "detail": worded(errors[at])} for at in sorted(errors)]

@@ -6,7 +6,8 @@ from typing import Any
 
 from flask import Response, after_this_request, request
 
-from app.api.campaigns.definitions import CAMPAIGN_NAMES, DISPLAY_NAMES, time_of_day
+from app.api.campaigns.definitions import time_of_day
+from app.api.campaigns.wording import CAMPAIGN_NAMES, DISPLAY_NAMES
 from app.boards.board import Board
 from app.boards.campaign import Campaign
 from app.communities.groups import Groups

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Response
 
-from app.api.campaigns.access import readable, viewer, visible_board
+from app.api.campaigns.access import boards, readable, viewer, visible_board
 from app.api.campaigns.envelope import Envelope, ListMetaSchema, PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.results import (
     OwnRowSchema,
@@ -13,7 +13,6 @@ from app.api.campaigns.schemas.results import (
     StandingMetaSchema,
     StandingsMetaSchema,
 )
-from app.api.campaigns.top_pages import Rendered, top_page
 from app.boards.board import Board
 from app.boards.display import TimeFilter
 from app.errors import InvalidError, NotFoundError
@@ -22,6 +21,7 @@ from app.queries.explanations import why_not_in
 from app.queries.masking import BlurredRow, show
 from app.queries.periods import Current, current_ranking
 from app.queries.permissions import Viewer
+from app.queries.shared_pages import shared_page
 from app.results.periods import counted
 from app.rules.prizes import Reward
 from app.rules.ranks import percentile
@@ -64,16 +64,22 @@ def get_standings(
     """List the rows of the current period, or of the last once the leaderboard has ended"""
     board = visible_board(id)
 
-    def render(reader: Viewer) -> Rendered:
+    def render(reader: Viewer) -> tuple[bytes, set[str]]:
         current = current_ranking(board, clock.now(), time_filter)
         ranking = current.ranking
         (rows, entrants), total = select_rows(board, ranking, paging, users) if ranking else (Page([], 0), 0)
         shown = show(reader, board, ranking, rows) if ranking else []
         reply = paging.reply(shown, total, **_about(board, current, entrants))
-        return Rendered(STANDINGS.around(reply).get_data(), frozenset(row.entrant for row in rows))
+        return STANDINGS.around(reply).get_data(), {row.entrant for row in rows}
 
-    is_top = paging.page == 1 and not users
-    return top_page(board, (paging, time_filter), render) if is_top else render(viewer()).response()
+    anyone = Viewer(board.community, viewer().sees_all)
+    if paging.page == 1 and not users:
+        body, listed = shared_page(
+            board, boards().version, (anyone, paging, time_filter), lambda: render(anyone)
+        )
+        if not any(map(viewer().is_self, listed)):  # Members see their own row neither blurred nor masked.
+            return Response(body, mimetype="application/json")
+    return Response(render(viewer())[0], mimetype="application/json")
 
 
 @routes.get("/standings/<path:user>")

@@ -14,7 +14,6 @@ from app.actions.boards.console import (
     has_idle_schedule,
 )
 from app.actions.scores.console import Record, delete_record, ranked_records, submit_record
-from app.actions.scores.own_submissions import open_instant
 from app.api.console import schemas
 from app.api.console.access import actor, admin_only, any_role, boards
 from app.boards.board import Board, Kind
@@ -102,7 +101,7 @@ def list_board_periods(id: str, offset: int, limit: int) -> dict[str, object]:
     A board that never resets has one, `all-time`.
     """
     board = find_console_board(boards(), id)
-    periods, total = list_periods(board, offset, limit, open_instant(board, clock.now()))
+    periods, total = list_periods(board, offset, limit, board.open_instant(clock.now()))
     return {"board": id, "total": total, "items": map(_period, periods)}
 
 

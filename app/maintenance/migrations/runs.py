@@ -3,6 +3,7 @@
 from functools import partial
 
 from app.actions.runs.placement import in_players_lane
+from app.boards.board import Board, Kind
 from app.boards.catalog import catalog
 from app.journal.outbox import announce
 from app.ledger.reading import events_by_entrant
@@ -19,6 +20,7 @@ UNJUDGED = {"is_late": True, "state": RunState.ACCEPTED, "verdict": None}
 
 
 def hold_late_runs() -> None:
+    Board.objects(kind=Kind.RUN).update(awaits_verdicts=True)
     for run in Run.each(**UNJUDGED):
         in_players_lane(run.community, run.entrant, partial(_hold, found=run))
 

@@ -1,9 +1,6 @@
 """Putting the page together. Nothing in it tells the time, so it changes only when there is news."""
 
-import threading
 from datetime import datetime
-
-from cachetools import TTLCache, cached
 
 from app.boards.appearance import Widget
 from app.boards.board import Board, BoardState
@@ -18,8 +15,6 @@ from app.web.board.rendering import render
 from app.web.board.standings import read_standings
 from app.web.board.tabs import tabs_of
 from app.web.board.visits import Visit
-
-SHARED_SECONDS = 1
 
 
 def draw_page(visit: Visit, choices: Choices) -> str:
@@ -56,17 +51,6 @@ def draw_prizes_page(visit: Visit, choices: Choices) -> str:
         zone=visit.campaign.zone,
         wins=own_wins(visit),
     )
-
-
-@cached(
-    TTLCache(maxsize=200, ttl=SHARED_SECONDS),
-    key=lambda visit, choices: (visit.board.id, visit.version, choices),
-    lock=threading.Lock(),
-)
-def draw_guest_page(visit: Visit, choices: Choices) -> str:
-    """Guests all see the same, so any number of them cost about a page a second. An edit shows at once."""
-    assert visit.viewer.member is None
-    return draw_page(visit, choices)
 
 
 def _chosen(board: Board, choices: Choices, now: datetime) -> Current:

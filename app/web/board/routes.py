@@ -1,5 +1,7 @@
 """The page, and the claim that can be made from it."""
 
+from functools import partial
+
 from flask import Blueprint, Response, request
 from marshmallow import fields
 from werkzeug.exceptions import UnsupportedMediaType
@@ -8,10 +10,11 @@ from app.actions.payouts.decisions import claim_payout
 from app.http.bodies import json_body
 from app.http.fields import Text
 from app.http.parsing import load_field
+from app.queries.shared_pages import shared_page
 from app.results.payouts import find_payout, unknown_payout
 from app.web.base.headers import protect
 from app.web.board.choices import Choices
-from app.web.board.page import draw_guest_page, draw_page, draw_prizes_page
+from app.web.board.page import draw_page, draw_prizes_page
 from app.web.board.rendering import respond
 from app.web.board.visits import admit_visitor, sign_in
 
@@ -25,9 +28,11 @@ _ANSWERS = fields.Dict(Text(1, 100), Text(0, 2_000, multiline=True))
 @routes.get("")
 def page(community: str, slug: str) -> Response:
     visit = admit_visitor(community, slug)
-    is_shared = visit.viewer.member is None and request.if_none_match
-    draw = draw_guest_page if is_shared else draw_page if visit.sees_board else draw_prizes_page
-    response = respond(draw(visit, Choices.asked()))
+    choices = Choices.asked()
+    draw = partial(draw_page if visit.sees_board else draw_prizes_page, visit, choices)
+    response = respond(
+        draw() if visit.viewer.member else shared_page(visit.board, visit.version, choices, draw)
+    )
     response.add_etag()
     response.make_conditional(request)
     return response

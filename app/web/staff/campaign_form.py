@@ -21,13 +21,13 @@ from app.boards.display import Display, TimeFilter
 from app.communities.fields import UserField
 from app.communities.groups import EVERYONE, Group, GroupKind, everyone
 from app.errors import ConflictError
-from app.http.fields import Choice, QueryWhole, Text, WebAddress
+from app.http.fields import Choice, QueryWhole, Text, WebAddress, ZoneName
 from app.rules.audience import MemberSet
 from app.rules.calendar import Anchor, Frequency, Zone
 from app.rules.exact_json import JsonText, from_json, to_json
 from app.rules.metrics import BUILT_IN, XP
 from app.rules.prizes import TiePolicy
-from app.web.staff.forms import Day, Form, TimeOfDay, ZoneName, tidy
+from app.web.staff.forms import Day, Form, TimeOfDay, tidy
 from app.web.staff.labels import zone_name
 from app.web.staff.prize_form import Cells, as_values, cells_in, cells_of, read_prizes
 

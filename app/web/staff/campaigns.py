@@ -11,10 +11,11 @@ from app.http.parsing import load_field
 from app.queries.forecasts import Forecast, ending_of, forecast
 from app.storage.clock import clock
 from app.web.staff.campaign_form import CampaignForm, new_campaign
-from app.web.staff.labels import fate_of, in_plain_words
+from app.web.staff.labels import fate_of
 from app.web.staff.lookups import campaign_of
 from app.web.staff.pages import done, link, render
 from app.web.staff.sessions import actor, community, require_admin
+from app.web.staff.wording import worded
 
 routes = Blueprint("campaigns", __name__)
 
@@ -98,5 +99,4 @@ def _outlook(form: CampaignForm, board: Board | None, stored: Campaign) -> dict[
 
 
 def _saved(saved: Saved, text: str) -> Response:
-    warnings = [in_plain_words(warning) for warning in saved.warnings]
-    return done(link("boards.show", board_id=saved.board.id), text, warnings)
+    return done(link("boards.show", board_id=saved.board.id), text, list(map(worded, saved.warnings)))

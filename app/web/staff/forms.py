@@ -7,7 +7,6 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any, TypeVar
 
-import pytz
 from flask import request
 from marshmallow import ValidationError, fields
 from werkzeug.datastructures import MultiDict
@@ -16,7 +15,7 @@ from app.errors import ConflictError, InvalidError
 from app.http.fields import Number, Text
 from app.http.parsing import load_field
 from app.rules.instants import YEARS
-from app.web.staff.labels import in_plain_words
+from app.web.staff.wording import worded
 
 T = TypeVar("T")
 
@@ -69,7 +68,7 @@ class Form:
         try:
             yield
         except (InvalidError, ConflictError) as error:
-            self.problem = in_plain_words(error.detail)
+            self.problem = worded(error)
 
 
 def tidy(text: str) -> str:
@@ -111,10 +110,3 @@ class TimeOfDay(fields.Field[time]):
         if not re.fullmatch(r"([01][0-9]|2[0-3]):[0-5][0-9]", value):
             raise ValidationError("must be hours and minutes, such as 09:30.")
         return time.fromisoformat(value)
-
-
-class ZoneName(fields.Field[str]):
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
-        if value not in pytz.all_timezones_set:
-            raise ValidationError("must be an IANA zone, such as Europe/London.")
-        return str(value)

@@ -1,6 +1,5 @@
 """What the console calls things."""
 
-import re
 from datetime import datetime
 
 from app.boards.board import Board, Kind
@@ -39,40 +38,6 @@ _UNITS = {
     Frequency.MONTHLY: "month",
     Frequency.YEARLY: "year",
 }
-
-# The engine's messages name settings as the API does.
-_API_WORDS = {
-    "Custom leaderboard name is already exists!": "Another campaign has this name.",
-    "Leaderboard slug already exists:": "Another campaign has the slug",
-    "endDate and endTime": "The end",
-    "startDate and startTime": "the start",
-    "endDate is the last day": "“Last day” is the last day",
-    "This leaderboard": "This campaign",
-    "tieBreakField": "The tie-break",
-    "rankingField": "what is ranked",
-    "prizes are stored": "The prizes are stored",
-    "enablePrizePool is not true": "“Pay these prizes” is off",
-    "call /end": "end the campaign by hand",
-    "disqualify and reinstate": "“Disqualify” and “Reinstate”",
-    "leaderboardResetFrequency has": "The stored reset frequency has",
-    "enableLeaderboardReset is not true": "“Resets” is set to never",
-    ".customFields names a field": " asks for the same thing",
-    "timeFilter ": "The time filter ",
-    "url cannot": "The address cannot",
-}
-_API_WORD = re.compile(
-    "|".join([r"prizes\[(\d+)\](?:\.customFields\[(\d+)\])?", *map(re.escape, _API_WORDS)])
-)
-
-
-def in_plain_words(detail: str) -> str:
-    def plain(word: re.Match[str]) -> str:
-        if not word[1]:
-            return _API_WORDS[word[0]]
-        prize = int(word[1]) + 1
-        return f"Question {int(word[2]) + 1} of prize {prize}" if word[2] else f"Prize {prize}"
-
-    return _API_WORD.sub(plain, detail)
 
 
 def fate_of(ending: Ending | None) -> str:

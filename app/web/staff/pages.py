@@ -14,6 +14,7 @@ from app.storage.clock import clock
 from app.web.base.templating import templates_of
 from app.web.staff import labels
 from app.web.staff.sessions import form_token, session, session_if_any, set_cookie
+from app.web.staff.wording import worded
 
 NOTICE_COOKIE = "laurel_notice"
 
@@ -36,7 +37,7 @@ def here(**changes: object) -> str:
 
 
 _templates = templates_of(__package__)
-_templates.globals |= {"link": link, "here": here, "url_for": url_for, "request": request}
+_templates.globals |= {"link": link, "here": here, "url_for": url_for, "request": request, "worded": worded}
 _templates.globals |= {"labels": labels, "FOREVER": FOREVER, "UNPAID": UNPAID, "clock": clock}
 _templates.globals["HOLDS"] = {
     Hold.RESTORED: "Restored from a backup, so it may have been paid already.",

@@ -24,8 +24,8 @@ def written(boards, monkeypatch):
     """How many standings each transaction wrote."""
     counts, save = [], RowWriter.save
     monkeypatch.setattr(RowWriter, "save", lambda rows: counts.append(save(rows)) or counts[-1])
-    monkeypatch.setattr(group_commit, "ROWS_PER_TRANSACTION", 60, raising=False)
-    monkeypatch.setattr(event_routes, "ROWS_PER_REQUEST", 2_000, raising=False)
+    monkeypatch.setattr(group_commit, "ROWS_PER_TRANSACTION", 60)
+    monkeypatch.setattr(event_routes, "ROWS_PER_REQUEST", 2_000)
     return counts
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from app.actions.scores import group_commit
+from app.actions.scores import events
 from app.actions.scores.submissions import Naming, Submission
 from app.boards.board import Board
 from app.rules.instants import to_millis
@@ -145,7 +145,7 @@ def test_a_page_holds_50_records_unless_a_limit_of_1_to_500_is_given(api, consol
     board = console.board()
     metric, community = Board.one(slug=board.id).terms.metric, api.actor.community
     fill = [Submission(f"u-{n}", metric, Amount.of(-n), naming=Naming.ENTRANT) for n in range(1, 503)]
-    group_commit.record(community, fill)
+    events.record(community, fill)
 
     def ranks(query):
         page = ok(board.records(query))

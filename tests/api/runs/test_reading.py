@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from msgspec import structs
 
-from app.actions.scores.group_commit import record
+from app.actions.scores.events import record
 from app.actions.scores.submissions import Naming, Submission
 from app.boards.catalog import catalog
 from app.communities.members import MemberDocument, insert_members, new_members

@@ -3,7 +3,6 @@
 from decimal import Decimal
 from typing import Any
 
-import pytz
 from marshmallow import ValidationError, fields, post_dump, post_load
 
 from app.boards.campaign import (
@@ -15,7 +14,19 @@ from app.boards.campaign import (
     PrizeRow,
 )
 from app.boards.display import TimeFilter
-from app.http.fields import Choice, Flag, FreeForm, Identifier, Items, Number, Object, Schema, Text, Whole
+from app.http.fields import (
+    Choice,
+    Flag,
+    FreeForm,
+    Identifier,
+    Items,
+    Number,
+    Object,
+    Schema,
+    Text,
+    Whole,
+    ZoneName,
+)
 from app.rules.calendar import Anchor, Frequency
 from app.rules.exact_json import JsonText
 from app.rules.prizes import TiePolicy
@@ -43,13 +54,6 @@ class ZoneMinutes(Number):
         if abs(minutes) > FURTHEST_ZONE_MINUTES:
             raise ValidationError(f"must be minutes from UTC, at most {FURTHEST_ZONE_MINUTES} either way.")
         return minutes
-
-
-class ZoneName(Text):
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
-        if (name := super()._deserialize(value)) not in pytz.all_timezones_set:
-            raise ValidationError("must be an IANA zone, such as Europe/London.")
-        return name
 
 
 class Reference(Identifier):

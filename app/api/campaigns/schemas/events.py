@@ -4,7 +4,7 @@ from typing import Any
 
 from marshmallow import fields
 
-from app.actions.scores.group_commit import MOST_SUBMISSIONS
+from app.actions.scores.events import MOST_SUBMISSIONS
 from app.api.campaigns.schemas.members import PersonSchema, RejectionSchema
 from app.http.fields import Choice, Flag, Identifier, Instant, Number, Object, Schema, SeparateItems, Text
 from app.rules.scoring import Action

@@ -1,10 +1,10 @@
 from app.boards.catalog import catalog
 from app.communities.directory import find_member
 from app.rules.instants import FOREVER
-from app.runs.own_view import OwnView
 from app.runs.run import result_of
 from app.runs.series import Series
 from app.standings.tables import live_tables
+from app.standings.what_if import WhatIfRanking
 from app.storage.transactions import snapshot
 from tests.support.runs import Player, take_runs
 
@@ -27,10 +27,10 @@ def test_a_player_sees_the_table_that_accepting_their_run_would_give(api, time):
             expected = list(enumerate(sorted(bests, key=bests.get, reverse=True), 1))
             position = [each for _, each in expected].index(entrant)
             with snapshot():
-                view = OwnView(table, entrant, [result_of(offered, FOREVER), result_of(1, FOREVER)])
-                assert view.is_provisional == (offered > public.get(entrant, 0))
-                assert [(row.rank, row.entrant) for row in view.among(list(bests))] == expected
+                view = WhatIfRanking(table, entrant, [result_of(offered, FOREVER), result_of(1, FOREVER)])
+                assert (view.best is not view.stored) == (offered > public.get(entrant, 0))
+                assert [(row.rank, row.entrant) for row in view.among(list(bests)).rows] == expected
                 for radius in (0, 1, 5):
                     start = max(0, min(position - radius, len(expected) - 2 * radius - 1))
-                    window = [(row.rank, row.entrant) for row in view.around(radius)]
+                    window = [(row.rank, row.entrant) for row in view.around(entrant, radius).rows]
                     assert window == expected[start : start + 2 * radius + 1]

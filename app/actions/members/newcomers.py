@@ -1,0 +1,48 @@
+"""Members who are made on first mention, by an event, an entry or a file."""
+
+from collections.abc import Collection
+
+from bson import ObjectId
+from msgspec import structs
+
+from app.communities.directory import Directory, split_reference, unknown_member
+from app.communities.members import LONGEST_USERNAME, Member, insert_members, new_members
+from app.errors import ConflictError, InvalidError
+from app.storage.clock import clock
+
+
+class Newcomers(Directory):
+    """A directory that can also make a member of each of the `creatable` references."""
+
+    def __init__(self, community: ObjectId, references: Collection[str], creatable: Collection[str]) -> None:
+        usernames = (
+            f"username:{text}" for kind, text in map(split_reference, creatable) if kind == "externalId"
+        )
+        super().__init__(community, {*references, *usernames})
+        self._creatable = creatable
+        self._blanks: list[Member] = []
+        self._made: list[Member] = []
+
+    def names_for(self, reference: str) -> tuple[str, str | None]:
+        """The username and external id of the member that an unknown reference makes."""
+        kind, text = split_reference(reference)
+        if kind not in (None, "username", "externalId"):
+            raise unknown_member(reference)
+        if not text.strip() or len(text) > LONGEST_USERNAME:
+            raise InvalidError(f"user must be 1 to {LONGEST_USERNAME} characters long to become a username.")
+        if self.get(f"username:{text}"):
+            raise ConflictError(f"Another member has the username {text}.", "USER_EXISTS")
+        return text, text if kind == "externalId" else None
+
+    def make(self, reference: str) -> Member:
+        username, external_id = self.names_for(reference)
+        if not self._blanks:
+            wanted = sum(not self.fitting(each) for each in self._creatable)
+            self._blanks = new_members(self._community, wanted, clock.now())[::-1]
+        member = structs.replace(self._blanks.pop(), username=username, external_id=external_id)
+        self.add(member)
+        self._made.append(member)
+        return member
+
+    def save(self) -> None:
+        insert_members(self._made)

@@ -1,0 +1,64 @@
+"""What the campaign API calls the engine's fields, and the sentences that its contract fixes."""
+
+from app.errors import Field, Message
+
+CAMPAIGN_NAMES = {
+    "name": "name",
+    "slug": "slug",
+    "rankingField": "metric",
+    "isEnabled": "is_enabled",
+    "hasNoEndDate": "has_no_end",
+    "timeZone": "zone_minutes",
+    "timeZoneName": "zone_name",
+    "enableLeaderboardReset": "resets",
+    "leaderboardResetFrequency": "frequency",
+    "resetAnchor": "anchor",
+    "resetInterval": "interval",
+    "graceMinutes": "grace_minutes",
+    "tieBreakField": "tie_metric",
+    "tiePolicy": "tie_policy",
+    "onlyPositiveRanks": "only_positive",
+    "enablePrizePool": "pays_prizes",
+    "prizes": "prize_rows",
+    "requirePrizeApproval": "requires_approval",
+}
+DISPLAY_NAMES = {
+    "description": "description",
+    "image": "image",
+    "allowedTimeFilters": "time_filters",
+    "topRankOnly": "top_only",
+    "topRankLimit": "top_limit",
+    "includeDummyUsers": "includes_dummies",
+    "isPreviewEnabled": "allows_preview",
+    "banner": "banner",
+    "widget": "widget",
+    "leaderboardPageConfig": "page_config",
+    "translations": "translations",
+    "userInformationDisplay": "masks",
+}
+_NAMES = {ours: theirs for theirs, ours in (CAMPAIGN_NAMES | DISPLAY_NAMES).items()} | {
+    "board": "leaderboard",
+    "metric": "rankBy",
+    "start": "startDate and startTime",
+    "end": "endDate and endTime",
+    "last_day": "endDate",
+    "columns": "displayedColumns",
+    "ranked": "rankedUserRoles",
+    "viewers": "viewPermissionUserRoles",
+    "topics": "events",
+}
+_SENTENCES = {
+    "NAME_TAKEN": "Custom leaderboard name is already exists!",
+    "SLUG_TAKEN": "Leaderboard slug already exists: {slug}",
+    "NEVER_PAID": "With no end date and no reset, prizes are paid only if you call /end.",
+    "NO_AUDIENCE": "{field} is required: put at least one entry in "
+    "allowedRolesTo{verb}, allowedUsersTo{verb} or allowedTagsTo{verb}.",
+}
+
+
+def worded(message: Message) -> str:
+    return message.worded(_name, _SENTENCES.get(message.code))
+
+
+def _name(field: Field) -> str:
+    return str(Field(_NAMES.get(str(field[0]), field[0]), *field[1:]))
