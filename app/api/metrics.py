@@ -19,7 +19,7 @@ from app.http.observing import REGISTRY
 from app.queries.attention import needing_attention
 from app.settings import settings
 from app.storage.clock import clock
-from app.storage.leases import Lease
+from app.storage.leases import failing_tasks
 from app.storage.outages import is_outage
 
 # Under Prometheus's own ten, so that a scrape reports a database that is away.
@@ -70,7 +70,7 @@ def _state() -> Iterator[Metric]:
         attention.overdue_periods,
     )
     yield GaugeMetricFamily(
-        "laurel_failing_tasks", "Tasks of the jobs whose last try failed.", Lease.how_many(failures__gt=0)
+        "laurel_failing_tasks", "Tasks of the jobs whose last try failed.", len(failing_tasks())
     )
     yield _gauges(
         "laurel_unsettled_payouts", "Payouts that are unpaid or overpaid.", "state", attention.payouts

@@ -33,7 +33,7 @@ from app.standings.rows import load_rows
 from app.standings.tables import Table, live_tables
 from app.storage.batches import batches
 from app.storage.clock import clock
-from app.storage.leases import Lease
+from app.storage.leases import Lease, failing_tasks
 from app.storage.transactions import snapshot
 
 MOST_PER_CHECK = 20
@@ -118,11 +118,10 @@ def _archive_problems(board: Board, period: Period) -> Iterator[str]:
 def _why_stuck(subject: ObjectId, since: datetime | None) -> str | None:
     """Why the jobs have not finished with a board or period, unless they can be expected to."""
     now = clock.now()
-    if since is None:
-        return None
-    if failing := Lease.first(task__endswith=f"/{subject}", failures__gt=0):
-        return f"the task {failing.task} keeps failing. {failing.error or ''}".strip()
-    if since < now - PATIENCE and not Lease.first(task=re.compile("^(close|pay)/"), until__gt=now):
+    for task, error in failing_tasks().items():
+        if task.endswith(f"/{subject}"):
+            return f"the task {task} keeps failing. {error}".strip()
+    if since and since < now - PATIENCE and not Lease.first(task=re.compile("^(close|pay)/"), until__gt=now):
         return "no job is working on it. Run `laurel jobs run`."
     return None
 

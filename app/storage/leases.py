@@ -61,6 +61,11 @@ def put_back_tasks() -> set[str]:
     return set(_leases().distinct("_id", {"error": {"$ne": None}, "$nor": [_lapsed(clock.now())]}))
 
 
+def failing_tasks() -> dict[str, str]:
+    """The last error of each task whose last try failed."""
+    return {each["_id"]: each.get("error", "") for each in _leases().find({"failures": {"$gt": 0}})}
+
+
 def _claim(mine: Raw) -> Raw | None:
     now = clock.now()
     with suppress(DuplicateKeyError):

@@ -10,7 +10,7 @@ from app.actions.scores.submissions import Naming, Submission
 from app.boards.catalog import Catalog
 from app.journal.outbox import announce
 from app.rules.order import sort_key
-from app.rules.scoring import Action
+from app.rules.scoring import Action, Score
 from app.runs.notices import run_provisional
 from app.runs.run import Placement, Run, RunState, Status
 from app.runs.series import Series
@@ -70,17 +70,21 @@ def _placement(boards: Catalog, series: Series, run: Run, earlier: OwnRuns, dept
         return Placement(Status.LATE, improved=False)
     table = period_table(board, slot)
     held = WhatIfRanking(table, run.entrant, earlier.results(series, slot.span))
-    offered = sort_key(table.terms.rule, run.entrant, run.result) or ""
-    best = held.best if held.best and (held.best.key or "") <= offered else None
-    rank, best_rank = (
-        1 + ahead
-        for ahead in Positions(table.community, table.id).of_keys([offered, (best and best.key) or offered])
-    )
+    positions = Positions(table.community, table.id)
+
+    def key(score: Score) -> str:
+        return sort_key(table.terms.rule, run.entrant, score) or ""
+
+    best = min(held.best.score, run.result, key=key) if held.best else run.result
+    rank = positions.before(key(best)) + 1
     # Measured against the public best: should a better provisional run be rejected, this one takes its place.
-    would_show = held.stored is None or offered < (held.stored.key or "")
+    would_show = held.stored is None or key(run.result) < key(held.stored.score)
+    is_near_top = (
+        would_show and (rank if best == run.result else positions.before(key(run.result)) + 1) <= depth
+    )
     return Placement(
-        status=Status.PROVISIONAL if would_show and rank <= depth else Status.ACCEPTED,
-        rank=best_rank,
-        best=(best.score if best else run.result).value,
+        status=Status.PROVISIONAL if is_near_top else Status.ACCEPTED,
+        rank=rank,
+        best=best.value,
         improved=held.best is None or run.result.value > held.best.score.value,
     )
