@@ -1,66 +1,25 @@
 """A campaign as its owner defined it, and the terms that follow from that."""
 
-from collections.abc import Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
-from itertools import pairwise
 
 from msgspec import Struct
 
 from app.boards.display import Display
+from app.boards.prize_rows import AwardRow, PrizeRow, prizes_of
 from app.errors import Field, InvalidError
 from app.rules.audience import Audience, MemberSet
 from app.rules.calendar import LAST_MINUTE, Anchor, Calendar, Frequency, Zone
-from app.rules.claims import ClaimField
-from app.rules.exact_json import JsonText, from_json
-from app.rules.numbers import ZERO, Amount
-from app.rules.prizes import Prize, PrizeList, Reward, TiePolicy
+from app.rules.claims import Unclaimed
+from app.rules.prizes import PrizeList, TiePolicy
 from app.rules.scoring import Ranked, Rule
 from app.rules.timeline import Terms
 
 DEFAULT_GRACE_MINUTES = 5
 MOST_GRACE_MINUTES = 10_080
 LONGEST_INTERVAL = 500
-MOST_PRIZE_ROWS = 1_000
-LAST_POSITION = 10_000_000
 SLUG = (r"[a-z0-9]+(?:-[a-z0-9]+)*", "must be lowercase letters, numbers and single hyphens.")
 MISSING = "FIELD_REQUIRED"
-
-
-class PrizeRow(Struct, frozen=True, kw_only=True):
-    is_range: bool
-    position: int | None = None
-    position_from: int | None = None
-    position_to: int | None = None
-    name: str
-    named_by_reward: bool = False
-    coins: Amount = ZERO
-    xp: Amount = ZERO
-    custom_fields: JsonText = "[]"
-
-    @property
-    def prize(self) -> Prize:
-        first, last = (self.position_from, self.position_to) if self.is_range else (self.position,) * 2
-        claim_fields = tuple(
-            ClaimField(field["name"], bool(field.get("isRequired")), field.get("type"))
-            for field in from_json(self.custom_fields)
-        )
-        reward = Reward(self.coins, self.xp)
-        return Prize(first or 0, last or 0, self.name, reward, self.named_by_reward, claim_fields)
-
-    def check(self, at: Field) -> None:
-        for name in ("position_from", "position_to") if self.is_range else ("position",):
-            if getattr(self, name) is None:
-                raise InvalidError("{field} is required.", MISSING, field=Field(*at, name))
-            if getattr(self, name) < 1:
-                raise InvalidError("{field} must be 1 or more.", field=Field(*at, name))
-        prize = self.prize
-        if prize.last < prize.first:
-            raise InvalidError("{field} runs backwards: its last position is before its first.", field=at)
-        if self.coins < 0 or self.xp < 0:
-            raise InvalidError("{field} holds a negative amount; coins and xp must be 0 or more.", field=at)
-        if len({field.name for field in prize.claim_fields}) < len(prize.claim_fields):
-            raise InvalidError("{field} asks for the same thing twice.", field=Field(*at, "custom_fields"))
 
 
 class Campaign(Struct, frozen=True, kw_only=True):
@@ -91,7 +50,12 @@ class Campaign(Struct, frozen=True, kw_only=True):
     excluded_from_prizes: MemberSet | None = None
     pays_prizes: bool = False
     prize_rows: tuple[PrizeRow, ...] = ()
+    award_rows: tuple[AwardRow, ...] | None = None
     requires_approval: bool | None = None
+    claim_minutes: int | None = None
+    unclaimed: Unclaimed | None = None
+    unique_fields: tuple[str, ...] | None = None
+    """Member fields and claim answers whose value a winner may not share without being held."""
     display: Display = Display()
 
     @property
@@ -124,6 +88,11 @@ class Campaign(Struct, frozen=True, kw_only=True):
         )
 
     @property
+    def prize_list(self) -> PrizeList:
+        prizes = prizes_of(self.prize_rows) if self.pays_prizes else ()
+        return PrizeList(prizes, self.tie_policy or TiePolicy.EARLIEST)
+
+    @property
     def terms(self) -> Terms:
         tie_policy = self.tie_policy or TiePolicy.EARLIEST
         return Terms(
@@ -137,7 +106,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
             audience=Audience(
                 self.ranked, self.excluded_from_rank or MemberSet(), self.excluded_from_prizes or MemberSet()
             ),
-            prizes=PrizeList(prizes_of(self.prize_rows) if self.pays_prizes else (), tie_policy),
+            prizes=self.prize_list,
         )
 
     def check(self) -> None:
@@ -169,19 +138,3 @@ class Campaign(Struct, frozen=True, kw_only=True):
             raise InvalidError(
                 "{field} must come after {start}.", "INVALID_DATE", field=Field("end"), start=Field("start")
             )
-
-
-def prizes_of(rows: Sequence[PrizeRow], may_overlap: bool = False) -> tuple[Prize, ...]:
-    for index, row in enumerate(rows):
-        row.check(Field("prize_rows", index))
-    prizes = tuple(row.prize for row in rows)
-    by_place = sorted(enumerate(prizes), key=lambda numbered: numbered[1].first)
-    for (index, prize), (other_index, other) in pairwise(by_place):
-        if other.first <= prize.last and not may_overlap:
-            raise InvalidError(
-                "{field} and {other} overlap at position {position}; give each position one row.",
-                field=Field("prize_rows", index),
-                other=Field("prize_rows", other_index),
-                position=other.first,
-            )
-    return prizes

@@ -8,8 +8,9 @@ from bson import ObjectId
 
 from app.boards.appearance import unused_settings
 from app.boards.board import Board
-from app.boards.campaign import Campaign, PrizeRow, prizes_of
+from app.boards.campaign import Campaign
 from app.boards.display import BUILT_IN_COLUMNS, NAME_DETAILS, Display, usual_spelling
+from app.boards.prize_rows import PrizeRow, prizes_of
 from app.communities.fields import UserField
 from app.errors import Field, InvalidError, Message
 from app.rules.claims import CHECKED_TYPES, TEXT_TYPES

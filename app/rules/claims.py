@@ -1,6 +1,7 @@
 """What a winner must say before a prize is theirs."""
 
 from collections.abc import Callable, Iterable
+from enum import StrEnum
 from typing import Any
 
 from marshmallow import ValidationError, fields
@@ -19,6 +20,13 @@ _TYPES: dict[str, tuple[fields.Field[Any], str]] = {
 }
 CHECKED_TYPES = tuple(_TYPES)
 TEXT_TYPES = ("text", "string", "single-line-text", "multi-line-text", "textarea", "phone", "address")
+
+
+class Unclaimed(StrEnum):
+    """What becomes of a prize that is not claimed in time."""
+
+    LAPSE = "lapse"
+    PASS_DOWN = "pass-down"
 
 
 class ClaimField(Struct, frozen=True):

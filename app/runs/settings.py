@@ -6,7 +6,7 @@ from bson import ObjectId
 from mongoengine import BinaryField
 from msgspec import Struct
 
-from app.boards.campaign import PrizeRow
+from app.boards.prize_rows import PrizeRow
 from app.errors import NotFoundError
 from app.storage.documents import Stored, value_field
 from app.storage.transactions import detached

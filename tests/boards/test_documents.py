@@ -11,8 +11,9 @@ from bson import ObjectId
 from app.api.campaigns.definitions import Definition
 from app.api.campaigns.schemas.definition import LeaderboardEditSchema
 from app.boards.board import Board, Kind
-from app.boards.campaign import Campaign, PrizeRow
+from app.boards.campaign import Campaign
 from app.boards.display import Column, Display
+from app.boards.prize_rows import PrizeRow
 from app.communities.community import Change
 from app.results.payouts import Payout
 from app.rules.audience import MemberSet

@@ -6,7 +6,7 @@ from bson import ObjectId
 from msgspec import structs
 
 from app.boards.board import Board, Kind
-from app.boards.campaign import prizes_of
+from app.boards.prize_rows import prizes_of
 from app.communities.community import Change, change
 from app.journal.audit import Actor, audit
 from app.rules.prizes import PrizeList

@@ -21,7 +21,7 @@ from app.api.campaigns.schemas.members import (
     UpsertedSchema,
     UserSchema,
 )
-from app.api.campaigns.schemas.results import PayoutSchema
+from app.api.campaigns.schemas.payouts import PayoutSchema
 from app.communities.credentials import Permission
 from app.communities.directory import find_member, list_members
 from app.communities.groups import GroupKind, Groups

@@ -12,7 +12,7 @@ from app.actions.payouts.decisions import approve_payouts, cancel_payouts, claim
 from app.api.campaigns.access import actor, requires, viewer, visible_period
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.corrections import reason
-from app.api.campaigns.schemas.results import PayoutSchema
+from app.api.campaigns.schemas.payouts import PayoutSchema
 from app.communities.credentials import Permission
 from app.communities.directory import resolve_members
 from app.communities.members import load_members

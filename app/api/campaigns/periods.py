@@ -14,7 +14,7 @@ from app.api.campaigns.schemas.results import PeriodSchema, RevisionSchema, RowS
 from app.api.campaigns.standings import UsersQuery, select_rows
 from app.api.campaigns.wording import worded
 from app.boards.board import Board
-from app.boards.campaign import prizes_of
+from app.boards.prize_rows import prizes_of
 from app.boards.warnings import claim_warnings
 from app.communities.credentials import Permission
 from app.communities.directory import resolve_members

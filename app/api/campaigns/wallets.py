@@ -7,7 +7,7 @@ from marshmallow import fields
 from app.api.campaigns.access import requires, viewer
 from app.api.campaigns.envelope import ListMetaSchema, MetaSchema, PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.members import PersonSchema
-from app.api.campaigns.schemas.results import RewardSchema
+from app.api.campaigns.schemas.prizes import RewardSchema
 from app.communities.credentials import Permission
 from app.communities.directory import find_member
 from app.communities.members import load_members

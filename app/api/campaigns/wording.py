@@ -20,7 +20,11 @@ CAMPAIGN_NAMES = {
     "onlyPositiveRanks": "only_positive",
     "enablePrizePool": "pays_prizes",
     "prizes": "prize_rows",
+    "awards": "award_rows",
     "requirePrizeApproval": "requires_approval",
+    "claimWithinMinutes": "claim_minutes",
+    "unclaimedPrizes": "unclaimed",
+    "holdWinnersSharing": "unique_fields",
 }
 DISPLAY_NAMES = {
     "description": "description",

@@ -5,7 +5,7 @@ from werkzeug.datastructures import MultiDict
 
 from app.actions.periods.corrections import Correction, correct_period
 from app.boards.board import Board
-from app.boards.campaign import PrizeRow, prizes_of
+from app.boards.prize_rows import PrizeRow, prizes_of
 from app.communities.directory import Directory
 from app.communities.members import Member
 from app.errors import ConflictError, InvalidError, NotFoundError

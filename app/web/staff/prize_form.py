@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from marshmallow import fields
 from msgspec import structs
 
-from app.boards.campaign import LAST_POSITION, MOST_PRIZE_ROWS, PrizeRow
+from app.boards.prize_rows import LAST_POSITION, MOST_PRIZE_ROWS, PrizeRow
 from app.http.fields import QueryWhole, Text
 from app.rules.exact_json import JsonText, from_json, to_json
 from app.rules.numbers import ZERO

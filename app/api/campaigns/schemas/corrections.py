@@ -2,15 +2,10 @@
 
 from marshmallow import fields
 
-from app.api.campaigns.schemas.definition import prize_rows
 from app.api.campaigns.schemas.members import PersonSchema
-from app.api.campaigns.schemas.results import (
-    AwardSchema,
-    PayoutSchema,
-    PeriodSchema,
-    RevisionSchema,
-    RowSchema,
-)
+from app.api.campaigns.schemas.payouts import PayoutSchema
+from app.api.campaigns.schemas.prizes import AwardSchema, PrizeRowUsedSchema, prize_rows
+from app.api.campaigns.schemas.results import PeriodSchema, RevisionSchema, RowSchema
 from app.http.fields import Choice, Flag, Identifier, Instant, Items, Number, Schema, Text, Whole
 from app.queries.explanations import Decider
 from app.rules.audience import Eligibility
@@ -83,14 +78,6 @@ class TieSchema(Schema):
     rival = fields.Nested(RowSchema, required=True)
     decidedBy = Choice(Decider, required=True)
     won = fields.Boolean(required=True, allow_none=True)
-
-
-class PrizeRowUsedSchema(Schema):
-    first = fields.Integer(data_key="positionFrom", required=True)
-    last = fields.Integer(data_key="positionTo", required=True)
-    name = fields.String(data_key="prizeName", required=True)
-    coins = Number(attribute="reward.coins", required=True)
-    xp = Number(attribute="reward.xp", required=True)
 
 
 class EligibilitySchema(Schema):

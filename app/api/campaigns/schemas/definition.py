@@ -3,16 +3,10 @@
 from decimal import Decimal
 from typing import Any
 
-from marshmallow import ValidationError, fields, post_dump, post_load
+from marshmallow import ValidationError, fields
 
-from app.boards.campaign import (
-    LAST_POSITION,
-    LONGEST_INTERVAL,
-    MOST_GRACE_MINUTES,
-    MOST_PRIZE_ROWS,
-    SLUG,
-    PrizeRow,
-)
+from app.api.campaigns.schemas.prizes import PrizeSettings
+from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, SLUG
 from app.boards.display import TimeFilter
 from app.http.fields import (
     Choice,
@@ -133,36 +127,6 @@ class PerformanceDisplaySchema(Schema):
     showDummy = Object(SwitchSchema, required=True)
 
 
-class CustomFieldSchema(Schema):
-    name = Text(1, 100, required=True)
-    type = Text(0, 100, allow_none=True)
-    isRequired = Flag()
-
-
-class PrizeRowSchema(Schema):
-    read_only = ("_id",)
-
-    is_range = Flag(data_key="isRange", required=True)
-    position = Whole(0, LAST_POSITION, allow_none=True)
-    position_from = Whole(0, LAST_POSITION, data_key="positionFrom", allow_none=True)
-    position_to = Whole(0, LAST_POSITION, data_key="positionTo", allow_none=True)
-    name = Text(0, 200, data_key="prizeName", required=True)
-    named_by_reward = Flag(data_key="useRewardAsPrizeName", required=True)
-    coins = Number(required=True)
-    xp = Number(required=True)
-    custom_fields = FreeForm(
-        Items(Object(CustomFieldSchema), 20), data_key="customFields", required=True, largest=4096
-    )
-
-    @post_load
-    def typed(self, row: dict[str, Any], **_: object) -> PrizeRow:
-        return PrizeRow(**row)
-
-    @post_dump
-    def as_sent(self, row: dict[str, Any], **_: object) -> dict[str, Any]:
-        return {key: value for key, value in row.items() if value is not None}
-
-
 class TranslationSchema(Schema):
     languageCode = Text(1, 35, required=True)
     translation = Text(0, 2_000, multiline=True, required=True)
@@ -223,11 +187,7 @@ class MaskSchema(Schema):
     display = Choice(("full", "partial"))
 
 
-def prize_rows() -> Items:
-    return Items(Object(PrizeRowSchema), MOST_PRIZE_ROWS)
-
-
-class KeptAsSent(Schema):
+class KeptAsSent(PrizeSettings):
     """Settings that a response gives back under the name and in the shape they were sent."""
 
     widget = WidgetSettings()
@@ -237,15 +197,12 @@ class KeptAsSent(Schema):
     leaderboardPageConfig = FreeForm(allow_none=True)
     enableLeaderboardReset = Flag()
     leaderboardResetFrequency = Choice(Frequency, allow_none=True)
-    enablePrizePool = Flag()
-    prizes = prize_rows()
     timeZoneName = ZoneName(allow_none=True, doc="An IANA zone. It wins over `timeZone`.")
     resetAnchor = Choice(Anchor, allow_none=True)
     resetInterval = Whole(1, LONGEST_INTERVAL, allow_none=True)
     graceMinutes = Whole(0, MOST_GRACE_MINUTES, allow_none=True)
     tieBreakField = Text(1, 100, pattern=METRIC, allow_none=True)
     tiePolicy = Choice(TiePolicy, allow_none=True)
-    requirePrizeApproval = Flag(allow_none=True)
 
 
 class LeaderboardEditSchema(KeptAsSent):

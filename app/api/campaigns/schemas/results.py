@@ -1,18 +1,18 @@
-"""Periods, rows and payouts."""
+"""Periods and their rows."""
 
 from datetime import datetime
 from typing import Any
 
-from marshmallow import fields, post_dump
+from marshmallow import fields
 
 from app.api.campaigns.envelope import ListMetaSchema, MetaSchema
 from app.api.campaigns.schemas.members import PersonSchema
+from app.api.campaigns.schemas.prizes import AwardSchema, RewardSchema
 from app.boards.board import BoardState
 from app.http.fields import Choice, Instant, Number, Schema
 from app.queries.masking import ShownRow
 from app.results.periods import PeriodState
 from app.rules.instants import FOREVER
-from app.rules.payouts import Hold, PayoutState
 
 
 class End(Instant):
@@ -33,26 +33,6 @@ class PeriodSchema(SpanSchema):
     revision = fields.Integer(
         required=True, allow_none=True, metadata={"description": "Null until archived."}
     )
-
-
-class RewardSchema(Schema):
-    coins = Number(required=True)
-    xp = Number(required=True)
-
-
-class GivenSchema(RewardSchema):
-    items = fields.List(fields.String(), metadata={"description": "Left out if there are none."})
-
-    @post_dump
-    def _omit_no_items(self, given: dict[str, object], **_: object) -> dict[str, object]:
-        return {name: value for name, value in given.items() if value != []}
-
-
-class AwardSchema(Schema):
-    name = fields.String(data_key="prizeName", required=True)
-    coins = Number(attribute="reward.coins", required=True)
-    xp = Number(attribute="reward.xp", required=True)
-    place = fields.Integer(required=True, metadata={"description": "Among those who may win."})
 
 
 class RowSchema(Schema):
@@ -114,42 +94,6 @@ class PrizePreviewSchema(Schema):
     period = fields.Nested(PeriodSchema, required=True, allow_none=True)
     winners = fields.List(fields.Nested(RowSchema), required=True)
     total = fields.Nested(RewardSchema, required=True)
-
-
-class ClaimFieldSchema(Schema):
-    name = fields.String(required=True)
-    type = fields.String(required=True, allow_none=True)
-    isRequired = fields.Boolean(required=True)
-    value = fields.String(required=True, allow_none=True)
-
-
-class HappeningSchema(Schema):
-    at = Instant(required=True)
-    what = fields.String(required=True)
-    state = Choice(PayoutState, required=True)
-    revision = fields.Integer(required=True)
-    owed = fields.Nested(GivenSchema, required=True)
-    credited = fields.Nested(GivenSchema, required=True)
-    by = fields.String(allow_none=True)
-    reason = fields.String(allow_none=True)
-
-
-class PayoutSchema(Schema):
-    _id = fields.String(required=True)
-    leaderboardId = fields.String(required=True)
-    periodId = fields.String(required=True)
-    user = fields.Nested(PersonSchema, required=True)
-    rank = fields.Integer(required=True, allow_none=True)
-    prizeName = fields.String(required=True, allow_none=True)
-    coins = Number(required=True, doc="Owed under the latest revision.")
-    xp = Number(required=True)
-    items = fields.List(fields.String(), required=True)
-    credited = fields.Nested(GivenSchema, required=True)
-    claimFields = fields.List(fields.Nested(ClaimFieldSchema), required=True)
-    state = Choice(PayoutState, required=True)
-    holdReason = Choice(Hold, required=True, allow_none=True, doc="Why it is held; for API keys only.")
-    revision = fields.Integer(required=True)
-    history = fields.List(fields.Nested(HappeningSchema), required=True)
 
 
 class RevisionSchema(Schema):

@@ -1,0 +1,44 @@
+"""Payouts."""
+
+from marshmallow import fields
+
+from app.api.campaigns.schemas.members import PersonSchema
+from app.api.campaigns.schemas.prizes import GivenSchema
+from app.http.fields import Choice, Instant, Number, Schema
+from app.rules.payouts import Hold, PayoutState
+
+
+class ClaimFieldSchema(Schema):
+    name = fields.String(required=True)
+    type = fields.String(required=True, allow_none=True)
+    isRequired = fields.Boolean(required=True)
+    value = fields.String(required=True, allow_none=True)
+
+
+class HappeningSchema(Schema):
+    at = Instant(required=True)
+    what = fields.String(required=True)
+    state = Choice(PayoutState, required=True)
+    revision = fields.Integer(required=True)
+    owed = fields.Nested(GivenSchema, required=True)
+    credited = fields.Nested(GivenSchema, required=True)
+    by = fields.String(allow_none=True)
+    reason = fields.String(allow_none=True)
+
+
+class PayoutSchema(Schema):
+    _id = fields.String(required=True)
+    leaderboardId = fields.String(required=True)
+    periodId = fields.String(required=True)
+    user = fields.Nested(PersonSchema, required=True)
+    rank = fields.Integer(required=True, allow_none=True)
+    prizeName = fields.String(required=True, allow_none=True)
+    coins = Number(required=True, doc="Owed under the latest revision.")
+    xp = Number(required=True)
+    items = fields.List(fields.String(), required=True)
+    credited = fields.Nested(GivenSchema, required=True)
+    claimFields = fields.List(fields.Nested(ClaimFieldSchema), required=True)
+    state = Choice(PayoutState, required=True)
+    holdReason = Choice(Hold, required=True, allow_none=True, doc="Why it is held; for API keys only.")
+    revision = fields.Integer(required=True)
+    history = fields.List(fields.Nested(HappeningSchema), required=True)

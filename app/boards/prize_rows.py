@@ -1,0 +1,71 @@
+"""Prizes as their owner wrote them."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+
+from app.errors import Field, InvalidError
+from app.rules.claims import ClaimField
+from app.rules.exact_json import JsonText, from_json
+from app.rules.numbers import ZERO, Amount
+from app.rules.prizes import Prize, Reward
+
+MOST_PRIZE_ROWS = 1_000
+LAST_POSITION = 10_000_000
+
+
+class PrizeRow(Struct, frozen=True, kw_only=True):
+    is_range: bool
+    position: int | None = None
+    position_from: int | None = None
+    position_to: int | None = None
+    name: str
+    named_by_reward: bool = False
+    coins: Amount = ZERO
+    xp: Amount = ZERO
+    custom_fields: JsonText = "[]"
+
+    @property
+    def prize(self) -> Prize:
+        first, last = (self.position_from, self.position_to) if self.is_range else (self.position,) * 2
+        claim_fields = tuple(
+            ClaimField(field["name"], bool(field.get("isRequired")), field.get("type"))
+            for field in from_json(self.custom_fields)
+        )
+        reward = Reward(self.coins, self.xp)
+        return Prize(first or 0, last or 0, self.name, reward, self.named_by_reward, claim_fields)
+
+    def check(self, at: Field) -> None:
+        for name in ("position_from", "position_to") if self.is_range else ("position",):
+            if getattr(self, name) is None:
+                raise InvalidError("{field} is required.", "FIELD_REQUIRED", field=Field(*at, name))
+            if getattr(self, name) < 1:
+                raise InvalidError("{field} must be 1 or more.", field=Field(*at, name))
+        prize = self.prize
+        if prize.last < prize.first:
+            raise InvalidError("{field} runs backwards: its last position is before its first.", field=at)
+        if self.coins < 0 or self.xp < 0:
+            raise InvalidError("{field} holds a negative amount; coins and xp must be 0 or more.", field=at)
+        if len({field.name for field in prize.claim_fields}) < len(prize.claim_fields):
+            raise InvalidError("{field} asks for the same thing twice.", field=Field(*at, "custom_fields"))
+
+
+def prizes_of(rows: Sequence[PrizeRow], may_overlap: bool = False) -> tuple[Prize, ...]:
+    for index, row in enumerate(rows):
+        row.check(Field("prize_rows", index))
+    prizes = tuple(row.prize for row in rows)
+    by_place = sorted(enumerate(prizes), key=lambda numbered: numbered[1].first)
+    for (index, prize), (other_index, other) in pairwise(by_place):
+        if other.first <= prize.last and not may_overlap:
+            raise InvalidError(
+                "{field} and {other} overlap at position {position}; give each position one row.",
+                field=Field("prize_rows", index),
+                other=Field("prize_rows", other_index),
+                position=other.first,
+            )
+    return prizes
+
+
+class AwardRow(Struct, frozen=True, kw_only=True):
+    name: str
