@@ -1,6 +1,6 @@
 import os
 
-import mongoengine
+import mongomock
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -10,7 +10,7 @@ from app.application import create_app
 from app.maintenance.migrate import Format, migrate, stored_kinds
 from app.settings import settings
 from app.storage.clock import Clock, clock
-from app.storage.connection import connect
+from app.storage.connection import connect, use
 from app.storage.embedded import EmbeddedServer
 from tests.support.api import Api
 from tests.support.time_travel import TimeTravel
@@ -48,7 +48,7 @@ def _connected(mongodb_uri):
     connect(mongodb_uri)
     migrate()
     yield
-    mongoengine.disconnect()
+    use(None)
 
 
 @pytest.fixture
@@ -57,6 +57,12 @@ def database(_connected):
     for kind in stored_kinds():
         if kind is not Format and kind.collection().find_one({}, ["_id"]):
             kind.collection().delete_many({})
+
+
+@pytest.fixture
+def mock_database(monkeypatch):
+    """An empty database in memory, for what needs no transaction and does not rank, close or pay."""
+    monkeypatch.setattr("app.storage.connection._database", mongomock.MongoClient(tz_aware=True).laurel)
 
 
 @pytest.fixture

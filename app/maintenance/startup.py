@@ -5,12 +5,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-import mongoengine
-
 from app.errors import SetupError
-from app.maintenance.migrate import migrate, stored_kinds
+from app.maintenance.migrate import migrate
 from app.settings import settings
-from app.storage.connection import connect
+from app.storage.connection import connect, use
 from app.storage.embedded import EmbeddedServer
 
 WATCH_SECONDS = 1
@@ -26,7 +24,7 @@ def open_database(for_restore: bool = False) -> Iterator[EmbeddedServer | None]:
         if uri is None:
             server = stack.enter_context(EmbeddedServer(settings().data_dir))
             uri = server.uri
-        stack.callback(mongoengine.disconnect)
+        stack.callback(use, None)
         connect(uri)
         migrate(for_restore)
         if server:
@@ -42,10 +40,11 @@ def _following(server: EmbeddedServer, uri: str) -> Iterator[None]:
     def watch() -> None:
         nonlocal uri
         while not finished.wait(WATCH_SECONDS):
-            with suppress(OSError):
+            # The server may still be starting, and then the new client goes on trying.
+            with suppress(OSError, SetupError):
                 if (latest := server.uri) != uri:
                     log.warning("MongoDB has moved to another port, and this process follows it.")
-                    _reconnect(uri := latest)
+                    connect(uri := latest)
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
@@ -54,11 +53,3 @@ def _following(server: EmbeddedServer, uri: str) -> Iterator[None]:
     finally:
         finished.set()
         watcher.join()
-
-
-def _reconnect(uri: str) -> None:
-    with suppress(SetupError):  # It may still be starting, and the new client goes on trying.
-        connect(uri)
-    # Another thread may have cached a collection of the old client while that was being closed.
-    for kind in stored_kinds():
-        kind._disconnect()

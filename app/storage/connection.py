@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import mongoengine
 from pymongo import MongoClient
 from pymongo.database import Database
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure
-from pymongo.uri_parser import parse_uri
 
 from app.errors import SetupError
 
@@ -19,16 +17,15 @@ PATIENCE_MS = 3_000
 # A primary can outlive its majority, as beside an arbiter. Only a stall lasts this long.
 MAJORITY_PATIENCE_MS = 30_000
 
+_database: Database[Raw] | None = None
 _is_sharded = False
 
 
 def connect(uri: str) -> None:
     global _is_sharded
-    mongoengine.disconnect()
     try:
-        mongoengine.connect(
-            db=parse_uri(uri)["database"] or DEFAULT_DATABASE,
-            host=uri,
+        fresh = MongoClient[Raw](
+            uri,
             tz_aware=True,
             uuidRepresentation="standard",
             w="majority",
@@ -38,9 +35,10 @@ def connect(uri: str) -> None:
             connectTimeoutMS=PATIENCE_MS,
             heartbeatFrequencyMS=2_000,
         )
+        use(fresh.get_default_database(DEFAULT_DATABASE))
         hello = client().admin.command("hello")
         version = client().server_info()["versionArray"]
-    except (ConfigurationError, ValueError, mongoengine.ConnectionFailure) as error:
+    except (ConfigurationError, ValueError) as error:
         raise SetupError(f"LAUREL_MONGODB_URI is not a usable MongoDB address: {error}") from None
     except (ConnectionFailure, OperationFailure) as error:
         cause = str(error).partition(", Timeout:")[0]
@@ -59,11 +57,18 @@ def is_sharded() -> bool:
     return _is_sharded
 
 
+def use(fresh: Database[Raw] | None) -> None:
+    """Swap in one step, which mongoengine's own registry cannot do while other threads are at work."""
+    global _database
+    stale, _database = _database, fresh
+    if stale is not None:
+        stale.client.close()
+
+
 def client() -> MongoClient[Raw]:
-    connection: MongoClient[Raw] = mongoengine.get_connection()
-    return connection
+    return database().client
 
 
 def database() -> Database[Raw]:
-    db: Database[Raw] = mongoengine.get_db()
-    return db
+    assert _database is not None, "The process has not opened its database."
+    return _database

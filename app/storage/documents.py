@@ -12,10 +12,11 @@ from bson import Int64, ObjectId
 from mongoengine.base import BaseField
 from pymongo import ReplaceOne
 from pymongo.collection import Collection
+from pymongo.database import Database
 from pymongo.write_concern import WriteConcern
 
 from app.rules.numbers import Amount
-from app.storage.connection import Raw, is_sharded
+from app.storage.connection import Raw, database, is_sharded
 from app.storage.transactions import is_transacting
 
 T = TypeVar("T")
@@ -102,10 +103,14 @@ class Stored(mongoengine.Document):  # type: ignore[misc]
         return cls._get_collection()
 
     @classmethod
+    def _get_db(cls) -> Database[Raw]:
+        return database()
+
+    @classmethod
     def _get_collection(cls) -> Collection[Raw]:
-        collection: Collection[Raw] = super()._get_collection()
         # A transaction refuses write concerns, and pymongo drops them only for a session that is passed.
-        return collection.with_options(write_concern=WriteConcern()) if is_transacting.get() else collection
+        concern = WriteConcern() if is_transacting.get() else None
+        return database().get_collection(cls._get_collection_name(), write_concern=concern)
 
     @classmethod
     def first(cls, *order: str, **conditions: object) -> Self | None:

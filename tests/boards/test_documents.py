@@ -4,7 +4,6 @@ from datetime import date, time
 from decimal import Decimal
 
 import mongoengine
-import mongomock
 import pytest
 from bson import ObjectId
 
@@ -42,12 +41,7 @@ CAMPAIGN = Campaign(
     display=Display(banner='{"$where":{"a.b":0.10}}', columns=(Column("user"), Column("xp", False))),
 )
 
-
-@pytest.fixture(autouse=True)
-def _mock_database(monkeypatch):
-    database = mongomock.MongoClient(tz_aware=True).laurel
-    for kind in (Board, Payout):
-        monkeypatch.setattr(kind, "_collection", database[kind.__name__])
+pytestmark = pytest.mark.usefixtures("mock_database")
 
 
 def stored(campaign):

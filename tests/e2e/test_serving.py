@@ -3,6 +3,7 @@
 import resource
 import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -91,9 +92,13 @@ def test_every_process_follows_the_database_to_another_port(tmp_path):
 
         database.process().kill()
 
-        wait_until(lambda: f":{squatter.getsockname()[1]}/" not in database.uri, "the restart")
+        with ThreadPoolExecutor(8) as callers:
+            # Requests keep coming while the process changes its connection.
+            list(callers.map(lambda _: wait_until(lambda: is_ready(server), "the server"), range(8)))
+        assert f":{squatter.getsockname()[1]}/" not in database.uri
         wait_until(lambda: board.post("/end").status == 200, "the server")
         wait_until(lambda: api.coins("ann") == [100], "the prize")
+        assert '"status":500' not in server.log
 
 
 def has_ticked(database):

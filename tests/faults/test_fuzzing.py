@@ -14,6 +14,7 @@ from schemathesis.specs.openapi.checks import (
     response_schema_conformance,
     status_code_conformance,
 )
+from werkzeug.test import run_wsgi_app
 
 from tests.faults.world import World, run_jobs_but_deliveries
 
@@ -77,6 +78,17 @@ class Fuzzer:
             self.failures.setdefault((case.operation.label, response.status_code), failure.message)
 
 
+def closing_replies(app):
+    """As a server does and Schemathesis does not, which would leave the files of exports open."""
+
+    def serve(environ, start_response):
+        body, status, headers = run_wsgi_app(app, environ, buffered=True)
+        start_response(status, headers.to_wsgi_list())
+        return body
+
+    return serve
+
+
 def destructiveness(operation):
     """What deletes or ends an object goes after all that needs it, the innermost first."""
     order = ["get", "post", "put", "patch", "delete"]
@@ -86,7 +98,8 @@ def destructiveness(operation):
 def test_no_request_gets_a_500_or_a_reply_that_breaks_its_schema(api, time, transport, configure):
     configure(rate_limit="off")
     paths = [rule.rule for rule in transport.app.url_map.iter_rules() if rule.rule.endswith("/openapi.json")]
-    descriptions = [schemathesis.openapi.from_wsgi(path, transport.app, config=CONFIG) for path in paths]
+    app = closing_replies(transport.app)
+    descriptions = [schemathesis.openapi.from_wsgi(path, app, config=CONFIG) for path in paths]
     operations = [each.ok() for description in descriptions for each in description.get_all_operations()]
     fuzzer = Fuzzer(World(api, time))
 

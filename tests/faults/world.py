@@ -50,6 +50,8 @@ class World:
             return self._console.api.token
         if path.startswith("/api/integration"):
             return self._game.api.token
+        if path.startswith("/v1/users/me/"):
+            return self._api.as_member("ann").token
         is_players = path == "/v1/runs" or path.startswith(PLAYERS_PATHS)
         return (self._player.api if is_players else self._api).token
 
