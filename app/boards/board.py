@@ -143,6 +143,12 @@ class Board(Stored):
         """The metrics whose events concern it."""
         return {*self.metrics, *(self.campaign.display.field_columns if self.campaign else ())}
 
+    @cached_property
+    def looks_back(self) -> set[str]:
+        """The metrics whose events may concern a later period than their own."""
+        eras = [self.era, *(self._past_eras if self.frozen_until < self.era.since else ())]
+        return {metric for era in eras for metric in era.terms.scoring.looks_back}
+
     def state(self, now: datetime) -> BoardState:
         if self.build_for is not None and self.timeline.latest(now):
             return BoardState.BUILDING

@@ -2,17 +2,21 @@
 
 from datetime import date, time, timedelta
 from decimal import Decimal
+from enum import StrEnum
 
 from msgspec import Struct
 
 from app.boards.display import Display
+from app.boards.entries import CountFrom, EntryMode, EntryRules
 from app.boards.prize_rows import AwardRow, PrizeRow, prizes_of
 from app.errors import Field, InvalidError
 from app.rules.audience import Audience, MemberSet
 from app.rules.calendar import LAST_MINUTE, Anchor, Calendar, Frequency, Zone
 from app.rules.claims import Unclaimed
+from app.rules.formulas import check_formula, formula
+from app.rules.measures import Measure, check_measures
 from app.rules.prizes import PrizeList, TiePolicy
-from app.rules.scoring import Ranked, Rule
+from app.rules.scoring import SCORE, Ranked, Rule
 from app.rules.timeline import Terms
 
 DEFAULT_GRACE_MINUTES = 5
@@ -22,12 +26,18 @@ SLUG = (r"[a-z0-9]+(?:-[a-z0-9]+)*", "must be lowercase letters, numbers and sin
 MISSING = "FIELD_REQUIRED"
 
 
+class RankOrder(StrEnum):
+    HIGHEST = "highest"
+    LOWEST = "lowest"
+
+
 class Campaign(Struct, frozen=True, kw_only=True):
     """A value of None means that the setting was never given."""
 
     name: str
     slug: str
     metric: str
+    """Empty if there is a formula."""
     is_enabled: bool
     ranked: MemberSet
     viewers: MemberSet
@@ -56,6 +66,12 @@ class Campaign(Struct, frozen=True, kw_only=True):
     unclaimed: Unclaimed | None = None
     unique_fields: tuple[str, ...] | None = None
     """Member fields and claim answers whose value a winner may not share without being held."""
+    measures: tuple[Measure, ...] | None = None
+    score_formula: str | None = None
+    qualify_when: str | None = None
+    rank_order: RankOrder | None = None
+    rank_zero: bool | None = None
+    entry: EntryRules | None = None
     display: Display = Display()
 
     @property
@@ -95,22 +111,56 @@ class Campaign(Struct, frozen=True, kw_only=True):
     @property
     def terms(self) -> Terms:
         tie_policy = self.tie_policy or TiePolicy.EARLIEST
+        needs_entry = self.entry_rules.mode is EntryMode.JOIN
         return Terms(
             schedule=self.calendar,
             metric=self.metric,
             tie_metric=self.tie_metric,
             rule=Rule(
                 joint_ranks=tie_policy is not TiePolicy.EARLIEST,
-                ranked=Ranked.POSITIVE if self.only_positive else Ranked.NON_ZERO,
+                lower_is_better=self.rank_order is RankOrder.LOWEST,
+                ranked=self._ranked_scores(),
             ),
             audience=Audience(
                 self.ranked, self.excluded_from_rank or MemberSet(), self.excluded_from_prizes or MemberSet()
             ),
             prizes=self.prize_list,
+            measures=self.measures or (),
+            score_formula=self.score_formula,
+            qualify_when=self.qualify_when,
+            needs_entry=needs_entry,
+            counts_from_entry=needs_entry and self.entry_rules.count_from is CountFrom.JOIN,
         )
+
+    @property
+    def entry_rules(self) -> EntryRules:
+        return self.entry or EntryRules()
+
+    def _ranked_scores(self) -> Ranked:
+        if self.only_positive:
+            return Ranked.NON_NEGATIVE if self.rank_zero else Ranked.POSITIVE
+        takes_zero = bool(self.score_formula) if self.rank_zero is None else self.rank_zero
+        return Ranked.ANY if takes_zero else Ranked.NON_ZERO
+
+    def _check_scoring(self) -> None:
+        names = check_measures(self.measures or ())
+        choice = {"field": Field("score_formula"), "other": Field("metric")}
+        if self.metric and self.score_formula:
+            raise InvalidError("{field} and {other} cannot both be given; a score comes from one.", **choice)
+        if not (self.metric or self.score_formula):
+            raise InvalidError("{other} or {field} is required.", MISSING, **choice)
+        if self.score_formula:
+            check_formula(self.score_formula, names, Field("score_formula"))
+            if not formula(self.score_formula).names:
+                raise InvalidError(
+                    "{field} uses no measure, so all would have the same score.", field=Field("score_formula")
+                )
+        if self.qualify_when:
+            check_formula(self.qualify_when, [*names, SCORE], Field("qualify_when"))
 
     def check(self) -> None:
         """Refuse settings that contradict each other."""
+        self._check_scoring()
         prizes_of(self.prize_rows, may_overlap=not self.pays_prizes)
         if self.display.top_only and self.display.top_limit < 1:
             raise InvalidError(

@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from app.boards.board import Board
 from app.rules.calendar import Cron
+from app.rules.measures import Action
 from app.rules.metrics import own_metric
-from app.rules.scoring import Action, Ranked, Rule
+from app.rules.scoring import Ranked, Rule
 from app.rules.timeline import Terms
 
 

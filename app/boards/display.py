@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from app.rules.exact_json import JsonText, from_json
 from app.rules.metrics import is_community_metric
+from app.rules.score_format import ScoreFormat
 
 USER_COLUMN = "user"
 MEMBER_COLUMNS = ("tier", "level", "badges", "email")
@@ -57,6 +58,7 @@ class Display(Struct, frozen=True, kw_only=True):
     page_config: JsonText | None = None
     translations: JsonText | None = None
     masks: JsonText = "[]"
+    score_format: ScoreFormat | None = None
 
     @property
     def visible_columns(self) -> list[str]:

@@ -10,6 +10,7 @@ from app.boards.appearance import unused_settings
 from app.boards.board import Board
 from app.boards.campaign import Campaign
 from app.boards.display import BUILT_IN_COLUMNS, NAME_DETAILS, Display, usual_spelling
+from app.boards.entries import EntryMode, EntryRules
 from app.boards.prize_rows import PrizeRow, prizes_of
 from app.communities.fields import UserField
 from app.errors import Field, InvalidError, Message
@@ -26,7 +27,8 @@ def setting_warnings(community: ObjectId, campaign: Campaign) -> list[Message]:
         *_about_the_calendar(campaign),
         *_about_the_prizes(campaign),
         *claim_warnings(campaign.prize_rows),
-        *_unknown_names(campaign.display, list(fields)),
+        *_about_the_entry(campaign),
+        *_unknown_names(campaign.display, list(fields), [each.name for each in campaign.measures or ()]),
         *map(Message, unused_settings(campaign.display)),
     ]
 
@@ -77,12 +79,12 @@ def claim_warnings(rows: Sequence[PrizeRow]) -> Iterator[Message]:
                 )
 
 
-def _unknown_names(display: Display, fields: Collection[str]) -> Iterator[Message]:
+def _unknown_names(display: Display, fields: Collection[str], measures: Collection[str]) -> Iterator[Message]:
     columns = [*BUILT_IN_COLUMNS, *fields]
-    details = [*NAME_DETAILS, *(name.lower() for name in (*columns, *display.visible_columns))]
+    details = [*NAME_DETAILS, *(name.lower() for name in (*columns, *measures, *display.visible_columns))]
     sentence = "{field} names {name}, which is neither {problem}.{hint}"
     for name in display.visible_columns:
-        if name not in columns:
+        if name not in (*columns, *measures):
             problem = "a built-in column nor a user field, so the public board leaves it out"
             yield Message(
                 sentence, field=Field("columns"), name=name, problem=problem, hint=_hint(name, columns)
@@ -116,6 +118,13 @@ def _about_the_calendar(campaign: Campaign) -> Iterator[Message]:
             field=Field("frequency"),
             switch=Field("resets"),
         )
+
+
+def _about_the_entry(campaign: Campaign) -> Iterator[Message]:
+    rules = campaign.entry_rules
+    if rules.mode is EntryMode.AUTOMATIC and rules != EntryRules():
+        sentence = "{field} is automatic, so all are ranked from the start whether or not they enter."
+        yield Message(sentence, field=Field("entry", "mode"))
 
 
 def _about_the_prizes(campaign: Campaign) -> Iterator[Message]:

@@ -15,9 +15,9 @@ from app.importing.report import Progress, Report
 from app.importing.rows import Options, open_sheet
 from app.importing.spool import Spool
 from app.journal.audit import Actor, audit
+from app.rules.measures import Action
 from app.rules.metrics import WALLET
-from app.rules.scoring import Action
-from app.standings.updates import Router
+from app.standings.routing import Router
 from app.storage.batches import batches
 from app.storage.clock import clock
 

@@ -13,9 +13,9 @@ from app.errors import InvalidError
 from app.importing.numbers import DecimalMark, mark_shown_by, read_number
 from app.importing.sheet import Cells, Sheet
 from app.importing.times import TimeStyle, order_shown_by, read_time
+from app.rules.measures import Action
 from app.rules.metrics import BUILT_IN
 from app.rules.names import search_key
-from app.rules.scoring import Action
 
 T = TypeVar("T")
 

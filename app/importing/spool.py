@@ -9,8 +9,8 @@ from app.actions.members.roster import Profile
 from app.actions.scores.submissions import Submission
 from app.errors import ConflictError
 from app.rules.instants import from_millis, to_millis
+from app.rules.measures import Action
 from app.rules.numbers import Amount
-from app.rules.scoring import Action
 
 _CONTENT = "member, metric, action, value, millis"
 

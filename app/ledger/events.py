@@ -7,10 +7,10 @@ from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, DictField, IntField, ObjectIdField, StringField
 from msgspec import Struct, field
 
+from app.rules.measures import Action, Payload
 from app.rules.metrics import ADJUSTMENTS, COINS, WALLET
 from app.rules.numbers import ZERO, Amount
 from app.rules.prizes import Reward
-from app.rules.scoring import Action, Payload
 from app.storage.documents import Stored, value_field
 
 BY_ENTRANT = "community_1_metric_1_entrant_1_occurred_at_1_sequence_1"
@@ -27,18 +27,21 @@ class Cause(StrEnum):
     VOID = "void"
 
 
-class Late(Struct, frozen=True):
+class Late(Struct, frozen=True, omit_defaults=True):
     """A period that an event occurred in, but arrived too late for."""
 
     board: ObjectId
     period: ObjectId
+    revises: bool = False
+    """Whether it replaces an event that was in time for that period."""
 
 
-class Void(Struct, frozen=True):
+class Void(Struct, frozen=True, omit_defaults=True):
     at: datetime
     sequence: int
     by: str
     reason: str
+    is_replacement: bool = False
 
 
 class Event(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
@@ -64,6 +67,15 @@ class Event(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
     cause: Cause | None = None
     source: ObjectId | None = None
     """The payout or voided event behind an adjustment."""
+    replaces: ObjectId | None = None
+    place: int | None = None
+    """The sequence number of the first event that it replaces, whose place it keeps within a millisecond."""
+    former_key: str | None = None
+    """Its key, once a replacement holds that."""
+
+    @property
+    def order(self) -> tuple[datetime, int, int]:
+        return self.occurred_at, self.place or self.sequence, self.sequence
 
     @property
     def delta(self) -> Reward:
@@ -94,6 +106,9 @@ class EventDocument(Stored):
     void = value_field(Void)
     cause = value_field(Cause)
     source = ObjectIdField()
+    replaces = ObjectIdField()
+    place = IntField()
+    former_key = StringField()
 
     meta = {
         "collection": "events",
@@ -104,6 +119,10 @@ class EventDocument(Stored):
                 "fields": ["community", "metric", "key"],
                 "unique": True,
                 "partialFilterExpression": {"key": {"$exists": True}},
+            },
+            {
+                "fields": ["community", "metric", "former_key"],
+                "partialFilterExpression": {"former_key": {"$exists": True}},
             },
             {"fields": ["community", "sequence"], "partialFilterExpression": {"cause": {"$exists": True}}},
         ],

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
 
 from bson import ObjectId
 
@@ -18,6 +20,7 @@ from app.storage.transactions import in_order
 
 BATCH = 5_000
 _IN_FOLD_ORDER = [("entrant", 1), ("occurred_at", 1), ("sequence", 1)]
+_entrant_and_time, _order = attrgetter("entrant", "occurred_at"), attrgetter("order")
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,36 @@ def events_by_entrant(
     with EventDocument.collection().find(
         query, sort=_IN_FOLD_ORDER, hint=index, allow_disk_use=True, batch_size=BATCH
     ) as cursor:
-        for stored in cursor:
-            yield unpack(stored, Event)
+        for _, together in groupby((unpack(stored, Event) for stored in cursor), _entrant_and_time):
+            yield from sorted(together, key=_order)
+
+
+def last_events_before(
+    community: ObjectId, metric: str, instant: datetime, entrants: Sequence[str]
+) -> dict[str, Event]:
+    """By entrant, the last to arrive at their latest instant. A replacement may belong further up."""
+    query = _within(community, [metric], EPOCH, instant) | {"entrant": {"$in": entrants}}
+    latest = {"$group": {"_id": "$entrant", "event": {"$first": "$$ROOT"}}}
+    stages: list[Raw] = [{"$match": query}, {"$sort": {name: -1 for name, _ in _IN_FOLD_ORDER}}, latest]
+    return {
+        each["_id"]: unpack(each["event"], Event)
+        for each in EventDocument.collection().aggregate(stages, hint=BY_ENTRANT)
+    }
+
+
+def events_before(community: ObjectId, metric: str, instant: datetime, entrant: str) -> Iterator[Event]:
+    """Latest first."""
+    query = _within(community, [metric], EPOCH, instant) | {"entrant": entrant}
+    with EventDocument.collection().find(
+        query, sort=[(name, -1) for name, _ in _IN_FOLD_ORDER], hint=BY_ENTRANT
+    ) as cursor:
+        for _, together in groupby((unpack(stored, Event) for stored in cursor), _entrant_and_time):
+            yield from sorted(together, key=_order, reverse=True)
+
+
+def replaced_events(community: ObjectId, metric: str, key: str) -> list[Event]:
+    found = EventDocument.collection().find({"community": community, "metric": metric, "former_key": key})
+    return unpack(found.to_list(), list[Event])
 
 
 def count_events(community: ObjectId, metrics: Sequence[str], since: datetime, at_most: int) -> int:
@@ -86,7 +117,14 @@ def list_events(community: ObjectId, wanted: EventFilter, offset: int, limit: in
     if wanted.entrant:
         query["entrant"], index = wanted.entrant, BY_ENTRANT
     if wanted.key:
-        query["key"], index = wanted.key, "community_1_metric_1_key_1"
+        found = events_with_keys(community, ((metric, wanted.key) for metric in wanted.metrics)).values()
+        earlier = (
+            each
+            for last in found
+            if last.replaces
+            for each in replaced_events(community, last.metric, wanted.key)
+        )
+        query["_id"], index = {"$in": [event.id for event in (*found, *earlier)]}, "_id_"
     events = EventDocument.collection()
     latest_first = [("occurred_at", -1), ("sequence", -1)]
     page = events.find(query, sort=latest_first, skip=offset, limit=limit, hint=index, allow_disk_use=True)

@@ -8,22 +8,37 @@ from msgspec import structs
 
 from app.ledger.events import Cause, Event, EventDocument, Void
 from app.ledger.wallets import move_wallets
+from app.rules.measures import Action
 from app.rules.metrics import ADJUSTMENTS
 from app.rules.prizes import Reward
-from app.rules.scoring import Action
-from app.storage.documents import pack
+from app.storage.documents import pack, replacing, unpack
 from app.storage.lanes import Transaction
 
 
-def append(txn: Transaction, events: Sequence[Event]) -> None:
+def append(txn: Transaction, events: Sequence[Event]) -> list[Event]:
+    """Returns the events that these replace. The ledger keeps those, voided and without their key."""
     if not events:
-        return
-    EventDocument.collection().insert_many(pack(events))
+        return []
+    by_id = {event.id: event for event in events}
+    successors = {event.replaces: event for event in events if event.replaces}
+    stored = {"community": txn.community, "_id": {"$in": [id for id in successors if id not in by_id]}}
+    earlier = unpack(EventDocument.collection().find(stored).to_list(), list[Event]) if successors else []
+    replaced = [*earlier, *(event for event in events if event.id in successors)]
+    for old in replaced:
+        void = old.void or Void(
+            txn.now, successors[old.id].sequence, "replacement", "It was sent again, revised.", True
+        )
+        by_id[old.id] = structs.replace(old, key=None, former_key=old.key, void=void)
+    if earlier:
+        EventDocument.collection().bulk_write([replacing(pack(by_id.pop(old.id))) for old in earlier])
+    reversals = [_reversal(txn, old) for old in replaced if old.delta and not old.void]
+    EventDocument.collection().insert_many(pack([*by_id.values(), *reversals]))
     deltas: defaultdict[str, Reward] = defaultdict(Reward)
-    for event in events:
+    for event in (*events, *reversals):
         if event.cause:
             deltas[event.entrant] += event.delta
     move_wallets(txn.community, deltas)
+    return replaced
 
 
 def adjustment(
@@ -54,7 +69,7 @@ def mark_void(txn: Transaction, event: Event, by: str, reason: str) -> Event:
         {"community": txn.community, "_id": event.id}, {"$set": {"void": pack(void)}}
     )
     if event.delta:
-        append(txn, [adjustment(txn, event.entrant, -event.delta, Cause.VOID, event.id, f"void/{event.id}")])
+        append(txn, [_reversal(txn, event)])
     return structs.replace(event, void=void)
 
 
@@ -63,3 +78,7 @@ def erase_texts(txn: Transaction, entrant: str, metrics: Sequence[str]) -> None:
         {"community": txn.community, "metric": {"$in": metrics}, "entrant": entrant},
         {"$unset": {"payload": ""}},
     )
+
+
+def _reversal(txn: Transaction, event: Event) -> Event:
+    return adjustment(txn, event.entrant, -event.delta, Cause.VOID, event.id, f"void/{event.id}")

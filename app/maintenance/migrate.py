@@ -8,7 +8,7 @@ from bson import ObjectId
 from mongoengine import IntField, ObjectIdField, StringField
 
 from app.errors import SetupError
-from app.maintenance.migrations import fence, names, payouts, runs
+from app.maintenance.migrations import fence, names, payouts, runs, standings
 from app.storage.documents import Stored
 from app.storage.format import COLLECTION, FORMAT, too_new
 
@@ -48,6 +48,7 @@ MIGRATIONS: dict[int, list[Callable[[], None]]] = {
         build_indexes,
         payouts.migrate_payouts,
         names.migrate_names,
+        standings.mark_eligible_rows,
         runs.hold_late_runs,
     ],
 }

@@ -18,6 +18,7 @@ LARGE_COLLECTIONS = (
     "archive_rows",
     "audit",
     "deliveries",
+    "entries",
     "events",
     "friends",
     "installs",

@@ -8,24 +8,27 @@ from typing import NamedTuple
 from app.boards.board import Board
 from app.communities.members import Member
 from app.ledger.events import Event
-from app.ledger.reading import events_by_entrant
 from app.queries.masking import is_blurred
 from app.queries.periods import period_ranking
 from app.queries.permissions import Viewer
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.audience import Eligibility
-from app.rules.numbers import ZERO, Amount
+from app.rules.measures import Limit
+from app.rules.numbers import Amount
 from app.rules.order import Criterion, decided_by, is_ranked
 from app.rules.prizes import Prize
-from app.rules.scoring import Score, fold
+from app.rules.qualifying import Shortfall, shortfalls
+from app.rules.scoring import Score, Scorecard, Scoring
+from app.standings.entrants import entrant_in
 from app.standings.ranking import Ranking, Row
-from app.standings.replay import score_of
-from app.standings.tables import Omission, Table
+from app.standings.replay import events_of, score_of
+from app.standings.tables import Entrant, Omission, Table
 
 _WHY_UNRANKED = {
     Eligibility.OUTSIDE_AUDIENCE: "were not in any role, tag or list that this leaderboard ranks",
     Eligibility.EXCLUDED_FROM_RANK: "were on the list of those excluded from ranking",
+    Eligibility.NOT_ENTERED: "had not entered",
     Eligibility.SUSPENDED: "were suspended",
     Eligibility.DELETED: "had been deleted",
     Eligibility.DISQUALIFIED: "were disqualified by a correction",
@@ -48,6 +51,7 @@ class Verdict(StrEnum):
     UNRANKED = "unranked"
     NO_PRIZES = "no-prizes"
     EXCLUDED = "excluded"
+    UNQUALIFIED = "unqualified"
     TOO_LOW = "too-low"
     UNCOVERED = "uncovered"
 
@@ -55,14 +59,19 @@ class Verdict(StrEnum):
 _WHY_NO_PRIZE = {
     Verdict.NO_PRIZES: "this period has no prizes",
     Verdict.EXCLUDED: "they are excluded from prizes; those pass to the next in line",
+    Verdict.UNQUALIFIED: "they do not qualify",
     Verdict.UNCOVERED: "no prize row covers their place",
 }
 
 
 class Line(NamedTuple):
     event: Event
-    omission: Omission | None
-    score_after: Amount
+    omission: Omission | Limit | None
+    score_after: Amount | None
+    limits: dict[str, Limit] = {}
+    """By measure, what left out the event or a part of it."""
+    is_start: bool = False
+    """Whether it precedes the counting, and a change may be measured from it."""
 
 
 class Tie(NamedTuple):
@@ -77,7 +86,7 @@ class Explanation:
     member: Member
     period: Period
     ranking: Ranking
-    eligibility: Eligibility
+    entrant: Entrant
     score: Score | None
     row: Row | None
     entrants: int
@@ -86,17 +95,46 @@ class Explanation:
     payout: Payout | None
 
     @property
+    def eligibility(self) -> Eligibility:
+        return self.entrant.eligibility
+
+    @property
+    def measures(self) -> dict[str, Amount | None]:
+        return self.ranking.table.terms.scoring.measured(self.score or Score())
+
+    @property
+    def working(self) -> str | None:
+        """The formula with their numbers in it: `100 * 300 / 1000 = 30`."""
+        scoring = self.ranking.table.terms.scoring
+        if scoring.formula is None or self.score is None:
+            return None
+        filled_in = scoring.formula.filled_in(scoring.values(self.score))
+        return f"{filled_in} = {self.score.value}" if self.score.has_value else f"{filled_in} has no value"
+
+    @property
+    def shortfalls(self) -> list[Shortfall]:
+        return shortfalls(self.ranking.table.terms.scoring, self.score or Score(has_value=False))
+
+    @property
     def prize(self) -> Prize | None:
         award = self.row.award if self.row else None
         return self.ranking.table.terms.prizes.prizes[award.prize_index] if award else None
 
     def lines(self) -> Iterator[Line]:
         """Each of the member's events in the period, in order, with the score that it left."""
-        table, score = self.ranking.table, None
-        for event in _events(table, self.member):
-            if move := table.move(event):
-                score = fold(table.terms.rule, [move], score)
-            yield Line(event, table.omission(event), score.value if score else ZERO)
+        table = self.ranking.table
+        card = Scorecard(table.terms.scoring)
+        for event in events_of(table, self.entrant):
+            move, omission = table.move(event, self.entrant), table.omission(event, self.entrant)
+            limits = card.limits_on(move) if move and not omission else {}
+            if move:
+                card.add(move)
+            whole = [limit for limit in limits.values() if limit is not Limit.DAILY_CAP]
+            is_left_out = len(whole) == len(table.terms.scoring.fed_by[event.metric])
+            named = {name: limit for name, limit in limits.items() if name in table.terms.scoring.named}
+            yield Line(
+                event, whole[0] if is_left_out else omission, card.value, named, bool(move and omission)
+            )
 
     @property
     def verdict(self) -> Verdict:
@@ -107,7 +145,7 @@ class Explanation:
         if not self.ranking.table.terms.prizes.prizes:
             return Verdict.NO_PRIZES
         if self.row.is_excluded:
-            return Verdict.EXCLUDED
+            return Verdict.UNQUALIFIED if self.eligibility is Eligibility.ELIGIBLE else Verdict.EXCLUDED
         is_below = self.last_winner is not None and self.row.position > self.last_winner.position
         return Verdict.TOO_LOW if is_below else Verdict.UNCOVERED
 
@@ -128,7 +166,9 @@ class Explanation:
             return f"No prize is due. {self.why_unranked}"
         verb = "ranked" if self.period.revision else "rank"
         standing = f"They {verb} {self.row.rank} of {self.entrants} with a score of {self.row.score.value}."
-        return f"{standing} {self._about_prize(self.row)}"
+        sums = [f"That is {self.working}."] if self.working and self.ranking.table.terms.score_formula else []
+        lacks = [each.sentence("They", "Their") for each in self.shortfalls]
+        return " ".join([standing, *sums, self._about_prize(self.row), *lacks])
 
     def _about_prize(self, row: Row) -> str:
         if row.award:
@@ -142,7 +182,7 @@ class Explanation:
 
 def explain(board: Board, period: Period, member: Member, revision: int | None = None) -> Explanation:
     ranking = period_ranking(board, period, revision)
-    table = ranking.table
+    table, entrant = ranking.table, entrant_in(ranking.table, member)
     window, entrants = ranking.around(member.entrant, 1)
     row = next((each for each in window if each.entrant == member.entrant), None)
     rivals = [each for each in window if row and abs(each.position - row.position) == 1]
@@ -150,8 +190,8 @@ def explain(board: Board, period: Period, member: Member, revision: int | None =
         member=member,
         period=period,
         ranking=ranking,
-        eligibility=table.eligibility(member),
-        score=score_of(table, _events(table, member)),
+        entrant=entrant,
+        score=score_of(table, entrant, events_of(table, entrant)),
         row=row,
         entrants=entrants,
         ties=[_tie(table, row, rival) for rival in rivals if row and rival.score.value == row.score.value],
@@ -171,7 +211,8 @@ def as_seen_by(viewer: Viewer, board: Board, explanation: Explanation) -> Explan
 
 
 def why_not_in(table: Table, member: Member) -> str:
-    return why_unranked(table, table.eligibility(member), score_of(table, _events(table, member)))
+    entrant = entrant_in(table, member)
+    return why_unranked(table, entrant.eligibility, score_of(table, entrant, events_of(table, entrant)))
 
 
 def why_unranked(table: Table, eligibility: Eligibility, score: Score | None) -> str:
@@ -179,13 +220,21 @@ def why_unranked(table: Table, eligibility: Eligibility, score: Score | None) ->
         return f"They are not ranked, because they {_WHY_UNRANKED[eligibility]}."
     if score is None:
         return "They are not ranked, because none of their events counts in this period."
+    if not score.has_value:
+        cause = _why_no_value(table.terms.scoring, score)
+        return f"They are not ranked, because their score has no value: {cause}."
     if not is_ranked(table.terms.rule, score):
         return f"They are not ranked, because this leaderboard does not rank a score of {score.value}."
     return "They are not ranked yet, because the standings are still being built."
 
 
-def _events(table: Table, member: Member) -> Iterator[Event]:
-    return events_by_entrant(table.community, table.terms.metrics, table.span, [member.entrant])
+def _why_no_value(scoring: Scoring, score: Score) -> str:
+    assert scoring.formula is not None
+    values = scoring.values(score)
+    if empty := [name for name in scoring.formula.names if values[name] is None]:
+        return f"no event counts towards {' or '.join(empty)}"
+    problem = "is too large" if scoring.formula.evaluate(values) is not None else "divides by zero"
+    return f"{scoring.formula.text} is {scoring.formula.filled_in(values)}, which {problem}"
 
 
 def _tie(table: Table, row: Row, rival: Row) -> Tie:

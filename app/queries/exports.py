@@ -31,7 +31,7 @@ Cells = Sequence[object]
 
 def standings_csv(ranking: Ranking) -> IO[bytes]:
     """For a board whose entrants are members, or one of opaque ids."""
-    has_members = ranking.table.terms.audience is not None
+    has_members, scoring = ranking.table.terms.audience is not None, ranking.table.terms.scoring
     header = (
         "rank",
         *(_MEMBER_HEADER if has_members else ["entrant"]),
@@ -40,6 +40,8 @@ def standings_csv(ranking: Ranking) -> IO[bytes]:
         "prizeName",
         "coins",
         "xp",
+        *(["qualified"] if scoring.condition else []),
+        *(f"measure: {name}" for name in scoring.named),
     )
 
     def pages() -> Iterator[list[Cells]]:
@@ -53,6 +55,8 @@ def standings_csv(ranking: Ranking) -> IO[bytes]:
                     row.score.value,
                     row.score.second if ranking.table.terms.tie_metric or not has_members else None,
                     *((row.award.name, *_reward_cells(row.award.reward)) if row.award else (None,) * 3),
+                    *([str(row.score.is_qualified).lower()] if scoring.condition else []),
+                    *scoring.measured(row.score).values(),
                 )
                 for row in rows
             ]

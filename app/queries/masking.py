@@ -56,6 +56,8 @@ class ShownRow:
     award: Award | None
     columns: Mapping[str, object]
     is_own: bool
+    measures: Mapping[str, object]
+    is_qualified: bool
 
 
 def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) -> list[ShownRow | BlurredRow]:
@@ -66,20 +68,24 @@ def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) ->
     columns = _column_values(board, display, members)
     previous = previous_ranks(ranking.table.id, board.noted_at) if isinstance(ranking, LiveRanking) else {}
     masked = frozenset() if viewer.sees_all else display.masked_details
-    has_tie_break = ranking.table.terms.tie_metric is not None
+    terms = ranking.table.terms
 
     def shown(row: Row) -> ShownRow:
         is_own = viewer.is_self(row.entrant)
         hidden = frozenset() if is_own else masked
-        values = columns[row.entrant]
-        if hidden:
-            values = {
-                name: _partial(value) if name.lower() in hidden else value for name, value in values.items()
-            }
-        person = _person(members[row.entrant], viewer, hidden)
-        tie_break = row.score.second if has_tie_break else None
+        measures = terms.scoring.measured(row.score) if terms.measures else {}
+        hides_tie_break = terms.tie_metric in measures and (terms.tie_metric or "").lower() in hidden
         return ShownRow(
-            row.rank, row.score.value, tie_break, person, previous.get(row.entrant), row.award, values, is_own
+            rank=row.rank,
+            score=row.score.value,
+            tie_break=row.score.second if terms.tie_metric and not hides_tie_break else None,
+            person=_person(members[row.entrant], viewer, hidden),
+            previous_rank=previous.get(row.entrant),
+            award=row.award,
+            columns=_masked(columns[row.entrant], hidden),
+            is_own=is_own,
+            measures=_masked(measures, hidden),
+            is_qualified=row.score.is_qualified,
         )
 
     return [shown(row) if row.entrant in members else BlurredRow(row.rank) for row in rows]
@@ -134,6 +140,10 @@ def _column_values(
         return standing.score.payload[TEXT] if standing.score.payload else standing.score.value
 
     return {entrant: {name: value(member, name) for name in names} for entrant, member in members.items()}
+
+
+def _masked(values: Mapping[str, object], hidden: frozenset[str]) -> Mapping[str, object]:
+    return {name: _partial(value) if name.lower() in hidden else value for name, value in values.items()}
 
 
 def _partial(value: object) -> object:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from app.queries.explanations import Explanation, Line
 from app.rules.instants import MILLISECOND
+from app.rules.measures import Limit
 from app.rules.numbers import Amount
 from app.standings.tables import Omission
 
@@ -24,7 +25,7 @@ class Trace:
     steps: list[tuple[datetime, Amount]] = field(default_factory=list)
     """The score over time. Of changes that lie close together, the last is kept."""
     counted: int = 0
-    omitted: Counter[Omission] = field(default_factory=Counter)
+    omitted: Counter[Omission | Limit] = field(default_factory=Counter)
     voided_since: int = 0
     """Counted in the archive, and voided after it was made."""
 
@@ -35,7 +36,7 @@ def trace(explanation: Explanation, now: datetime, offset: int, limit: int, only
     slice_length = (found.end - found.start) / MOST_STEPS
     steps = {}
     for line in explanation.lines():
-        if line.omission or not only_omitted:
+        if line.omission or line.limits or not only_omitted:
             if offset <= found.listed < offset + limit:
                 found.lines.append(line)
             found.listed += 1
@@ -45,6 +46,7 @@ def trace(explanation: Explanation, now: datetime, offset: int, limit: int, only
         found.counted += 1
         found.voided_since += line.event.void is not None
         at = min(line.event.occurred_at, found.end)
-        steps[(at - found.start) // slice_length] = (at, line.score_after)
+        if line.score_after is not None:
+            steps[(at - found.start) // slice_length] = (at, line.score_after)
     found.steps = list(steps.values())
     return found

@@ -14,7 +14,6 @@ from app.errors import ConflictError
 from app.results.archive import ArchiveRow, Revision, discard
 from app.results.periods import Period, PeriodState
 from app.rules.ranks import placings, tie_sizes
-from app.rules.scoring import Score
 from app.standings.ranking import Row
 from app.standings.replay import fold_table
 from app.standings.rows import Standing
@@ -44,9 +43,9 @@ def ranked_rows(table: Table) -> Iterator[Row]:
         sizes = tie_sizes(each.contender for each in in_order())
         placed = placings(table.terms.rule, table.terms.prizes, (each.contender for each in alongside), sizes)
         for position, (standing, (rank, award)) in enumerate(zip(standings, placed, strict=True)):
-            score = standing.score
-            result = Score(score.value, score.second, score.reached, score.count, score.payload, score.latest)
-            yield Row(position, rank, standing.entrant, result, award, standing.is_excluded)
+            yield Row(
+                position, rank, standing.entrant, standing.score.final, award, bool(standing.is_excluded)
+            )
 
 
 @contextmanager

@@ -25,6 +25,7 @@ class Eligibility(Enum):
     EXCLUDED_FROM_PRIZES = "excluded-from-prizes"
     EXCLUDED_FROM_RANK = "excluded-from-rank"
     OUTSIDE_AUDIENCE = "outside-audience"
+    NOT_ENTERED = "not-entered"
     SUSPENDED = "suspended"
     DELETED = "deleted"
     DISQUALIFIED = "disqualified"
@@ -44,8 +45,8 @@ class Audience(Struct, frozen=True):
         member_sets = (self.ranked, self.excluded_from_rank, self.excluded_from_prizes)
         return {group for member_set in member_sets for group in member_set.roles + member_set.tags}
 
-    def judge(self, member: str, groups: Collection[str]) -> Eligibility:
-        if not self.ranked.holds(member, groups):
+    def judge(self, member: str, groups: Collection[str], is_admitted: bool = False) -> Eligibility:
+        if not (is_admitted or self.ranked.holds(member, groups)):
             return Eligibility.OUTSIDE_AUDIENCE
         if self.excluded_from_rank.holds(member, groups):
             return Eligibility.EXCLUDED_FROM_RANK

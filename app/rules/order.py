@@ -9,6 +9,7 @@ from app.rules.scoring import Ranked, Rule, Score
 
 _COMPLEMENT = str.maketrans("0123456789", "9876543210")
 _SIGN_OF_ZERO = ord("O")
+_LAST = "~"
 _TIE_BEGINS, _TIE_ENDS = ":", ";"
 
 
@@ -38,9 +39,9 @@ def tie_bounds(rule: Rule, score: Score) -> tuple[str, str]:
 
 
 def is_ranked(rule: Rule, score: Score) -> bool:
-    if rule.ranked is Ranked.POSITIVE:
-        return score.value > 0
-    return rule.ranked is Ranked.ANY or score.value != 0
+    takes_zero = rule.ranked in (Ranked.ANY, Ranked.NON_NEGATIVE)
+    takes_negative = rule.ranked in (Ranked.ANY, Ranked.NON_ZERO)
+    return score.has_value and (score.value > 0 or (takes_negative if score.value else takes_zero))
 
 
 def _parts(rule: Rule, entrant: str, score: Score) -> tuple[str, ...]:
@@ -48,7 +49,7 @@ def _parts(rule: Rule, entrant: str, score: Score) -> tuple[str, ...]:
     direction = 1 if rule.lower_is_better else -1
     return (
         _sortable(direction * score.value),
-        _sortable(direction * score.second),
+        _LAST if score.second is None else _sortable(direction * score.second),
         _TIE_BEGINS + (_reached(score) if rule.earliest_wins_ties else ""),
         entrant,
     )

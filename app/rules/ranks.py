@@ -10,7 +10,7 @@ from app.rules.scoring import Rule
 
 
 class Contender(NamedTuple):
-    result: tuple[Amount, Amount]
+    result: tuple[Amount, Amount | None]
     may_win: bool
 
 

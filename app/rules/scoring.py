@@ -1,36 +1,28 @@
-"""The fold: how an entrant's events, in the order they occurred, become a score."""
+"""How an entrant's events, in the order they occurred, become measures, a score and a qualification."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
-from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
-from app.rules.numbers import INT64_MAX, INT64_MIN, ZERO, Amount
+from app.rules.calendar import Zone
+from app.rules.formulas import Exact, exact, formula, rounded
+from app.rules.measures import SUMS, Action, Aggregate, Limit, Measure, Moment, Move, Payload, Total
+from app.rules.numbers import ZERO, Amount
 
-Payload = dict[str, Any]
-Moment = tuple[int, int]
-"""When an event occurred, in milliseconds, then its sequence number, which is its order of arrival."""
-
-
-class Action(StrEnum):
-    ADD = "add"
-    SUBTRACT = "subtract"
-    OVERWRITE = "overwrite"
-    BEST = "best"
-    REMOVE = "remove"
-    COUNT_DOWN = "count-down"
-    """Sets the score of a newcomer, and subtracts from anyone else's."""
+SCORE = "score"
+"""What a condition calls the score."""
 
 
 class Ranked(StrEnum):
     ANY = "any"
     NON_ZERO = "non-zero"
     POSITIVE = "positive"
+    NON_NEGATIVE = "non-negative"
 
 
 class Rule(Struct, frozen=True):
-    """How a board scores and orders its entrants."""
+    """How a board orders its entrants."""
 
     lower_is_better: bool = False
     earliest_wins_ties: bool = True
@@ -39,85 +31,219 @@ class Rule(Struct, frozen=True):
     stops_at_64_bits: bool = False
 
 
-class Move(NamedTuple):
-    """An event as one board sees it. A value of None leaves that score alone."""
-
-    moment: Moment
-    action: Action
-    value: Amount | None
-    second: Amount | None = None
-    payload: Payload | None = None
-    breaks_ties: bool = False
-    """Whether its sequence number says who got there first within a millisecond."""
-
-
 class Score(Struct, frozen=True, omit_defaults=True):
-    """The fold of one entrant's moves."""
-
     value: Amount = ZERO
-    second: Amount = ZERO
+    second: Amount | None = ZERO
+    """What breaks a tie. None if that measure has no value."""
     reached: int = 0
     """When `value` last changed, in milliseconds."""
     count: int = 0
     payload: Payload | None = None
     latest: Moment = (0, 0)
+    measures: dict[str, Total] = {}
+    has_value: bool = True
+    is_qualified: bool = True
     pinned: Moment = (0, 0)
     """The latest move whose effect depends on what came before it."""
     reached_sequence: int = 0
     """The sequence number of the move at `reached`, if that breaks ties."""
+    last_step: tuple[Moment, dict[str, Total]] | None = None
+    """The latest move that fed the formula, and what it found in the measures that it changed."""
+
+    @property
+    def final(self) -> "Score":
+        """Without what only serves to add more moves."""
+        return structs.replace(self, pinned=(0, 0), reached_sequence=0, last_step=None)
 
 
-def fold(rule: Rule, moves: Iterable[Move], score: Score | None = None) -> Score | None:
-    """The score after `moves`, which are in order; None if the entrant is left without a row."""
-    value, second, reached, count, payload, latest, pinned, sequence = structs.astuple(score or _NOTHING)
-    for move in moves:
-        action = move.action
+class Scoring:
+    """A board's measures and formulas. The score and the tie-break may each be a metric, which is summed."""
+
+    def __init__(
+        self,
+        rule: Rule,
+        score: Measure | str,
+        tie_break: Measure | None = None,
+        measures: Iterable[Measure] = (),
+        condition: str | None = None,
+        zone: Zone = Zone(),  # noqa: B008
+    ) -> None:
+        """`score` is a formula, or a sum that has no name."""
+        self.rule, self.tie_break, self.zone = rule, tie_break, zone
+        self.named = {measure.name: measure for measure in measures}
+        self.sum = score if isinstance(score, Measure) else None
+        self.formula = formula(score) if isinstance(score, str) else None
+        self.condition = formula(condition) if condition else None
+        self.scored_by = {score.name} if isinstance(score, Measure) else {*formula(score).names}
+        self.fed_by: dict[str, list[Measure]] = {}
+        for measure in dict.fromkeys(filter(None, (self.sum, tie_break, *self.named.values()))):
+            self.fed_by.setdefault(measure.metric, []).append(measure)
+        self.looks_back = {each.metric for each in self.named.values() if each.aggregate is Aggregate.CHANGE}
+        """The metrics whose last event before a period matters to it."""
+        self._in_any_order = {
+            metric for metric, fed in self.fed_by.items() if all(m.ignores_order for m in fed)
+        }
+
+    def totals(self, score: Score) -> dict[str, Total]:
+        """A sum without a name is kept as the value or the second alone."""
+        totals = dict.fromkeys(self.named, _NO_EVENTS) | score.measures
+        for measure, value in ((self.sum, score.value), (self.tie_break, score.second)):
+            if measure and measure.name not in totals:
+                totals[measure.name] = Total(value or ZERO)
+        return totals
+
+    def values(self, score: Score) -> dict[str, Exact]:
+        """What a condition may use: each measure by its name, and the score."""
+        values = {
+            name: each.result(score.measures.get(name, _NO_EVENTS)) for name, each in self.named.items()
+        }
+        return values | {SCORE: exact(score.value) if score.has_value else None}
+
+    def measured(self, score: Score) -> dict[str, Amount | None]:
+        return {name: rounded(value) for name, value in self.values(score).items() if name != SCORE}
+
+    def value(self, totals: Mapping[str, Total]) -> Amount | None:
+        if self.formula is None:
+            return totals[self.sum.name].value  # type: ignore[union-attr]
+        named = self.named
+        return rounded(
+            self.formula.evaluate({name: named[name].result(totals[name]) for name in self.scored_by})
+        )
+
+    def second(self, totals: Mapping[str, Total]) -> Amount | None:
+        if self.tie_break is None:
+            return ZERO
+        total = totals[self.tie_break.name]
+        return (
+            total.value
+            if self.tie_break.aggregate is Aggregate.SUM
+            else rounded(self.tie_break.result(total))
+        )
+
+    def commutes(self, move: Move) -> bool:
+        return move.action in SUMS and not move.payload and move.metric in self._in_any_order
+
+
+class Scorecard:
+    """One entrant's score, as moves are added to it in order."""
+
+    def __init__(self, scoring: Scoring, score: Score | None = None) -> None:
+        self._scoring = scoring
+        self._start_from(score or _NOTHING)
+
+    def _start_from(self, score: Score) -> None:
+        self._totals = self._scoring.totals(score)
+        self._value = (
+            (score.value if score.has_value else None) if score.count else self._scoring.value(self._totals)
+        )
+        self._count, self._payload, self._last_step = score.count, score.payload, score.last_step
+        self._reached, self._latest, self._pinned = (
+            (score.reached, score.reached_sequence),
+            score.latest,
+            score.pinned,
+        )
+
+    @property
+    def value(self) -> Amount | None:
+        return self._value
+
+    @property
+    def score(self) -> Score | None:
+        """None if the entrant has no row."""
+        if not self._count:
+            return None
+        scoring, totals = self._scoring, self._totals
+        score = Score(
+            value=self._value or ZERO,
+            second=scoring.second(totals),
+            reached=self._reached[0],
+            count=self._count,
+            payload=self._payload,
+            latest=self._latest,
+            measures={name: totals[name] for name in scoring.named if totals[name] is not _NO_EVENTS},
+            has_value=self._value is not None,
+            pinned=self._pinned,
+            reached_sequence=self._reached[1],
+            last_step=self._last_step,
+        )
+        if scoring.condition and not scoring.condition.holds(scoring.values(score)):
+            return structs.replace(score, is_qualified=False)
+        return score
+
+    def add(self, move: Move) -> None:
+        scoring, totals, action = self._scoring, self._totals, move.action
         if action is Action.REMOVE:
-            value, second, reached, count, payload, latest, pinned, sequence = structs.astuple(_NOTHING)
-            continue
-        count += 1
-        latest = max(latest, move.moment)
-        if not _commutes(rule, move):
-            pinned = move.moment
-        if action is Action.BEST and count > 1 and not _beats(rule, move, (value, second)):
-            continue
+            return self._start_from(_NOTHING)
         if action is Action.COUNT_DOWN:
-            action = Action.SUBTRACT if count > 1 else Action.OVERWRITE
-        if move.value is not None:
-            before, value = value, _combine(rule, action, value, move.value)
-            if value != before or (count == 1 and action not in _SUMS):
-                reached, sequence = max(
-                    (reached, sequence), (move.moment[0], move.moment[1] if move.breaks_ties else 0)
+            move = move._replace(action=Action.SUBTRACT if self._count else Action.OVERWRITE)
+        taken = self._taken(totals, move)
+        if move.is_early or not taken:
+            return totals.update(taken)
+        is_first, self._count, self._latest = not self._count, self._count + 1, max(self._latest, move.moment)
+        if action not in SUMS or not scoring.commutes(move):
+            self._pinned = move.moment
+        if action is Action.BEST and not is_first and not self._is_beaten_by(move):
+            return None
+        is_scored = not scoring.scored_by.isdisjoint(taken)
+        if is_scored and scoring.formula:
+            self._last_step = move.moment, {name: totals[name] for name in taken if name in scoring.scored_by}
+        totals.update(taken)
+        if is_scored:
+            before, self._value = self._value, scoring.value(totals)
+            if self._value != before or (is_first and move.action not in SUMS):
+                self._reached = max(
+                    self._reached, (move.moment[0], move.moment[1] if move.breaks_ties else 0)
                 )
-        if move.second is not None:
-            second = _combine(rule, action, second, move.second)
         if move.payload:
-            payload = {**(payload or {}), **move.payload}
-    return Score(value, second, reached, count, payload, latest, pinned, sequence) if count else None
+            self._payload = {**(self._payload or {}), **move.payload}
+        return None
+
+    def add_in_place(self, move: Move) -> bool:
+        """Add a move that may have come out of order. False if only all the moves can tell what it does."""
+        scoring, step = self._scoring, self._last_step
+        if move.is_early or (scoring.looks_back and not self._count):
+            return False
+        if move.moment < self._latest and not (scoring.commutes(move) and move.moment > self._pinned):
+            return False
+        self.add(move)
+        if step is None or move.moment > step[0] or self._last_step is step:
+            return True
+        # The score was reached with the last step only if that step still changes it.
+        found = step[1] | self._taken(step[1], move)
+        self._last_step, self._reached = (step[0], found), (step[0][0], 0)
+        return scoring.value(self._totals | found) != self._value
+
+    def limits_on(self, move: Move) -> dict[str, Limit]:
+        """By measure, what would leave out the move or a part of it."""
+        limits = {}
+        for measure in self._scoring.fed_by[move.metric]:
+            total = self._totals[measure.name]
+            if limit := measure.limit_on(total, move):
+                limits[measure.name] = limit
+            elif (after := measure.take(total, move, self._scoring.zone)) and after.excess:
+                limits[measure.name] = Limit.DAILY_CAP
+        return limits
+
+    def _taken(self, totals: Mapping[str, Total], move: Move) -> dict[str, Total]:
+        zone = self._scoring.zone
+        return {
+            measure.name: total
+            for measure in self._scoring.fed_by[move.metric]
+            if measure.name in totals and (total := measure.take(totals[measure.name], move, zone))
+        }
+
+    def _is_beaten_by(self, move: Move) -> bool:
+        offered = (move.value, move.second or ZERO)
+        held = (self._value or ZERO, self._scoring.second(self._totals) or ZERO)
+        return offered < held if self._scoring.rule.lower_is_better else offered > held
 
 
-def can_append(rule: Rule, score: Score | None, move: Move) -> bool:
-    """Whether folding `move` in last gives what folding it in at its own moment would."""
-    if score is None or move.moment > score.latest:
-        return True
-    return _commutes(rule, move) and move.moment > score.pinned
+def fold(scoring: Scoring, moves: Iterable[Move]) -> Score | None:
+    card = Scorecard(scoring)
+    for move in moves:
+        card.add(move)
+    return card.score
 
 
 _NOTHING = Score()
-_SUMS = (Action.ADD, Action.SUBTRACT)
-
-
-def _commutes(rule: Rule, move: Move) -> bool:
-    return move.action in _SUMS and not move.payload and not rule.stops_at_64_bits
-
-
-def _beats(rule: Rule, move: Move, held: tuple[Amount, Amount]) -> bool:
-    offered = (move.value or ZERO, move.second or ZERO)
-    return offered < held if rule.lower_is_better else offered > held
-
-
-def _combine(rule: Rule, action: Action, held: Amount, offered: Amount) -> Amount:
-    if action not in _SUMS:
-        return offered
-    total = held + offered if action is Action.ADD else held - offered
-    return max(INT64_MIN, min(total, INT64_MAX)) if rule.stops_at_64_bits else total
+_NO_EVENTS = Total()

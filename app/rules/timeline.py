@@ -2,32 +2,67 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
 
 from msgspec import Struct, structs
 
 from app.rules.audience import Audience
-from app.rules.calendar import Calendar, Schedule, Span
+from app.rules.calendar import Calendar, Schedule, Span, Zone
 from app.rules.instants import FOREVER, MILLISECOND
+from app.rules.measures import Measure
+from app.rules.metrics import is_community_metric
 from app.rules.prizes import PrizeList
-from app.rules.scoring import Rule
+from app.rules.scoring import Rule, Scoring
 
 
-class Terms(Struct, frozen=True):
+class Terms(Struct, frozen=True, dict=True):
     """Everything that decides a period's result."""
 
     schedule: Schedule
     metric: str
+    """The metric or measure that is the score, unless there is a formula."""
     rule: Rule = Rule()
     tie_metric: str | None = None
     audience: Audience | None = None
     """None where entrants are opaque ids and not members."""
     prizes: PrizeList = PrizeList()
+    measures: tuple[Measure, ...] = ()
+    score_formula: str | None = None
+    qualify_when: str | None = None
+    needs_entry: bool = False
+    counts_from_entry: bool = False
+
+    @cached_property
+    def metrics(self) -> tuple[str, ...]:
+        return tuple(self.scoring.fed_by)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        named = {measure.name: measure for measure in self.measures}
+
+        def summed(metric: str, reads_second: bool = False) -> Measure:
+            name = f"{'second' if reads_second else 'sum'}:{metric}"
+            return Measure(
+                name, metric, reads_second=reads_second, stops_at_64_bits=self.rule.stops_at_64_bits
+            )
+
+        score = self.score_formula or (self.metric if self.metric in named else summed(self.metric))
+        tie_break = named.get(self.tie_metric) or summed(self.tie_metric) if self.tie_metric else None
+        if not is_community_metric(self.metric):
+            tie_break = summed(self.metric, reads_second=True)
+        zone = self.schedule.zone if isinstance(self.schedule, Calendar) else Zone()
+        return Scoring(self.rule, score, tie_break, self.measures, self.qualify_when, zone)
 
     @property
-    def metrics(self) -> tuple[str, ...]:
-        return (self.metric, self.tie_metric) if self.tie_metric else (self.metric,)
+    def reads_entries(self) -> bool:
+        return self.needs_entry
+
+    @property
+    def passes_prizes_down(self) -> bool:
+        """Whether some who are ranked may be unable to win."""
+        return bool(self.qualify_when or (self.audience and self.audience.excluded_from_prizes))
 
 
 class Era(Struct, frozen=True):

@@ -10,8 +10,9 @@ from msgspec import Struct
 from app.communities.members import Member
 from app.errors import NotFoundError
 from app.rules.instants import to_millis
+from app.rules.measures import Payload
 from app.rules.numbers import Amount
-from app.rules.scoring import Payload, Score
+from app.rules.scoring import Score
 from app.runs.evidence import Evidence
 from app.runs.series import Series
 from app.storage.documents import Stored, object_id, value_field

@@ -9,6 +9,7 @@ from cachetools import LRUCache, cached
 
 from app.boards.catalog import Catalog
 from app.rules.calendar import Span
+from app.rules.instants import EPOCH
 from app.standings.tables import live_tables
 
 Edges = tuple[list[datetime], list[datetime]]
@@ -33,6 +34,8 @@ def _edges(boards: Catalog, metric: str, minute: datetime) -> Edges:
 
 def _spans(boards: Catalog, metric: str, now: datetime) -> Iterator[Span]:
     for board in boards.fed_by(metric):
-        yield from (table.span for table in live_tables(board, now) if metric in table.terms.metrics)
+        for table in live_tables(board, now):
+            if metric in table.terms.metrics:
+                yield Span(EPOCH, table.span.end) if metric in table.terms.scoring.looks_back else table.span
         if (bounds := board.timeline.bounds()) and bounds.start < board.frozen_until:
             yield Span(bounds.start, board.frozen_until)

@@ -7,7 +7,7 @@ from itertools import accumulate, chain
 from bson import ObjectId
 
 from app.standings.buckets import bucket_of, bucket_sizes, current_cuts, cut_keys, read_tallies
-from app.standings.rows import BY_KEY, EXCLUDED_BY_KEY, Standing, StandingDocument
+from app.standings.rows import BY_KEY, ELIGIBLE_BY_KEY, Standing, StandingDocument
 from app.storage.batches import batches
 from app.storage.connection import Raw
 from app.storage.documents import unpack
@@ -48,9 +48,9 @@ class Positions:
             for key, bucket in zip(keys, buckets, strict=True)
         ]
 
-    def excluded_before(self, key: str) -> int:
-        query = self._between("", key) | {"is_excluded": True}
-        return StandingDocument.collection().count_documents(query, hint=EXCLUDED_BY_KEY)
+    def eligible_before(self, key: str, at_most: int | None = None) -> int:
+        query, limit = self._between("", key) | {"is_excluded": False}, {"limit": at_most} if at_most else {}
+        return StandingDocument.collection().count_documents(query, hint=ELIGIBLE_BY_KEY, **limit)  # type: ignore[arg-type]
 
     def at(self, position: int, limit: int) -> list[Standing]:
         return self.runs([range(position, position + limit)])[0]

@@ -123,9 +123,15 @@ class LiveRanking:
         if not run:
             return []
         terms = self.table.terms
-        ahead = ahead_of_tie = self._ahead(ranks, run[0].key or "", position)
+        # Past the last prize it does not matter how many more may win, so they are not counted.
+        enough = terms.prizes.last_place
         if terms.rule.joint_ranks and position:
-            ahead_of_tie = self._ahead(ranks, tie_bounds(terms.rule, run[0].score)[0])
+            ahead_of_tie = self._ahead(ranks, tie_bounds(terms.rule, run[0].score)[0], at_most=enough)
+            ahead = self._ahead(
+                ranks, run[0].key or "", position, enough if ahead_of_tie.eligible >= enough else None
+            )
+        else:
+            ahead = ahead_of_tie = self._ahead(ranks, run[0].key or "", position, enough)
         contenders = [standing.contender for standing in run]
 
         def sizes() -> Iterator[int]:
@@ -139,17 +145,17 @@ class LiveRanking:
 
         placed = placings(terms.rule, terms.prizes, contenders, sizes(), ahead, ahead_of_tie)
         return [
-            Row(position + index, rank, standing.entrant, standing.score, award, standing.is_excluded)
+            Row(position + index, rank, standing.entrant, standing.score, award, bool(standing.is_excluded))
             for index, (standing, (rank, award)) in enumerate(zip(run, placed, strict=True))
         ]
 
-    def _ahead(self, ranks: Positions, key: str, position: int | None = None) -> Ahead:
+    def _ahead(
+        self, ranks: Positions, key: str, position: int | None = None, at_most: int | None = None
+    ) -> Ahead:
         terms = self.table.terms
         entrants = ranks.before(key) if position is None else position
-        passes_down = (
-            entrants and terms.prizes.prizes and terms.audience and terms.audience.excluded_from_prizes
-        )
-        return Ahead(entrants, entrants - (ranks.excluded_before(key) if passes_down else 0))
+        passes_down = entrants and terms.prizes.prizes and terms.passes_prizes_down
+        return Ahead(entrants, ranks.eligible_before(key, at_most) if passes_down else entrants)
 
     def ranked(self, entrants: Sequence[str]) -> dict[str, Standing]:
         """By key."""

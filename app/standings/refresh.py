@@ -26,15 +26,19 @@ class PendingRefresh(Stored):
     entrants: tuple[str, ...] = value_field(tuple[str, ...], required=True)
     groups: tuple[str, ...] = value_field(tuple[str, ...], default=())
     """If only roles and tags changed: which. Boards that name none of them are left alone."""
+    board: ObjectId | None = ObjectIdField()
+    """If only this board is concerned."""
     at: datetime = DateTimeField(required=True)
 
     meta = {"collection": "unsettled", "indexes": ["at"]}
 
 
 def request_refresh(
-    txn: Transaction, entrants: Collection[str], groups: Collection[str] = ()
+    txn: Transaction, entrants: Collection[str], groups: Collection[str] = (), board: ObjectId | None = None
 ) -> PendingRefresh:
-    note = PendingRefresh(community=txn.community, entrants=tuple(entrants), groups=tuple(groups), at=txn.now)
+    note = PendingRefresh(
+        community=txn.community, entrants=tuple(entrants), groups=tuple(groups), board=board, at=txn.now
+    )
     return note.insert()
 
 
@@ -49,6 +53,7 @@ def refresh(note: PendingRefresh | None) -> None:
     tables = [
         table
         for board in {board.id: board for metric in metrics for board in boards.fed_by(metric)}.values()
+        if note.board in (None, board.id)
         for table in live_tables(board, now)
         if metrics.intersection(table.terms.metrics) and _concerns(table, note.groups)
     ]

@@ -1,75 +1,122 @@
-"""Standings as the ledger alone gives them. Repairs, recounts and archives all fold here."""
+"""Standings as the ledger alone gives them. Repairs, recounts, archives and explanations all come here."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
 from operator import attrgetter
 
-from app.communities.members import Membership, load_memberships
 from app.ledger.events import Event
-from app.ledger.reading import events_by_entrant
+from app.ledger.reading import events_before, events_by_entrant, last_events_before
 from app.rules.calendar import Span
+from app.rules.measures import Aggregate, Total
 from app.rules.scoring import Score, fold
+from app.standings.entrants import Cell, load_entrants
 from app.standings.rows import Standing
-from app.standings.tables import Table
-from app.storage.batches import batches
+from app.standings.tables import Entrant, Table
 
-Cell = tuple[Table, str]
-"""A table and an entrant."""
+EVENTS_AT_ONCE = 5_000
 
 _entrant_of = attrgetter("entrant")
 
 
-def score_of(table: Table, events: Iterable[Event]) -> Score | None:
-    return fold(table.terms.rule, filter(None, map(table.move, events)))
+def score_of(table: Table, entrant: Entrant, events: Iterable[Event]) -> Score | None:
+    return fold(table.terms.scoring, filter(None, (table.move(event, entrant) for event in events)))
+
+
+def events_of(table: Table, entrant: Entrant) -> Iterator[Event]:
+    """Those in the table's span, after any from before it that a change starts from."""
+    yield from _starting_points(table, [entrant])[entrant.id]
+    yield from events_by_entrant(table.community, table.terms.metrics, table.span, [entrant.id])
 
 
 def fold_table(table: Table) -> Iterator[Standing]:
     """Every row of a table, in the order of entrant ids, in constant memory."""
-    ledger = events_by_entrant(table.community, table.terms.metrics, table.span)
-    scores = ((entrant, score_of(table, events)) for entrant, events in groupby(ledger, _entrant_of))
-    for batch in batches(scores, 2_000):
-        members = _memberships([(table, entrant) for entrant, _ in batch])
-        for entrant, score in batch:
-            if standing := Standing.of(table, entrant, score, table.eligibility(members.get(entrant))):
-                yield standing
+    batch: dict[str, Iterable[Event]] = {}
+    held = 0
+    for id, events in groupby(
+        events_by_entrant(table.community, table.terms.metrics, table.span), _entrant_of
+    ):
+        leading = list(islice(events, EVENTS_AT_ONCE))
+        held += len(leading)
+        # The rest of a long history is read as it is folded, before the next entrant's.
+        batch[id] = chain(leading, events) if len(leading) == EVENTS_AT_ONCE else leading  # noqa: B031
+        if held >= EVENTS_AT_ONCE:
+            yield from _fold_batch(table, batch)
+            batch, held = {}, 0
+    yield from _fold_batch(table, batch)
 
 
 def fold_cells(cells: Sequence[Cell]) -> dict[Cell, Standing | None]:
     """Some rows of one community, reading each entrant's events once however many tables they feed."""
-    members = _memberships(cells)
     rows: dict[Cell, Standing | None] = dict.fromkeys(cells)
-    wanted: defaultdict[tuple[str, ...], defaultdict[str, list[Table]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
-    for table, entrant in rows:
-        if table.eligibility(members.get(entrant)).is_ranked:
-            wanted[table.terms.metrics][entrant].append(table)
+    entrants = {cell: each for cell, each in load_entrants(rows).items() if each.eligibility.is_ranked}
+    of_table: defaultdict[Table, list[Entrant]] = defaultdict(list)
+    wanted: defaultdict[tuple[str, ...], dict[str, list[Table]]] = defaultdict(dict)
+    for (table, id), entrant in entrants.items():
+        of_table[table].append(entrant)
+        wanted[table.terms.metrics].setdefault(id, []).append(table)
+    earlier = {table: _starting_points(table, its) for table, its in of_table.items()}
     for metrics, tables_of in wanted.items():
         spans = [table.span for tables in tables_of.values() for table in tables]
         widest = Span(min(span.start for span in spans), max(span.end for span in spans))
-        ledger = events_by_entrant(cells[0][0].community, metrics, widest, tables_of)
-        for entrant, events in groupby(ledger, _entrant_of):
-            for table, score in _scores(tables_of[entrant], list(events)):
-                rows[table, entrant] = Standing.of(
-                    table, entrant, score, table.eligibility(members.get(entrant))
-                )
+        for id, found in groupby(
+            events_by_entrant(cells[0][0].community, metrics, widest, tables_of), _entrant_of
+        ):
+            events = list(found)
+            late = [event for event in events if event.late]
+            scores: dict[object, Score | None] = {}
+            for table in tables_of[id]:
+                entrant = entrants[table, id]
+                if (likeness := _likeness(table, entrant, events, late)) not in scores:
+                    inside = (event for event in events if event.occurred_at >= table.span.start)
+                    scores[likeness] = score_of(table, entrant, chain(earlier[table][id], inside))
+                rows[table, id] = Standing.of(table, entrant, scores[likeness])
     return rows
 
 
-def _memberships(cells: Sequence[Cell]) -> Mapping[str, Membership]:
-    entrants = {entrant for table, entrant in cells if table.terms.audience}
-    return load_memberships(cells[0][0].community, entrants) if entrants else {}
+def _fold_batch(table: Table, events: dict[str, Iterable[Event]]) -> Iterator[Standing]:
+    entrants = [
+        each for each in load_entrants([(table, id) for id in events]).values() if each.eligibility.is_ranked
+    ]
+    earlier = _starting_points(table, entrants)
+    for entrant in entrants:
+        score = score_of(table, entrant, chain(earlier.get(entrant.id, ()), events[entrant.id]))
+        if standing := Standing.of(table, entrant, score):
+            yield standing
 
 
-def _scores(tables: list[Table], events: list[Event]) -> Iterator[tuple[Table, Score | None]]:
-    """Tables that take the same events by the same rule share one fold."""
-    late = [event for event in events if event.late]
-    folds: dict[object, Score | None] = {}
-    for table in tables:
-        inside = (max(table.span.start, events[0].occurred_at), min(table.span.end, events[-1].occurred_at))
-        has_last = events[-1].occurred_at < table.span.end
-        likeness = (inside, has_last, table.terms.rule, table.rulings, *map(table.omission, late))
-        if likeness not in folds:
-            folds[likeness] = score_of(table, events)
-        yield table, folds[likeness]
+def _likeness(table: Table, entrant: Entrant, events: list[Event], late: list[Event]) -> object:
+    """Equal for tables that take the same events by the same rules, and so can share one fold."""
+    terms, span, last = table.terms, table.span, events[-1].occurred_at
+    if terms.measures:
+        return table
+    inside = (
+        max(span.start, entrant.counts_from, events[0].occurred_at),
+        min(span.end, last),
+        last < span.end,
+    )
+    return (
+        inside,
+        terms.rule,
+        terms.qualify_when,
+        table.rulings,
+        *(table.omission(each, entrant) for each in late),
+    )
+
+
+def _starting_points(table: Table, entrants: Sequence[Entrant]) -> defaultdict[str, list[Event]]:
+    """For each measure of a change, each entrant's last event that it takes from before the table's span."""
+    points: defaultdict[str, list[Event]] = defaultdict(list)
+    for measure in (each for each in table.terms.measures if each.aggregate is Aggregate.CHANGE):
+        where = (table.community, measure.metric, table.span.start)
+        latest = last_events_before(*where, [entrant.id for entrant in entrants])
+        for entrant in (each for each in entrants if each.id in latest):
+            likely = [] if latest[entrant.id].replaces else [latest[entrant.id]]
+            for event in chain(likely, events_before(*where, entrant.id)):
+                if (move := table.move(event, entrant)) and not measure.limit_on(Total(), move):
+                    points[entrant.id] = sorted(
+                        {each.id: each for each in (*points[entrant.id], event)}.values(),
+                        key=attrgetter("order"),
+                    )
+                    break
+    return points

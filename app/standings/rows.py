@@ -10,11 +10,11 @@ from app.rules.audience import Eligibility
 from app.rules.order import sort_key
 from app.rules.ranks import Contender
 from app.rules.scoring import Score
-from app.standings.tables import Table
+from app.standings.tables import Entrant, Table
 from app.storage.documents import Stored, unpack, value_field
 
 BY_KEY = "community_1_table_1_key_1"
-EXCLUDED_BY_KEY = "community_1_table_1_is_excluded_1_key_1"
+ELIGIBLE_BY_KEY = "eligible"
 
 
 class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -22,17 +22,16 @@ class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
     score: Score
     key: str | None = None
     """Its place in the order; None while its score is one that the board does not rank."""
-    is_excluded: bool = False
-    """From prizes."""
+    is_excluded: bool | None = None
+    """From prizes. None in a table where nobody can be."""
 
     @classmethod
-    def of(
-        cls, table: Table, entrant: str, score: Score | None, eligibility: Eligibility
-    ) -> "Standing | None":
-        if score is None or not eligibility.is_ranked:
+    def of(cls, table: Table, entrant: Entrant, score: Score | None) -> "Standing | None":
+        if score is None or not entrant.eligibility.is_ranked:
             return None
-        key = sort_key(table.terms.rule, entrant, score) if table.is_ranked else None
-        return cls(entrant, score, key, eligibility is Eligibility.EXCLUDED_FROM_PRIZES)
+        key = sort_key(table.terms.rule, entrant.id, score) if table.is_ranked else None
+        is_excluded = entrant.eligibility is Eligibility.EXCLUDED_FROM_PRIZES or not score.is_qualified
+        return cls(entrant.id, score, key, is_excluded if table.terms.passes_prizes_down else None)
 
     @property
     def contender(self) -> Contender:
@@ -54,7 +53,8 @@ class StandingDocument(Stored):
             ("community", "table", "key"),
             {
                 "fields": ["community", "table", "is_excluded", "key"],
-                "partialFilterExpression": {"is_excluded": True},
+                "partialFilterExpression": {"is_excluded": False},
+                "name": ELIGIBLE_BY_KEY,
             },
         ],
     }

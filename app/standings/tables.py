@@ -8,19 +8,21 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from itertools import takewhile
+from typing import NamedTuple
 
 from bson import ObjectId
 from msgspec import Struct, structs
 
 from app.boards.board import Board
 from app.boards.display import TimeFilter
+from app.boards.entries import Entry
 from app.communities.members import Membership, Status
 from app.ledger.events import Cause, Event
 from app.rules.audience import Eligibility
 from app.rules.calendar import Anchor, Calendar, Frequency, Span
 from app.rules.instants import EPOCH, FOREVER, MILLISECOND, to_millis
+from app.rules.measures import Move
 from app.rules.prizes import PrizeList
-from app.rules.scoring import Move
 from app.rules.timeline import Slot, Terms
 from app.storage.documents import derived_id
 
@@ -34,6 +36,8 @@ class Omission(StrEnum):
     VOIDED = "voided"
     LATE = "late"
     SPENDING = "spending"
+    REPLACED = "replaced"
+    BEFORE_ENTRY = "before-entry"
 
 
 class Rulings(Struct, frozen=True):
@@ -44,6 +48,18 @@ class Rulings(Struct, frozen=True):
     late_through: int = 0
     disqualified: frozenset[str] = frozenset()
     reinstated: frozenset[str] = frozenset()
+    admitted: frozenset[str] = frozenset()
+    """They are ranked although their entry, role or tag came too late."""
+    frozen_through: int = 2**63 - 1
+    """Events from before the period, which a change starts from, are late if they arrived after this."""
+
+
+class Entrant(NamedTuple):
+    """Whoever scores, as one table takes them."""
+
+    id: str
+    eligibility: Eligibility = Eligibility.ELIGIBLE
+    counts_from: datetime = EPOCH
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,43 +80,70 @@ class Table:
     def under(self, rulings: Rulings, prizes: PrizeList) -> "Table":
         return replace(self, rulings=rulings, terms=structs.replace(self.terms, prizes=prizes))
 
-    def omission(self, event: Event) -> Omission | None:
+    def omission(self, event: Event, entrant: Entrant) -> Omission | None:
         if event.void and event.void.sequence <= self.rulings.voids_through:
-            return Omission.VOIDED
+            return Omission.REPLACED if event.void.is_replacement else Omission.VOIDED
         if event.cause is Cause.SPENT:
             return Omission.SPENDING
-        if event.late and event.sequence > self.rulings.late_through and self._is_late(event):
+        if (event.late or event.occurred_at < self.span.start) and self._is_late(event):
             return Omission.LATE
-        return None
-
-    def move(self, event: Event) -> Move | None:
-        """What an event does here, if anything."""
-        if event.occurred_at not in self.span or self.omission(event):
-            return None
-        moment = (to_millis(event.occurred_at), event.sequence)
-        if event.metric == self.terms.metric:
-            return Move(moment, event.action, event.value, event.second, event.payload, event.breaks_ties)
         return (
-            Move(moment, event.action, None, event.value) if event.metric == self.terms.tie_metric else None
+            Omission.BEFORE_ENTRY if event.occurred_at < max(entrant.counts_from, self.span.start) else None
         )
 
-    def eligibility(self, member: Membership | None) -> Eligibility:
-        if self.terms.audience is None:
-            return Eligibility.ELIGIBLE
+    def move(self, event: Event, entrant: Entrant) -> Move | None:
+        """What an event does here, if anything."""
+        if event.occurred_at >= self.span.end or event.metric not in self.terms.metrics:
+            return None
+        omission = self.omission(event, entrant)
+        if omission and not (
+            omission is Omission.BEFORE_ENTRY and event.metric in self.terms.scoring.looks_back
+        ):
+            return None
+        moment = (to_millis(event.occurred_at), event.place or event.sequence)
+        return Move(
+            moment,
+            event.metric,
+            event.action,
+            event.value,
+            event.second,
+            event.payload,
+            event.breaks_ties,
+            bool(omission),
+        )
+
+    def entrant(self, id: str, member: Membership | None, entry: Entry | None) -> Entrant:
+        terms, is_admitted = self.terms, id in self.rulings.admitted
+        if terms.audience is None:
+            return Entrant(id)
         status = member.status_at(self.rulings.status_at) if member else Status.DELETED
         if member is None or status is Status.DELETED:
-            return Eligibility.DELETED
-        entrant = member.entrant
-        if entrant in self.rulings.disqualified:
-            return Eligibility.DISQUALIFIED
-        if status is Status.SUSPENDED and entrant not in self.rulings.reinstated:
-            return Eligibility.SUSPENDED
-        return self.terms.audience.judge(entrant, member.groups_at(self.groups_at))
+            return Entrant(id, Eligibility.DELETED)
+        entry = entry.at(self.groups_at) if entry else None
+        counts_from = entry.entered_at if entry and terms.counts_from_entry else EPOCH
+        eligibility = terms.audience.judge(id, member.groups_at(self.groups_at), is_admitted)
+        if id in self.rulings.disqualified:
+            eligibility = Eligibility.DISQUALIFIED
+        elif status is Status.SUSPENDED and id not in self.rulings.reinstated:
+            eligibility = Eligibility.SUSPENDED
+        elif eligibility.is_ranked and terms.needs_entry and not (entry or is_admitted):
+            eligibility = Eligibility.NOT_ENTERED
+        return Entrant(id, eligibility, counts_from)
 
     def _is_late(self, event: Event) -> bool:
+        """A revision of an event that was in time comes in with the next correction, as a void does."""
+        rulings = self.rulings
+        if event.sequence <= rulings.late_through:
+            return False
+        if event.occurred_at < self.span.start:
+            return event.sequence > (rulings.voids_through if event.replaces else rulings.frozen_through)
         if self.period:
-            return any(mark.period == self.period for mark in event.late)
-        return event.arrived_at >= self.frozen_at and any(mark.board == self.board for mark in event.late)
+            marks = (mark for mark in event.late if mark.period == self.period)
+        else:
+            marks = (
+                mark for mark in event.late if mark.board == self.board and event.arrived_at >= self.frozen_at
+            )
+        return any(not mark.revises or event.sequence > rulings.voids_through for mark in marks)
 
 
 def period_table(board: Board, slot: Slot) -> Table:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from app.rules.audience import Eligibility
 from app.rules.scoring import Score
 from app.standings.positions import Positions
 from app.standings.ranking import LiveRanking
 from app.standings.rows import Standing
-from app.standings.tables import Table
+from app.standings.tables import Entrant, Table
 
 
 class WhatIfRanking(LiveRanking):
@@ -16,7 +15,7 @@ class WhatIfRanking(LiveRanking):
     def __init__(self, table: Table, entrant: str, scores: Iterable[Score]) -> None:
         super().__init__(table)
         self.stored = next(iter(super().ranked([entrant]).values()), None)
-        offered = (Standing.of(table, entrant, score, Eligibility.ELIGIBLE) for score in scores)
+        offered = (Standing.of(table, Entrant(entrant), score) for score in scores)
         self.best = min(filter(None, [self.stored, *offered]), key=_key, default=None)
 
     def positions(self) -> Positions:

@@ -157,3 +157,28 @@ def test_football_month_by_month_in_london_agrees_with_a_count_of_its_own(api, t
         winnings.update({club: 100 for club in ranks if ranks[club] == 1})
     assert wallets(api) == winnings
     assert api.problems() == []
+
+
+def test_football_gives_the_published_table_from_wins_draws_and_deductions(api, time):
+    time.set("2024-05-19T20:00:00Z")
+    for metric in ("goals", "docked"):
+        api.field(metric)
+    measures = [
+        {"name": "wins", "metric": "goals", "aggregate": "count", "minValue": 1},
+        {"name": "draws", "metric": "goals", "aggregate": "count", "minValue": 0, "maxValue": 0},
+        {"name": "deductions", "metric": "docked"},
+    ]
+    board = api.board(
+        **FOOTBALL, rankingField=..., measures=measures, scoreFormula="3 * wins + draws - deductions"
+    )
+    record(api, results())
+    api.events(*({"user": club, "metric": "docked", "value": docked} for club, docked in DEDUCTIONS.items()))
+    published = [
+        (int(row["position"]), row["club"], int(row["points"])) for row in rows("epl-2023-24-table.csv")
+    ]
+    assert board.table() == published
+
+    time.advance(days=1)
+    run_jobs()
+
+    assert (board.table("all-time"), api.problems()) == (published, [])

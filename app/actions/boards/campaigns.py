@@ -125,13 +125,17 @@ def _what_counts(board: Board) -> object:
 
 
 def _check_against_community(community: ObjectId, campaign: Campaign, board: Board | None = None) -> None:
-    for name, metric in (("metric", campaign.metric), ("tie_metric", campaign.tie_metric)):
-        if metric is not None and metric not in BUILT_IN:
+    measures = campaign.measures or ()
+    metrics = {Field("metric"): campaign.metric, Field("tie_metric"): campaign.tie_metric}
+    metrics = {at: name for at, name in metrics.items() if name not in [each.name for each in measures]}
+    metrics |= {Field("measures", index, "metric"): each.metric for index, each in enumerate(measures)}
+    for at, metric in metrics.items():
+        if metric and metric not in BUILT_IN:
             field = UserField.first(community=community, key=metric)
             if not (field and field.is_numerical):
                 sentence = "Invalid {field} value: {sent}. Use {known} or the key of a numerical user field."
                 raise InvalidError(
-                    sentence, "UNKNOWN_METRIC", field=Field(name), sent=metric, known=", ".join(BUILT_IN)
+                    sentence, "UNKNOWN_METRIC", field=at, sent=metric, known=", ".join(BUILT_IN)
                 )
     if Group.how_many(community=community, id__in=list(campaign.groups)) < len(campaign.groups):
         raise unresolved("A role or tag that has just been deleted")

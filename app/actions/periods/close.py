@@ -32,7 +32,8 @@ def close_next_period(community: ObjectId, board_id: ObjectId) -> Period | None:
     if period is None:
         return None
     table = period.table(Board.one(id=board_id))
-    rulings = Rulings(status_at=period.frozen_at or period.end, voids_through=period.horizon or 0)
+    horizon = period.horizon or 0
+    rulings = Rulings(period.frozen_at or period.end, voids_through=horizon, frozen_through=horizon)
     with (
         in_order(),
         suppress(ConflictError),

@@ -34,6 +34,8 @@ class Correction:
     disqualify: tuple[str, ...] = ()
     reinstate: tuple[str, ...] = ()
     """Undoes a disqualification, or a suspension that was in force at the freeze."""
+    admit: tuple[str, ...] = ()
+    """Ranks members whose entry, role or tag came too late."""
     include_late: bool = False
     prizes: tuple[Prize, ...] | None = None
     based_on: int | None = None
@@ -64,11 +66,13 @@ def correct_period(
     number = period.require_archived()
     if correction.based_on not in (None, number):
         raise superseded(period)
-    if set(correction.disqualify) & set(correction.reinstate):
+    for name in (
+        each for each in ("reinstate", "admit") if set(correction.disqualify) & set(getattr(correction, each))
+    ):
         raise InvalidError(
             "{field} and {other} name the same member; keep them in one list.",
             field=Field("disqualify"),
-            other=Field("reinstate"),
+            other=Field(name),
         )
     sync_payouts(period.id)
     old = find_revision(period, number)
@@ -119,6 +123,7 @@ def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:
         voids_through=horizon,
         late_through=horizon if correction.include_late else old.late_through,
         disqualified=old.disqualified.union(correction.disqualify).difference(correction.reinstate),
+        admitted=old.admitted.union(correction.admit),
         reinstated=old.reinstated.union(correction.reinstate).difference(correction.disqualify),
     )
 
@@ -137,6 +142,7 @@ def _publish(actor: Actor, board: Board, revision: Revision, number: int, correc
         reason=correction.reason,
         disqualify=correction.disqualify,
         reinstate=correction.reinstate,
+        admit=correction.admit,
         includeLate=correction.include_late,
         newPrizes=correction.prizes is not None,
     )

@@ -9,8 +9,9 @@ from app.actions.scores.ingest import ingest
 from app.actions.scores.submissions import Naming, Submission
 from app.boards.catalog import Catalog
 from app.journal.outbox import announce
+from app.rules.measures import Action
 from app.rules.order import sort_key
-from app.rules.scoring import Action, Score
+from app.rules.scoring import Score
 from app.runs.notices import run_provisional
 from app.runs.run import Placement, Run, RunState, Status
 from app.runs.series import Series

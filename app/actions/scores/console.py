@@ -14,8 +14,9 @@ from app.journal.audit import Actor, audit
 from app.queries.periods import open_ranking, period_ranking
 from app.results.periods import find_period
 from app.rules.exact_json import JsonText
+from app.rules.measures import Action
 from app.rules.numbers import ZERO, Amount
-from app.rules.scoring import Action, Score
+from app.rules.scoring import Score
 from app.standings.ranking import Page
 from app.storage.clock import clock
 from app.storage.lanes import Transaction, in_lane, lane_of

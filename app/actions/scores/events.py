@@ -17,10 +17,10 @@ from app.boards.catalog import catalog
 from app.communities.directory import Directory
 from app.communities.members import Member
 from app.errors import ConflictError, InvalidError
+from app.rules.measures import SUMS
 from app.rules.metrics import REFERRALS
 from app.rules.names import search_key
 from app.rules.numbers import Amount
-from app.rules.scoring import Action
 from app.storage.clock import clock
 from app.storage.lanes import Transaction, in_lane, lane_of
 
@@ -112,8 +112,8 @@ def _parts(community: ObjectId, submissions: Sequence[Submission]) -> dict[int, 
 
 
 def _one_name_each(community: ObjectId, submissions: Sequence[Submission]) -> dict[str, str]:
-    """One member may be named in several ways, which matters only if more than sums are at stake."""
-    if all(each.action in (Action.ADD, Action.SUBTRACT) for each in submissions):
+    """One member may be named in several ways, which matters wherever the order of their events does."""
+    if all(each.action in SUMS and each.occurred_at for each in submissions):
         return {}
     references = {each.entrant for each in submissions if each.naming is not Naming.ENTRANT}
     directory = Directory(community, references)

@@ -19,8 +19,8 @@ from app.errors import InvalidError, LaurelError, NotFoundError
 from app.queries.periods import open_ranking
 from app.rules.exact_json import JsonText
 from app.rules.instants import to_millis
+from app.rules.measures import Action, Payload
 from app.rules.numbers import Amount
-from app.rules.scoring import Action, Payload
 from app.standings.ranking import Page, Row
 from app.standings.updates import Step
 from app.storage.clock import clock

@@ -33,6 +33,8 @@ class Write(NamedTuple, Generic[T]):
     """It may refuse the request by raising, before it has written anything."""
     events: Sequence[Submission] = ()
     """Those that may each feed many boards, by which the write is sized."""
+    rows: int = 0
+    """How many it writes besides."""
 
 
 class TooLargeError(Exception):
@@ -68,7 +70,7 @@ def _commit_leading(community: ObjectId, lane: int | None, writes: list[Write[An
     def work(txn: Transaction) -> list[Any]:
         nonlocal has_reached_commit
         has_reached_commit, boards = False, catalog(community)
-        fitting = how_many_fit(sum(row_counts(boards, each.events, txn.now)) for each in writes)
+        fitting = how_many_fit(sum(row_counts(boards, each.events, txn.now), each.rows) for each in writes)
         if not fitting and len(writes[0].events) > 1:
             return [TooLargeError()]
         plans = [_plan_or_refusal(each, txn, boards) for each in writes[: fitting or 1]]

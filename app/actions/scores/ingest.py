@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from bson import ObjectId
+from msgspec import structs
 
 from app.actions.members.newcomers import Newcomers
 from app.actions.scores.submissions import (
@@ -13,19 +14,22 @@ from app.actions.scores.submissions import (
     check_metric,
     check_repeat,
     check_time,
+    is_repeat,
 )
 from app.boards.catalog import Catalog, catalog
 from app.communities.directory import unknown_member
 from app.communities.fields import user_fields
 from app.communities.members import Member
-from app.errors import LaurelError
+from app.errors import Field, InvalidError, LaurelError
 from app.ledger.events import Cause, Event
 from app.ledger.reading import events_with_keys
 from app.ledger.writing import append
 from app.rules.instants import as_stored
+from app.rules.measures import Action
 from app.rules.metrics import COINS, XP
-from app.rules.scoring import Action
-from app.standings.updates import Router, apply_events
+from app.standings.refresh import request_refresh
+from app.standings.routing import Router
+from app.standings.updates import apply_events
 from app.storage.lanes import Transaction
 
 
@@ -44,9 +48,11 @@ def ingest(
     fresh = [outcome for outcome in outcomes if outcome.event and not outcome.is_duplicate]
     events = [outcome.accepted() for outcome in fresh]
     intake.directory.save()
-    append(txn, events)
-    for outcome, steps in zip(fresh, apply_events(txn, intake.router, events, intake.members), strict=True):
+    applied = apply_events(txn, intake.router, events, intake.members, replaced=append(txn, events))
+    for outcome, steps in zip(fresh, applied.steps, strict=True):
         outcome.steps = steps
+    if applied.unsure:
+        request_refresh(txn, applied.unsure)
     return outcomes
 
 
@@ -78,16 +84,35 @@ class _Intake:
             if member is None and submission.naming is Naming.MEMBER:
                 raise unknown_member(submission.entrant)
             entrant = self.members.setdefault(member.entrant, member).entrant if member else None
-        if submission.key and (first := self._by_key.get((submission.metric, submission.key))):
+        if submission.replace and not submission.key:
+            raise InvalidError("{field} needs the id of the event that it replaces.", field=Field("replace"))
+        first = self._by_key.get((submission.metric, submission.key or ""))
+        if first and (not submission.replace or (not first.void and is_repeat(submission, entrant, first))):
             check_repeat(submission, entrant, first)
             return Outcome(first, is_duplicate=True)
         if entrant is None:
             member = self.directory.make(submission.entrant)
             entrant = self.members.setdefault(member.entrant, member).entrant
-        event = self._event(submission, entrant)
+        event = self._replacement(submission, entrant, first) if first else self._event(submission, entrant)
         if submission.key:
             self._by_key[submission.metric, submission.key] = event
         return Outcome(event)
+
+    def _replacement(self, submission: Submission, entrant: str, old: Event) -> Event:
+        """Without a time of its own, it keeps that of the event it replaces."""
+        new = self._event(
+            structs.replace(submission, occurred_at=submission.occurred_at or old.occurred_at), entrant
+        )
+        missed = {mark.period for mark in old.late if not mark.revises}
+        in_time = {
+            mark.period for mark in self.router.lateness(old.metric, old.occurred_at, new.arrived_at)
+        } - missed
+        return structs.replace(
+            new,
+            replaces=old.id,
+            place=old.place or old.sequence,
+            late=tuple(structs.replace(mark, revises=mark.period in in_time) for mark in new.late),
+        )
 
     def _event(self, submission: Submission, entrant: str) -> Event:
         txn, metric = self._txn, submission.metric

@@ -12,10 +12,11 @@ from app.boards.board import Board
 from app.communities.fields import UserField
 from app.errors import ConflictError, Field, InvalidError, LaurelError
 from app.ledger.events import Event
+from app.ledger.reading import replaced_events
 from app.rules.instants import as_stored
+from app.rules.measures import Action, Payload
 from app.rules.metrics import BUILT_IN, COINS, XP
 from app.rules.numbers import ZERO, Amount
-from app.rules.scoring import Action, Payload
 from app.standings.tables import FURTHEST_AHEAD
 from app.standings.updates import Step
 
@@ -44,6 +45,8 @@ class Submission(Struct, frozen=True):
     arrived_at: datetime | None = None
     """When evidence that is accepted only now first arrived; lateness then goes by that."""
     breaks_ties: bool = False
+    replace: bool = False
+    """Whether it takes the place of an earlier event with its key."""
 
 
 def submission_to(board: Board, entrant: str, now: datetime, **content: Any) -> Submission:
@@ -94,16 +97,21 @@ def check_time(occurred_at: datetime | None, now: datetime) -> None:
         )
 
 
-def check_repeat(submission: Submission, entrant: str | None, first: Event) -> None:
+def is_repeat(submission: Submission, entrant: str | None, first: Event) -> bool:
     """A time that was left to default is not part of an event's content."""
-    is_same = (entrant, submission.action, submission.value, submission.second) == (
-        first.entrant,
-        first.action,
-        first.value,
-        first.second,
-    )
+    sent = (entrant, submission.action, submission.value, submission.second, submission.payload)
     when = submission.occurred_at
-    is_same_time = not (when and first.is_timed) or as_stored(when) == first.occurred_at
-    if not (is_same and is_same_time and submission.payload == first.payload):
+    is_same_time = (
+        not (when and (first.is_timed or submission.replace)) or as_stored(when) == first.occurred_at
+    )
+    return is_same_time and sent == (first.entrant, first.action, first.value, first.second, first.payload)
+
+
+def check_repeat(submission: Submission, entrant: str | None, first: Event) -> None:
+    """A late retry of an event that has been replaced since is a repeat too."""
+    if is_repeat(submission, entrant, first):
+        return
+    earlier = replaced_events(first.community, first.metric, first.key or "") if first.replaces else []
+    if not any(is_repeat(submission, entrant, each) for each in earlier):
         detail = f"The id {submission.key} was used for another {submission.metric} event; use a new one."
         raise ConflictError(detail, "EVENT_ID_CONFLICT")

@@ -49,6 +49,8 @@ class Definition:
         given = set(self._sent)
         if {"displayedFields", "displayFieldsOrder"} <= given:
             given.add("displayedColumns")
+        if self._sent.get("scoreFormula"):
+            given.add("rankingField")
         self._check_image(_BLANK.display)
         for name in REQUIRED:
             if name not in given:
@@ -66,7 +68,7 @@ class Definition:
         display = structs.replace(
             display, image=display.image or None, time_filters=tuple(dict.fromkeys(display.time_filters))
         )
-        new = structs.replace(old, display=display, **self._renamed(CAMPAIGN_NAMES))
+        new = structs.replace(old, display=display, **self._campaign_changes(old))
         start_time, end_time = self._time("startTime", old.start_time), self._time("endTime", old.end_time)
         first_day, last_day = old.first_day, old.last_day
         if "startDate" in sent:
@@ -104,6 +106,15 @@ class Definition:
     def _renamed(self, names: Mapping[str, str]) -> dict[str, Any]:
         values = {ours: self._sent[theirs] for theirs, ours in names.items() if theirs in self._sent}
         return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+
+    def _campaign_changes(self, old: Campaign) -> dict[str, Any]:
+        changes = self._renamed(CAMPAIGN_NAMES)
+        if changes.get("metric") or changes.get("score_formula"):  # Either takes the other's place.
+            changes.setdefault("metric", "")
+            changes.setdefault("score_formula", None)
+        if changes.get("entry") is not None:
+            changes["entry"] = structs.replace(old.entry_rules, **changes["entry"])
+        return changes
 
     def _merged_widget(self, old: Display) -> dict[str, JsonText]:
         """Key by key, so that a new button does not lock the board out of the sites that frame it."""

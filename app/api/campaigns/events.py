@@ -33,9 +33,9 @@ from app.http.warnings import warn
 from app.ledger.events import Event
 from app.ledger.reading import EventFilter, find_event, list_events
 from app.queries.masking import TEXT, Person
+from app.rules.measures import Action
 from app.rules.metrics import BUILT_IN, REFERRALS, WALLET
 from app.rules.numbers import ZERO
-from app.rules.scoring import Action
 
 routes = Routes("Events", __name__, url_prefix="/v1")
 
@@ -78,11 +78,15 @@ def record_events(body: dict[str, Any]) -> dict[str, object]:
     outcomes = dict(zip(events, record(viewer().community, submissions, ROWS_PER_REQUEST), strict=True))
     errors |= {index: outcome.error for index, outcome in outcomes.items() if outcome.error}
     duplicates = sum(outcome.is_duplicate for outcome in outcomes.values())
+    replaced = sum(
+        bool(each.event and each.event.replaces and not each.is_duplicate) for each in outcomes.values()
+    )
     voids = {index: each.event.void for index, each in outcomes.items() if each.event and each.event.void}
     warn(f"events[{index}] {REPEATS_VOIDED}" for index in voids)
     voided = [structs.asdict(void) | {"index": index} for index, void in voids.items()]
     return {
-        "recorded": len(body["events"]) - len(errors) - duplicates,
+        "recorded": len(body["events"]) - len(errors) - duplicates - replaced,
+        "replaced": replaced,
         "duplicates": duplicates,
         "late": [mark for index, each in outcomes.items() if each.event for mark in _late(each.event, index)],
         "rejected": rejections(errors),
@@ -189,7 +193,7 @@ def _presented(events: Sequence[Event]) -> list[dict[str, object]]:
     return [
         {
             "_id": event.id,
-            "id": event.key,
+            "id": event.key or event.former_key,
             "user": Person.in_full(members[event.entrant]),
             "metric": event.metric,
             "action": event.action,
@@ -198,6 +202,7 @@ def _presented(events: Sequence[Event]) -> list[dict[str, object]]:
             "arrivedAt": event.arrived_at,
             "late": _late(event),
             "voided": event.void,
+            **({"replaces": event.replaces} if event.replaces else {}),
         }
         for event in events
     ]

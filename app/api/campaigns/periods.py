@@ -133,6 +133,7 @@ def correct(body: dict[str, Any], id: str, period: str) -> Reply:
         reason=body["reason"],
         disqualify=resolve_members(board.community, body["disqualify"], "disqualify", with_erased=True),
         reinstate=resolve_members(board.community, body["reinstate"], "reinstate", with_erased=True),
+        admit=resolve_members(board.community, body["admit"], "admit"),
         include_late=body["includeLate"],
         prizes=prizes_of(tuple(body["prizes"])) if "prizes" in body else None,
         based_on=body.get("basedOnRevision"),
@@ -167,12 +168,16 @@ def _explained(board: Board, explanation: Explanation) -> dict[str, object]:
         "period": explanation.period,
         "summary": explanation.summary,
         "rank": row.rank if row else None,
-        "score": score.value if score else None,
+        "score": score.value if score and score.has_value else None,
+        "measures": explanation.measures,
+        "working": explanation.working,
+        "qualified": not explanation.shortfalls,
+        "lacks": [each.sentence() for each in explanation.shortfalls],
         "reachedAt": from_millis(score.reached) if score and score.reached else None,
         "eligibility": {
             "status": eligibility.value,
             "ranked": eligibility.is_ranked,
-            "mayWin": eligibility is Eligibility.ELIGIBLE,
+            "mayWin": eligibility is Eligibility.ELIGIBLE and not explanation.shortfalls,
         },
         "ties": [
             {"rival": rival, "decidedBy": tie.decided_by, "won": tie.is_won}

@@ -51,7 +51,7 @@ def _settings(board: Board, campaign: Campaign) -> dict[str, Any]:
         "_id": board.id,
         "communityID": board.community,
         "kind": "custom",
-        "rankBy": campaign.metric,
+        "rankBy": campaign.metric or None,
         "displayedFields": display.visible_columns,
         "displayFieldsOrder": [column.name for column in display.columns],
         "timeFilters": display.time_filters,

@@ -2,6 +2,7 @@ from flask import Flask
 
 from app.api.campaigns import (
     community,
+    entries,
     events,
     leaderboards,
     members,
@@ -15,7 +16,7 @@ from app.api.campaigns.envelope import ErrorSchema, render_failure
 from app.http.surfaces import Surface, register_api
 
 DESCRIPTION = ("Laurel campaigns", "/openapi.json")
-MODULES = (leaderboards, standings, periods, payouts, events, members, wallets, community, webhooks)
+MODULES = (leaderboards, entries, standings, periods, payouts, events, members, wallets, community, webhooks)
 
 
 def register(app: Flask) -> None:

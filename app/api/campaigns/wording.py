@@ -15,6 +15,12 @@ CAMPAIGN_NAMES = {
     "resetAnchor": "anchor",
     "resetInterval": "interval",
     "graceMinutes": "grace_minutes",
+    "measures": "measures",
+    "scoreFormula": "score_formula",
+    "qualifyWhen": "qualify_when",
+    "rankOrder": "rank_order",
+    "rankZero": "rank_zero",
+    "entry": "entry",
     "tieBreakField": "tie_metric",
     "tiePolicy": "tie_policy",
     "onlyPositiveRanks": "only_positive",
@@ -39,6 +45,7 @@ DISPLAY_NAMES = {
     "leaderboardPageConfig": "page_config",
     "translations": "translations",
     "userInformationDisplay": "masks",
+    "scoreFormat": "score_format",
 }
 _NAMES = {ours: theirs for theirs, ours in (CAMPAIGN_NAMES | DISPLAY_NAMES).items()} | {
     "board": "leaderboard",

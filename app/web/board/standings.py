@@ -10,6 +10,7 @@ from app.queries.masking import BlurredRow, ShownRow, show
 from app.results.archive import ArchivedRanking
 from app.results.payouts import Payout
 from app.rules.payouts import PayoutState
+from app.standings.entrants import entrant_in
 from app.standings.ranking import Ranking
 from app.storage.transactions import snapshot
 from app.web.board.visits import Visit
@@ -73,7 +74,7 @@ def read_standings(visit: Visit, ranking: Ranking, page: int) -> StandingsPage:
         own=next((row for row in shown if isinstance(row, ShownRow) and row.is_own), None),
         prize_states=prize_states(ranking, [row for row in shown if isinstance(row, ShownRow)]),
         own_page=mine[0].position // ROWS_PER_PAGE + 1 if is_listed else None,
-        may_rank=member is not None and ranking.table.eligibility(member).is_ranked,
+        may_rank=member is not None and entrant_in(ranking.table, member).eligibility.is_ranked,
         score_title=names.get(metric, metric),
         tie_title=names.get(tie_metric, tie_metric) if tie_metric else None,
         column_titles={

@@ -8,8 +8,8 @@ from app.actions.scores.events import record
 from app.actions.scores.submissions import Naming, Submission
 from app.boards.catalog import catalog
 from app.communities.members import MemberDocument, insert_members, new_members
+from app.rules.measures import Action
 from app.rules.numbers import Amount
-from app.rules.scoring import Action
 from app.runs.series import Series
 from app.storage.batches import batches
 from app.storage.clock import clock

@@ -9,6 +9,7 @@ from app.api.campaigns.schemas.results import PeriodSchema, RevisionSchema, RowS
 from app.http.fields import Choice, Flag, Identifier, Instant, Items, Number, Schema, Text, Whole
 from app.queries.explanations import Decider
 from app.rules.audience import Eligibility
+from app.rules.measures import Limit
 from app.rules.payouts import PayoutState
 from app.standings.tables import Omission
 
@@ -21,6 +22,9 @@ class CorrectionSchema(Schema):
     reason = reason()
     disqualify = Items(Identifier(), 1_000, load_default=list)
     reinstate = Items(Identifier(), 1_000, load_default=list)
+    admit = Items(
+        Identifier(), 1_000, load_default=list, doc="Members whose entry, role or tag came too late."
+    )
     includeLate = Flag(load_default=False)
     prizes = prize_rows()
     dryRun = Flag(load_default=False)
@@ -70,8 +74,20 @@ class LineSchema(Schema):
     value = Number(attribute="event.value", required=True)
     occurred_at = Instant(attribute="event.occurred_at", data_key="occurredAt", required=True)
     arrived_at = Instant(attribute="event.arrived_at", data_key="arrivedAt", required=True)
-    omission = Choice(Omission, data_key="reason", required=True, allow_none=True)
-    score_after = Number(data_key="scoreAfter", required=True)
+    omission = Choice([*Omission, *Limit], data_key="reason", required=True, allow_none=True)
+    score_after = Number(data_key="scoreAfter", required=True, allow_none=True)
+    limits = fields.Dict(
+        fields.String(),
+        Choice(Limit),
+        data_key="leftOut",
+        required=True,
+        metadata={"description": "By measure, what left out the event or a part of it."},
+    )
+    is_start = fields.Boolean(
+        data_key="isStart",
+        required=True,
+        metadata={"description": "Whether a change may be measured from it."},
+    )
 
 
 class TieSchema(Schema):
@@ -92,6 +108,14 @@ class ExplanationSchema(Schema):
     summary = fields.String(required=True)
     rank = fields.Integer(required=True, allow_none=True)
     score = Number(required=True, allow_none=True)
+    measures = fields.Dict(fields.String(), Number(allow_none=True), required=True)
+    working = fields.String(
+        required=True, allow_none=True, metadata={"description": "The formula, filled in."}
+    )
+    qualified = fields.Boolean(required=True)
+    lacks = fields.List(
+        fields.String(), required=True, metadata={"description": "To qualify, in words for the member."}
+    )
     reachedAt = Instant(required=True, allow_none=True)
     eligibility = fields.Nested(EligibilitySchema, required=True)
     counted = fields.List(fields.Nested(LineSchema), required=True)

@@ -6,7 +6,8 @@ from typing import Any
 from marshmallow import ValidationError, fields
 
 from app.api.campaigns.schemas.prizes import PrizeSettings
-from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, SLUG
+from app.api.campaigns.schemas.scoring import EntryRulesSchema, FormulaText, MeasureSchema, ScoreFormatSchema
+from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, SLUG, RankOrder
 from app.boards.display import TimeFilter
 from app.http.fields import (
     Choice,
@@ -23,6 +24,7 @@ from app.http.fields import (
 )
 from app.rules.calendar import Anchor, Frequency
 from app.rules.exact_json import JsonText
+from app.rules.measures import MOST_MEASURES
 from app.rules.prizes import TiePolicy
 
 METRIC = (r"[a-zA-Z0-9_-]+", "must be letters, numbers, underscores and hyphens.")
@@ -203,6 +205,13 @@ class KeptAsSent(PrizeSettings):
     graceMinutes = Whole(0, MOST_GRACE_MINUTES, allow_none=True)
     tieBreakField = Text(1, 100, pattern=METRIC, allow_none=True)
     tiePolicy = Choice(TiePolicy, allow_none=True)
+    measures = Items(Object(MeasureSchema), MOST_MEASURES, allow_none=True)
+    scoreFormula = FormulaText("The score, from the measures. It takes the place of `rankingField`.")
+    qualifyWhen = FormulaText("What a member must meet to win a prize. It may also use `score`.")
+    rankOrder = Choice(RankOrder, allow_none=True)
+    rankZero = Flag(allow_none=True, doc="Whether a score of 0 is ranked. By default only with a formula.")
+    scoreFormat = Object(ScoreFormatSchema, allow_none=True)
+    entry = Object(EntryRulesSchema, allow_none=True)
 
 
 class LeaderboardEditSchema(KeptAsSent):
@@ -212,7 +221,9 @@ class LeaderboardEditSchema(KeptAsSent):
     slug = Text(1, 100, pattern=SLUG)
     description = Text(0, 2_000, multiline=True)
     image = Text(0, 2_000, allow_none=True, doc="An http or https URL.")
-    rankingField = Text(1, 100, pattern=METRIC, doc="`XP`, `Coins`, `Referrals` or a numerical field's key.")
+    rankingField = Text(
+        1, 100, pattern=METRIC, doc="`XP`, `Coins`, `Referrals`, a numerical field's key, or a measure."
+    )
     displayedColumns = Items(ColumnOrName(), MOST_COLUMNS)
     startDate = Day()
     endDate = Day(allow_none=True)

@@ -7,7 +7,7 @@ from marshmallow import fields
 from app.actions.scores.events import MOST_SUBMISSIONS
 from app.api.campaigns.schemas.members import PersonSchema, RejectionSchema
 from app.http.fields import Choice, Flag, Identifier, Instant, Number, Object, Schema, SeparateItems, Text
-from app.rules.scoring import Action
+from app.rules.measures import Action
 
 ACTIONS = (Action.ADD, Action.SUBTRACT, Action.OVERWRITE)
 LONGEST_KEY = 200
@@ -20,6 +20,7 @@ class NewEventSchema(Schema):
     action = Choice(ACTIONS, doc="`add` if left out.")
     occurred_at = Instant(data_key="occurredAt", allow_none=True, doc="Now, if left out.")
     key = Identifier(LONGEST_KEY, data_key="id", allow_none=True, doc="Makes a retry count once.")
+    replace = Flag(doc="Take the place of the earlier event with this `id`.")
 
 
 class NewEventsSchema(Schema):
@@ -61,6 +62,7 @@ class VoidedRepeatSchema(VoidedSchema):
 
 class RecordedSchema(Schema):
     recorded = fields.Integer(required=True)
+    replaced = fields.Integer(required=True)
     duplicates = fields.Integer(required=True)
     late = fields.List(fields.Nested(LateSchema), required=True)
     rejected = fields.List(fields.Nested(RejectionSchema), required=True)
@@ -83,4 +85,5 @@ class EventSchema(Schema):
     arrivedAt = Instant(required=True)
     late = fields.List(fields.Nested(LateSchema), required=True)
     voided = fields.Nested(VoidedSchema, required=True, allow_none=True)
+    replaces = fields.String(metadata={"description": "The `_id` of the event whose place it took, if any."})
     duplicate = fields.Boolean(metadata={"description": "In the reply to a write: whether it was a repeat."})

@@ -46,6 +46,8 @@ class RowSchema(Schema):
     previous_rank = fields.Integer(data_key="previousRank", allow_none=True)
     award = fields.Nested(AwardSchema, data_key="prize", allow_none=True)
     columns = fields.Dict()
+    measures = fields.Dict(metadata={"description": "By name. Null without a value, and `***` if masked."})
+    is_qualified = fields.Boolean(data_key="qualified")
 
     def dump(self, obj: Any, *, many: bool | None = None) -> Any:
         """Rows are the bulk of all replies, and this is many times quicker than going field by field."""
@@ -70,6 +72,8 @@ class RowSchema(Schema):
             "previousRank": obj.previous_rank,
             "prize": self.fields["award"].serialize("award", obj),
             "columns": obj.columns,
+            "measures": obj.measures,
+            "qualified": obj.is_qualified,
         }
 
 

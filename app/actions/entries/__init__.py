@@ -1,0 +1,1 @@
+"""Joining a board, and leaving it."""

@@ -1,0 +1,172 @@
+"""Entering and withdrawing. A board's entries all change in one lane, so its limits hold under any race."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bson import ObjectId
+from msgspec import structs
+
+from app.actions.members.newcomers import Newcomers
+from app.actions.scores.group_commit import Plan, Write, commit
+from app.boards.catalog import Catalog, catalog
+from app.boards.entries import Entry, count_entries, entry_id, keep_terms, load_entries, save_entries
+from app.communities.directory import unknown_member
+from app.communities.groups import everyone
+from app.communities.members import Member, Status
+from app.errors import ConflictError, Field, ForbiddenError, InvalidError, LaurelError, NotFoundError
+from app.journal.audit import Actor, audit
+from app.rules.instants import FOREVER, iso
+from app.standings.refresh import PendingRefresh, refresh, request_refresh
+from app.storage.lanes import Transaction, in_lane, lane_of
+
+
+class Application(NamedTuple):
+    user: str
+    accepts_terms: bool = False
+    team: str | None = None
+    group: str | None = None
+
+
+@dataclass
+class Entered:
+    entered: int = 0
+    changed: int = 0
+    """They had entered, and now have another team or group, or have accepted newer terms."""
+    duplicates: int = 0
+    rejected: dict[int, LaurelError] = field(default_factory=dict)
+
+
+def enter(
+    actor: Actor,
+    board: ObjectId,
+    applications: Sequence[Application],
+    creates_members: bool = False,
+    is_own: bool = False,
+) -> Entered:
+    """One that is rejected fails no other. `is_own` if the actor is the member."""
+
+    def plan(txn: Transaction, boards: Catalog) -> Plan[tuple[Entered, PendingRefresh | None]]:
+        desk = _Registration(txn, boards, board, applications, creates_members, is_own)
+        result = desk.take_all()
+        note = desk.save(actor)
+        return Plan((), lambda _: (result, note))
+
+    result, note = commit(actor.community, Write(plan, rows=2 * len(applications)), lane_of(str(board)))
+    refresh(note)
+    return result
+
+
+def withdraw(actor: Actor, board: ObjectId, member: Member, is_own: bool = False) -> Entry:
+    """Periods that have ended keep them. Their events stay, and count again if they come back."""
+
+    def work(txn: Transaction) -> tuple[Entry, PendingRefresh]:
+        catalog(txn.community).campaign(str(board))
+        old = load_entries(txn.community, [(board, member.entrant)]).get((board, member.entrant))
+        if old is None or not old.is_active:
+            raise NotFoundError("This member has not entered.", "ENTRY_NOT_FOUND")
+        save_entries([structs.replace(old, is_active=False, left_by_choice=is_own).after(old, txn.now)])
+        audit(actor, "entries.withdraw", board, user=member.entrant)
+        return old, request_refresh(txn, [member.entrant], board=board)
+
+    entry, note = in_lane(actor.community, work, lane_of(str(board)))
+    refresh(note)
+    return entry
+
+
+class _Registration:
+    def __init__(
+        self,
+        txn: Transaction,
+        boards: Catalog,
+        board: ObjectId,
+        applications: Sequence[Application],
+        creates_members: bool,
+        is_own: bool,
+    ) -> None:
+        self._txn, self._applications, self._creates_members, self._is_own = (
+            txn,
+            applications,
+            creates_members,
+            is_own,
+        )
+        self._board = boards.campaign(str(board))
+        assert self._board.campaign is not None
+        self._campaign, self._rules = self._board.campaign, self._board.campaign.entry_rules
+        named = {each.user for each in applications}
+        self._directory = Newcomers(txn.community, named, named if creates_members else ())
+        known = ((board, member.entrant) for each in named for member in self._directory.fitting(each))
+        self._stored = {entrant: entry for (_, entrant), entry in load_entries(txn.community, known).items()}
+        self._changed: dict[str, Entry] = {}
+        self._taken = count_entries(txn.community, board=board) if self._rules.max_entrants else 0
+        self._terms = keep_terms(txn.community, board, self._rules.terms) if self._rules.terms else None
+
+    def take_all(self) -> Entered:
+        result = Entered()
+        for index, application in enumerate(self._applications):
+            try:
+                old, new = self._take(application)
+            except LaurelError as error:
+                result.rejected[index] = error
+                continue
+            if new == old:
+                result.duplicates += 1
+                continue
+            is_new = not (old and old.is_active)
+            result.entered, result.changed = result.entered + is_new, result.changed + (not is_new)
+            self._taken += is_new
+            self._changed[new.entrant] = new
+        return result
+
+    def save(self, actor: Actor) -> PendingRefresh | None:
+        if not self._changed:
+            return None
+        self._directory.save()
+        save_entries(
+            [new.after(self._stored.get(entrant), self._txn.now) for entrant, new in self._changed.items()]
+        )
+        if not self._is_own:
+            audit(actor, "entries.enter", self._board.id, users=list(self._changed))
+        return request_refresh(self._txn, self._changed, board=self._board.id)
+
+    def _take(self, application: Application) -> tuple[Entry | None, Entry]:
+        member = self._directory.get(application.user)
+        if member is None and not self._creates_members:
+            raise unknown_member(application.user)
+        old = self._changed.get(member.entrant) or self._stored.get(member.entrant) if member else None
+        if old and old.is_active:
+            return old, structs.replace(old, terms=self._terms if application.accepts_terms else old.terms)
+        self._check_may_enter(member, application)
+        member = member or self._directory.make(application.user)
+        return old, Entry(
+            id=entry_id(self._board.id, member.entrant),
+            community=member.community,
+            board=self._board.id,
+            entrant=member.entrant,
+            # Or leaving and coming back would wipe out a member's losses.
+            entered_at=old.entered_at if old and old.left_by_choice else self._txn.now,
+            terms=self._terms,
+            is_active=True,
+        )
+
+    def _check_may_enter(self, member: Member | None, application: Application) -> None:
+        rules, now, audience = self._rules, self._txn.now, self._board.terms.audience
+        if self._board.timeline.has_ended(now):
+            raise ConflictError("This leaderboard has ended.", "ENTRY_CLOSED")
+        if rules.closes_at and now >= rules.closes_at:
+            raise ConflictError(f"Entries closed at {iso(rules.closes_at)}.", "ENTRY_CLOSED")
+        if member and member.status is Status.SUSPENDED:
+            raise ForbiddenError("This member is suspended.", "USER_SUSPENDED")
+        groups = member.groups_at(FOREVER) if member else [everyone(self._txn.community)]
+        if audience and not audience.judge(member.entrant if member else "", groups).is_ranked:
+            raise ForbiddenError(
+                "This member is not among those whom the leaderboard ranks.", "OUTSIDE_AUDIENCE"
+            )
+        if rules.terms and not application.accepts_terms:
+            raise InvalidError(
+                "{field} must be true, as this leaderboard has terms.",
+                "TERMS_NOT_ACCEPTED",
+                field=Field("accept_terms"),
+            )
+        if rules.max_entrants and self._taken >= rules.max_entrants:
+            raise ConflictError(f"All {rules.max_entrants} places are taken.", "ENTRY_FULL")

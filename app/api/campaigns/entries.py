@@ -1,0 +1,112 @@
+"""Joining a leaderboard, and leaving it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from marshmallow import fields
+
+from app.actions.entries.changes import Application, enter, withdraw
+from app.actions.scores.events import MOST_SUBMISSIONS
+from app.api.campaigns.access import actor, credential, requires, viewer, visible_board
+from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
+from app.api.campaigns.rejections import rejections, separated
+from app.api.campaigns.schemas.members import PersonSchema, RejectionSchema
+from app.boards.board import Board
+from app.boards.entries import Entry, accepted_terms, list_entries
+from app.communities.credentials import Permission
+from app.communities.directory import find_member
+from app.communities.members import load_members
+from app.errors import ForbiddenError
+from app.http.fields import Flag, Identifier, Instant, Object, Schema, SeparateItems
+from app.http.warnings import warn
+from app.queries.masking import Person
+from app.queries.permissions import ME
+
+routes = Routes("Entries", __name__, url_prefix="/v1/leaderboards/<id>/entries")
+
+
+class ApplicationSchema(Schema):
+    user = Identifier(required=True, doc="With a member token, `me`.")
+    accepts_terms = Flag(data_key="acceptTerms")
+
+
+class NewEntriesSchema(Schema):
+    entries = SeparateItems(Object(ApplicationSchema), MOST_SUBMISSIONS, required=True)
+    createUsers = Flag(load_default=False)
+
+
+class EnteredSchema(Schema):
+    entered = fields.Integer(required=True)
+    changed = fields.Integer(required=True, metadata={"description": "Moved, or accepted newer terms."})
+    duplicates = fields.Integer(required=True)
+    rejected = fields.List(fields.Nested(RejectionSchema), required=True)
+
+
+class ContestEntrySchema(Schema):
+    user = fields.Nested(PersonSchema, required=True)
+    enteredAt = Instant(required=True)
+    terms = fields.String(required=True, allow_none=True, metadata={"description": "As they were accepted."})
+
+
+@routes.post("")
+@requires(Permission.LEADERBOARD, or_member=True)
+@routes.body(NewEntriesSchema)
+@routes.replies(EnteredSchema, "Enter leaderboard success.")
+def enter_leaderboard(body: dict[str, Any], id: str) -> dict[str, object]:
+    """Enter up to 1,000 members; one that is rejected fails no other"""
+    board = visible_board(id)
+    sent, errors = separated(body["entries"], "entries")
+    if body["createUsers"]:
+        credential().require(Permission.CREATE_USER)
+    applications = [Application(**each | {"user": _reference(each["user"])}) for each in sent.values()]
+    result = enter(actor(), board.id, applications, body["createUsers"], is_own=not viewer().sees_all)
+    if not board.terms.reads_entries:
+        warn(["entry.mode is automatic, so members are ranked whether or not they enter."])
+    indexes = list(sent)
+    errors |= {indexes[number]: error for number, error in result.rejected.items()}
+    return vars(result) | {"rejected": rejections(errors)}
+
+
+@routes.get("")
+@requires(Permission.LEADERBOARD, or_member=True)
+@routes.query(PageQuery)
+@routes.replies(ContestEntrySchema, "Read entries success.", many=True)
+def get_entries(id: str, paging: Paging) -> Reply:
+    """List entries, earliest first; a member token gets its own"""
+    board, member = visible_board(id), viewer().member
+    own = {"entrant": member.entrant} if member else {}
+    entries, total = list_entries(board.community, paging.offset, paging.limit, board=board.id, **own)
+    return paging.reply(_presented(board, entries), total)
+
+
+@routes.delete("/<path:user>")
+@requires(Permission.LEADERBOARD, or_member=True)
+@routes.replies(ContestEntrySchema, "Withdraw entry success.")
+def withdraw_entry(id: str, user: str) -> dict[str, object]:
+    """Withdraw a member from the open period and later ones"""
+    board = visible_board(id)
+    member = find_member(board.community, _reference(user))
+    return _presented(board, [withdraw(actor(), board.id, member, is_own=not viewer().sees_all)])[0]
+
+
+def _reference(user: str) -> str:
+    if (member := viewer().member) is None:
+        return user
+    if user != ME:
+        raise ForbiddenError(f"A member token acts only for its own member; name the user {ME}.")
+    return f"_id:{member.entrant}"
+
+
+def _presented(board: Board, entries: Sequence[Entry]) -> list[dict[str, object]]:
+    members, terms = (
+        load_members(board.community, (entry.entrant for entry in entries)),
+        accepted_terms(entries),
+    )
+    return [
+        {
+            "user": Person.in_full(members[entry.entrant])._replace(shows_external_id=viewer().sees_all),
+            "enteredAt": entry.entered_at,
+            "terms": terms.get(entry.terms),
+        }
+        for entry in entries
+    ]

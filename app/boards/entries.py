@@ -1,0 +1,133 @@
+"""Entries: who has joined a board, when, and on which terms. An entry lasts through later periods."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from enum import StrEnum
+
+from bson import ObjectId
+from mongoengine import BooleanField, DateTimeField, ObjectIdField, StringField
+from msgspec import Struct, field, structs
+
+from app.storage.documents import Stored, derived_id, pack, replacing, unpack, value_field
+
+LONGEST_TERMS = 20_000
+
+
+class EntryMode(StrEnum):
+    AUTOMATIC = "automatic"
+    JOIN = "join"
+
+
+class CountFrom(StrEnum):
+    START = "start"
+    JOIN = "join"
+
+
+class EntryRules(Struct, frozen=True):
+    mode: EntryMode = EntryMode.AUTOMATIC
+    closes_at: datetime | None = None
+    max_entrants: int | None = None
+    terms: str | None = None
+    count_from: CountFrom = CountFrom.START
+
+
+class Entry(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    id: ObjectId = field(name="_id")
+    community: ObjectId
+    board: ObjectId
+    entrant: str
+    entered_at: datetime
+    terms: ObjectId | None = None
+    """The `TermsText` that they accepted."""
+    team: ObjectId | None = None
+    group: str | None = None
+    is_active: bool = False
+    left_by_choice: bool = False
+    history: tuple[tuple[datetime, "Entry"], ...] = ()
+    """What it was until each of these instants."""
+
+    def at(self, instant: datetime) -> "Entry | None":
+        """None if they had not entered, or had withdrawn."""
+        entry = next((former for until, former in self.history if until >= instant), self)
+        return entry if entry.is_active and entry.entered_at <= instant else None
+
+    def after(self, old: "Entry | None", now: datetime) -> "Entry":
+        """As the successor of `old`, which ended periods still go by."""
+        history = (*old.history, (now, structs.replace(old, history=()))) if old else ()
+        return structs.replace(self, history=history)
+
+
+class EntryDocument(Stored):
+    community = ObjectIdField(required=True)
+    board = ObjectIdField(required=True)
+    entrant = StringField(required=True)
+    entered_at = DateTimeField(required=True)
+    terms = ObjectIdField()
+    team = ObjectIdField()
+    group = StringField()
+    is_active = BooleanField()
+    left_by_choice = BooleanField()
+    history = value_field(tuple[tuple[datetime, Entry], ...])
+
+    meta = {
+        "collection": "entries",
+        "indexes": [
+            ("community", "board", "is_active", "entered_at", "entrant"),
+            ("community", "team", "is_active"),
+        ],
+    }
+
+
+class TermsText(Stored):
+    """One wording of a board's terms, kept once for all who accepted it."""
+
+    community: ObjectId = ObjectIdField(required=True)
+    text: str = StringField(required=True)
+
+    meta = {"collection": "entry_terms"}
+
+
+def entry_id(board: ObjectId, entrant: str) -> ObjectId:
+    return derived_id(board, "entry", entrant)
+
+
+def load_entries(
+    community: ObjectId, wanted: Iterable[tuple[ObjectId, str]]
+) -> dict[tuple[ObjectId, str], Entry]:
+    """By board and entrant, withdrawn ones included."""
+    if not (ids := [entry_id(*each) for each in set(wanted)]):
+        return {}
+    query = {"community": community, "_id": {"$in": ids}}
+    found = EntryDocument.collection().find(query, hint="_id_", batch_size=len(ids) + 1)
+    return {(entry.board, entry.entrant): entry for entry in unpack(found.to_list(), list[Entry])}
+
+
+def save_entries(entries: Sequence[Entry]) -> None:
+    if entries:
+        EntryDocument.collection().bulk_write([replacing(pack(entry)) for entry in entries])
+
+
+def count_entries(community: ObjectId, **conditions: object) -> int:
+    return EntryDocument.how_many(community=community, is_active=True, **conditions)
+
+
+def list_entries(
+    community: ObjectId, offset: int, limit: int, **conditions: object
+) -> tuple[list[Entry], int]:
+    """A page of those in force, earliest first, and how many there are."""
+    query = {"community": community, "is_active": True, **conditions}
+    order = [("entered_at", 1), ("entrant", 1)]
+    page = EntryDocument.collection().find(query, sort=order, skip=offset, limit=limit)
+    return unpack(page.to_list(), list[Entry]), count_entries(community, **conditions)
+
+
+def keep_terms(community: ObjectId, board: ObjectId, text: str) -> ObjectId:
+    identifier = derived_id(board, "terms", text)
+    TermsText.collection().update_one(
+        {"_id": identifier}, {"$setOnInsert": {"community": community, "text": text}}, upsert=True
+    )
+    return identifier
+
+
+def accepted_terms(entries: Iterable[Entry]) -> dict[ObjectId | None, str]:
+    return {each.id: each.text for each in TermsText.each(id__in=list({e.terms for e in entries if e.terms}))}

@@ -1,0 +1,64 @@
+"""What a member still lacks to qualify."""
+
+from typing import NamedTuple
+
+from app.rules.formulas import Term, Values, formula, rounded
+from app.rules.measures import Aggregate
+from app.rules.numbers import SCALE, Amount
+from app.rules.scoring import Score, Scoring
+
+_WORDS = {">=": "at least", ">": "above", "<=": "at most", "<": "below", "=": "exactly", "!=": "other than"}
+_SAME = {"==": "=", "<>": "!="}
+_MIRRORED = {">=": "<=", ">": "<", "<=": ">=", "<": ">"}
+
+
+class Comparison(NamedTuple):
+    subject: str
+    has: Amount | None
+    sign: str
+    needs: Amount
+    aggregate: Aggregate | None
+    """If the subject is a measure."""
+
+
+class Shortfall(NamedTuple):
+    """One condition that fails."""
+
+    condition: str
+    filled_in: str
+    comparison: Comparison | None
+
+    def sentence(self, who: str = "You", whose: str = "Your") -> str:
+        if self.comparison is None:
+            return f"{who} do not meet {self.condition}, which comes to {self.filled_in}."
+        subject, has, sign, needs, aggregate = self.comparison
+        needed = f"{needs} {'is' if needs == SCALE else 'are'} needed"
+        if aggregate is Aggregate.COUNT and sign == ">=":
+            return f"{who} made {has} {subject.removesuffix('s') if has == SCALE else subject}; {needed}."
+        if aggregate is Aggregate.DAYS and sign == ">=":
+            return f"{who} took part on {has} {'day' if has == SCALE else 'days'}; {needed}."
+        state = "has no value" if has is None else f"is {has}"
+        return f"{whose} {subject} {state}; it must be {_WORDS[sign]} {needs}."
+
+
+def shortfalls(scoring: Scoring, score: Score) -> list[Shortfall]:
+    values = scoring.values(score)
+    unmet = scoring.condition.unmet(values) if scoring.condition else ()
+    return [
+        Shortfall(term.text, formula(term.text).filled_in(values), _comparison(scoring, term, values))
+        for term in unmet
+    ]
+
+
+def _comparison(scoring: Scoring, term: Term, values: Values) -> Comparison | None:
+    if (sign := _SAME.get(term.sign, term.sign)) not in _WORDS:
+        return None
+    subject, bound = term.operands
+    if not formula(subject.text).names:
+        subject, bound, sign = bound, subject, _MIRRORED.get(sign, sign)
+    needs, measure = rounded(bound.evaluate(values)), scoring.named.get(subject.text)
+    if needs is None:
+        return None
+    return Comparison(
+        subject.text, rounded(subject.evaluate(values)), sign, needs, measure.aggregate if measure else None
+    )

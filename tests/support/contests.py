@@ -1,0 +1,41 @@
+"""Settings and events of contests with measures and entries."""
+
+TRADING = {
+    "rankingField": ...,
+    "measures": [
+        {"name": "profit", "metric": "profit"},
+        {"name": "trades", "metric": "lots", "aggregate": "count"},
+        {"name": "deposit", "metric": "deposit"},
+    ],
+    "scoreFormula": "100 * profit / deposit",
+    "qualifyWhen": "trades >= 5",
+    "scoreFormat": {"style": "percent", "decimals": 2},
+}
+JOINING = {"entry": {"mode": "join"}}
+
+
+def measured(aggregate="sum", **measure):
+    """The score is one measure of `points`."""
+    measure = {"name": "m", "metric": "points", "aggregate": aggregate} | measure
+    return {"rankingField": ..., "measures": [measure], "scoreFormula": "m"}
+
+
+def trading_board(api, **settings):
+    for metric in ("profit", "lots", "deposit"):
+        api.field(metric)
+    return api.board(**TRADING | settings)
+
+
+def trade(api, user, profit, deposit, trades):
+    values = [("deposit", deposit), ("profit", profit), *[("lots", 1)] * trades]
+    api.events(*({"user": user, "metric": metric, "value": value} for metric, value in values))
+
+
+def enter(board, *users, **entry):
+    """With a key, making members as needed."""
+    body = {"entries": [{"user": user, **entry} for user in users], "createUsers": True}
+    return board.post("/entries", body).data
+
+
+def refusals(reply):
+    return [each["code"] for each in reply["rejected"]]
