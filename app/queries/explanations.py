@@ -15,7 +15,7 @@ from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.audience import Eligibility
 from app.rules.measures import Limit
-from app.rules.numbers import Amount
+from app.rules.numbers import ZERO, Amount
 from app.rules.order import Criterion, decided_by, is_ranked
 from app.rules.prizes import Prize
 from app.rules.qualifying import Shortfall, shortfalls
@@ -67,7 +67,8 @@ _WHY_NO_PRIZE = {
 class Line(NamedTuple):
     event: Event
     omission: Omission | Limit | None
-    score_after: Amount | None
+    score_after: Amount
+    has_score: bool = True
     limits: dict[str, Limit] = {}
     """By measure, what left out the event or a part of it."""
     is_start: bool = False
@@ -133,7 +134,12 @@ class Explanation:
             is_left_out = len(whole) == len(table.terms.scoring.fed_by[event.metric])
             named = {name: limit for name, limit in limits.items() if name in table.terms.scoring.named}
             yield Line(
-                event, whole[0] if is_left_out else omission, card.value, named, bool(move and omission)
+                event,
+                whole[0] if is_left_out else omission,
+                card.value or ZERO,
+                card.value is not None,
+                named,
+                bool(move and omission),
             )
 
     @property

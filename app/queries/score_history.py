@@ -46,7 +46,7 @@ def trace(explanation: Explanation, now: datetime, offset: int, limit: int, only
         found.counted += 1
         found.voided_since += line.event.void is not None
         at = min(line.event.occurred_at, found.end)
-        if line.score_after is not None:
+        if line.has_score:
             steps[(at - found.start) // slice_length] = (at, line.score_after)
     found.steps = list(steps.values())
     return found

@@ -34,6 +34,9 @@ FOR_KEYS = {
     f"GET {BOARD}/standings/<user>": "leaderboard",
     f"GET {BOARD}/prize-preview": "leaderboard",
     f"GET {BOARD}/periods": "leaderboard",
+    f"POST {BOARD}/entries": "leaderboard",
+    f"GET {BOARD}/entries": "leaderboard",
+    f"DELETE {BOARD}/entries/<user>": "leaderboard",
     f"POST {BOARD}/end": "leaderboard",
     f"GET {PERIOD}": "leaderboard",
     f"GET {PERIOD}/standings": "leaderboard",
@@ -116,6 +119,7 @@ class Community:
         lists = {"allowedRolesToRank": [role], "allowedRolesToView": [role]}
         board = api.board(name=SECRET, slug=SECRET, **lists, **paying(prize(1, 100, prizeName=SECRET)))
         api.events({"user": user, "value": 5, "id": SECRET}, {"user": user, "value": 5})
+        board.post("/entries", {"entries": [{"user": user}]})
         board.finish()
         board.correct(prizes=[prize(1, 50)], reason=SECRET)
         self._id = ObjectId(api.community)
@@ -144,6 +148,7 @@ class Community:
             "type": "number",
             "value": 1,
             "fields": {},
+            "entries": [],
             "referrer": user,
             "referee": friend,
             "friends": [friend],

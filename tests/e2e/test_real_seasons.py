@@ -171,7 +171,8 @@ def test_football_gives_the_published_table_from_wins_draws_and_deductions(api, 
     board = api.board(
         **FOOTBALL, rankingField=..., measures=measures, scoreFormula="3 * wins + draws - deductions"
     )
-    record(api, results())
+    record(api, results()[:380])
+    record(api, results()[380:])
     api.events(*({"user": club, "metric": "docked", "value": docked} for club, docked in DEDUCTIONS.items()))
     published = [
         (int(row["position"]), row["club"], int(row["points"])) for row in rows("epl-2023-24-table.csv")

@@ -30,6 +30,7 @@ class World:
         self._ended = api.board(**paying(100, 50))
         unclaimed = api.board(**paying(prize(1, 50, customFields=[{"name": "size", "isRequired": True}])))
         self._live = api.board(**paying(10), allowedTimeFilters=["daily"])
+        self._live.post("/entries", {"entries": [{"user": "cy"}]})
         self._ended.post("/end")
         unclaimed.post("/end")
         run_jobs_but_deliveries()
@@ -62,6 +63,7 @@ class World:
             "id": "top" if "/console" in path else self._webhook if "/webhooks" in path else boards,
             "communityId": self._api.community,
             "user": "leaver" if method == "DELETE" else "runner" if "/runs/" in path else "bob",
+            **({"user": "cy"} if "/entries/" in path else {}),
             "referrer": "ann",
             "referee": "cy",
             "field": "points",
@@ -95,6 +97,7 @@ class World:
             "user-fields": {"field": name, "name": name, "type": "numerical"},
             "histories": {"value": 1},
             "events": {"events": [{"user": "bob", "metric": "points", "value": 1}]},
+            "entries": {"entries": [{"user": "bob"}]},
             "referrals": {"referrer": "ann", "referee": "cy"},
             "void": reason,
             "cancel": reason,

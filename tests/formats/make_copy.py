@@ -18,6 +18,7 @@ from app.storage.lanes import in_lane
 from app.storage.leases import lease
 from tests.support.api import DAILY, paying, prize, run_jobs
 from tests.support.console import Console
+from tests.support.contests import enter, trade, trading_board
 from tests.support.databases import empty_database, restore_at
 from tests.support.games import Game, board, entry
 from tests.support.receiver import receiving
@@ -34,6 +35,7 @@ def test_make_the_copy(api, time, configure, monkeypatch):
     with receiving() as receiver:
         api.post("/v1/webhooks", {"url": receiver.url, "events": ["period.closed", "payout.paid"]})
         reads = {api.token: campaign_with_a_history(api, time)}
+    reads[api.token] += contest_with_entries(api)
     reads |= console_board(api) | game_board(api) | run_boards(api, time)
     work_left_unfinished(api)
 
@@ -95,6 +97,16 @@ def campaign_with_a_history(api, time):
     )
     others = ("users", "events?limit=100", "wallet-entries", "roles", "tags", "webhooks")
     return [*(f"/v1/leaderboards/daily{each}" for each in of_board), *(f"/v1/{each}" for each in others)]
+
+
+def contest_with_entries(api):
+    entry = {"mode": "join", "terms": "Trade fairly."}
+    contest = trading_board(api, name="Trading", slug="trading", startDate=f"{MONTH}-01", entry=entry)
+    enter(contest, "ann", "bob", acceptTerms=True)
+    trade(api, "ann", 50, 100, 2)
+    for value, replace in ((5, False), (6, True)):
+        api.events({"user": "ann", "metric": "profit", "value": value, "id": "revised", "replace": replace})
+    return [f"/v1/leaderboards/trading{each}" for each in ("", "/standings", "/entries")]
 
 
 def console_board(api):

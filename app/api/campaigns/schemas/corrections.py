@@ -75,7 +75,10 @@ class LineSchema(Schema):
     occurred_at = Instant(attribute="event.occurred_at", data_key="occurredAt", required=True)
     arrived_at = Instant(attribute="event.arrived_at", data_key="arrivedAt", required=True)
     omission = Choice([*Omission, *Limit], data_key="reason", required=True, allow_none=True)
-    score_after = Number(data_key="scoreAfter", required=True, allow_none=True)
+    score_after = Number(data_key="scoreAfter", required=True)
+    has_score = fields.Boolean(
+        data_key="hasScore", required=True, metadata={"description": "If not, `scoreAfter` is 0."}
+    )
     limits = fields.Dict(
         fields.String(),
         Choice(Limit),
