@@ -11,8 +11,12 @@ def test_the_quick_way_of_writing_a_row_gives_what_its_fields_would():
     person = Person(ObjectId(), 10**12 + 1, "ann", "Ann Lee", "77", True, False)
     award = Award("Gold", Reward(Amount.of(100)), 1, 0)
     rows = [
-        ShownRow(1, Amount.of(5), Amount.of(2), person, 3, award, {"tier": "Gold"}, False),
-        ShownRow(2, Amount.of(4), None, person._replace(shows_external_id=False), None, None, {}, True),
+        ShownRow(
+            1, Amount.of(5), Amount.of(2), person, 3, award, {"tier": "Gold"}, False, {"m": None}, False
+        ),
+        ShownRow(
+            2, Amount.of(4), None, person._replace(shows_external_id=False), None, None, {}, True, {}, True
+        ),
         BlurredRow(3),
     ]
 
