@@ -12,20 +12,24 @@ from pymongo import ReturnDocument
 from app.errors import NotFoundError
 from app.storage.clock import clock
 from app.storage.coalescing import shared_read
-from app.storage.documents import Stored, object_id
+from app.storage.documents import Stored, object_id, value_field
 from app.storage.transactions import transact
 
 T = TypeVar("T")
+
+MOST_ORIGINS = 50
 
 
 class Community(Stored):
     name: str = StringField(required=True)
     allow_guest_preview: bool = BooleanField(default=False)
+    allowed_origins: tuple[str, ...] = value_field(tuple[str, ...], default=())
+    """The sites whose scripts may call the API for a member or a guest."""
     created_at: datetime = DateTimeField(required=True)
     version: int = IntField(default=0)
     updated_at: datetime | None = DateTimeField()
 
-    meta = {"collection": "communities"}
+    meta = {"collection": "communities", "indexes": ["allowed_origins"]}
 
 
 @dataclass(frozen=True)

@@ -104,9 +104,14 @@ def revoke(community: ObjectId, now: datetime, **conditions: object) -> int:
     return int(Credential.objects(community=community, revoked_at=None, **conditions).update(revoked_at=now))
 
 
-def authenticate(secret: str) -> Caller:
+def named_in(secret: str) -> tuple[str | None, ObjectId | None]:
+    """The kind of holder and the community that a secret claims, valid or not."""
     parts = secret.split("_")
-    community = object_id(parts[2]) if len(parts) == 4 and secret.isascii() else None
+    return (parts[1], object_id(parts[2])) if len(parts) == 4 and secret.isascii() else (None, None)
+
+
+def authenticate(secret: str) -> Caller:
+    _, community = named_in(secret)
     version = current_version(community) if community else None
     if community is None or version is None:
         raise _invalid()

@@ -1,25 +1,20 @@
 """Finding members by whatever people call them."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from bson import ObjectId
 
-from app.communities.groups import Group, everyone, unresolved
+from app.communities.groups import unresolved
 from app.communities.members import (
     NUMBERS_ABOVE,
     Member,
-    MemberDocument,
-    Status,
     handle,
     member_id,
     members_by_handle,
     spaced_handle,
 )
 from app.errors import InvalidError, NotFoundError
-from app.rules.names import search_key
-from app.storage.connection import Raw
-from app.storage.documents import object_id, unpack
+from app.storage.documents import object_id
 
 KINDS = ("username", "externalId", "email", "id", "_id")
 
@@ -97,26 +92,6 @@ def resolve_members(
     return tuple(dict.fromkeys(entrants))
 
 
-def list_members(
-    community: ObjectId,
-    offset: int,
-    limit: int,
-    search: str | None = None,
-    groups: Iterable[Group] = (),
-    status: Status | None = None,
-) -> tuple[list[Member], int]:
-    """A page of members, oldest first, and how many there are. `search` is an id or the start of a name."""
-    # Active is the default, and so is not stored.
-    stored = {None: {"$ne": Status.DELETED}, Status.ACTIVE: {"$in": [None, Status.ACTIVE]}}
-    query: Raw = {"community": community, "status": stored.get(status, status)}
-    query |= {f"{group.kind}s": str(group.id) for group in groups if str(group.id) != everyone(community)}
-    if search and search.strip():
-        query["$or"] = _searching(community, search.strip())
-    members = MemberDocument.collection()
-    page = members.find(query, sort=[("number", 1)], skip=offset, limit=limit, allow_disk_use=True)
-    return unpack(page.to_list(), list[Member]), members.count_documents(query)
-
-
 def unknown_member(reference: str) -> NotFoundError:
     return NotFoundError(f"No member of this community is known as {reference}.", "USER_NOT_FOUND")
 
@@ -135,16 +110,3 @@ def _handles_of(community: ObjectId, reference: str) -> list[str]:
         if member_id(community, number) == identifier:
             handles.append(handle("id", str(number)))
     return handles
-
-
-def _searching(community: ObjectId, text: str) -> list[Raw]:
-    def starting(prefix: str) -> re.Pattern[str]:
-        return re.compile(f"^{re.escape(prefix)}")
-
-    exact = _handles_of(community, text)
-    names = [starting(handle(kind, text)) for kind in ("username", "email")]
-    words = [starting(word) for word in search_key(text).split()]
-    return [
-        {"community": community, "handles": {"$in": [*exact, *names]}},
-        {"community": community, "words": {"$exists": True, "$all": words}},
-    ]

@@ -19,7 +19,7 @@ from msgspec import Struct, field, structs
 from pymongo import ReturnDocument
 
 from app.communities.groups import everyone
-from app.rules.names import caseless, name_key, search_key
+from app.rules.names import accentless_key, caseless, name_key
 from app.storage.coalescing import shared_lookup
 from app.storage.connection import Raw
 from app.storage.documents import Stored, derived_id, pack, replacing, unpack, value_field
@@ -102,6 +102,12 @@ class Member(Membership, frozen=True, omit_defaults=True, kw_only=True):
         given = {"email": self.email, "externalId": self.external_id}
         return [f"id:{self.number}", username, *(handle(kind, text) for kind, text in given.items() if text)]
 
+    @property
+    def words(self) -> list[str]:
+        """What a search finds them by, besides the starts of their handles."""
+        accented = (name for name in (self.username, self.email) if name and not name.isascii())
+        return list(dict.fromkeys(accentless_key(" ".join([self.display_name or "", *accented])).split()))
+
     def changed(self, now: datetime, **changes: Any) -> "Member":
         """A copy with `changes`, which remembers the status and groups that it had until now."""
         new = structs.replace(self, **changes)
@@ -154,6 +160,9 @@ class MemberDocument(Stored):
 
 class MemberCounter(Stored):
     issued: int = IntField(required=True)
+    counted_to: int = IntField(default=0)
+    counted: int = IntField(default=0)
+    """How many members have a number up to `counted_to`. No more can come, and erased ones stay stored."""
 
     meta = {"collection": "member_counters"}
 
@@ -241,6 +250,6 @@ def _read(kind: type[M], community: ObjectId, field: str, values: Sequence[objec
 
 def _as_stored(member: Member) -> Raw:
     stored: Raw = pack(member) | {"handles": member.handles}
-    if member.display_name:
-        stored["words"] = search_key(member.display_name).split()
+    if words := member.words:
+        stored["words"] = words
     return stored

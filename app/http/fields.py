@@ -13,7 +13,7 @@ from marshmallow import ValidationError, fields
 
 from app.errors import InvalidError
 from app.http.limits import LARGEST_FREE_FORM
-from app.rules.addresses import is_web_address
+from app.rules.addresses import is_web_address, origin_of
 from app.rules.exact_json import JsonText, from_json, to_json
 from app.rules.instants import YEARS, as_stored, iso
 from app.rules.numbers import Amount
@@ -89,6 +89,13 @@ class WebAddress(Text):
         if not is_web_address(address := super()._deserialize(value)):
             raise ValidationError("must be an http or https URL.")
         return address
+
+
+class Origin(Text):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        if not (origin := origin_of(super()._deserialize(value))):
+            raise ValidationError("must be one site with no path or *, such as https://www.example.com.")
+        return origin
 
 
 class ZoneName(Text):

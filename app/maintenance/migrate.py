@@ -8,7 +8,7 @@ from bson import ObjectId
 from mongoengine import IntField, ObjectIdField, StringField
 
 from app.errors import SetupError
-from app.maintenance.migrations import fence, names, payouts, runs, standings
+from app.maintenance.migrations import audit, fence, names, payouts, runs, standings
 from app.storage.documents import Stored
 from app.storage.format import COLLECTION, FORMAT, too_new
 
@@ -49,7 +49,9 @@ MIGRATIONS: dict[int, list[Callable[[], None]]] = {
         payouts.migrate_payouts,
         names.migrate_names,
         standings.mark_eligible_rows,
+        names.drop_accents_from_words,
         runs.hold_late_runs,
+        audit.note_mentions,
     ],
 }
 

@@ -4,6 +4,7 @@ XP = "XP"
 COINS = "Coins"
 REFERRALS = "Referrals"
 BUILT_IN = (XP, COINS, REFERRALS)
+METRIC = (r"[a-zA-Z0-9_-]+", "must be letters, numbers, underscores and hyphens.")
 
 ADJUSTMENTS = "wallet:adjustments"
 """Prizes, reclaims and reversals: coins as the value, XP as the second. No board ranks it."""

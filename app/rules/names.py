@@ -2,6 +2,21 @@
 
 from unicodedata import normalize
 
+# Only the accents of European scripts go, since other marks, such as Hindi's, are vowels.
+_ACCENTLESS = dict.fromkeys(range(0x300, 0x370)) | str.maketrans(
+    {
+        "ø": "o",
+        "ł": "l",
+        "đ": "d",
+        "ð": "d",
+        "ħ": "h",
+        "\N{LATIN SMALL LETTER DOTLESS I}": "i",
+        "æ": "ae",
+        "œ": "oe",
+        "þ": "th",
+    }
+)
+
 
 def caseless(name: str) -> str:
     """Letter case does not count, nor whether an accent is saved with its letter or after it."""
@@ -17,3 +32,8 @@ def name_key(name: str) -> str:
 def search_key(text: str) -> str:
     """Looser than `name_key`, for searching and masking: ß matches ss."""
     return " ".join(normalize("NFC", text.casefold()).split())
+
+
+def accentless_key(text: str) -> str:
+    """Looser still, for a search box: `catlin` is `Cätlin`, and `lukasz` is `Łukasz`."""
+    return normalize("NFC", normalize("NFKD", search_key(text)).translate(_ACCENTLESS))

@@ -27,6 +27,7 @@ class World:
         api.score(ann=30, bob=20, cy=10, leaver=1)
         api.post("/v1/roles", {"name": "spare"})
         api.post("/v1/tags", {"name": "spare"})
+        api.field("spare")
         self._ended = api.board(**paying(100, 50))
         unclaimed = api.board(**paying(prize(1, 50, customFields=[{"name": "size", "isRequired": True}])))
         self._live = api.board(**paying(10), allowedTimeFilters=["daily"])
@@ -66,7 +67,7 @@ class World:
             **({"user": "cy"} if "/entries/" in path else {}),
             "referrer": "ann",
             "referee": "cy",
-            "field": "points",
+            "field": "spare" if method == "DELETE" else "points",
             "metric": "points",
             "period": "all-time",
             "payoutId": self._overpaid if path.endswith("reclaim") else self._unclaimed,

@@ -11,7 +11,8 @@ from app.communities.members import MemberDocument
 from app.communities.staff import StaffRole
 from app.importing.importer import import_events
 from app.importing.rows import Options
-from app.journal.audit import Actor
+from app.journal.audit import Actor, AuditEntry
+from app.maintenance.migrate import upgrade
 from app.maintenance.migrations.names import migrate_names
 
 PLAIN, NO_BREAK, DOUBLE = "Zoë Müller", "Zoë\xa0Müller", "Zoë  Müller"
@@ -116,3 +117,20 @@ def test_a_staff_login_with_a_sharp_s_stays_and_frees_its_other_spelling(api, fo
     new = create_staff(operator(api), "Gross", "long enough", StaffRole.VIEWER)
 
     assert (find_staff("groß").id, find_staff("gross").id) == (old.id, new.id)
+
+
+def test_stored_members_are_found_without_their_accents_and_in_the_audit_log(api):
+    made = [api.user("Cätlin"), api.user("p1", displayname="Zoë"), api.user("p2")]
+    members = MemberDocument.collection()
+    members.update_one({"username": "Cätlin"}, {"$unset": {"words": True}})
+    members.update_one({"username": "p1"}, {"$set": {"words": ["zoë"]}})
+    AuditEntry.collection().update_many({}, {"$unset": {"mentions": True}})
+    assert api.get("/v1/users?search=zoe").data == api.get("/v1/audit?user=p2").data == []
+
+    upgrade(1)
+
+    for typed, member in zip(("catlin", "zoe", "p2"), made, strict=True):
+        assert [each["_id"] for each in api.get(f"/v1/users?search={typed}").data] == [member["_id"]]
+        assert [each["action"] for each in api.get(f"/v1/audit?user={member['_id']}").data] == [
+            "users.create"
+        ]

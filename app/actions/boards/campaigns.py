@@ -17,7 +17,7 @@ from app.communities.community import Change, change
 from app.communities.fields import UserField
 from app.communities.groups import Group, unresolved
 from app.errors import ConflictError, Field, InvalidError, Message
-from app.journal.audit import Actor, audit
+from app.journal.audit import Actor, audit, diff
 from app.rules.metrics import BUILT_IN
 from app.rules.prizes import PrizeList
 
@@ -65,8 +65,10 @@ def edit_campaign(
         new.check()
         changed = [name for name in new.__struct_fields__ if getattr(old, name) != getattr(new, name)]
         _check_against_community(actor.community, new, board)
+        changes, old_position = diff(old, new), board.position
         if position is not None and _move(changing, board, position, _last_position(actor.community)):
             changed.append("position")
+            changes |= diff({"position": old_position}, {"position": board.position})
         warnings = setting_warnings(actor.community, new)
         if not changed:
             return Saved(board, warnings)
@@ -74,7 +76,7 @@ def edit_campaign(
         board.define(new, changing.now)
         if _what_counts(board) != _what_counts(before):
             board.build_for = changing.version
-        audit(actor, "campaigns.update", board.id, slug=new.slug, changed=changed)
+        audit(actor, "campaigns.update", board.id, slug=new.slug, changed=changed, changes=changes)
         return Saved(board.publish(changing), [*schedule_warnings(before, board, changing.now), *warnings])
 
     board, warnings = change(actor.community, work)

@@ -12,7 +12,7 @@ from app.communities.community import Change, change
 from app.communities.credentials import Credential, Holder
 from app.communities.nonces import UNSTAMPED, Stamp
 from app.errors import ConflictError, ForbiddenError, NotFoundError
-from app.journal.audit import Actor, audit
+from app.journal.audit import Actor, audit, diff
 from app.ledger.reading import count_events
 from app.rules.exact_json import to_json
 from app.rules.instants import EPOCH
@@ -93,7 +93,16 @@ def _update(changing: Change, actor: Actor, board: Board, definition: GameBoard)
         take_lane(board.community, lane_of(board.owner))
         if count_events(board.community, board.metrics, EPOCH, at_most=1):
             raise ConflictError(f"it has entries, so its kind stays {kind}. Declare another key instead.")
+    changes = diff(GameBoard.of(board), definition)
     board.adopt(definition.terms(board.id, board.created_at), changing.now)
     board.name, board.details, board.updated_at = definition.title, to_json(definition), changing.now
     board.publish(changing)
-    audit(actor, "games.update", board.id, owner=board.owner, slug=board.slug, kind=definition.kind)
+    audit(
+        actor,
+        "games.update",
+        board.id,
+        owner=board.owner,
+        slug=board.slug,
+        kind=definition.kind,
+        changes=changes,
+    )

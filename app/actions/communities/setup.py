@@ -1,16 +1,21 @@
 """Creating and changing a community, its roles, its tags and its user fields."""
 
+from collections.abc import Sequence
+from typing import TypedDict, Unpack
+
 from bson import ObjectId
 
 from app.boards.catalog import catalog
 from app.communities.community import Change, Community, change
-from app.communities.fields import MOST_FIELDS, UserField
+from app.communities.fields import MOST_FIELDS, UserField, find_field
 from app.communities.groups import EVERYONE, MOST_GROUPS, Group, GroupKind, Groups, everyone
-from app.errors import ConflictError, InvalidError, NotFoundError
-from app.journal.audit import Actor, audit
+from app.errors import ConflictError, Field, InvalidError, NotFoundError
+from app.journal.audit import Actor, audit, diff
+from app.ledger.reading import count_events
+from app.rules.instants import EPOCH
 from app.rules.metrics import BUILT_IN
 from app.storage.clock import clock
-from app.storage.lanes import open_lanes
+from app.storage.lanes import LANES, open_lanes, take_lane
 from app.storage.transactions import transact
 
 
@@ -27,19 +32,24 @@ def create_community(name: str) -> Community:
     return transact(work)
 
 
-def update_community(
-    actor: Actor, name: str | None = None, allow_guest_preview: bool | None = None
-) -> Community:
+class Settings(TypedDict, total=False):
+    name: str
+    allow_guest_preview: bool
+    allowed_origins: Sequence[str]
+
+
+def update_community(actor: Actor, **settings: Unpack[Settings]) -> Community:
+    if "allowed_origins" in settings:
+        settings["allowed_origins"] = tuple(dict.fromkeys(settings["allowed_origins"]))
+
     def work(_: Change) -> Community:
         community = Community.one(id=actor.community)
-        if name is not None:
-            community.name = name
-        if allow_guest_preview is not None:
-            community.allow_guest_preview = allow_guest_preview
+        changes = diff({name: community[name] for name in settings}, settings)
+        for name, value in settings.items():
+            community[name] = value
         community.save()
-        audit(
-            actor, "community.update", community.id, name=community.name, guests=community.allow_guest_preview
-        )
+        details = {"name": community.name, "guests": community.allow_guest_preview, "changes": changes}
+        audit(actor, "community.update", community.id, **details)
         return community
 
     return change(actor.community, work)
@@ -69,8 +79,10 @@ def delete_group(actor: Actor, kind: GroupKind, reference: str) -> Group:
             raise InvalidError(f"The role {EVERYONE} cannot be deleted.")
         for board in catalog(actor.community, changing.version - 1).boards():
             if board.campaign and str(group.id) in board.campaign.groups:
-                detail = f"The leaderboard {board.slug} names this {kind}; take it out of its lists first."
-                raise ConflictError(detail, f"{kind.name}_IN_USE")
+                sentence = "The {field} {slug} names this {kind}; take it out of its lists first."
+                raise ConflictError(
+                    sentence, f"{kind.name}_IN_USE", field=Field("board"), slug=board.slug, kind=kind
+                )
         group.delete()
         audit(actor, f"{kind}s.delete", group.id, name=group.name)
         return group
@@ -80,7 +92,8 @@ def delete_group(actor: Actor, kind: GroupKind, reference: str) -> Group:
 
 def create_field(actor: Actor, key: str, name: str, type: str) -> UserField:
     if key.casefold() in (metric.casefold() for metric in BUILT_IN):
-        raise InvalidError(f"field cannot be {key}: every community has {', '.join(BUILT_IN)} already.")
+        sentence = "{field} cannot be {key}: every community has {built_in} already."
+        raise InvalidError(sentence, field=Field("field_key"), key=key, built_in=", ".join(BUILT_IN))
 
     def work(changing: Change) -> UserField:
         if UserField.first(community=actor.community, key=key):
@@ -90,5 +103,30 @@ def create_field(actor: Actor, key: str, name: str, type: str) -> UserField:
         field = UserField(community=actor.community, key=key, name=name, type=type, created_at=changing.now)
         audit(actor, "fields.create", key, type=type)
         return field.insert()
+
+    return change(actor.community, work)
+
+
+def delete_field(actor: Actor, reference: str) -> UserField:
+    """Only one that has no events and that no campaign goes by, so that results stay explainable."""
+
+    def work(changing: Change) -> UserField:
+        field = find_field({each.key: each for each in UserField.each(community=actor.community)}, reference)
+        for board in catalog(actor.community, changing.version - 1).fed_by(field.key):
+            raise ConflictError(
+                "{key} cannot be deleted: the {field} {name} shows it, or ranks or once ranked by it.",
+                "FIELD_IN_USE",
+                key=field.key,
+                field=Field("board"),
+                name=board.name,
+            )
+        # Holding the lanes keeps a first event from slipping in meanwhile.
+        for lane in range(LANES):
+            take_lane(actor.community, lane)
+        if count_events(actor.community, [field.key], EPOCH, at_most=1):
+            raise ConflictError(f"{field.key} cannot be deleted: it has events.", "FIELD_IN_USE")
+        field.delete()
+        audit(actor, "fields.delete", field.key, name=field.name, type=field.type)
+        return field
 
     return change(actor.community, work)

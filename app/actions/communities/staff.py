@@ -14,7 +14,7 @@ from app.communities.community import Change, change
 from app.communities.credentials import Credential, Holder, Issued, issue, revoke
 from app.communities.staff import Staff, StaffRole
 from app.errors import ConflictError, InvalidError, NotFoundError, UnauthenticatedError
-from app.journal.audit import Actor, audit
+from app.journal.audit import Actor, audit, diff
 from app.rules.names import caseless
 from app.settings import Rate
 from app.storage import quotas
@@ -68,6 +68,11 @@ def disable_staff(actor: Actor, staff: Staff) -> None:
     _update(actor, staff, "staff.disable", disabled_at=clock.now())
 
 
+def set_role(actor: Actor, staff: Staff, role: StaffRole) -> None:
+    """A session holds its role, so the login has to sign in again."""
+    _update(actor, staff, "staff.role", {"changes": diff({"role": staff.role}, {"role": role})}, role=role)
+
+
 def set_password(actor: Actor, staff: Staff, password: str) -> None:
     """Also lets a disabled login back in."""
     _update(actor, staff, "staff.password", password_hash=_hash(password), disabled_at=None)
@@ -109,11 +114,13 @@ def _open_session(staff: Staff, lifetime: timedelta) -> Issued:
     )
 
 
-def _update(actor: Actor, staff: Staff, action: str, **fields: object) -> None:
+def _update(
+    actor: Actor, staff: Staff, action: str, details: dict[str, object] | None = None, **fields: object
+) -> None:
     def work(changing: Change) -> None:
         Staff.objects(id=staff.id).update(**fields)
         revoke(staff.community, changing.now, holder=Holder.STAFF, subject=str(staff.id))
-        audit(actor, action, staff.username)
+        audit(actor, action, staff.username, **details or {})
 
     change(staff.community, work)
 

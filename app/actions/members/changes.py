@@ -1,5 +1,6 @@
 """Creating, changing and erasing members, so that every board shows it in its next read."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,9 +9,9 @@ from app.actions.payouts.payment import PAYOUT_LANE
 from app.actions.runs.verdicts import forget_player
 from app.communities.directory import find_member
 from app.communities.fields import UserField
-from app.communities.members import Member, replace_members
+from app.communities.members import Member, Status, replace_members
 from app.errors import LaurelError
-from app.journal.audit import Actor, audit
+from app.journal.audit import Actor, audit, diff, forget_changes
 from app.ledger.writing import erase_texts
 from app.results.payouts import Payout
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
@@ -34,11 +35,14 @@ def create_member(actor: Actor, profile: Profile) -> Member:
     return in_lane(actor.community, work)
 
 
-def update_member(actor: Actor, reference: str, profile: Profile) -> Member:
+def update_member(actor: Actor, reference: str, profile: Profile, reason: str | None = None) -> Member:
     def work(txn: Transaction) -> tuple[Member, PendingRefresh | None]:
         roster = Roster(txn, [profile], reference)
-        member = roster.update(roster.directory[reference], profile)
-        audit(actor, "users.update", member.id, fields=sorted(profile), status=member.status)
+        old = roster.directory[reference]
+        member = roster.update(old, profile)
+        changes = diff(*({name: getattr(each, name) for name in profile} for each in (old, member)))
+        details = {"fields": sorted(profile), "status": member.status, "changes": changes, "reason": reason}
+        audit(actor, "users.update", member.id, **details)
         return member, roster.save()
 
     member, note = in_lane(actor.community, work)
@@ -63,7 +67,7 @@ def upsert_members(actor: Actor, profiles: Sequence[Profile]) -> Upserted:
                 rejected[index] = error
         updated = len(profiles) - created - len(rejected)
         if created or updated:
-            audit(actor, "users.upsert", actor.community, created=created, updated=updated)
+            audit(actor, "users.upsert", actor.community, created=created, updated=updated, **_moves(roster))
         return Upserted(created, updated, rejected), roster.save()
 
     upserted, note = in_lane(actor.community, work)
@@ -71,7 +75,7 @@ def upsert_members(actor: Actor, profiles: Sequence[Profile]) -> Upserted:
     return upserted
 
 
-def erase_member(actor: Actor, reference: str) -> Member:
+def erase_member(actor: Actor, reference: str, reason: str | None = None) -> Member:
     """Forget the person. Their numbers stay, so that archives and wallets still add up."""
 
     def work(txn: Transaction) -> tuple[Member, PendingRefresh]:
@@ -83,9 +87,19 @@ def erase_member(actor: Actor, reference: str) -> Member:
         for payout in list(Payout.each(community=actor.community, entrant=member.entrant)):
             payout.record(payout.account.erased(), "member erased", txn.now, actor.name)
             payout.save()
-        audit(actor, "users.delete", member.id)
+        forget_changes(actor.community, member.id)
+        audit(actor, "users.delete", member.id, reason=reason)
         return member, request_refresh(txn, [member.entrant])
 
     member, note = in_lane(actor.community, work, PAYOUT_LANE)
     refresh(note)
     return member
+
+
+def _moves(roster: Roster) -> dict[str, list[str]]:
+    """Of many members, the log names those whose place on the boards may have changed."""
+    moves = defaultdict(list)
+    for old, new in roster.moved:
+        what = "suspended" if new.status is Status.SUSPENDED else "reinstated"
+        moves["regrouped" if old.status is new.status else what].append(new.entrant)
+    return moves

@@ -60,12 +60,17 @@ class Roster:
     def update(self, member: Member, profile: Profile) -> Member:
         return self._keep(member, self._checked(member.changed(self._txn.now, **self._changes(profile))))
 
+    @property
+    def moved(self) -> list[tuple[Member, Member]]:
+        """Before and after, for those whose status or groups have changed."""
+        pairs = ((self._originals[entrant], new) for entrant, new in self._latest.items())
+        return [(old, new) for old, new in pairs if old and old.history != new.history]
+
     def save(self) -> PendingRefresh | None:
         pairs = [(self._originals[entrant], new) for entrant, new in self._latest.items()]
         insert_members([new for old, new in pairs if old is None])
         replace_members([new for old, new in pairs if old and old != new])
-        moved = [(old, new) for old, new in pairs if old and old.history != new.history]
-        if not moved:
+        if not (moved := self.moved):
             return None
         groups = {each for old, new in moved for each in {*old.roles, *old.tags} ^ {*new.roles, *new.tags}}
         has_new_status = any(old.status is not new.status for old, new in moved)

@@ -8,7 +8,7 @@ from msgspec import structs
 from app.boards.board import Board, Kind
 from app.boards.prize_rows import prizes_of
 from app.communities.community import Change, change
-from app.journal.audit import Actor, audit
+from app.journal.audit import Actor, audit, diff
 from app.rules.prizes import PrizeList
 from app.runs.series import GRACE, Series
 from app.runs.settings import RunSettings, RunSetup
@@ -29,7 +29,7 @@ def save_run_settings(actor: Actor, settings: RunSettings) -> RunSettings:
         weekly.requires_approval, weekly.updated_at = settings.requires_approval, changing.now
         weekly.publish(changing)
         changed = [name for name in old.__struct_fields__ if getattr(old, name) != getattr(settings, name)]
-        audit(actor, "runs.settings", weekly.id, changed=changed)
+        audit(actor, "runs.settings", weekly.id, changed=changed, changes=diff(old, settings))
         return old
 
     return change(actor.community, work)

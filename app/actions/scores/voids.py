@@ -11,7 +11,10 @@ from app.storage.lanes import Transaction, in_lane
 
 
 def void_event(actor: Actor, reference: str, reason: str) -> Event:
-    """Take an event out of live standings at once, and out of an archive at its next correction."""
+    """Take an event out of live standings at once, and out of an archive at its next correction.
+
+    An event keeps its first void. Another reason for it goes into the audit log alone.
+    """
 
     def work(txn: Transaction) -> tuple[Event, PendingRefresh | None]:
         event = find_event(actor.community, reference)
@@ -19,9 +22,11 @@ def void_event(actor: Actor, reference: str, reason: str) -> Event:
             raise InvalidError(
                 "Only XP, Coins, Referrals and user-field events can be voided.", "NOT_VOIDABLE"
             )
+        if not event.void or event.void.reason != reason:
+            action = "events.void_again" if event.void else "events.void"
+            audit(actor, action, event.id, user=event.entrant, metric=event.metric, reason=reason)
         if event.void:
             return event, None
-        audit(actor, "events.void", event.id, user=event.entrant, metric=event.metric, reason=reason)
         return mark_void(txn, event, actor.name, reason), request_refresh(txn, [event.entrant])
 
     event, note = in_lane(actor.community, work)

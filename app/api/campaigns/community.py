@@ -4,17 +4,24 @@ from typing import Any
 
 from marshmallow import fields
 
-from app.actions.communities.setup import create_field, create_group, delete_group, update_community
+from app.actions.communities.setup import (
+    create_field,
+    create_group,
+    delete_field,
+    delete_group,
+    update_community,
+)
 from app.api.campaigns.access import actor, community_fields, requires, viewer
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
-from app.api.campaigns.schemas.definition import METRIC
 from app.api.campaigns.schemas.members import GroupSchema
-from app.communities.community import Community
+from app.communities.community import MOST_ORIGINS, Community
 from app.communities.credentials import Permission
+from app.communities.directory import Directory
 from app.communities.fields import NUMERICAL_TYPES, TEXT_TYPES, UserField
 from app.communities.groups import Group, GroupKind
-from app.http.fields import Choice, Flag, Instant, Schema, Text
+from app.http.fields import Choice, Flag, Instant, Items, Origin, Schema, Text
 from app.journal.audit import audit_trail
+from app.rules.metrics import METRIC
 
 routes = Routes("Community", __name__, url_prefix="/v1")
 
@@ -24,6 +31,12 @@ class CommunityEditSchema(Schema):
 
     name = Text(1, 100)
     allow_guest_preview = Flag(data_key="allowGuestPreview")
+    allowed_origins = Items(
+        Origin(),
+        MOST_ORIGINS,
+        data_key="allowedOrigins",
+        doc="The sites whose scripts may call the API with a member token, or as a guest.",
+    )
 
 
 class CommunitySchema(CommunityEditSchema):
@@ -45,6 +58,7 @@ class UserFieldSchema(NewUserFieldSchema):
 class AuditQuery(PageQuery):
     actor = Text()
     action = Text(doc="A prefix, such as `payouts.`")
+    user = Text(1, 300, doc="Only entries about this member. An erased one goes by `_id` or `id`.")
 
 
 class AuditEntrySchema(Schema):
@@ -93,13 +107,24 @@ def list_user_fields(communityId: str, paging: Paging) -> Reply:
     return paging.of(list(community_fields(communityId).values()))
 
 
+@routes.delete("/communities/<communityId>/user-fields/<field>")
+@requires(Permission.USER_FIELDS)
+@routes.replies(UserFieldSchema, "Delete user field success.")
+def delete_user_field(communityId: str, field: str) -> UserField:
+    """Delete a user field that has no events, and that no leaderboard uses"""
+    community_fields(communityId)
+    return delete_field(actor(), field)
+
+
 @routes.get("/audit")
 @requires(Permission.GET_USER_DATA)
 @routes.query(AuditQuery)
 @routes.replies(AuditEntrySchema, "Read audit log success.", many=True)
-def get_audit(paging: Paging, **filters: str) -> Reply:
+def get_audit(paging: Paging, user: str | None = None, **filters: str) -> Reply:
     """List administrative changes, newest first"""
-    return paging.reply(*audit_trail(viewer().community, paging.offset, paging.limit, **filters))
+    community = viewer().community
+    about = Directory(community, [user], with_erased=True)[user].id if user else None
+    return paging.reply(*audit_trail(community, paging.offset, paging.limit, **filters, about=about))
 
 
 def _add_group_routes(kind: GroupKind) -> None:

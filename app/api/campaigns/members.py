@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
+from typing import Any, cast
 
 from marshmallow import fields
 from msgspec import structs
@@ -17,14 +17,15 @@ from app.api.campaigns.rejections import rejections, separated
 from app.api.campaigns.schemas.members import (
     ManyUsersSchema,
     NewUserSchema,
-    ProfileSchema,
     UpsertedSchema,
+    UserChangesSchema,
     UserSchema,
 )
 from app.api.campaigns.schemas.payouts import PayoutSchema
 from app.communities.credentials import Permission
-from app.communities.directory import find_member, list_members
+from app.communities.directory import find_member
 from app.communities.groups import GroupKind, Groups
+from app.communities.listing import list_members
 from app.communities.members import Member, Status
 from app.http.fields import Instant, Schema, Text, Whole
 from app.ledger.wallets import balances
@@ -106,11 +107,12 @@ def get_user(user: str) -> dict[str, object]:
 
 @routes.patch("/<path:user>")
 @requires(Permission.CREATE_USER)
-@routes.body(ProfileSchema)
+@routes.body(UserChangesSchema)
 @routes.replies(UserSchema, "Update user success.")
-def edit_user(profile: Profile, user: str) -> dict[str, object]:
+def edit_user(body: dict[str, Any], user: str) -> dict[str, object]:
     """Change a member; every leaderboard shows it in its next read"""
-    return _presented([update_member(actor(), user, profile)])[0]
+    reason = body.pop("reason", None)
+    return _presented([update_member(actor(), user, cast(Profile, body), reason)])[0]
 
 
 @routes.delete("/<path:user>")

@@ -57,6 +57,7 @@ _NAMES = {ours: theirs for theirs, ours in (CAMPAIGN_NAMES | DISPLAY_NAMES).item
     "ranked": "rankedUserRoles",
     "viewers": "viewPermissionUserRoles",
     "topics": "events",
+    "field_key": "field",
 }
 _SENTENCES = {
     "NAME_TAKEN": "Custom leaderboard name is already exists!",

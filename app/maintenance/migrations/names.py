@@ -3,15 +3,18 @@
 import re
 
 from msgspec import structs
+from pymongo import UpdateOne
 from pymongo.errors import DuplicateKeyError
 
 from app.communities.members import Member, MemberDocument
 from app.communities.staff import Staff
 from app.rules.names import caseless, name_key
+from app.storage.batches import batches
 from app.storage.connection import Raw
 from app.storage.documents import unpack
 
 SHARP_S = re.compile("[ßẞ]")
+NOT_ASCII = re.compile("[^ -~]")
 PLAIN_ASCII = re.compile("^[!-~]+( [!-~]+)*$")
 
 
@@ -38,3 +41,23 @@ def _migrate(stored: Raw) -> None:
     except DuplicateKeyError:
         handles = structs.replace(member, keeps_spacing=True).handles
         members.update_one(unchanged, {"$set": {"handles": handles, "keeps_spacing": True}})
+
+
+def drop_accents_from_words() -> None:
+    """Format 1 searched with accents, and by no word of a username or an email."""
+    affected = {"$or": [{name: NOT_ASCII} for name in ("username", "email", "display_name")]}
+    members = MemberDocument.collection()
+    for batch in batches(members.find(affected), 1_000):
+        members.bulk_write(
+            [
+                # A node that has finished may have renamed or erased the member since.
+                UpdateOne(
+                    {
+                        name: stored.get(name)
+                        for name in ("community", "_id", "username", "email", "display_name")
+                    },
+                    {"$set": {"words": unpack(stored, Member).words}},
+                )
+                for stored in batch
+            ]
+        )

@@ -51,6 +51,12 @@ class Form:
         values = (self.checked(name, kind, text) for text in dict.fromkeys(self.ticked(name)))
         return [value for value in values if value is not None]
 
+    def read_lines(self, name: str, kind: fields.Field[T], most: int) -> list[T]:
+        if len(lines := self.lines(name)) > most:
+            self.errors[name] = f"This takes at most {most:,} lines."
+        values = (self.checked(name, kind, line, f"“{line[:60]}”") for line in lines[:most])
+        return [value for value in values if value is not None]
+
     def checked(self, name: str, kind: fields.Field[T], text: str, subject: str = "This") -> T | None:
         try:
             return kind.deserialize(text) if text else None

@@ -25,6 +25,7 @@ PERMISSIONS = {
     Permission.LEADERBOARD_READ: "Read game boards",
     Permission.LEADERBOARD_WRITE: "Write game boards",
 }
+FOR_GAMES = {Permission.LEADERBOARD_READ, Permission.LEADERBOARD_WRITE}
 
 
 @routes.get("")
@@ -37,6 +38,8 @@ def create() -> Response:
     form = Form(request.form)
     name, owner = form.require("name", Text(1, 100)), form.read("owner", Text(1, 100))
     permissions, expiry = form.read_all("permissions", Choice(Permission)), form.read("expires_on", Day())
+    if FOR_GAMES & {*permissions} and not form.text("owner"):
+        form.errors["owner"] = "A key for game boards needs an owner, such as the game's name."
     with form.noting_refusal():
         form.insist()
         expires_at = datetime.combine(expiry, time(), UTC) if expiry else None
@@ -52,4 +55,11 @@ def revoke(key_id: str) -> Response:
 
 
 def _page(form: Form, status: int = 200) -> Response:
-    return render("keys.html", status, keys=list_keys(community())[::-1], permissions=PERMISSIONS, form=form)
+    return render(
+        "keys.html",
+        status,
+        keys=list_keys(community())[::-1],
+        permissions=PERMISSIONS,
+        for_games=FOR_GAMES,
+        form=form,
+    )

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 
-from app.boards.board import Board
+from app.boards.board import Board, Kind
 from app.boards.campaign import Campaign
-from app.boards.catalog import unknown_board
+from app.boards.catalog import catalog, unknown_board
 from app.communities.directory import unknown_member
 from app.communities.fields import UserField
+from app.communities.groups import Group
 from app.communities.members import Member, load_members
+from app.errors import NotFoundError
 from app.results.periods import Period, find_period
 from app.rules.metrics import BUILT_IN
+from app.rules.names import accentless_key
 from app.storage.clock import clock
 from app.storage.documents import object_id
 from app.web.staff.sessions import community
@@ -22,6 +25,16 @@ def board_of(reference: str) -> Board:
     if board is None:
         raise unknown_board(reference)
     return board
+
+
+def boards_called(text: str, kind: Kind | None = None) -> list[Board]:
+    """Those whose name, slug or owner holds every word of `text`, in the order of the overview."""
+    words = accentless_key(text).split()
+    keyed = (
+        (board, f"{board.name} {board.slug} {board.owner}") for board in catalog(community()).boards(kind)
+    )
+    found = (board for board, names in keyed if all(word in accentless_key(names) for word in words))
+    return sorted(found, key=lambda board: (list(Kind).index(board.kind), board.position, board.name))
 
 
 def campaign_of(reference: str) -> tuple[Board, Campaign]:
@@ -42,6 +55,14 @@ def member_of(reference: str) -> Member:
     if reference not in found:
         raise unknown_member(reference)
     return found[reference]
+
+
+def group_of(reference: str) -> Group:
+    identifier = object_id(reference)
+    group = Group.first(community=community(), id=identifier) if identifier else None
+    if group is None:
+        raise NotFoundError("This role or tag does not exist, or has been deleted.")
+    return group
 
 
 def members_on(board: Board, entrants: Iterable[str]) -> dict[str, Member]:

@@ -2,13 +2,11 @@
 
 from flask import Blueprint, Response
 
-from app.actions.members.changes import update_member
-from app.actions.scores.voids import void_event
 from app.boards.catalog import catalog
-from app.communities.directory import list_members
 from app.communities.groups import Groups
+from app.communities.listing import list_members, search_members
 from app.communities.members import Member, Status
-from app.http.fields import Choice
+from app.http.fields import Choice, Text
 from app.ledger.reading import EventFilter, list_events
 from app.ledger.wallets import balances
 from app.queries.periods import latest_rows
@@ -17,23 +15,44 @@ from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.metrics import WALLET
 from app.storage.clock import clock
-from app.web.staff.forms import posted_reason
-from app.web.staff.lookups import boards_of, member_of, metric_names
-from app.web.staff.pages import done, link, render, see_other
-from app.web.staff.queries import Paging, asked, search_text
-from app.web.staff.sessions import actor, community
+from app.web.staff.lookups import boards_called, boards_of, group_of, member_of, metric_names
+from app.web.staff.pages import link, render, see_other
+from app.web.staff.queries import MOST_FOUND, Paging, asked, search_text
+from app.web.staff.sessions import community
 
 routes = Blueprint("members", __name__)
 
 
 @routes.get("/members")
 def search() -> Response:
-    text, paging = search_text(), Paging()
-    members, total = list_members(community(), paging.offset, paging.limit, text)
-    if text and members and total == 1:
-        return see_other(link("members.show", member_id=members[0].id))
-    wallets = balances(community(), (member.entrant for member in members))
-    return render("members.html", search=text, members=members, wallets=wallets, paging=paging, total=total)
+    """The box on every page leads here, so it finds boards too."""
+    text, paging, wanted = search_text(), Paging(), asked("group", Text(24, 24))
+    group, status = group_of(wanted) if wanted else None, asked("status", Choice([Status.SUSPENDED]))
+    boards = boards_called(text) if text else []
+    is_cut_short = False
+    if text and not (group or status):
+        found = search_members(community(), text, MOST_FOUND + 1)
+        if len(found) == 1 and not boards:
+            return see_other(link("members.show", member_id=found[0].id))
+        if len(boards) == 1 and not found:
+            return see_other(link("boards.show", board_id=boards[0].id))
+        is_cut_short, found = len(found) > MOST_FOUND, found[:MOST_FOUND]
+        members, total = paging.of(found), len(found)
+    else:
+        groups = [group] if group else []
+        members, total = list_members(community(), paging.offset, paging.limit, text, groups, status)
+    return render(
+        "members.html",
+        search=text,
+        group=group,
+        status=status,
+        boards=boards,
+        members=members,
+        is_cut_short=is_cut_short,
+        wallets=balances(community(), (member.entrant for member in members)),
+        paging=paging,
+        total=total,
+    )
 
 
 @routes.get("/members/<member_id>")
@@ -105,23 +124,6 @@ def events(member_id: str) -> Response:
     return _page(
         "member_events.html", member, events=rows, metrics=metrics, metric=metric, paging=paging, total=total
     )
-
-
-@routes.post("/members/<member_id>/<any(suspend, reinstate):change>")
-def set_status(member_id: str, change: str) -> Response:
-    member = member_of(member_id)
-    status = Status.SUSPENDED if change == "suspend" else Status.ACTIVE
-    update_member(actor(), f"_id:{member.entrant}", {"status": status})
-    return done(link("members.show", member_id=member.id), f"This member is now {status}.")
-
-
-@routes.post("/events/<event_id>/void")
-def void(event_id: str) -> Response:
-    event = void_event(actor(), event_id, posted_reason())
-    text = (
-        "The event is void. Live standings have dropped it; an archived period does at its next correction."
-    )
-    return done(link("members.events", member_id=event.entrant), text)
 
 
 def _page(template: str, member: Member, **context: object) -> Response:

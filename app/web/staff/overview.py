@@ -9,11 +9,11 @@ from app.boards.board import Board, Kind
 from app.boards.catalog import catalog
 from app.http.fields import Choice
 from app.queries.attention import needing_attention
+from app.queries.first_steps import first_steps
 from app.queries.periods import Current, current_ranking
-from app.rules.names import search_key
 from app.storage.clock import clock
 from app.web.staff.labels import player_name
-from app.web.staff.lookups import members_on
+from app.web.staff.lookups import boards_called, members_on
 from app.web.staff.pages import render
 from app.web.staff.queries import Paging, asked, search_text
 from app.web.staff.sessions import community
@@ -33,13 +33,13 @@ def show() -> Response:
     now, known, paging = clock.now(), catalog(community()), Paging()
     kind, search = asked("kind", Choice(Kind)), search_text()
     attention = needing_attention(now, community())
-    found = [board for board in known.boards(kind) if _matches(board, search)]
+    found = boards_called(search, kind)
     if only_overdue := "overdue" in request.args:
-        found = [board for board in map(known.get, attention.overdue) if board]
-    found.sort(key=lambda board: (list(Kind).index(board.kind), board.position, board.name))
+        found = sorted(filter(None, map(known.get, attention.overdue)), key=lambda board: board.name)
     return render(
         "overview.html",
         attention=attention,
+        first_steps=first_steps(known),
         only_overdue=only_overdue,
         kinds=[each for each in Kind if known.boards(each)],
         kind=kind,
@@ -48,10 +48,6 @@ def show() -> Response:
         paging=paging,
         total=len(found),
     )
-
-
-def _matches(board: Board, search: str) -> bool:
-    return any(search_key(search) in search_key(text) for text in (board.name, board.slug, board.owner))
 
 
 def _summary(board: Board, now: datetime) -> Summary:

@@ -12,6 +12,9 @@ from app.http.parsing import load_field
 
 T = TypeVar("T")
 
+MOST_FOUND = 50
+"""A search lists this many members, so that it costs the same however many match."""
+
 
 def asked(name: str, kind: fields.Field[T]) -> T | None:
     value = request.args.get(name, "").strip()

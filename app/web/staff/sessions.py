@@ -80,7 +80,7 @@ def require_own_form(secret: str) -> None:
     is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
     if not (secret and has_token) or is_foreign:
         raise ForbiddenError(
-            "This form is out of date, or came from another site. Reload its page and try again."
+            "This form is out of date, or came from another site. Go back to its page and try again."
         )
 
 

@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from app.boards.board import Board
-from app.communities.directory import list_members
+from app.actions.scores.games import MOST_ENTRIES
+from app.boards.board import Board, Kind
+from app.communities.listing import search_members
 from app.communities.members import Member
+from app.rules.names import accentless_key
 from app.standings.movement import previous_ranks
-from app.standings.ranking import LiveRanking, Ranking, Row
+from app.standings.ranking import LiveRanking, Page, Ranking, Row
+from app.web.staff.labels import player_name
 from app.web.staff.lookups import members_on
-from app.web.staff.queries import Paging, search_text
-
-MOST_FOUND = 100
+from app.web.staff.queries import MOST_FOUND, Paging, search_text
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,12 @@ def standings_of(board: Board, ranking: Ranking) -> Standings:
         rows, entrants = ranking.page(paging.offset, paging.limit)
         members = members_on(board, (row.entrant for row in rows))
         return Standings(ranking, paging, search, rows, entrants, entrants, members, previous)
-    found, fitting = list_members(board.community, 0, MOST_FOUND, search) if board.terms.audience else ([], 0)
+    if not board.terms.audience:
+        rows, entrants = _players_called(board, ranking, search)
+        return Standings(ranking, paging, search, paging.of(rows), len(rows), entrants, {}, previous)
+    found = search_members(board.community, search, MOST_FOUND + 1)
     members = {member.entrant: member for member in found}
-    rows, entrants = ranking.among(list(members) if board.terms.audience else [search])
+    rows, entrants = ranking.among(list(members))
     ranked = {row.entrant for row in rows}
     return Standings(
         ranking,
@@ -50,5 +54,18 @@ def standings_of(board: Board, ranking: Ranking) -> Standings:
         members,
         previous,
         unranked=[member for member in found if member.entrant not in ranked],
-        is_cut_short=fitting > MOST_FOUND,
+        is_cut_short=len(found) > MOST_FOUND,
     )
+
+
+def _players_called(board: Board, ranking: Ranking, search: str) -> Page:
+    """By whole id. A game board also has names, and so few rows that all can be read."""
+    if board.kind is not Kind.GAME:
+        return ranking.among([search])
+    wanted, (rows, entrants) = accentless_key(search), ranking.page(0, MOST_ENTRIES)
+    named = (
+        row
+        for row in rows
+        if wanted in accentless_key(player_name(board, row) or "") or row.entrant == search
+    )
+    return Page(list(named), entrants)

@@ -12,6 +12,7 @@ _NAMES = {
     "tie_metric": "the tie-break",
     "time_filter": "the time filter",
     "url": "the address",
+    "field_key": "the key",
 }
 _ITEMS = {"prize_rows": "Prize", "custom_fields": "Question"}
 _SENTENCES = {

@@ -107,7 +107,49 @@ def test_the_audit_log_says_who_changed_what_and_leaves_out_what_was_refused(api
         "campaigns.delete",
     ]
     (edit,) = api.get("/v1/audit?action=campaigns.up").data
-    assert (edit["target"], edit["details"]) == (board.id, {"slug": "cup", "changed": ["grace_minutes"]})
+    assert (edit["target"], edit["details"]) == (
+        board.id,
+        {"slug": "cup", "changed": ["grace_minutes"], "changes": {"grace_minutes": {"from": None, "to": 30}}},
+    )
+
+
+def test_the_audit_log_finds_all_about_a_member_and_forgets_their_details_with_them(api):
+    ann = api.user("ann", email="ann@example.com")
+    api.score(ann=5, bob=5)
+    api.patch("/v1/users/ann", {"email": "lee@example.com", "status": "suspended", "reason": "Used a bot"})
+    api.put("/v1/users", {"users": [{"username": "ann", "status": "active"}]})
+    api.patch("/v1/users/bob", {"status": "suspended"})
+    api.post(f"/v1/events/{api.get('/v1/events?user=ann').data[0]['_id']}/void", {"reason": "The bot's"})
+
+    void, upsert, update, create = api.get("/v1/audit?user=ann").data
+
+    assert (void["action"], create["action"]) == ("events.void", "users.create")
+    assert upsert["details"]["reinstated"] == [ann["_id"]]
+    assert update["details"]["reason"] == "Used a bot"
+    assert update["details"]["changes"] == {
+        "email": {"from": "ann@example.com", "to": "lee@example.com"},
+        "status": {"from": "active", "to": "suspended"},
+    }
+    api.delete("/v1/users/ann")
+    erased = api.get(f"/v1/audit?user={ann['_id']}")
+    assert (erased.meta["total"], "example.com" in erased.text) == (5, False)
+
+
+def test_a_field_can_be_deleted_only_while_nothing_rests_on_it(api):
+    path = f"/v1/communities/{api.community}/user-fields"
+    for key in ("ranked", "shown", "scored", "typo"):
+        api.field(key)
+    api.board(rankingField="ranked", displayedColumns=["user", "shown"])
+    api.events({"user": "ann", "metric": "scored", "value": 1})
+
+    for key in ("ranked", "shown", "scored"):
+        assert api.delete(f"{path}/{key}").refusal == (409, "FIELD_IN_USE"), key
+    assert api.delete(f"{path}/typo").data["field"] == "typo"
+
+    assert (
+        api.events({"user": "ann", "metric": "typo", "value": 1})["rejected"][0]["code"] == "UNKNOWN_METRIC"
+    )
+    assert api.delete(f"{path}/typo").refusal == (404, "FIELD_NOT_FOUND")
 
 
 def test_unknown_routes_and_methods_answer_in_the_envelope(api):

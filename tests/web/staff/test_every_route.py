@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 import pytest
 
+from app.actions.communities.staff import create_staff
+from app.communities.staff import StaffRole
 from app.maintenance.migrate import stored_kinds
 from app.runs.run import Run
 from app.storage.quotas import Quota
 from tests.support.api import Api, paying, prize, run_jobs
+from tests.support.console import PASSWORD
 from tests.support.runs import Player, take_runs
 from tests.support.staff import Visitor
 
@@ -30,9 +33,9 @@ INPUTS = {
         r"members/.*/periods/\w+": "events",
         "/standings.csv": "revision",
         r"(staff|periods/\w+)/payouts|/webhooks/\w+": "state",
-        "/members": "q",
+        "/members": "q group status",
         "/events": "metric",
-        "/audit": "actor action",
+        "/audit": "actor action member",
     },
     "POST": {
         "/new|/edit": "shown",
@@ -41,6 +44,12 @@ INPUTS = {
         "/correct": "based_on disqualify",
         "/keys": "name permissions expires_on owner",
         "/webhooks": "url topics",
+        "/settings": "origins",
+        "/metrics": "name key type",
+        "/groups": "name kind",
+        "/logins": "username role",
+        r"/members/(new|\w+/edit)": "username email badges roles",
+        "/events/new": "metric value action",
     },
 }
 
@@ -55,7 +64,10 @@ class Route(NamedTuple):
 def routes(api, time, receiver):
     """Each route, aimed at something that it could show or change. Whatever can be named is named MARKUP."""
     webhook = api.post("/v1/webhooks", {"url": receiver.url, "events": ["period.closed"]}).data
-    api.post("/v1/roles", {"name": MARKUP})
+    role = api.post("/v1/roles", {"name": MARKUP}).data
+    field = api.post(
+        f"/v1/communities/{api.community}/user-fields", {"field": "spare", "name": MARKUP, "type": "text"}
+    ).data
     member = api.user("ann", displayname=MARKUP, externalId=MARKUP, tier=MARKUP, roles=[MARKUP])
     trophy = prize(1, 100, prizeName=MARKUP, customFields=[{"name": MARKUP}])
     board = api.board(**paying(trophy, 50), name=MARKUP, description=MARKUP, requirePrizeApproval=True)
@@ -78,12 +90,16 @@ def routes(api, time, receiver):
         "key_id": api.get("/v1/audit?action=keys.create").data[0]["target"],
         "webhook_id": webhook["_id"],
         "delivery_id": api.get(f"/v1/webhooks/{webhook['_id']}/deliveries").data[0]["_id"],
+        "group_id": role["_id"],
+        "field_id": field["_id"],
+        "login_id": str(create_staff(api.actor, MARKUP, PASSWORD, StaffRole.VIEWER).id),
         "run_id": str(Run.one().id),
     }
     choices = {name: [value] for name, value in ids.items()} | {
         "number": [2],
         "switch": ["disable", "enable"],
         "change": ["suspend", "reinstate"],
+        "role": ["admin"],
         "verdict": ["accept", "reject"],
     }
     return [
@@ -121,7 +137,7 @@ def test_only_an_admin_of_the_community_changes_anything_and_only_from_its_own_f
             admin.post(address, FILLED | {"token": viewer.token}),
             admin.post(address, own, headers={"Sec-Fetch-Site": "same-site"}),
         ):
-            assert (page.status, "Reload its page" in page.text) == (403, True), address
+            assert (page.status, "Go back to its page" in page.text) == (403, True), address
     for method, address, ids in routes:
         if ids:
             assert stranger.send(method, address, data=FILLED | {"token": stranger.token}).status == 404, (
@@ -170,5 +186,5 @@ def test_nonsense_in_an_address_or_a_form_is_refused_in_words(admin, routes):
             assert page.status in (200, 400), (address, name, value)
             assert page.status == 200 or 'role="alert"' in page.html, (address, name, value)
             assert "<xmp" not in page.html, (address, name)
-        if address.endswith(("/cancel", "/reclaim", "/void", "/accept", "/reject")):
+        if address.endswith(("/cancel", "/reclaim", "/void", "/accept", "/reject", "/suspend", "/erase")):
             assert "The reason cannot hold" in admin.post(address, sent | {"reason": "\x00"}).text, address

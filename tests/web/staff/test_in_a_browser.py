@@ -3,25 +3,11 @@ from playwright.sync_api import expect
 
 from app.actions.communities.staff import create_staff
 from app.communities.staff import StaffRole
-from app.web.staff.sessions import SESSION_COOKIE
 from tests.support.api import MONTHLY, paying, run_jobs
 from tests.support.console import PASSWORD
 from tests.support.staff import board_page, explanation_page, member_page
 
 PHONE = {"width": 360, "height": 640}
-
-
-@pytest.fixture
-def tab(page, admin):
-    """Signed in as an admin. The test fails on any error in the browser's console."""
-    errors = []
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.context.add_cookies(
-        [{"name": SESSION_COOKIE, "value": admin.secret, "domain": "127.0.0.1", "path": "/staff"}]
-    )
-    yield page
-    # A form that is refused comes back with this status, which Chromium logs.
-    assert [error for error in errors if "status of 400" not in error] == []
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ def test_a_key_or_a_webhook_that_cannot_be_made_says_why(admin, receiver):
     for page, message in (
         (keys.submit(name="Reports"), "at least one permission"),
         (keys.submit(name="Reports", permissions="wallet", expires_on="2020-01-01"), "in the future"),
+        (keys.submit(name="Racer", permissions="LEADERBOARD_WRITE"), "needs an owner"),
         (webhooks.submit(url="hooks", topics="payout.paid"), "http or https"),
         (webhooks.submit(url=receiver.url), "Tick at least one event."),
         (webhooks.submit(url=with_password, topics="payout.paid"), "The address cannot hold a user name"),

@@ -17,21 +17,29 @@ def test_a_suspended_member_leaves_the_board_until_it_is_lifted(api, admin):
     board = api.board()
     api.score(ann=20, bob=10)
 
-    suspended = admin.get(member_page(api, "ann")).submit("/suspend")
+    page = admin.get(member_page(api, "ann"))
+    assert "Give a reason" in page.submit("/suspend").text
+    suspended = page.submit("/suspend", reason="Used a bot")
     assert board.table() == [(1, "bob", 10)]
-    suspended.submit("/reinstate")
+    suspended.submit("/reinstate", reason="It was her brother")
     assert board.table() == [(1, "ann", 20), (2, "bob", 10)]
+    log = admin.get("/staff/audit?member=an").text
+    assert "2 entries about ann" in log
+    assert "Status: active → suspended Why: Used a bot" in log
 
 
 def test_a_voided_event_leaves_the_board_and_the_wallet(api, admin):
     board = api.board(rankingField="Coins")
     api.events({"user": "ann", "metric": "Coins", "value": 500})
 
-    page = admin.get(explanation_page(board, "ann")).submit("/void", reason="Sent twice")
+    form = admin.get(explanation_page(board, "ann"))
+    page = form.submit("/void", reason="Sent twice")
 
     assert "Voided by the-admin: Sent twice" in page.text
     assert (board.table(), api.coins("ann")) == ([], [0])
     assert "Voided event undone" in admin.get(member_page(api, "ann", "/wallet")).text
+    assert "the-admin had voided this event already" in form.submit("/void", reason="Fraud").text
+    assert (api.coins("ann"), "Why: Fraud" in admin.get("/staff/audit").text) == ([0], True)
 
 
 def test_each_outcome_is_explained_in_its_own_sentence(api, viewer):

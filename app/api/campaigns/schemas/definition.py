@@ -25,9 +25,9 @@ from app.http.fields import (
 from app.rules.calendar import Anchor, Frequency
 from app.rules.exact_json import JsonText
 from app.rules.measures import MOST_MEASURES
+from app.rules.metrics import METRIC
 from app.rules.prizes import TiePolicy
 
-METRIC = (r"[a-zA-Z0-9_-]+", "must be letters, numbers, underscores and hyphens.")
 MOST_COLUMNS = 50
 MOST_LISTED = 1_000
 LARGEST_TRANSLATIONS = 256 * 1024

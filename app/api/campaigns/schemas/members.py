@@ -5,40 +5,18 @@ from typing import Any
 from marshmallow import fields, post_dump
 
 from app.communities.members import Status
-from app.http.fields import Choice, Identifier, Instant, Items, Number, Object, Schema, SeparateItems, Text
+from app.http.fields import Choice, Instant, Number, Object, Schema, SeparateItems, Text
+from app.http.profiles import Label, ProfileSchema
 
-EMAIL = (r"[^@\s]+@[^@\s]+", "must be an email address.")
 MOST_AT_ONCE = 1_000
-
-
-class Label(Identifier):
-    """Text or a whole number, kept as whichever it is."""
-
-    def _serialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        return value
-
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        text = super()._deserialize(value)
-        return value if type(value) is int and abs(value) < 2**53 else text
-
-
-class ProfileSchema(Schema):
-    read_only = ("_id", "id", "coins", "xp", "createdAt")
-
-    username = Text(1, 100)
-    email = Text(3, 254, pattern=EMAIL, allow_none=True)
-    display_name = Text(0, 100, data_key="displayname", allow_none=True)
-    external_id = Identifier(200, data_key="externalId", allow_none=True)
-    roles = Items(Identifier(), 200)
-    tags = Items(Identifier(), 200)
-    status = Choice((Status.ACTIVE, Status.SUSPENDED))
-    tier = Label(100, allow_none=True)
-    level = Label(100, allow_none=True)
-    badges = Items(Text(1, 200), 100)
 
 
 class NewUserSchema(ProfileSchema):
     username = Text(1, 100, required=True)
+
+
+class UserChangesSchema(ProfileSchema):
+    reason = Text(1, 1_000, multiline=True, doc="For the audit log, as when a member is suspended.")
 
 
 class ManyUsersSchema(Schema):

@@ -86,4 +86,7 @@ if (campaignForm) {
   keepForecast(campaignForm);
   suggestSlug(campaignForm.elements);
 }
+for (const slug of document.querySelectorAll("[data-suggested-by]")) {
+  suggestSlug({ name: slug.form.elements[slug.dataset.suggestedBy], slug });
+}
 document.querySelector("[aria-invalid]")?.focus();

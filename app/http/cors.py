@@ -1,0 +1,65 @@
+"""CORS: a page on a site that its community lists may call `/v1` for a member or a guest.
+
+A key's replies are never shared, because a key in a web page is a key that everyone has.
+"""
+
+from functools import lru_cache
+
+from bson import ObjectId
+from flask import Response, g, request
+
+from app.boards.board import Board
+from app.communities.community import Community, current_version
+from app.communities.credentials import Holder, named_in
+from app.http import warnings
+from app.http.callers import bearer_token
+from app.storage.documents import object_id
+from app.storage.outages import is_outage, prompt_in_outage
+
+_PREFLIGHT = {
+    "Access-Control-Allow-Methods": "GET, POST",
+    "Access-Control-Allow-Headers": "Authorization, Content-Type, If-None-Match",
+    "Access-Control-Max-Age": "7200",
+}
+_REPLY = {"Access-Control-Expose-Headers": f"Date, ETag, Retry-After, {warnings.HEADER}"}
+
+
+def share_with_listed_sites(response: Response) -> Response:
+    """Failures too, so that a page can tell an expired token from a broken network."""
+    if not request.path.startswith("/v1/"):
+        return response
+    response.headers.add("Vary", "Origin")
+    try:
+        if (origin := request.headers.get("Origin")) and _is_listed(origin):
+            response.headers["Access-Control-Allow-Origin"] = origin
+            response.headers.update(_PREFLIGHT if request.method == "OPTIONS" else _REPLY)
+    except Exception as error:
+        if not is_outage(error):
+            raise
+    return response
+
+
+@prompt_in_outage
+def _is_listed(origin: str) -> bool:
+    if request.method == "OPTIONS":
+        # A preflight carries no token, and so names no community. The request that follows does.
+        return Community.collection().find_one({"allowed_origins": origin}, ["_id"]) is not None
+    if (community := _community()) is None:
+        return False
+    return origin in _origins(community, g.caller.version if "caller" in g else current_version(community))
+
+
+def _community() -> ObjectId | None:
+    if token := bearer_token():
+        holder, community = named_in(token)
+        return community if holder == Holder.MEMBER else None
+    community = object_id(request.args.get("communityId", ""))
+    if community is None and (board := object_id((request.view_args or {}).get("id", ""))):
+        community = Board.objects(id=board).scalar("community").first()
+    return community
+
+
+@lru_cache(maxsize=1_024)
+def _origins(community: ObjectId, _version: int | None) -> tuple[str, ...]:
+    found = Community.first(id=community)
+    return found.allowed_origins if found else ()

@@ -1,0 +1,99 @@
+"use strict";
+
+// What is typed into a form is kept for as long as the tab is open, and put back when its page is seen
+// again: after Back, a reload, or signing in anew. Only what was touched is put back, so the rest of the
+// form, and its token, are as the server has them now. Passwords and files are never kept.
+(() => {
+  const { login, method } = document.querySelector("main").dataset;
+  const [SENT_FROM, RESUME] = ["laurel:sent-from", "laurel:resume"];
+  const here = location.pathname + location.search;
+
+  if (!login) {
+    // A form that was sent too late led here. Signing in leads back to it.
+    const form = document.querySelector("form");
+    const query = new URLSearchParams(location.search);
+    const wanted = query.get("ended") === "unsaved" ? sessionStorage.getItem(SENT_FROM) : query.get("next");
+    if (form && wanted) {
+      sessionStorage.setItem(RESUME, wanted);
+      form.action = `?${new URLSearchParams({ next: wanted })}`;
+    }
+    return;
+  }
+
+  const forms = [...document.querySelectorAll("main form[method=post]")];
+  const keyOf = (form) => `laurel:draft:${login}:${new URL(form.getAttribute("action") ?? "", location).pathname}`;
+  const draftOf = (form) => JSON.parse(sessionStorage.getItem(keyOf(form)));
+  const discard = () => forms.forEach((form) => sessionStorage.removeItem(keyOf(form)));
+  const isKept = (control) => control.name && !["hidden", "password", "file", "submit"].includes(control.type);
+  const isTick = (control) => ["checkbox", "radio"].includes(control.type);
+  // Rows that can be added and removed are an ordered list, which is kept whole.
+  const listsOf = (form) => [...form.querySelectorAll("ol")].filter((list) => !list.closest("[aria-live]"));
+  const valuesOf = (controls) => controls.map((each) => (isTick(each) ? each.checked : each.value));
+  const controlsIn = (parent) => [...parent.querySelectorAll("input, select, textarea")].filter(isKept);
+  const stateOf = (list) => ({ html: list.innerHTML, values: valuesOf(controlsIn(list)) });
+
+  function fieldsOf(form) {
+    const fields = {};
+    for (const control of controlsIn(form).filter((each) => !each.closest("ol"))) {
+      fields[control.name] ??= [];
+      if (!isTick(control) || control.checked) fields[control.name].push(control.value);
+    }
+    return { ...fields, ...Object.fromEntries(listsOf(form).map((list, at) => [`#${at}`, stateOf(list)])) };
+  }
+
+  function putBack(form, draft) {
+    listsOf(form).forEach((list, at) => {
+      if (!draft[`#${at}`]) return;
+      const { html, values } = draft[`#${at}`];
+      list.innerHTML = html;
+      controlsIn(list).forEach((each, index) => (each[isTick(each) ? "checked" : "value"] = values[index]));
+    });
+    const left = structuredClone(draft);
+    for (const control of controlsIn(form).filter((each) => each.name in draft && !each.closest("ol"))) {
+      if (isTick(control)) control.checked = draft[control.name].includes(control.value);
+      else control.value = left[control.name].shift() ?? "";
+      control.closest("details")?.setAttribute("open", "");
+    }
+    form.dispatchEvent(new Event("input"));
+  }
+
+  function announce() {
+    const notice = document.getElementById("draft-notice").content.firstElementChild.cloneNode(true);
+    notice.querySelector("button").addEventListener("click", () => {
+      discard();
+      location.reload();
+    });
+    document.querySelector("main").prepend(notice);
+  }
+
+  const isResumed = sessionStorage.getItem(RESUME) === here;
+  const isSeenAgain = isResumed || performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  sessionStorage.removeItem(RESUME);
+  // Back must open a page that answered a form, not offer to send the form again.
+  if (method === "POST") history.replaceState(null, "", location.href);
+  else if (!isSeenAgain) discard();
+
+  const restored = method === "GET" ? forms.filter(draftOf) : [];
+  for (const form of forms) {
+    form.autocomplete = "off"; // Or the browser would put values back too, and pass them off as the server's.
+    const shown = fieldsOf(form);
+    if (restored.includes(form)) putBack(form, draftOf(form));
+    const keep = () => {
+      const earlier = draftOf(form) ?? {};
+      const touched = Object.entries(fieldsOf(form)).filter(
+        ([name, value]) => name in earlier || JSON.stringify(value) !== JSON.stringify(shown[name]),
+      );
+      if (touched.length) sessionStorage.setItem(keyOf(form), JSON.stringify(Object.fromEntries(touched)));
+    };
+    // Once every other listener has run, since those add rows and fill in slugs.
+    for (const kind of ["input", "click"]) form.addEventListener(kind, () => setTimeout(keep));
+    form.addEventListener("submit", () => {
+      keep();
+      sessionStorage.setItem(SENT_FROM, here);
+    });
+  }
+  if (restored.some((form) => !form.popover)) announce();
+  if (isResumed) restored.findLast((form) => form.popover)?.showPopover();
+
+  document.getElementById("account").addEventListener("submit", () => sessionStorage.clear());
+})();
