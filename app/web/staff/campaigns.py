@@ -5,12 +5,12 @@ from msgspec import structs
 
 from app.actions.boards.campaigns import Saved, create_campaign, edit_campaign, end_campaign
 from app.boards.board import Board
-from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, Campaign
+from app.boards.campaign import MOST_GRACE_MINUTES, Campaign
 from app.http.fields import QueryWhole
 from app.http.parsing import load_field
 from app.queries.forecasts import Forecast, ending_of, forecast
 from app.storage.clock import clock
-from app.web.staff.campaign_form import CampaignForm, new_campaign
+from app.web.staff.campaign_form.form import SECTIONS, CampaignForm, new_campaign
 from app.web.staff.labels import fate_of
 from app.web.staff.lookups import campaign_of
 from app.web.staff.pages import done, link, render
@@ -38,7 +38,7 @@ _FORECAST_NEEDS = {
 def edit(board_id: str | None = None) -> Response:
     require_admin()
     board, campaign = _subject(board_id)
-    return _form_page(CampaignForm.showing(community(), campaign), board, campaign)
+    return _form_page(CampaignForm.showing(community(), campaign, is_stored=bool(board)), board, campaign)
 
 
 @routes.post("/campaigns/new")
@@ -84,8 +84,8 @@ def _subject(board_id: str | None) -> tuple[Board | None, Campaign]:
 def _form_page(form: CampaignForm, board: Board | None, campaign: Campaign, status: int = 200) -> Response:
     # On a copy, so that a form nobody has sent yet shows no errors.
     outlook = _outlook(CampaignForm(community(), form.values), board, campaign)
-    context = {"form": form, "board": board, "campaign": campaign, "longest_interval": LONGEST_INTERVAL}
-    return render("campaign_form.html", status, **context, **outlook)
+    context = {"form": form, "board": board, "campaign": campaign, "sections": SECTIONS}
+    return render("campaign_form/page.html", status, **context, **outlook)
 
 
 def _outlook(form: CampaignForm, board: Board | None, stored: Campaign) -> dict[str, Forecast | str | None]:

@@ -63,15 +63,17 @@ def test_saving_the_form_changes_what_was_changed_in_it_and_nothing_else(api, ad
     assert stored(elaborate) == structs.replace(before, name="Renamed", grace_minutes=30, prize_rows=rows)
 
 
-def test_prizes_that_someone_else_has_changed_are_not_overwritten(api, admin):
+def test_prizes_that_someone_else_has_changed_are_replaced_only_at_the_second_asking(api, admin):
     board = api.board(**paying(100))
     form = admin.get(board_page(board, "/edit"))
     board.edit(**paying(70))
 
-    page = form.submit(prize_coins="500")
+    page = form.submit(prize_coins="500", name="Typed with care")
 
     assert (page.status, "Someone else has changed the prizes" in page.errors[0]) == (400, True)
     assert board.get().data["prizes"][0]["coins"] == 70
+    assert "The campaign is saved." in page.submit().text
+    assert (stored(board).name, stored(board).prize_rows[0].coins) == ("Typed with care", Amount.of(500))
 
 
 def test_a_campaign_made_in_the_form_pays_its_prize(api, admin, time):

@@ -1,0 +1,1 @@
+"""The campaign form. Each section has a module here, and a template of the same name."""
