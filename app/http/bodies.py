@@ -1,16 +1,21 @@
 """JSON in and out, with exact numbers."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
-from wsgiref.types import WSGIEnvironment
+from wsgiref.types import InputStream, WSGIEnvironment
 
 from flask import Response, g, request
 from flask.json.provider import JSONProvider
 from werkzeug.exceptions import RequestEntityTooLarge
+from werkzeug.wsgi import get_content_length
 
 from app.errors import InvalidError
-from app.http.limits import DEEPEST_NESTING
+from app.http.limits import DEEPEST_NESTING, LONGEST_DISCARD_SECONDS
 from app.rules.exact_json import from_json, to_json
+
+BLOCK_BYTES = 64 * 1024
 
 
 class ExactJson(JSONProvider):
@@ -25,7 +30,22 @@ class WholeResponse(Response):
     def get_app_iter(self, environ: WSGIEnvironment) -> Iterable[bytes]:
         """A server sends a list in one step, and any other body piece by piece from a thread."""
         body = super().get_app_iter(environ)
+        if self.status_code >= 400 and "wsgi.input_terminated" in environ and _may_be_sending(environ):
+            return _then_discard(body, environ["wsgi.input"])
         return list(body) if self.is_sequence else body
+
+
+def _may_be_sending(environ: WSGIEnvironment) -> bool:
+    return "HTTP_TRANSFER_ENCODING" in environ or (get_content_length(environ) or 0) > BLOCK_BYTES
+
+
+def _then_discard(refusal: Iterable[bytes], unread: InputStream) -> Iterator[bytes]:
+    """Most clients read only once they have sent all. Hanging up on them would show as a broken pipe."""
+    yield from refusal
+    deadline = time.monotonic() + LONGEST_DISCARD_SECONDS
+    with suppress(OSError):
+        while unread.read(BLOCK_BYTES) and time.monotonic() < deadline:
+            pass
 
 
 def json_body() -> dict[str, Any]:

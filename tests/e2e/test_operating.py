@@ -4,6 +4,8 @@ import json
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import psutil
@@ -70,6 +72,31 @@ def test_one_clients_failed_logins_lock_out_no_other_behind_the_same_proxy(serve
     made_up = [f"192.0.2.{number}, 203.0.113.7" for number in range(6)]
     assert [log_in("a wrong guess", chain) for chain in made_up] == [401] * 5 + [429]
     assert log_in(server.printed("Staff password"), "203.0.113.8") == 200
+
+
+@pytest.mark.parametrize(
+    ("path", "is_chunked", "status", "words"),
+    [
+        ("/v1/events", False, 413, "larger than the limit"),
+        ("/v1/events", True, 413, "larger than the limit"),
+        ("/console/v1/login", False, 400, "larger than the limit"),
+        ("/v1/nowhere", False, 404, "no such route"),
+    ],
+)
+def test_a_client_that_sends_all_of_a_huge_body_can_read_the_refusal(server, path, is_chunked, status, words):
+    megabytes = [b" " * 2**20] * 50
+    headers = {"Authorization": f"Bearer {server.printed('API key')}"}
+    with closing(HTTPConnection("127.0.0.1", server.port, timeout=PATIENCE_SECONDS)) as connection:
+        connection.request("POST", path, megabytes if is_chunked else b"".join(megabytes), headers)
+        reply = connection.getresponse()
+        assert (reply.status, words in reply.read().decode()) == (status, True)
+
+
+def test_a_huge_body_is_refused_before_it_is_sent(server):
+    headers = {"Authorization": f"Bearer {server.printed('API key')}", "Content-Length": 10**9}
+    with closing(HTTPConnection("127.0.0.1", server.port, timeout=PATIENCE_SECONDS)) as connection:
+        connection.request("POST", "/v1/events", headers=headers)
+        assert json.load(connection.getresponse())["meta"]["code"] == "BODY_TOO_LARGE"
 
 
 def test_a_second_serve_on_one_folder_is_refused_and_harms_nothing(server):

@@ -119,8 +119,14 @@ def test_a_week_waits_for_a_verdict_and_holds_up_nothing_else(api, players, time
 def test_a_correction_takes_in_a_late_run_only_once_the_validator_has_accepted_it(
     api, players, time, accepted
 ):
+    time.set("2026-09-27T12:00:00Z")
     weeks = weekly_board(api, prizes=PRIZES, externalValidator=True)
     (ann,) = players("ann")
+    # With a better run of an earlier week, the late one needs no verdict for the all-time board.
+    ann.run(50, runId="best")
+    ann.verdict("best", True)
+    time.set("2026-10-04T23:50:00Z")
+    ann.sign_in()
     late = ann.play(30, runId="r")
     time.set("2026-10-05T00:20:00Z")
     ann.send(late)
