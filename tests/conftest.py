@@ -2,17 +2,20 @@ import os
 
 import mongomock
 import pytest
+from argon2 import PasswordHasher
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from pymongo import MongoClient
 
 from app.application import create_app
-from app.maintenance.migrate import Format, migrate, stored_kinds
+from app.gc_settings import tune_gc
+from app.maintenance.migrate import migrate
 from app.settings import settings
 from app.storage.clock import Clock, clock
 from app.storage.connection import connect, use
 from app.storage.embedded import EmbeddedServer
 from tests.support.api import Api
+from tests.support.databases import empty_database
 from tests.support.time_travel import TimeTravel
 from tests.support.transport import InProcess
 
@@ -22,12 +25,37 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+# These start servers of their own. They are handed out first, so that no worker ends on a long one.
+LONGEST = ("faults/", "e2e/", "fixtures/", "jobs/")
+# These go through a whole API, page or command for each case. One path from event to wallet stays quick.
+SLOW = (*LONGEST, "api/", "cli/", "formats/", "web/")
+MAIN_PATH = tuple(f"api/campaigns/test_{name}.py" for name in ("events", "standings", "payouts", "wallets"))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    def path(item):
+        return item.nodeid.removeprefix("tests/")
+
+    items.sort(key=lambda item: [not path(item).startswith(folder) for folder in LONGEST])
+    for item in items:
+        if path(item).startswith(SLOW) and not path(item).startswith(MAIN_PATH):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _clean_environment():
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("LAUREL_")]:
             patch.delenv(name)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _quick_hashes(monkeypatch):
+    """Real servers in the tests still hash passwords at full cost."""
+    cheap = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
+    monkeypatch.setattr("app.actions.communities.staff._hasher", cheap)
 
 
 @pytest.fixture(scope="session")
@@ -54,9 +82,7 @@ def _connected(mongodb_uri):
 @pytest.fixture
 def database(_connected):
     """An empty database on the real server."""
-    for kind in stored_kinds():
-        if kind is not Format and kind.collection().find_one({}, ["_id"]):
-            kind.collection().delete_many({})
+    empty_database()
 
 
 @pytest.fixture
@@ -90,7 +116,9 @@ def time(database, monkeypatch):
 
 @pytest.fixture(scope="session")
 def transport():
-    return InProcess(create_app())
+    app = create_app()
+    tune_gc()
+    return InProcess(app)
 
 
 @pytest.fixture

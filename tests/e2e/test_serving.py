@@ -43,15 +43,16 @@ def test_a_period_ends_by_the_clock_and_is_paid_with_no_further_call(tmp_path):
 
 
 def test_a_signal_stops_everything_and_the_data_is_there_at_the_next_start(tmp_path):
-    server = Server(tmp_path)
-    with server:
-        api = server.first_api()
-        api.field("points")
-        board = api.board()
+    server, api = Server(tmp_path), None
 
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
         with server:
-            assert api.token not in server.output
+            if api:
+                assert api.token not in server.output
+            else:
+                api = server.first_api()
+                api.field("points")
+                board = api.board()
             api.score(ann=1)
             started = processes_of(server, tmp_path)
             server.process.send_signal(stop)

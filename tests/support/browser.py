@@ -1,5 +1,6 @@
 """Real Chromium, and the application on a loopback port for it to visit."""
 
+import os
 import shutil
 from contextlib import contextmanager
 from threading import Thread
@@ -46,7 +47,8 @@ def site():
 def browser():
     program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if program is None:
-        pytest.skip(f"Browser tests need one of {', '.join(PROGRAMS)} on PATH.")
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"Browser tests need one of {', '.join(PROGRAMS)} on PATH.")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=program, args=FLAGS)

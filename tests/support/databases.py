@@ -1,17 +1,21 @@
+from functools import cache
 from urllib.parse import urlsplit
 
 import pytest
 from bson import ObjectId
+from pymongo import DeleteMany
 
 from app.maintenance.migrate import Format, stored_kinds
 from app.maintenance.restore import restore
 from app.storage.clock import clock
+from app.storage.connection import client
+
+_stored_kinds = cache(stored_kinds)
 
 
 def empty_database():
-    for kind in stored_kinds():
-        if kind is not Format:
-            kind.collection().delete_many({})
+    names = [kind.collection().full_name for kind in _stored_kinds() if kind is not Format]
+    client().bulk_write([DeleteMany({}, namespace=name) for name in names])
 
 
 def restore_at(path, instant):

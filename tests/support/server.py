@@ -22,7 +22,7 @@ def wait_until(condition, what="the condition"):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
-        time.sleep(0.1)
+        time.sleep(0.05)
     return value
 
 
