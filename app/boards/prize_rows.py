@@ -6,6 +6,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from app.errors import Field, InvalidError
+from app.rules.cash import Cash
 from app.rules.claims import ClaimField
 from app.rules.exact_json import JsonText, from_json
 from app.rules.numbers import ZERO, Amount
@@ -15,26 +16,49 @@ MOST_PRIZE_ROWS = 1_000
 LAST_POSITION = 10_000_000
 
 
-class PrizeRow(Struct, frozen=True, kw_only=True):
+class RewardRow(Struct, frozen=True, kw_only=True):
+    """What any prize gives, and what it asks of its winner."""
+
+    name: str
+    coins: Amount = ZERO
+    xp: Amount = ZERO
+    cash: Cash | None = None
+    item: str | None = None
+    voucher_pool: str | None = None
+    custom_fields: JsonText = "[]"
+
+    @property
+    def reward(self) -> Reward:
+        goods, vouchers = (((name, 1),) if name else () for name in (self.item, self.voucher_pool))
+        return Reward(self.coins, self.xp, (), (self.cash,) if self.cash else (), goods, vouchers)
+
+    @property
+    def claim_fields(self) -> tuple[ClaimField, ...]:
+        return tuple(
+            ClaimField(field["name"], bool(field.get("isRequired")), field.get("type"))
+            for field in from_json(self.custom_fields)
+        )
+
+    def check(self, at: Field) -> None:
+        if self.coins < 0 or self.xp < 0:
+            raise InvalidError("{field} holds a negative amount; coins and xp must be 0 or more.", field=at)
+        if self.cash:
+            self.cash.check(Field(*at, "cash"))
+        if len({field.name for field in self.claim_fields}) < len(self.claim_fields):
+            raise InvalidError("{field} asks for the same thing twice.", field=Field(*at, "custom_fields"))
+
+
+class PrizeRow(RewardRow, frozen=True, kw_only=True):
     is_range: bool
     position: int | None = None
     position_from: int | None = None
     position_to: int | None = None
-    name: str
     named_by_reward: bool = False
-    coins: Amount = ZERO
-    xp: Amount = ZERO
-    custom_fields: JsonText = "[]"
 
     @property
     def prize(self) -> Prize:
         first, last = (self.position_from, self.position_to) if self.is_range else (self.position,) * 2
-        claim_fields = tuple(
-            ClaimField(field["name"], bool(field.get("isRequired")), field.get("type"))
-            for field in from_json(self.custom_fields)
-        )
-        reward = Reward(self.coins, self.xp)
-        return Prize(first or 0, last or 0, self.name, reward, self.named_by_reward, claim_fields)
+        return Prize(first or 0, last or 0, self.name, self.reward, self.named_by_reward, self.claim_fields)
 
     def check(self, at: Field) -> None:
         for name in ("position_from", "position_to") if self.is_range else ("position",):
@@ -45,10 +69,7 @@ class PrizeRow(Struct, frozen=True, kw_only=True):
         prize = self.prize
         if prize.last < prize.first:
             raise InvalidError("{field} runs backwards: its last position is before its first.", field=at)
-        if self.coins < 0 or self.xp < 0:
-            raise InvalidError("{field} holds a negative amount; coins and xp must be 0 or more.", field=at)
-        if len({field.name for field in prize.claim_fields}) < len(prize.claim_fields):
-            raise InvalidError("{field} asks for the same thing twice.", field=Field(*at, "custom_fields"))
+        super().check(at)
 
 
 def prizes_of(rows: Sequence[PrizeRow], may_overlap: bool = False) -> tuple[Prize, ...]:
@@ -67,5 +88,5 @@ def prizes_of(rows: Sequence[PrizeRow], may_overlap: bool = False) -> tuple[Priz
     return prizes
 
 
-class AwardRow(Struct, frozen=True, kw_only=True):
-    name: str
+class AwardRow(RewardRow, frozen=True, kw_only=True):
+    pass

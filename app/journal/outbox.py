@@ -27,8 +27,10 @@ class Topic(StrEnum):
     PERIOD_CLOSED = "period.closed"
     PERIOD_CORRECTED = "period.corrected"
     PAYOUT_AWAITING_CLAIM = "payout.awaiting_claim"
+    PAYOUT_AWAITING_DELIVERY = "payout.awaiting_delivery"
     PAYOUT_PAID = "payout.paid"
     PAYOUT_RECLAIMED = "payout.reclaimed"
+    VOUCHER_POOL_EMPTY = "voucher_pool.empty"
     RUN_PROVISIONAL = "run.provisional"
 
 

@@ -28,6 +28,7 @@ LARGE_COLLECTIONS = (
     "runs",
     "standings",
     "tallies",
+    "vouchers",
     "wallets",
 )
 KEY = {"community": "hashed"}

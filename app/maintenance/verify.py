@@ -14,6 +14,7 @@ from app.communities.members import MemberDocument
 from app.ledger.events import Cause
 from app.ledger.reading import events_by_entrant
 from app.ledger.wallets import balances
+from app.maintenance.verify_payouts import code_problems, history_problems, pool_problems
 from app.maintenance.verify_runs import run_problems
 from app.queries.attention import PATIENCE
 from app.results.archive import Revision, archive_rows, revisions_of, rows_of, winning_rows
@@ -23,7 +24,6 @@ from app.results.periods import Period, PeriodState
 from app.rules.calendar import Span
 from app.rules.instants import EPOCH, FOREVER
 from app.rules.metrics import WALLET
-from app.rules.payouts import PayoutState
 from app.rules.prizes import Reward
 from app.standings.rebalance import miscounted
 from app.standings.recount import suspects
@@ -47,6 +47,7 @@ def verify(community: ObjectId) -> Iterator[str]:
             yield f"Board {board.slug} ({board.id}): {problem}"
     yield from islice(run_problems(community), MOST_PER_CHECK)
     yield from islice(_wallet_problems(community), MOST_PER_CHECK)
+    yield from islice(pool_problems(community), MOST_PER_CHECK)
 
 
 def _board_problems(board: Board) -> Iterator[str]:
@@ -141,30 +142,11 @@ def _payout_problems(period_id: ObjectId) -> Iterator[str]:
             if payout.account.award != award or payout.state is not payout.account.state:
                 held = f"{payout.state} for {payout.account.award}"
                 yield f"payout {payout.id} is {held}, but the archive awards {award}."
-            if payout.account.credited and _lacks_approval(payout, period):
-                yield f"payout {payout.id} was credited without the approval that it needed."
+            yield from history_problems(payout, period)
     for winners in batches(winning_rows(revision[0]), BATCH):
         entrants = [row.entrant for row in winners]
         if missing := len(entrants) - Payout.how_many(**where, entrant__in=entrants):
             yield f"{missing} winners have no payout."
-
-
-def _lacks_approval(payout: Payout, period: Period) -> bool:
-    """Goes by the history, so that it does not trust the flags by which the payout was released."""
-    approved: Reward | None = None
-    is_held = was_cancelled = False
-    for entry in payout.history:
-        if entry.what in ("awarded", "withdrawn") or entry.state is PayoutState.HELD:
-            is_held = entry.state is PayoutState.HELD
-        was_cancelled |= entry.what == "cancelled"
-        if entry.what == "approved":
-            approved = entry.owed.for_wallet
-        elif entry.state is PayoutState.HELD or entry.what == "cancelled":
-            approved = None
-        is_needed = period.requires_approval or was_cancelled or is_held
-        if entry.what == "paid" and is_needed and approved != entry.owed.for_wallet:
-            return True
-    return False
 
 
 def _wallet_problems(community: ObjectId) -> Iterator[str]:
@@ -179,6 +161,8 @@ def _wallet_problems(community: ObjectId) -> Iterator[str]:
                     credits[entry.source] += entry.delta
             held = balances(community, entrants)
             payouts = list(Payout.each(community=community, entrant__in=entrants))
+            wrong_codes = list(code_problems(community, payouts))
+        yield from wrong_codes
         for entrant, balance in held.items():
             if balance != sums[entrant]:
                 yield f"The wallet of {entrant} holds {balance}, but its entries add up to {sums[entrant]}."

@@ -10,6 +10,7 @@ from bson import ObjectId
 
 from app.boards.board import Board
 from app.journal.outbox import Delivery, DeliveryState, Webhook
+from app.queries.deliveries import stocks
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.payouts import UNPAID, Hold, PayoutState
@@ -39,6 +40,8 @@ class Attention:
     overdue: dict[ObjectId, int]
     """By board, how many periods should have been archived, and given their payouts, by now."""
     payouts: dict[PayoutState, int]
+    low_pools: int
+    """Of vouchers, in one community."""
     backlogs: dict[ObjectId, Backlog]
     """By webhook, for those that have one."""
     undecided_runs: int
@@ -66,7 +69,8 @@ def needing_attention(now: datetime, community: ObjectId | None = None) -> Atten
     )
     return Attention(
         overdue=dict(overdue),
-        payouts={state: Payout.how_many(state=state, **whose) for state in UNSETTLED},
+        payouts=unsettled_payouts(community),
+        low_pools=sum(stock.is_low for stock in stocks(community, now)) if community else 0,
         backlogs=webhook_backlogs(community),
         undecided_runs=count_undecided(community),
         overdue_runs=count_undecided(community, now - OVERDUE_AFTER),
@@ -104,6 +108,11 @@ def periods_with_payouts(community: ObjectId, state: PayoutState) -> list[tuple[
     )
     counts = {group["_id"]: group["count"] for group in groups}
     return [(period, counts[period.id]) for period in Period.each("end", "id", id__in=list(counts))]
+
+
+def unsettled_payouts(community: ObjectId | None) -> dict[PayoutState, int]:
+    whose = {"community": community} if community else {}
+    return {state: Payout.how_many(state=state, **whose) for state in UNSETTLED}
 
 
 def payouts_by_state(period: Period) -> dict[PayoutState, int]:

@@ -14,7 +14,6 @@ from app.communities.community import Change
 from app.errors import Message
 from app.rules.calendar import Span
 from app.rules.instants import FOREVER
-from app.rules.numbers import Amount
 from app.rules.prizes import PrizeList, Reward
 from app.rules.timeline import Slot
 
@@ -33,8 +32,7 @@ class Cost:
     def of(cls, slots: Sequence[Slot]) -> "Cost":
         total = Reward()
         for prizes, alike in groupby(slots, lambda slot: slot.era.terms.prizes):
-            cost, times = prizes.cost, len(list(alike))
-            total += Reward(Amount(cost.coins * times), Amount(cost.xp * times))
+            total += prizes.cost * len(list(alike))
         return cls(len(slots), total)
 
 

@@ -69,7 +69,11 @@ class Viewer:
         if self.member is None:
             return []
         payouts = Payout.each(community=self.community, entrant=self.member.entrant, board=board.id)
-        return [each for each in payouts if each.account.award and each.state is not PayoutState.CANCELLED]
+        return [
+            each
+            for each in payouts
+            if each.account.award and (each.state is not PayoutState.CANCELLED or each.has_lapsed)
+        ]
 
     def is_self(self, entrant: str) -> bool:
         return self.member is not None and self.member.entrant == entrant

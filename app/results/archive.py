@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from bson import ObjectId
-from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, StringField
+from mongoengine import BooleanField, DateTimeField, IntField, ListField, ObjectIdField, StringField
 
 from app.errors import NotFoundError
 from app.results.periods import Period
@@ -54,6 +54,7 @@ class ArchiveRow(Stored):
     score = value_field(Score, required=True)
     award = value_field(Award)
     is_excluded = BooleanField()
+    shared_fields = ListField(StringField(), default=None)
 
     meta = {
         "collection": "archive_rows",

@@ -1,6 +1,6 @@
 """What webhooks are told about results."""
 
-from collections.abc import Sequence
+from datetime import datetime
 
 from bson import ObjectId
 
@@ -10,6 +10,7 @@ from app.results.archive import Revision
 from app.results.periods import Period
 from app.rules.instants import iso
 from app.rules.payouts import Account
+from app.rules.prizes import Reward
 
 
 def period_archived(period: Period, revision: Revision) -> Notice:
@@ -20,6 +21,7 @@ def period_archived(period: Period, revision: Revision) -> Notice:
         "winners": revision.winners,
         "coins": revision.total.coins,
         "xp": revision.total.xp,
+        "cash": _cash(revision.total),
         "payoutsHeld": not period.is_approved,
     }
     if period.revision == 1:
@@ -27,28 +29,53 @@ def period_archived(period: Period, revision: Revision) -> Notice:
     return Notice(Topic.PERIOD_CORRECTED, _about(period) | data | {"reason": revision.reason})
 
 
-def awaiting_claim(period: Period, payout: ObjectId, entrant: str, account: Account) -> Notice:
+def awaiting_claim(
+    period: Period, payout: ObjectId, entrant: str, account: Account, claim_by: datetime | None
+) -> Notice:
     data = {
         "payoutId": payout,
         "prizeName": account.prize_name,
         "coins": account.owed.coins,
         "xp": account.owed.xp,
+        **_beside_wallet(account.owed),
         "requiredFields": account.unanswered,
+        "claimBy": iso(claim_by) if claim_by else None,
     }
     return Notice(Topic.PAYOUT_AWAITING_CLAIM, _about(period) | data, entrant)
 
 
-def wallet_moved(period: Period, entry: Event, prize_name: str | None, items: Sequence[str]) -> Notice:
+def awaiting_delivery(period: Period, payout: ObjectId, entrant: str, account: Account) -> Notice:
+    due = account.to_deliver
+    data = {"payoutId": payout, "prizeName": account.prize_name, "cash": _cash(due), "items": due.item_names}
+    return Notice(Topic.PAYOUT_AWAITING_DELIVERY, _about(period) | data, entrant)
+
+
+def transferred(period: Period, entry: Event, reward: Reward, account: Account) -> Notice:
+    """`reward` was given or taken back, which left the `account` as it is."""
     topic = Topic.PAYOUT_PAID if entry.cause is Cause.PRIZE else Topic.PAYOUT_RECLAIMED
     data = {
         "entryId": entry.id,
         "payoutId": entry.source,
-        "prizeName": prize_name,
-        "items": items,
+        "prizeName": account.prize_name,
         "coinsDelta": entry.delta.coins,
         "xpDelta": entry.delta.xp,
+        **_beside_wallet(reward),
+        "state": account.state,
     }
     return Notice(topic, _about(period) | data, entry.entrant)
+
+
+def pool_empty(period: Period, name: str) -> Notice:
+    return Notice(Topic.VOUCHER_POOL_EMPTY, _about(period) | {"pool": name})
+
+
+def _beside_wallet(reward: Reward) -> dict[str, object]:
+    vouchers = [{"pool": pool} for pool in reward.voucher_pools]
+    return {"cash": _cash(reward), "items": reward.item_names, "vouchers": vouchers}
+
+
+def _cash(reward: Reward) -> list[dict[str, object]]:
+    return [{"amount": each.amount, "currency": each.currency} for each in reward.cash]
 
 
 def _about(period: Period) -> dict[str, object]:

@@ -1,19 +1,24 @@
 """Payouts: one for each period and entrant, however many revisions the period goes through."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from bson import ObjectId
-from mongoengine import DateTimeField, IntField, ObjectIdField, StringField
+from mongoengine import DateTimeField, IntField, ListField, ObjectIdField, StringField
 from msgspec import Struct
 
 from app.errors import NotFoundError
-from app.journal.outbox import announce
-from app.results.notices import awaiting_claim
+from app.journal.outbox import Notice, announce
+from app.results.notices import awaiting_claim, awaiting_delivery
 from app.results.periods import Period
+from app.results.vouchers import Code, VoucherPool, issued_codes
 from app.rules.payouts import Account, PayoutState
 from app.rules.prizes import Reward
+from app.storage.connection import Raw
 from app.storage.documents import Stored, object_id, replacing, value_field
+
+PAYOUT_LANE = 0
+"""Payouts are made and members erased in this lane alone, so that no erased member is given one."""
 
 
 class HistoryEntry(Struct, frozen=True, omit_defaults=True):
@@ -27,6 +32,8 @@ class HistoryEntry(Struct, frozen=True, omit_defaults=True):
     credited: Reward
     by: str | None = None
     reason: str | None = None
+    reference: str | None = None
+    """Of a delivery, such as a transfer's or a parcel's number."""
 
 
 class Payout(Stored):
@@ -42,6 +49,12 @@ class Payout(Stored):
     """`account.state`, stored so that it can be asked for."""
     history: tuple[HistoryEntry, ...] = value_field(tuple[HistoryEntry, ...], default=())
     created_at: datetime = DateTimeField(required=True)
+    claim_by: datetime | None = DateTimeField()
+    """Set while it awaits a claim that has a deadline."""
+    empty_pool: ObjectId | None = ObjectIdField()
+    """Set while it is pending, and this pool has too few codes for it."""
+    answer_keys: list[ObjectId] | None = ListField(ObjectIdField(), default=None)
+    """A digest of each answer that no other winner may share."""
 
     meta = {
         "collection": "payouts",
@@ -50,33 +63,90 @@ class Payout(Stored):
             ("community", "period", "position"),
             ("community", "entrant"),
             ("state", "community", "period"),
+            {
+                "fields": ["empty_pool", "period", "position"],
+                "partialFilterExpression": {"state": PayoutState.PENDING.value},
+            },
+            {"fields": ["claim_by"], "sparse": True},
+            {"fields": ["answer_keys"], "sparse": True},
         ],
     }
 
     def record(
-        self, account: Account, what: str, at: datetime, by: str | None = None, reason: str | None = None
+        self,
+        account: Account,
+        what: str,
+        at: datetime,
+        by: str | None = None,
+        reason: str | None = None,
+        reference: str | None = None,
     ) -> None:
-        self.account, self.state = account, account.state
+        self.account, self.state, self.empty_pool = account, account.state, None
+        if self.state is not PayoutState.AWAITING_CLAIM:
+            self.claim_by = None
+        if not account.answers:
+            self.answer_keys = None
         entry = HistoryEntry(
-            at, what, account.state, self.revision, account.owed, account.credited, by, reason
+            at, what, self.state, self.revision, account.owed, account.credited, by, reason, reference
         )
         self.history = (*self.history, entry)
 
+    def owed_under(self, revision: int) -> Reward:
+        return next((each.owed for each in reversed(self.history) if each.revision <= revision), Reward())
+
     @property
-    def has_begun_awaiting_claim(self) -> bool:
-        *earlier, latest = (each.state is PayoutState.AWAITING_CLAIM for each in self.history)
-        return latest and not (earlier and earlier[-1])
+    def has_lapsed(self) -> bool:
+        return self.state is PayoutState.CANCELLED and any(entry.what == "lapsed" for entry in self.history)
+
+    @property
+    def deliveries(self) -> list[HistoryEntry]:
+        return [entry for entry in self.history if entry.what == "delivered"]
 
 
 def save_payouts(period: Period, payouts: Sequence[Payout], changed: Sequence[Payout] | None = None) -> None:
-    """Store payouts, and announce those among `changed` (by default all) that have come to await a claim."""
+    """Store payouts, and announce those among `changed` (by default all) that have come to await someone."""
     if not payouts:
         return
+    if minutes := period.claim_terms.minutes:
+        for payout in payouts:
+            if payout.state is PayoutState.AWAITING_CLAIM and not payout.claim_by:
+                payout.claim_by = payout.history[-1].at + timedelta(minutes=minutes)
     Payout.collection().bulk_write([replacing(each.to_mongo()) for each in payouts])
-    waiting = [each for each in (payouts if changed is None else changed) if each.has_begun_awaiting_claim]
-    announce(
-        period.community, [awaiting_claim(period, each.id, each.entrant, each.account) for each in waiting]
-    )
+    notices = (_news(period, each) for each in (payouts if changed is None else changed))
+    announce(period.community, list(filter(None, notices)))
+
+
+def _news(period: Period, payout: Payout) -> Notice | None:
+    before = payout.history[-2] if len(payout.history) > 1 else None
+    is_new = before is None or before.state is not payout.state
+    if payout.state is PayoutState.AWAITING_CLAIM and is_new:
+        return awaiting_claim(period, payout.id, payout.entrant, payout.account, payout.claim_by)
+    # A correction may change what is to be sent, and leave the state as it is.
+    is_changed = before and before.owed.beyond(before.credited) != payout.account.shortfall
+    if payout.state is PayoutState.AWAITING_DELIVERY and (is_new or is_changed):
+        return awaiting_delivery(period, payout.id, payout.entrant, payout.account)
+    return None
+
+
+def vouchers_of(payouts: Sequence[Payout], with_codes: bool) -> dict[ObjectId, list[Code]]:
+    """By payout of one community: the vouchers that it has been given, and then those that it is short of."""
+    given = [each.id for each in payouts if each.account.credited.vouchers]
+    issued = issued_codes(payouts[0].community, given) if given and with_codes else {}
+    return {
+        each.id: [
+            *issued.get(each.id, map(Code, each.account.credited.voucher_pools)),
+            *map(Code, each.account.shortfall.voucher_pools),
+        ]
+        for each in payouts
+    }
+
+
+def payable() -> Raw:
+    """A query for the pending payouts, without those that wait for a pool that is still empty."""
+    pending = {"state": PayoutState.PENDING}
+    awaited = list(filter(None, Payout.collection().distinct("empty_pool", pending)))
+    refilled = [pool.id for pool in VoucherPool.each(id__in=awaited, is_short=False)] if awaited else []
+    return pending | {"empty_pool": {"$in": [None, *refilled]}}
 
 
 def lock_period(period: ObjectId) -> Period:
@@ -87,10 +157,16 @@ def lock_period(period: ObjectId) -> Period:
 
 def periods_to_pay() -> list[tuple[ObjectId, ObjectId]]:
     """The community and id of each period with payouts to bring up to date or to credit, oldest first."""
-    pending = Payout.collection().distinct("period", {"state": PayoutState.PENDING})
+    pending = Payout.collection().distinct("period", payable())
     unpaid = {"$or": [{"payouts_stale_since": {"$exists": True}}, {"_id": {"$in": pending}}]}
     found = Period.collection().find(unpaid, ["community"], sort=[("end", 1)])
     return [(period["community"], period["_id"]) for period in found]
+
+
+def periods_with_overdue_claims(now: datetime) -> list[tuple[ObjectId, ObjectId]]:
+    """The community and id of each."""
+    overdue = Payout.collection().distinct("period", {"claim_by": {"$lte": now}})
+    return [(period.community, period.id) for period in Period.each("end", id__in=overdue)] if overdue else []
 
 
 def find_payout(community: ObjectId, reference: str | ObjectId) -> Payout:

@@ -11,6 +11,7 @@ from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, St
 
 from app.boards.board import Board
 from app.errors import ConflictError, NotFoundError
+from app.rules.claims import ClaimTerms, Unclaimed
 from app.rules.timeline import Slot
 from app.standings.ranking import LiveRanking
 from app.standings.tables import Table, period_table
@@ -37,6 +38,7 @@ class Period(Stored):
     revision: int | None = IntField()
     requires_approval: bool = BooleanField(default=False)
     is_approved: bool = BooleanField(default=False)
+    claim_terms: ClaimTerms = value_field(ClaimTerms, default=ClaimTerms())
     payouts_stale_since: datetime | None = DateTimeField()
     """Set until its payouts have followed its latest revision. None is paid meanwhile."""
     payouts_cursor: int = IntField(default=0)
@@ -65,6 +67,11 @@ class Period(Stored):
             start=span.start,
             end=span.end,
             state=PeriodState.OPEN if now < span.end else PeriodState.CLOSING,
+            claim_terms=ClaimTerms(
+                campaign.claim_minutes, campaign.unclaimed or Unclaimed.LAPSE, campaign.unique_fields or ()
+            )
+            if (campaign := board.campaign)
+            else ClaimTerms(),
         )
 
     def table(self, board: Board) -> Table:

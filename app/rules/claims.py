@@ -8,8 +8,11 @@ from marshmallow import ValidationError, fields
 from msgspec import Struct
 
 from app.errors import Field, InvalidError, LaurelError
+from app.rules.names import search_key
 
 MOST_CLAIM_FIELDS = 20
+LONGEST_CLAIM_MINUTES = 366 * 24 * 60
+MOST_UNIQUE_FIELDS = 20
 
 # A field of any other type takes any text.
 _TYPES: dict[str, tuple[fields.Field[Any], str]] = {
@@ -27,6 +30,14 @@ class Unclaimed(StrEnum):
 
     LAPSE = "lapse"
     PASS_DOWN = "pass-down"
+
+
+class ClaimTerms(Struct, frozen=True, omit_defaults=True):
+    """What a period asks of its winners, beside their prizes' own questions."""
+
+    minutes: int | None = None
+    unclaimed: Unclaimed = Unclaimed.LAPSE
+    unique_fields: tuple[str, ...] = ()
 
 
 class ClaimField(Struct, frozen=True):
@@ -53,3 +64,8 @@ def merged_fields(lists: Iterable[Iterable[ClaimField]]) -> tuple[ClaimField, ..
     for each in lists:
         by_name |= {field.name: field for field in each if field.required or field.name not in by_name}
     return tuple(by_name.values())
+
+
+def comparable(value: str) -> str:
+    """Equal for two ways of writing one address or account number: case and spaces do not count."""
+    return search_key(value).replace(" ", "")

@@ -1,6 +1,6 @@
 """What one entrant is owed for one period, and how far it has got."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 from msgspec import Struct, structs
@@ -14,12 +14,13 @@ class PayoutState(StrEnum):
     HELD = "held"
     AWAITING_CLAIM = "awaiting-claim"
     PENDING = "pending"
+    AWAITING_DELIVERY = "awaiting-delivery"
     PAID = "paid"
     OVERPAID = "overpaid"
     CANCELLED = "cancelled"
 
 
-RELEASED = (PayoutState.AWAITING_CLAIM, PayoutState.PENDING)
+RELEASED = (PayoutState.AWAITING_CLAIM, PayoutState.PENDING, PayoutState.AWAITING_DELIVERY)
 UNPAID = (PayoutState.HELD, *RELEASED)
 
 
@@ -30,6 +31,7 @@ class Hold(StrEnum):
     RESTORED = "restored"
     CANCELLED_BEFORE = "cancelled-before"
     REPLACES_ITEM = "replaces-item"
+    SHARED_VALUE = "shared-value"
 
 
 class Account(Struct, frozen=True, omit_defaults=True):
@@ -37,11 +39,14 @@ class Account(Struct, frozen=True, omit_defaults=True):
 
     award: Award | None = None
     credited: Reward = Reward()
+    """All that they have been given: credited, issued or delivered."""
     hold: Hold | None = None
     cancelled_awards: tuple[Award, ...] = ()
     """They stay cancelled, however often corrections take them away and bring them back."""
     is_erased: bool = False
     answers: tuple[tuple[str, str], ...] = ()
+    shared_fields: tuple[str, ...] = ()
+    """Those whose value they were found to share with someone else."""
 
     @property
     def prize_name(self) -> str | None:
@@ -54,6 +59,15 @@ class Account(Struct, frozen=True, omit_defaults=True):
     @property
     def shortfall(self) -> Reward:
         return self.owed.beyond(self.credited)
+
+    @property
+    def to_deliver(self) -> Reward:
+        return self.shortfall.for_delivery
+
+    @property
+    def to_credit(self) -> Reward:
+        """The part of the shortfall that needs no person."""
+        return structs.replace(self.shortfall, cash=(), goods=())
 
     @property
     def excess(self) -> Reward:
@@ -77,7 +91,9 @@ class Account(Struct, frozen=True, omit_defaults=True):
         if self.shortfall and not self.is_cancelled:
             if self.hold:
                 return PayoutState.HELD
-            return PayoutState.AWAITING_CLAIM if self.unanswered else PayoutState.PENDING
+            if self.unanswered:
+                return PayoutState.AWAITING_CLAIM
+            return PayoutState.PENDING if self.to_credit else PayoutState.AWAITING_DELIVERY
         if self.excess:
             return PayoutState.OVERPAID
         return PayoutState.CANCELLED if self.shortfall or self.award is None else PayoutState.PAID
@@ -90,7 +106,7 @@ class Account(Struct, frozen=True, omit_defaults=True):
         if self.cancelled_awards:
             return new.held(Hold.CANCELLED_BEFORE)
         # It may be the same thing under a new name, which only a person can tell.
-        if new.shortfall.items and new.excess.items:
+        if new.shortfall.things and new.excess.things:
             return new.held(Hold.REPLACES_ITEM)
         return new if is_approved or self.hold else new.held(Hold.APPROVAL)
 
@@ -119,12 +135,26 @@ class Account(Struct, frozen=True, omit_defaults=True):
     def held(self, reason: Hold) -> "Account":
         return structs.replace(self, hold=reason)
 
+    def sharing(self, fields: Sequence[str], is_new_value: bool = False) -> "Account":
+        """Held, unless it is no news: an approval may have taken it into account."""
+        known = tuple(dict.fromkeys((*self.shared_fields, *fields)))
+        if fields and (is_new_value or known != self.shared_fields):
+            return structs.replace(self, hold=Hold.SHARED_VALUE, shared_fields=known)
+        return self
+
     def cancelled(self) -> "Account":
         awards = (*self.cancelled_awards, self.award) if self.award else self.cancelled_awards
         return structs.replace(self, cancelled_awards=awards)
 
     def paid(self) -> "Account":
-        return structs.replace(self, credited=self.credited + self.shortfall)
+        return structs.replace(self, credited=self.credited + self.to_credit)
+
+    def delivered(self) -> "Account":
+        if self.state is not PayoutState.AWAITING_DELIVERY:
+            raise ConflictError(
+                f"This payout is {self.state}, and not awaiting delivery.", "PAYOUT_NOT_AWAITING_DELIVERY"
+            )
+        return structs.replace(self, credited=self.credited + self.to_deliver)
 
     def reclaimed(self) -> "Account":
         return structs.replace(self, credited=self.credited.beyond(self.excess))

@@ -1,10 +1,12 @@
 """Who wins what. Places count only the entrants who may win, so prizes pass down."""
 
 from collections import Counter
+from collections.abc import Callable
 from enum import StrEnum
 
 from msgspec import Struct, structs
 
+from app.rules.cash import Cash, by_currency
 from app.rules.claims import MOST_CLAIM_FIELDS, ClaimField, merged_fields
 from app.rules.numbers import SCALE, ZERO, Amount
 
@@ -15,34 +17,107 @@ class TiePolicy(StrEnum):
     DUPLICATE = "duplicate"
 
 
+Counts = tuple[tuple[str, int], ...]
+"""Names in order, each with how many."""
+
+
 class Reward(Struct, frozen=True, omit_defaults=True):
     coins: Amount = ZERO
     xp: Amount = ZERO
     items: tuple[str, ...] = ()
-    """Things that cannot be divided, by name."""
+    """Prizes that are only a name. They count as given when the payout is paid."""
+    cash: tuple[Cash, ...] = ()
+    goods: Counts = ()
+    """Things that staff must send."""
+    vouchers: Counts = ()
+    """By pool."""
 
     def __bool__(self) -> bool:
-        return bool(self.coins or self.xp or self.items)
+        return bool(self.coins or self.xp or self.items or self.cash or self.goods or self.vouchers)
 
     def __add__(self, other: "Reward") -> "Reward":
-        return Reward(self.coins + other.coins, self.xp + other.xp, self.items + other.items)
+        return Reward(
+            self.coins + other.coins,
+            self.xp + other.xp,
+            self.items + other.items,
+            by_currency(self.cash + other.cash) if other.cash else self.cash,
+            _counts(self.goods, other.goods) if other.goods else self.goods,
+            _counts(self.vouchers, other.vouchers) if other.vouchers else self.vouchers,
+        )
 
     def __neg__(self) -> "Reward":
         return Reward(-self.coins, -self.xp)
 
+    def __mul__(self, times: int) -> "Reward":
+        goods, vouchers = (
+            tuple((name, count * times) for name, count in counts if times)
+            for counts in (self.goods, self.vouchers)
+        )
+        return self.with_amounts(lambda amount, _: amount * times) + Reward(
+            items=self.items * times, goods=goods, vouchers=vouchers
+        )
+
     def __str__(self) -> str:
         parts = ((self.coins, "coin" if self.coins == SCALE else "coins"), (self.xp, "XP"))
         amounts = [f"{amount} {unit}" for amount, unit in parts if amount]
-        return " and ".join([*self.items, *amounts]) or "nothing"
+        return " and ".join([*self.thing_names, *map(str, self.cash), *amounts]) or "nothing"
+
+    @property
+    def thing_names(self) -> list[str]:
+        counts = (*self.goods, *((f"{pool} voucher", count) for pool, count in self.vouchers))
+        several = (
+            name if count == 1 else f"{count} \N{MULTIPLICATION SIGN} {name}" for name, count in counts
+        )
+        return [*self.items, *several]
+
+    @property
+    def item_names(self) -> list[str]:
+        """Each named prize and each of the goods, once for each piece."""
+        return [*self.items, *Counter(dict(self.goods)).elements()]
+
+    @property
+    def voucher_pools(self) -> list[str]:
+        """Once for each code."""
+        return list(Counter(dict(self.vouchers)).elements())
 
     @property
     def for_wallet(self) -> "Reward":
         return Reward(self.coins, self.xp)
 
+    @property
+    def for_delivery(self) -> "Reward":
+        return Reward(cash=self.cash, goods=self.goods)
+
+    @property
+    def amounts(self) -> "Reward":
+        """What can be divided."""
+        return Reward(self.coins, self.xp, cash=self.cash)
+
+    @property
+    def things(self) -> "Reward":
+        """What cannot."""
+        return Reward(items=self.items, goods=self.goods, vouchers=self.vouchers)
+
+    def with_amounts(self, change: Callable[[int, int], int]) -> "Reward":
+        """Its amounts alone, each changed. `change` is also given the unit in which it is divided."""
+        coins, xp = (
+            Amount(change(each, SCALE if each.is_whole else 1)) if each else ZERO
+            for each in (self.coins, self.xp)
+        )
+        return Reward(
+            coins, xp, cash=by_currency(each.worth(change(each.amount, each.unit)) for each in self.cash)
+        )
+
     def beyond(self, other: "Reward") -> "Reward":
         """What this holds and `other` does not."""
-        items = tuple((Counter(self.items) - Counter(other.items)).elements())
-        return Reward(max(self.coins - other.coins, ZERO), max(self.xp - other.xp, ZERO), items)
+        return Reward(
+            max(self.coins - other.coins, ZERO),
+            max(self.xp - other.xp, ZERO),
+            self.items and tuple((Counter(self.items) - Counter(other.items)).elements()),
+            self.cash and by_currency([*(each.worth(-each.amount) for each in other.cash), *self.cash]),
+            self.goods and _counts(self.goods, other.goods, -1),
+            self.vouchers and _counts(self.vouchers, other.vouchers, -1),
+        )
 
 
 class Prize(Struct, frozen=True):
@@ -54,6 +129,9 @@ class Prize(Struct, frozen=True):
     reward: Reward
     named_by_reward: bool = False
     claim_fields: tuple[ClaimField, ...] = ()
+
+    def name_for(self, won: Reward) -> str:
+        return str(won) if self.named_by_reward and won else self.name
 
 
 class Award(Struct, frozen=True, omit_defaults=True):
@@ -94,9 +172,7 @@ class PrizeList(Struct, frozen=True):
     @property
     def cost(self) -> Reward:
         """What one period pays when every place is taken and nobody ties."""
-        coins = sum(prize.reward.coins * (prize.last - prize.first + 1) for prize in self.prizes)
-        xp = sum(prize.reward.xp * (prize.last - prize.first + 1) for prize in self.prizes)
-        return Reward(Amount(coins), Amount(xp))
+        return sum((prize.reward * (prize.last - prize.first + 1) for prize in self.prizes), Reward())
 
     def award(self, place: int, tied: int = 1, tie_index: int = 0) -> Award | None:
         """The award of one of `tied` entrants who share `place`; `tie_index` 0 is the earliest of them."""
@@ -109,28 +185,32 @@ class PrizeList(Struct, frozen=True):
         ]
         if self.pools_everything:
             return self._share_of(pool, place, tied, tie_index) if pool else None
-        amounts = [each for each in pool if each[0].reward]
-        thing = _thing([each for each in pool if not each[0].reward], tie_index % sharers)
-        return combined(
-            self._share_of([(thing, 1)], place, tied, tie_index) if thing else None,
-            self._share_of(amounts, place, tied, tie_index) if amounts else None,
-        )
+        amounts = [each for each in pool if each[0].reward.amounts]
+        things = [each for each in pool if each[0].reward.things or not each[0].reward]
+        share = self._share_of(amounts, place, tied, tie_index) if amounts else None
+        if (thing := _thing(things, tie_index % sharers)) is None:
+            return share
+        reward, fields, index = thing.reward.things, thing.claim_fields, self.prizes.index(thing)
+        if share and share.prize_index == index:
+            reward, fields, share = reward + share.reward, share.claim_fields, None
+        return combined(Award(thing.name_for(reward), reward, place, index, tied, fields), share)
 
     def _share_of(self, pool: list[tuple[Prize, int]], place: int, tied: int, tie_index: int) -> Award | None:
         """`pool` holds rows, each with how many of its places the tie takes up."""
         sharers = tied if self.tie_policy is TiePolicy.SPLIT else 1
+        cash = by_currency(each for prize, places in pool for each in (prize.reward * places).cash)
         reward = Reward(
             _share([(prize.reward.coins, places) for prize, places in pool], sharers, tie_index),
             _share([(prize.reward.xp, places) for prize, places in pool], sharers, tie_index),
+            cash=by_currency(each.worth(_part(each.amount, each.unit, sharers, tie_index)) for each in cash),
         )
         if not reward and all(prize.reward for prize, _ in pool):
             return None
         best = min((prize for prize, _ in pool), key=lambda prize: prize.first)
-        name = str(reward) if best.named_by_reward and reward else best.name
         fields = merged_fields(prize.claim_fields for prize, _ in pool)
         if len(fields) > MOST_CLAIM_FIELDS and not self.pools_everything:
             fields = best.claim_fields
-        return Award(name, reward, place, self.prizes.index(best), tied, fields)
+        return Award(best.name_for(reward), reward, place, self.prizes.index(best), tied, fields)
 
 
 def combined(*wins: Award | None) -> Award | None:
@@ -158,5 +238,15 @@ def _thing(pool: list[tuple[Prize, int]], tie_index: int) -> Prize | None:
 def _share(amounts: list[tuple[Amount, int]], sharers: int, tie_index: int) -> Amount:
     """Whole amounts split into whole shares; what is left over goes to the earliest."""
     unit = SCALE if all(amount.is_whole for amount, _ in amounts) else 1
-    each, left_over = divmod(sum(amount * places for amount, places in amounts) // unit, sharers)
+    return _part(sum(amount * places for amount, places in amounts), unit, sharers, tie_index)
+
+
+def _part(total: int, unit: int, sharers: int, tie_index: int) -> Amount:
+    each, left_over = divmod(total // unit, sharers)
     return Amount((each + (tie_index < left_over)) * unit)
+
+
+def _counts(counts: Counts, others: Counts, sign: int = 1) -> Counts:
+    total = Counter(dict(counts))
+    total.update({name: sign * count for name, count in others})
+    return tuple(sorted((+total).items()))

@@ -47,7 +47,12 @@ FOR_KEYS = {
     f"GET {PERIOD}/payouts.csv": "leaderboard payouts",
     "GET /v1/payouts/<payoutId>": "leaderboard payouts",
     "POST /v1/payouts/<payoutId>/claim": "payouts",
+    "POST /v1/payouts/<payoutId>/deliver": "payouts",
     "POST /v1/payouts/<payoutId>/reclaim": "payouts",
+    "GET /v1/payouts": "payouts",
+    "POST /v1/voucher-pools": "payouts",
+    "GET /v1/voucher-pools": "payouts",
+    "DELETE /v1/voucher-pools/<name>/codes": "payouts",
     f"POST {PERIOD}/approve": "payouts",
     f"POST {PERIOD}/cancel": "payouts",
     f"POST {PERIOD}/corrections": "payouts",
@@ -122,13 +127,15 @@ class Community:
         api.events({"user": user, "value": 5, "id": SECRET}, {"user": user, "value": 5})
         board.post("/entries", {"entries": [{"user": user}]})
         board.finish()
-        board.correct(prizes=[prize(1, 50)], reason=SECRET)
+        board.correct(prizes=[prize(1, 50, item=SECRET)], reason=SECRET)
+        api.post("/v1/voucher-pools", {"name": "shop", "codes": [SECRET]})
         self._id = ObjectId(api.community)
         self._parameters = {
             "leaderboards/<id>": board.id,
             "webhooks/<id>": hook["_id"],
             "roles/<name>": role,
             "tags/<name>": tag,
+            "voucher-pools/<name>": "shop",
             "<period>": "all-time",
             "<user>": user,
             "<communityId>": api.community,
@@ -160,6 +167,7 @@ class Community:
         self._own_fields = {
             "POST /v1/events": {"events": [{"user": user, "metric": "points", "value": 1}]},
             "POST /v1/webhooks": {"url": webhook_url, "events": ["payout.paid"]},
+            "POST /v1/voucher-pools": {"name": "other", "codes": []},
             "PUT /v1/run-settings": {"externalValidator": True},
             f"POST {PERIOD}/cancel": {"users": [user]},
             f"PATCH {BOARD}": {"name": "Renamed", "slug": "renamed"},
@@ -172,7 +180,8 @@ class Community:
         for parameter, value in self._parameters.items():
             path = path.replace(parameter, re.sub("<.*>", str(value), parameter))
         body = None if method in ("GET", "DELETE") else self._body | self._own_fields.get(route, {})
-        return caller.send(method, f"{path}?communityId={self._id}", body)
+        state = "&state=awaiting-delivery" if path == "/v1/payouts" else ""
+        return caller.send(method, f"{path}?communityId={self._id}{state}", body)
 
     def stored(self):
         its_own = {"$or": [{"community": self._id}, {"_id": self._id}]}

@@ -20,6 +20,7 @@ class Forms(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.found, self._values, self._open, self._is_template = [], {}, None, False
+        self._by_id = {}
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
@@ -27,16 +28,17 @@ class Forms(HTMLParser):
         if tag == "template" or self._is_template:
             self._is_template = True
         elif tag == "form":
-            self._values = {}
+            self._values = self._by_id.setdefault(given["id"], {}) if "id" in given else {}
             if given.get("method") == "post":
                 self.found.append((given.get("action", ""), self._values))
         elif tag == "input" and (given.get("type") != "checkbox" or "checked" in given):
             default = "on" if "checked" in given else ""
-            self._values.setdefault(given["name"], []).append(given.get("value", default))
+            values = self._by_id.setdefault(given["form"], {}) if "form" in given else self._values
+            values.setdefault(given["name"], []).append(given.get("value", default))
         elif tag in ("select", "textarea"):
             self._open = (tag, self._values.setdefault(given["name"], []))
             self._open[1].append(None if tag == "select" else "")
-        elif tag == "option" and ("selected" in given or self._open[1][-1] is None):
+        elif tag == "option" and self._open and ("selected" in given or self._open[1][-1] is None):
             self._open[1][-1] = given["value"]
 
     def handle_data(self, data):

@@ -1,42 +1,41 @@
-"""What people do to payouts: approve, cancel, claim and reclaim."""
+"""What people do to payouts: approve, cancel and reclaim."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from bson import ObjectId
 
-from app.actions.payouts.payment import BATCH, sync_payouts, transfer
+from app.actions.payouts.payment import BATCH, sync_payouts, transfer, with_current_payouts
+from app.actions.payouts.vouchers import reclaim_codes
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
 from app.journal.outbox import announce
 from app.ledger.events import Cause
 from app.ledger.writing import append
 from app.results.archive_writer import superseded
-from app.results.payouts import Payout, find_payout, lock_period, save_payouts, unknown_payout
+from app.results.payouts import Payout, find_payout, lock_period, save_payouts
 from app.results.periods import Period
 from app.rules.payouts import UNPAID, Account, PayoutState
 from app.storage.clock import clock
-from app.storage.lanes import Transaction, in_lane
+from app.storage.lanes import Transaction
 from app.storage.transactions import transact
 
 
-def approve_payouts(actor: Actor, period: Period, revision: int | None = None) -> int:
-    """Release the held payouts of the revision that the approver has seen. Returns how many."""
+def approve_payouts(
+    actor: Actor, period: Period, revision: int | None = None, entrants: Sequence[str] | None = None
+) -> int:
+    """Release the held payouts of everyone, or of `entrants`, in the revision seen. Returns how many."""
     number = revision or period.require_archived()
+    only = {} if entrants is None else {"entrant__in": entrants}
 
     def some(is_first: bool) -> int:
         current = _at_revision(period.id, number)
-        held = _next_batch(current, state=PayoutState.HELD)
-        if is_first and (held or not current.is_approved):
-            current.update(is_approved=True)
-            audit(
-                actor,
-                "payouts.approve",
-                period.id,
-                leaderboard=period.board,
-                label=period.label,
-                revision=number,
-            )
+        held = _next_batch(current, state=PayoutState.HELD, **only)
+        if is_first and (held or not (only or current.is_approved)):
+            if not only:
+                current.update(is_approved=True)
+            details = {"leaderboard": period.board, "label": period.label, "revision": number}
+            audit(actor, "payouts.approve", period.id, **details, **({"users": entrants} if only else {}))
         return _change_all(actor, current, held, Account.approved, "approved")
 
     return _in_batches(period, some)
@@ -71,24 +70,6 @@ def cancel_payouts(
     return _in_batches(period, some)
 
 
-def claim_payout(
-    actor: Actor, reference: str, answers: Mapping[str, str], claimant: str | None = None
-) -> Payout:
-    """With a `claimant`, anyone else's payout answers as an unknown one does."""
-    found = find_payout(actor.community, reference)
-    if claimant and claimant != found.entrant:
-        raise unknown_payout(reference)
-
-    def work(txn: Transaction, period: Period, payout: Payout) -> None:
-        account = payout.account.claimed(answers)
-        if account != payout.account:
-            payout.record(account, "claimed", txn.now, actor.name)
-            save_payouts(period, [payout])
-            audit(actor, "payouts.claim", payout.id, user=payout.entrant)
-
-    return _change_one(found, work)
-
-
 def reclaim_payout(
     actor: Actor, reference: str, reason: str | None = None, revision: int | None = None
 ) -> Payout:
@@ -102,9 +83,10 @@ def reclaim_payout(
             raise ConflictError(
                 f"This payout is {payout.state}, with nothing to take back.", "PAYOUT_NOT_OVERPAID"
             )
+        payout.record(payout.account.reclaimed(), "reclaimed", txn.now, actor.name, reason)
         entry, notice = transfer(txn, period, payout, excess, Cause.RECLAIM)
         append(txn, [entry])
-        payout.record(payout.account.reclaimed(), "reclaimed", txn.now, actor.name, reason)
+        reclaim_codes(payout, excess)
         save_payouts(period, [payout])
         announce(actor.community, [notice])
         audit(
@@ -114,24 +96,23 @@ def reclaim_payout(
             user=payout.entrant,
             coins=excess.coins,
             xp=excess.xp,
-            items=excess.items,
+            items=excess.thing_names,
+            cash=list(map(str, excess.cash)),
             reason=reason,
         )
 
-    return _change_one(find_payout(actor.community, reference), work)
+    return change_payout(find_payout(actor.community, reference), work)
 
 
-def _change_one(found: Payout, work: Callable[[Transaction, Period, Payout], None]) -> Payout:
-    def locked(txn: Transaction) -> Payout:
-        period = lock_period(found.period)
-        if period.payouts_stale_since:
-            raise superseded(period)
+def change_payout(found: Payout, work: Callable[[Transaction, Period, Payout], None]) -> Payout:
+    """`work` is given the payout as it is in its transaction."""
+
+    def locked(txn: Transaction, period: Period) -> Payout:
         payout = find_payout(found.community, found.id)
         work(txn, period, payout)
         return payout
 
-    sync_payouts(found.period)
-    return in_lane(found.community, locked)
+    return with_current_payouts(found.community, found.period, locked)
 
 
 def _in_batches(period: Period, some: Callable[[bool], int]) -> int:

@@ -1,28 +1,32 @@
 """From a published revision to credited wallets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import TypeVar
 
 from bson import ObjectId
 
+from app.actions.payouts.vouchers import issue_codes
 from app.communities.members import Status, load_members
 from app.journal.outbox import Notice, announce
 from app.ledger.events import Cause, Event
 from app.ledger.writing import adjustment, append
 from app.results.archive import Revision, find_revision, rows_of, winning_rows
-from app.results.notices import wallet_moved
-from app.results.payouts import Payout, lock_period, save_payouts
+from app.results.archive_writer import superseded
+from app.results.notices import transferred
+from app.results.payouts import PAYOUT_LANE as PAYOUT_LANE
+from app.results.payouts import Payout, lock_period, payable, save_payouts
 from app.results.periods import Period
-from app.rules.payouts import PayoutState
+from app.results.shared_values import shared_fields
 from app.rules.prizes import Reward
 from app.standings.ranking import Row
 from app.storage.clock import clock
 from app.storage.documents import derived_id
 from app.storage.lanes import Transaction, in_lane
 
+T = TypeVar("T")
+
 BATCH = 250
-PAYOUT_LANE = 0
-"""Payouts are made and members erased in this lane alone, so that no erased member is given one."""
 
 
 def pay_period(community: ObjectId, period_id: ObjectId) -> None:
@@ -53,6 +57,20 @@ def sync_payouts(period_id: ObjectId) -> None:
         in_lane(period.community, partial(work, period_id=period_id), PAYOUT_LANE)
 
 
+def with_current_payouts(
+    community: ObjectId, period_id: ObjectId, work: Callable[[Transaction, Period], T]
+) -> T:
+    """Run `work` in a transaction in which the period's payouts follow its latest revision."""
+
+    def locked(txn: Transaction) -> T:
+        if (period := lock_period(period_id)).payouts_stale_since:
+            raise superseded(period)
+        return work(txn, period)
+
+    sync_payouts(period_id)
+    return in_lane(community, locked)
+
+
 def revised_payouts(
     period: Period, revision: Revision, entrants: Sequence[str], rows: Mapping[str, Row]
 ) -> list[tuple[Payout, bool]]:
@@ -60,12 +78,14 @@ def revised_payouts(
     stored = Payout.each(community=period.community, period=period.id, entrant__in=entrants)
     known = {payout.entrant: payout for payout in stored}
     members, now = load_members(period.community, entrants), clock.now()
+    shared = shared_fields(revision, entrants) if period.claim_terms.unique_fields else {}
 
     def revised(entrant: str) -> tuple[Payout, bool]:
         payout, row = known.get(entrant) or _blank_payout(period, entrant), rows.get(entrant)
         payout.revision, payout.rank = revision.number or 0, row.rank if row else None
         payout.position = row.position if row else revision.entrants
         account = payout.account.awarded(row.award if row else None, period.is_approved)
+        account = account.sharing(shared.get(entrant, ()))
         if members[entrant].status is Status.DELETED:
             account = account.erased()
         if is_changed := account != payout.account:
@@ -79,11 +99,15 @@ def revised_payouts(
 def transfer(
     txn: Transaction, period: Period, payout: Payout, reward: Reward, cause: Cause
 ) -> tuple[Event, Notice]:
-    """A wallet entry and its webhook. Its key allows one credit and one reclaim for each revision."""
-    key = f"{cause}/{payout.period}/{payout.entrant}/{payout.revision}"
+    """A wallet entry and its webhook, for what the payout has just recorded.
+
+    Its key allows one credit, one delivery and one reclaim for each revision.
+    """
+    step = "delivery" if cause is Cause.PRIZE and reward.for_delivery else cause
+    key = f"{step}/{payout.period}/{payout.entrant}/{payout.revision}"
     delta = reward if cause is Cause.PRIZE else -reward
     entry = adjustment(txn, payout.entrant, delta, cause, payout.id, key)
-    return entry, wallet_moved(period, entry, payout.account.prize_name, reward.items)
+    return entry, transferred(period, entry, reward, payout.account)
 
 
 def _sync_some(period: Period) -> None:
@@ -121,12 +145,14 @@ def _blank_payout(period: Period, entrant: str) -> Payout:
 
 
 def _credit_some(txn: Transaction, period: Period) -> int:
-    """The credits and the payouts' states commit together."""
-    payouts = Payout.some(0, BATCH, state=PayoutState.PENDING, community=txn.community, period=period.id)
-    transfers = [transfer(txn, period, each, each.account.shortfall, Cause.PRIZE) for each in payouts]
-    for payout in payouts:
+    """The credits, the codes and the payouts' states commit together. The best ranks get codes first."""
+    payouts = Payout.some(0, BATCH, "position", community=txn.community, period=period.id, __raw__=payable())
+    transfers = []
+    for payout in issue_codes(period, payouts):
+        due = payout.account.to_credit
         payout.record(payout.account.paid(), "paid", txn.now)
+        transfers.append(transfer(txn, period, payout, due, Cause.PRIZE))
     append(txn, [entry for entry, _ in transfers])
-    save_payouts(period, payouts)
     announce(txn.community, [notice for _, notice in transfers])
+    save_payouts(period, payouts)
     return len(payouts)

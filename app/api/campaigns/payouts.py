@@ -1,4 +1,4 @@
-"""Payouts: listing, approving, cancelling, claiming and reclaiming."""
+"""Payouts: listing, approving, cancelling, claiming, delivering and reclaiming."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -8,8 +8,10 @@ from flask import Response
 from marshmallow import fields, validate
 from msgspec import structs
 
-from app.actions.payouts.decisions import approve_payouts, cancel_payouts, claim_payout, reclaim_payout
-from app.api.campaigns.access import actor, requires, viewer, visible_period
+from app.actions.payouts.claims import claim_payout
+from app.actions.payouts.decisions import approve_payouts, cancel_payouts, reclaim_payout
+from app.actions.payouts.delivery import LONGEST_REFERENCE, Receipt, deliver_payout
+from app.api.campaigns.access import actor, credential, requires, viewer, visible_period
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.corrections import reason
 from app.api.campaigns.schemas.payouts import PayoutSchema
@@ -20,7 +22,8 @@ from app.http.downloads import csv_download
 from app.http.fields import Choice, Identifier, Items, Schema, Text, Whole
 from app.queries.exports import payouts_csv
 from app.queries.masking import Person
-from app.results.payouts import Payout, find_payout, list_payouts, unknown_payout
+from app.results.payouts import Payout, find_payout, list_payouts, unknown_payout, vouchers_of
+from app.results.periods import Period
 from app.rules.exact_json import to_json
 from app.rules.payouts import PayoutState
 
@@ -38,13 +41,27 @@ class PayoutsQuery(PageQuery):
     state = Choice(PayoutState)
 
 
-class ApprovalSchema(Schema):
+class QueueQuery(PageQuery):
+    state = Choice(PayoutState, required=True)
+
+
+class DecisionSchema(Schema):
     revision = Whole(1, doc="Refuse this if the period has moved on from that revision.")
+
+
+class ApprovalSchema(DecisionSchema):
+    users = Items(Identifier(), 1_000, 1, doc="Only these members' payouts.")
+
+
+class ReceiptSchema(Schema):
+    reference = Text(
+        1, LONGEST_REFERENCE, doc="Such as a transfer's or a parcel's number. The winner sees it."
+    )
+    revision = Whole(1, doc="Refuse this if something else is owed than under that revision.")
 
 
 class CancellationSchema(ApprovalSchema):
     reason = reason()
-    users = Items(Identifier(), 1_000, 1, doc="Only these members' payouts.")
 
 
 class ClaimSchema(Schema):
@@ -58,7 +75,7 @@ class ClaimSchema(Schema):
     )
 
 
-class ReclaimSchema(ApprovalSchema):
+class ReclaimSchema(DecisionSchema):
     reason = reason(required=False)
 
 
@@ -98,7 +115,8 @@ def export_payouts(id: str, period: str) -> Response:
 @routes.replies(ApprovedSchema, "Approve payouts success.")
 def approve(body: dict[str, Any], id: str, period: str) -> dict[str, int]:
     """Release a period's held payouts"""
-    return {"approved": approve_payouts(actor(), visible_period(id, period)[1], body.get("revision"))}
+    _, found = visible_period(id, period)
+    return {"approved": approve_payouts(actor(), found, body.get("revision"), _entrants(found, body))}
 
 
 @routes.post(f"{OF_PERIOD}/cancel")
@@ -108,12 +126,19 @@ def approve(body: dict[str, Any], id: str, period: str) -> dict[str, int]:
 def cancel(body: dict[str, Any], id: str, period: str) -> dict[str, int]:
     """Cancel a period's unpaid payouts"""
     _, found = visible_period(id, period)
-    entrants = (
-        resolve_members(found.community, body["users"], "users", with_erased=True)
-        if "users" in body
-        else None
-    )
+    entrants = _entrants(found, body)
     return {"cancelled": cancel_payouts(actor(), found, body["reason"], entrants, body.get("revision"))}
+
+
+@routes.get("/payouts")
+@requires(Permission.PAYOUTS)
+@routes.query(QueueQuery)
+@routes.replies(PayoutSchema, "Read payouts success.", many=True)
+def get_queue(paging: Paging, state: PayoutState) -> Reply:
+    """List the payouts of every leaderboard that are in one state, such as `awaiting-delivery`"""
+    where = {"state": state, "community": viewer().community}
+    payouts = Payout.some(paging.offset, paging.limit, "period", "position", "id", **where)
+    return paging.reply(presented_payouts(payouts), Payout.how_many(**where))
 
 
 @routes.get("/payouts/<payoutId>")
@@ -139,6 +164,15 @@ def claim(body: dict[str, Any], payoutId: str) -> dict[str, object]:
     )[0]
 
 
+@routes.post("/payouts/<payoutId>/deliver")
+@requires(Permission.PAYOUTS)
+@routes.body(ReceiptSchema, required=False)
+@routes.replies(PayoutSchema, "Deliver payout success.")
+def deliver(body: dict[str, Any], payoutId: str) -> dict[str, object]:
+    """Record that its cash and items have been sent"""
+    return presented_payouts([deliver_payout(actor(), payoutId, Receipt(**body))])[0]
+
+
 @routes.post("/payouts/<payoutId>/reclaim")
 @requires(Permission.PAYOUTS)
 @routes.body(ReclaimSchema, required=False)
@@ -148,10 +182,18 @@ def reclaim(body: dict[str, Any], payoutId: str) -> dict[str, object]:
     return presented_payouts([reclaim_payout(actor(), payoutId, **body)])[0]
 
 
+def _entrants(period: Period, body: dict[str, Any]) -> Sequence[str] | None:
+    if "users" not in body:
+        return None
+    return resolve_members(period.community, body["users"], "users", with_erased=True)
+
+
 def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
     """Who acted, and the reasons that they noted, are for keys alone."""
     members = load_members(viewer().community, (payout.entrant for payout in payouts))
     sees_all = viewer().sees_all
+    # A member is only ever given their own payouts.
+    vouchers = vouchers_of(payouts, with_codes=not sees_all or Permission.PAYOUTS in credential().permissions)
 
     def presented(payout: Payout) -> dict[str, object]:
         account, answers = payout.account, dict(payout.account.answers)
@@ -164,8 +206,14 @@ def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
             "prizeName": account.prize_name,
             "coins": account.owed.coins,
             "xp": account.owed.xp,
-            "items": account.owed.items,
+            "cash": account.owed.cash,
+            "items": account.owed.item_names,
+            "vouchers": vouchers[payout.id],
             "credited": account.credited,
+            "toDeliver": account.to_deliver if payout.state is PayoutState.AWAITING_DELIVERY else None,
+            "claimBy": payout.claim_by,
+            "awaitsVouchers": payout.empty_pool is not None,
+            **({"sharedFields": account.shared_fields} if sees_all else {}),
             "claimFields": [
                 {
                     "name": each.name,

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from app.rules.calendar import Zone
+from app.rules.cash import Cash
 from app.rules.numbers import Amount
+from app.rules.prizes import Reward
 
 UTC = Zone()
 MINUS = "\N{MINUS SIGN}"
@@ -20,6 +22,16 @@ def figure(number: Amount | int, places: int = 0) -> str:
 def decimals(numbers: Iterable[Amount | int]) -> int:
     """How many places a column of figures needs for its points to line up."""
     return max((len(str(number).partition(".")[2]) for number in numbers), default=0)
+
+
+def money(cash: Cash) -> str:
+    return f"{figure(cash.amount, cash.decimals)} {cash.currency}"
+
+
+def worth(reward: Reward) -> str:
+    """Empty for nothing."""
+    wallet = (reward.coins and counted(reward.coins, "coin"), reward.xp and f"{figure(reward.xp)} XP")
+    return " + ".join([*map(money, reward.cash), *reward.thing_names, *(part for part in wallet if part)])
 
 
 def signed(number: Amount | int) -> str:
@@ -61,4 +73,4 @@ def relative(instant: datetime, now: datetime) -> str:
     return f"in {duration(instant - now)}" if instant > now else f"{duration(now - instant)} ago"
 
 
-FILTERS = (figure, decimals, signed, counted, ordinal, day, moment, duration, relative)
+FILTERS = (figure, decimals, money, worth, signed, counted, ordinal, day, moment, duration, relative)

@@ -10,8 +10,9 @@ from cachetools import LRUCache, cached
 from app.boards.board import Board
 from app.queries.masking import ShownRow, show
 from app.queries.periods import period_ranking
-from app.results.payouts import Payout
+from app.results.payouts import Payout, vouchers_of
 from app.results.periods import Period
+from app.results.vouchers import Code
 from app.rules.instants import MILLISECOND
 from app.rules.payouts import UNPAID, PayoutState
 from app.standings.ranking import Ranking, Row
@@ -32,10 +33,11 @@ class Podium(NamedTuple):
 class Win(NamedTuple):
     period: Period
     payout: Payout
+    codes: list[Code]
 
     @property
     def needs_claim(self) -> bool:
-        return bool(self.payout.account.unanswered)
+        return bool(self.payout.account.unanswered) and not self.payout.has_lapsed
 
     @property
     def settled_answers(self) -> set[str]:
@@ -68,11 +70,16 @@ def recent_podiums(visit: Visit) -> list[Podium]:
 
 
 def own_wins(visit: Visit) -> list[Win]:
-    """Every prize that waits for the visitor's details, and the latest of the others; newest first."""
+    """The visitor's vouchers and unpaid prizes, and the latest of the others; newest first."""
     payouts = {payout.period: payout for payout in visit.viewer.prizes(visit.board)}
     periods = Period.each("-start", id__in=list(payouts)) if payouts else ()
-    wins = [Win(period, payouts[period.id]) for period in periods]
-    return [win for index, win in enumerate(wins) if index < RECENT_WINS or win.needs_claim]
+    codes = vouchers_of(list(payouts.values()), with_codes=True)
+    wins = [Win(period, payout := payouts[period.id], codes[payout.id]) for period in periods]
+    return [
+        win
+        for index, win in enumerate(wins)
+        if index < RECENT_WINS or win.codes or win.payout.state in UNPAID
+    ]
 
 
 def neighbours(board: Board, period: Period, now: datetime) -> Neighbours:

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, request
 from marshmallow import fields
 from werkzeug.exceptions import UnsupportedMediaType
 
-from app.actions.payouts.decisions import claim_payout
+from app.actions.payouts.claims import claim_payout
 from app.http.bodies import json_body
 from app.http.fields import Text
 from app.http.parsing import load_field

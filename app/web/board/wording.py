@@ -5,15 +5,10 @@ from collections.abc import Iterable
 from app.results.periods import Period
 from app.rules.calendar import Span, Zone
 from app.rules.instants import FOREVER, MILLISECOND
-from app.rules.prizes import Award, Prize, Reward
-from app.web.base.wording import counted, day, decimals, figure, ordinal
+from app.rules.prizes import Award, Prize
+from app.web.base.wording import day, decimals, figure, ordinal, worth
 
 DASH = "\N{EN DASH}"
-
-
-def worth(reward: Reward) -> str:
-    parts = (reward.coins and counted(reward.coins, "coin"), reward.xp and f"{figure(reward.xp)} XP")
-    return " + ".join(part for part in parts if part)
 
 
 def prize_name(prize: Prize | Award) -> str:
@@ -48,4 +43,4 @@ def cell(value: object, padded_to: int | None = None) -> str:
     return figure(value, padded_to or 0)
 
 
-FILTERS = (worth, prize_name, places, days, column_decimals, cell)
+FILTERS = (prize_name, places, days, column_decimals, cell)

@@ -10,7 +10,7 @@ from app.rules.calendar import Calendar, Frequency, Zone
 from app.rules.instants import FOREVER, MILLISECOND
 from app.rules.prizes import Reward, TiePolicy
 from app.standings.ranking import Row
-from app.web.base.wording import counted, day, figure
+from app.web.base.wording import counted, day, worth
 
 KINDS = {Kind.CAMPAIGN: "Campaign", Kind.CONSOLE: "Console", Kind.GAME: "Game", Kind.RUN: "Runs"}
 TIME_FILTERS = {
@@ -28,8 +28,8 @@ TIE_POLICIES = {
 TONES = {
     **dict.fromkeys(("live", "open", "paid", "active", "delivered"), "good"),
     **dict.fromkeys(("building", "not-started", "pending", "awaiting-claim"), "info"),
-    **dict.fromkeys(("closing", "held", "disabled", "retrying"), "warn"),
-    **dict.fromkeys(("overdue", "overpaid", "suspended", "failed", "failing"), "bad"),
+    **dict.fromkeys(("closing", "held", "awaiting-delivery", "low", "disabled", "retrying"), "warn"),
+    **dict.fromkeys(("overdue", "overpaid", "suspended", "failed", "failing", "empty"), "bad"),
 }
 
 _UNITS = {
@@ -55,8 +55,7 @@ def sentence_case(name: str) -> str:
 
 
 def reward(amounts: Reward) -> str:
-    parts = ((amounts.coins, counted(amounts.coins, "coin")), (amounts.xp, f"{figure(amounts.xp)} XP"))
-    return " + ".join([*amounts.items, *(text for amount, text in parts if amount)]) or "no coins or XP"
+    return worth(amounts) or "no coins or XP"
 
 
 def player_name(board: Board, row: Row) -> str | None:

@@ -2,23 +2,27 @@
 
 from flask import Blueprint, Response, request
 
+from app.actions.payouts.claims import claim_payout
 from app.actions.payouts.decisions import approve_payouts, cancel_payouts, reclaim_payout
-from app.errors import ConflictError
-from app.http.fields import Choice, QueryWhole
+from app.actions.payouts.delivery import deliver_payout
+from app.errors import ConflictError, InvalidError
+from app.http.fields import Choice, QueryWhole, Text
 from app.http.parsing import load_field
 from app.queries.attention import UNSETTLED, periods_with_payouts
 from app.results.payouts import Payout, find_payout
 from app.results.periods import Period
 from app.rules.payouts import PayoutState
 from app.web.base.wording import counted
-from app.web.staff.forms import posted_reason
+from app.web.staff.forms import Form, posted_reason, tidy
 from app.web.staff.lookups import boards_of, period_of
-from app.web.staff.pages import done, link, render
+from app.web.staff.pages import done, link, render, see_other
+from app.web.staff.parcels import receipt_of
 from app.web.staff.queries import Paging, asked
 from app.web.staff.sessions import actor, community
 
 routes = Blueprint("payouts", __name__)
 
+ANSWER = Text(0, 2_000, multiline=True)
 _OF_PERIOD = "/boards/<board_id>/periods/<period_id>"
 
 
@@ -27,6 +31,8 @@ def waiting() -> Response:
     queues = {state: periods_with_payouts(community(), state) for state in UNSETTLED}
     first_waiting = next((state for state in UNSETTLED if queues[state]), PayoutState.HELD)
     state, paging = asked("state", Choice(UNSETTLED)) or first_waiting, Paging()
+    if state is PayoutState.AWAITING_DELIVERY:
+        return see_other(link("parcels.show"))
     rows = paging.of(queues[state])
     return render(
         "payouts.html",
@@ -43,6 +49,42 @@ def waiting() -> Response:
 def approve(board_id: str, period_id: str) -> Response:
     _, period = period_of(board_id, period_id)
     return _back_to(period, f"Approved {counted(approve_payouts(actor(), period, _seen()), 'payout')}.")
+
+
+@routes.post("/payouts/<payout_id>/approve")
+def approve_one(payout_id: str) -> Response:
+    payout = find_payout(community(), payout_id)
+    period = _period_paying(payout)
+    if approve_payouts(actor(), period, _seen(), [payout.entrant]):
+        return _back_to(period, "The payout is approved.")
+    raise ConflictError("Nothing was approved, because this payout is not held any more.")
+
+
+@routes.post("/payouts/<payout_id>/claim")
+def edit_claim(payout_id: str) -> Response:
+    """Only what was changed is sent on, so that it undoes nothing that the winner has changed meanwhile."""
+    payout, form = find_payout(community(), payout_id), Form(request.form)
+    rows = zip(*(form.ticked(name) for name in ("field", "shown", "answer")), strict=False)
+    changes = {
+        load_field("A question", Text(1, 100), name): load_field("An answer", ANSWER, tidy(answer))
+        for name, shown, answer in rows
+        if tidy(answer) != tidy(shown)
+    }
+    if not changes:
+        raise InvalidError("Nothing was saved, because no answer was changed.")
+    payout = claim_payout(actor(), payout_id, changes)
+    if form.text("from") == "queue":
+        return done(link("parcels.show"), "The details are saved.")
+    return _back_to(_period_paying(payout), "The details are saved.")
+
+
+@routes.post("/payouts/<payout_id>/deliver")
+def deliver(payout_id: str) -> Response:
+    period = _period_paying(find_payout(community(), payout_id))
+    deliver_payout(
+        actor(), payout_id, receipt_of(request.form.get("reference", ""), request.form.get("revision", ""))
+    )
+    return _back_to(period, "The prize is marked as delivered.")
 
 
 @routes.post(f"{_OF_PERIOD}/cancel")

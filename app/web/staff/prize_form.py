@@ -1,6 +1,7 @@
 """Prize rows in a form. A row keeps whatever its cells do not show, or were not changed in."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple, TypeVar
 
 from marshmallow import fields
@@ -8,6 +9,7 @@ from msgspec import structs
 
 from app.boards.prize_rows import LAST_POSITION, MOST_PRIZE_ROWS, PrizeRow
 from app.http.fields import QueryWhole, Text
+from app.rules.cash import Cash
 from app.rules.exact_json import JsonText, from_json, to_json
 from app.rules.numbers import ZERO
 from app.rules.prizes import Prize
@@ -28,6 +30,10 @@ class Cells(NamedTuple):
     name: str = ""
     coins: str = ""
     xp: str = ""
+    cash: str = ""
+    currency: str = ""
+    item: str = ""
+    pool: str = ""
     asks: str = ""
 
 
@@ -43,7 +49,7 @@ def as_values(rows: Sequence[PrizeRow]) -> Iterator[tuple[str, str]]:
 def cells_in(form: Form) -> list[Cells]:
     """Without the rows that were left empty."""
     columns = (map(tidy, form.ticked(f"prize_{name}")) for name in Cells._fields)
-    return [Cells(*texts) for texts in zip(*columns, strict=False) if any(texts[1:])]
+    return [Cells(*texts) for texts in zip_longest(*columns, fillvalue="") if any(texts[1:])]
 
 
 def read_prizes(form: Form, stored: Sequence[PrizeRow]) -> tuple[PrizeRow, ...]:
@@ -69,6 +75,9 @@ def row_of(prize: Prize) -> PrizeRow:
         named_by_reward=prize.named_by_reward,
         coins=prize.reward.coins,
         xp=prize.reward.xp,
+        cash=next(iter(prize.reward.cash), None),
+        item=next(iter(prize.reward.item_names), None),
+        voucher_pool=next(iter(prize.reward.voucher_pools), None),
         custom_fields=to_json(asked),
     )
     return _placed(row, prize.first, prize.last)
@@ -83,6 +92,10 @@ def _cells(index: int, row: PrizeRow) -> Cells:
         name="" if row.named_by_reward else tidy(row.name),
         coins=str(row.coins) if row.coins else "",
         xp=str(row.xp) if row.xp else "",
+        cash=row.cash.digits if row.cash else "",
+        currency=row.cash.currency if row.cash else "",
+        item=tidy(row.item or ""),
+        pool=row.voucher_pool or "",
         asks=tidy("\n".join(field.name for field in prize.claim_fields)),
     )
 
@@ -102,10 +115,19 @@ def _edited(form: Form, key: str, cells: Cells, row: PrizeRow, shown: Cells) -> 
     if cells.asks != shown.asks:
         asked = _custom_fields(form, f"{key}-asks", cells.asks, row.custom_fields)
         row = structs.replace(row, custom_fields=asked)
-    coins, xp = (read(cell, _AMOUNT, "An amount") or ZERO for cell in ("coins", "xp"))
-    if not (coins or xp or cells.name or row.name):
-        form.errors.setdefault(f"{key}-coins", "Give this prize a name, coins or XP.")
-    return structs.replace(row, coins=coins, xp=xp)
+    coins, xp, cash = (read(cell, _AMOUNT, "An amount") or ZERO for cell in ("coins", "xp", "cash"))
+    if (cells.cash, cells.currency) != (shown.cash, shown.currency):
+        if cash and not cells.currency:
+            form.errors[f"{key}-currency"] = "Say which currency the cash is in."
+        row = structs.replace(
+            row, cash=Cash.of(cash, read("currency", _NAME, "The currency") or "") if cash else None
+        )
+    if cells.item != shown.item:
+        row = structs.replace(row, item=read("item", _NAME, "The item"))
+    row = structs.replace(row, coins=coins, xp=xp, voucher_pool=read("pool", _NAME, "The pool"))
+    if not (row.reward or cells.name or row.name):
+        form.errors.setdefault(f"{key}-coins", "Give this prize a name or a reward.")
+    return row
 
 
 def _placed(row: PrizeRow, first: int | None, last: int | None) -> PrizeRow:

@@ -18,11 +18,13 @@ from app.web.staff import (
     members,
     metrics,
     overview,
+    parcels,
     payouts,
     periods,
     profiles,
     runs,
     settings,
+    vouchers,
     webhooks,
 )
 from app.web.staff.pages import link, render, see_other
@@ -35,6 +37,8 @@ GUARDED = (
     periods,
     corrections,
     payouts,
+    parcels,
+    vouchers,
     members,
     profiles,
     events,

@@ -3,7 +3,7 @@
 from marshmallow import fields
 
 from app.api.campaigns.schemas.members import PersonSchema
-from app.api.campaigns.schemas.prizes import GivenSchema
+from app.api.campaigns.schemas.prizes import CashSchema, GivenSchema, VoucherSchema
 from app.http.fields import Choice, Instant, Number, Schema
 from app.rules.payouts import Hold, PayoutState
 
@@ -24,6 +24,7 @@ class HappeningSchema(Schema):
     credited = fields.Nested(GivenSchema, required=True)
     by = fields.String(allow_none=True)
     reason = fields.String(allow_none=True)
+    reference = fields.String(allow_none=True)
 
 
 class PayoutSchema(Schema):
@@ -35,10 +36,22 @@ class PayoutSchema(Schema):
     prizeName = fields.String(required=True, allow_none=True)
     coins = Number(required=True, doc="Owed under the latest revision.")
     xp = Number(required=True)
+    cash = fields.List(fields.Nested(CashSchema), required=True)
     items = fields.List(fields.String(), required=True)
-    credited = fields.Nested(GivenSchema, required=True)
+    vouchers = fields.List(fields.Nested(VoucherSchema), required=True)
+    credited = fields.Nested(GivenSchema, required=True, metadata={"description": "All that has been given."})
+    toDeliver = fields.Nested(
+        GivenSchema, required=True, allow_none=True, metadata={"description": "While it awaits delivery."}
+    )
+    claimBy = Instant(required=True, allow_none=True, doc="While it awaits a claim that has a deadline.")
     claimFields = fields.List(fields.Nested(ClaimFieldSchema), required=True)
     state = Choice(PayoutState, required=True)
     holdReason = Choice(Hold, required=True, allow_none=True, doc="Why it is held; for API keys only.")
+    sharedFields = fields.List(
+        fields.String(), metadata={"description": "Whose value someone else has too; for API keys only."}
+    )
+    awaitsVouchers = fields.Boolean(
+        required=True, metadata={"description": "It is pending until a pool is filled."}
+    )
     revision = fields.Integer(required=True)
     history = fields.List(fields.Nested(HappeningSchema), required=True)

@@ -5,7 +5,24 @@ from typing import Any
 from marshmallow import fields, post_dump, post_load
 
 from app.boards.prize_rows import LAST_POSITION, MOST_PRIZE_ROWS, PrizeRow
-from app.http.fields import Flag, FreeForm, Items, Number, Object, Schema, Text, Whole
+from app.http.fields import Choice, Flag, FreeForm, Items, Number, Object, Schema, Text, Whole
+from app.results.vouchers import POOL_NAME
+from app.rules.cash import Cash
+from app.rules.claims import LONGEST_CLAIM_MINUTES, MOST_UNIQUE_FIELDS, Unclaimed
+from app.rules.prizes import Reward
+
+
+def pool_name(**options: Any) -> Text:
+    return Text(1, 100, pattern=POOL_NAME, **options)
+
+
+class CashSchema(Schema):
+    amount = Number(required=True)
+    currency = Text(1, 20, required=True, doc="An ISO 4217 code, such as USD.")
+
+    @post_load
+    def typed(self, cash: dict[str, Any], **_: object) -> Cash:
+        return Cash.of(**cash)
 
 
 class CustomFieldSchema(Schema):
@@ -14,9 +31,19 @@ class CustomFieldSchema(Schema):
     isRequired = Flag()
 
 
-class PrizeRowSchema(Schema):
+class RewardRowSchema(Schema):
     read_only = ("_id",)
 
+    cash = Object(CashSchema, allow_none=True)
+    item = Text(1, 200, allow_none=True, doc="A thing that staff send, and mark as delivered.")
+    voucher_pool = pool_name(data_key="voucherPool", allow_none=True, doc="Gives one code from this pool.")
+
+    @post_dump
+    def as_sent(self, row: dict[str, Any], **_: object) -> dict[str, Any]:
+        return {key: value for key, value in row.items() if value is not None}
+
+
+class PrizeRowSchema(RewardRowSchema):
     is_range = Flag(data_key="isRange", required=True)
     position = Whole(0, LAST_POSITION, allow_none=True)
     position_from = Whole(0, LAST_POSITION, data_key="positionFrom", allow_none=True)
@@ -33,10 +60,6 @@ class PrizeRowSchema(Schema):
     def typed(self, row: dict[str, Any], **_: object) -> PrizeRow:
         return PrizeRow(**row)
 
-    @post_dump
-    def as_sent(self, row: dict[str, Any], **_: object) -> dict[str, Any]:
-        return {key: value for key, value in row.items() if value is not None}
-
 
 def prize_rows() -> Items:
     return Items(Object(PrizeRowSchema), MOST_PRIZE_ROWS)
@@ -46,6 +69,16 @@ class PrizeSettings(Schema):
     enablePrizePool = Flag()
     prizes = prize_rows()
     requirePrizeApproval = Flag(allow_none=True)
+    claimWithinMinutes = Whole(
+        1, LONGEST_CLAIM_MINUTES, allow_none=True, doc="From when a payout comes to await its claim."
+    )
+    unclaimedPrizes = Choice(Unclaimed, allow_none=True)
+    holdWinnersSharing = Items(
+        Text(1, 100),
+        MOST_UNIQUE_FIELDS,
+        allow_none=True,
+        doc="Keys of user fields, and names of custom fields.",
+    )
 
 
 class RewardSchema(Schema):
@@ -53,24 +86,43 @@ class RewardSchema(Schema):
     xp = Number(required=True)
 
 
-class GivenSchema(RewardSchema):
-    items = fields.List(fields.String(), metadata={"description": "Left out if there are none."})
+class VoucherSchema(Schema):
+    pool = fields.String(required=True)
+    code = fields.String(
+        allow_none=True, metadata={"description": "Once issued, for its winner and keys with `payouts`."}
+    )
+
+
+class TotalSchema(RewardSchema):
+    """Empty lists are left out."""
+
+    cash = fields.List(fields.Nested(CashSchema))
 
     @post_dump
-    def _omit_no_items(self, given: dict[str, object], **_: object) -> dict[str, object]:
+    def _omit_empty(self, given: dict[str, object], **_: object) -> dict[str, object]:
         return {name: value for name, value in given.items() if value != []}
 
 
-class AwardSchema(Schema):
+class GivenSchema(TotalSchema):
+    """Empty lists are left out."""
+
+    items = fields.List(fields.String(), attribute="item_names")
+    vouchers = fields.List(fields.Nested(VoucherSchema))
+
+    def get_attribute(self, obj: Any, attr: str, default: Any) -> Any:
+        """A prize or an award reads as its reward, for what it does not have itself."""
+        reward: Reward = getattr(obj, "reward", obj)
+        if attr == "vouchers":
+            return [{"pool": pool} for pool in reward.voucher_pools]
+        return getattr(reward if hasattr(reward, attr) else obj, attr, default)
+
+
+class AwardSchema(GivenSchema):
     name = fields.String(data_key="prizeName", required=True)
-    coins = Number(attribute="reward.coins", required=True)
-    xp = Number(attribute="reward.xp", required=True)
     place = fields.Integer(required=True, metadata={"description": "Among those who may win."})
 
 
-class PrizeRowUsedSchema(Schema):
+class PrizeRowUsedSchema(GivenSchema):
     first = fields.Integer(data_key="positionFrom", required=True)
     last = fields.Integer(data_key="positionTo", required=True)
     name = fields.String(data_key="prizeName", required=True)
-    coins = Number(attribute="reward.coins", required=True)
-    xp = Number(attribute="reward.xp", required=True)

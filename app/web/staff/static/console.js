@@ -14,6 +14,10 @@ const clicks = {
     button.textContent = "Copied";
   },
 
+  "[data-tick-all]": ({ checked, dataset }) => {
+    for (const box of document.getElementsByName(dataset.tickAll)) box.checked = checked;
+  },
+
   "[data-add-prize]": () => {
     const rows = document.querySelector(".prize-rows");
     const cell = (name) => rows.lastElementChild?.querySelector(`[name=prize_${name}]`);

@@ -1,0 +1,73 @@
+"""The one queue of cash and goods that staff must send."""
+
+from collections.abc import Mapping
+
+from flask import Blueprint, Response, request
+
+from app.actions.payouts.delivery import LONGEST_REFERENCE, Receipt, deliver_payouts
+from app.errors import InvalidError
+from app.http.fields import QueryWhole, Text
+from app.http.parsing import load_field
+from app.queries.attention import unsettled_payouts
+from app.queries.deliveries import parcels, total_to_deliver
+from app.rules.payouts import PayoutState
+from app.web.base.wording import counted
+from app.web.staff.forms import Form
+from app.web.staff.pages import done, link, render
+from app.web.staff.queries import Paging
+from app.web.staff.sessions import actor, community
+from app.web.staff.wording import worded
+
+routes = Blueprint("parcels", __name__, url_prefix="/payouts/to-send")
+
+# The notice that lists them travels in a cookie.
+MOST_REFUSALS_LISTED = 5
+
+
+@routes.get("")
+def show() -> Response:
+    paging, counts = Paging(), unsettled_payouts(community())
+    return render(
+        "parcels.html",
+        counts=counts,
+        state=PayoutState.AWAITING_DELIVERY,
+        parcels=list(parcels(community(), paging.offset, paging.limit)),
+        due=total_to_deliver(community()),
+        paging=paging,
+    )
+
+
+@routes.post("")
+def mark() -> Response:
+    """A row counts if it is ticked or has a reference of its own."""
+    form = Form(request.form)
+    rows = zip(*(form.ticked(name) for name in ("payout", "reference", "seen")), strict=False)
+    receipts = {
+        payout: receipt_of(reference.strip() or form.text("common_reference"), seen)
+        for payout, reference, seen in rows
+        if reference.strip() or payout in form.ticked("sent")
+    }
+    if not receipts:
+        raise InvalidError("Tick the prizes that you have sent, or give their references.")
+    return _marked(receipts)
+
+
+def receipt_of(reference: str, revision: str) -> Receipt:
+    return Receipt(
+        load_field("A reference", Text(0, LONGEST_REFERENCE), reference.strip()) or None,
+        load_field("The revision", QueryWhole(1), revision),
+    )
+
+
+def _marked(receipts: Mapping[str, Receipt]) -> Response:
+    refused = deliver_payouts(actor(), receipts)
+    warnings = [
+        f"Payout {payout[:24]} was not marked. {worded(why)}"[:250] for payout, why in refused.items()
+    ]
+    if unlisted := warnings[MOST_REFUSALS_LISTED:]:
+        warnings[MOST_REFUSALS_LISTED:] = [f"{counted(len(unlisted), 'more payout')} could not be marked."]
+    return done(
+        link("parcels.show"),
+        f"Marked {counted(len(receipts) - len(refused), 'prize')} as delivered.",
+        warnings,
+    )
