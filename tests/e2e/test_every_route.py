@@ -169,6 +169,7 @@ class Community:
             "POST /v1/webhooks": {"url": webhook_url, "events": ["payout.paid"]},
             "POST /v1/voucher-pools": {"name": "other", "codes": []},
             "PUT /v1/run-settings": {"externalValidator": True},
+            f"POST {PERIOD}/approve": {"users": [user]},
             f"POST {PERIOD}/cancel": {"users": [user]},
             f"PATCH {BOARD}": {"name": "Renamed", "slug": "renamed"},
             "POST /v1/leaderboards": {"allowedRolesToRank": ["@all"], "allowedRolesToView": ["@all"]},

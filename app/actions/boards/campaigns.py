@@ -1,5 +1,6 @@
 """Creating, editing, ending and deleting campaigns."""
 
+from app.results.vouchers import check_pools
 from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
@@ -139,6 +140,7 @@ def _check_against_community(community: ObjectId, campaign: Campaign, board: Boa
                 raise InvalidError(
                     sentence, "UNKNOWN_METRIC", field=at, sent=metric, known=", ".join(BUILT_IN)
                 )
+    check_pools(community, (row.reward for row in campaign.prize_rows))
     if Group.how_many(community=community, id__in=list(campaign.groups)) < len(campaign.groups):
         raise unresolved("A role or tag that has just been deleted")
     others = {"id__ne": board.id} if board else {}

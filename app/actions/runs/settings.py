@@ -1,5 +1,6 @@
 """Turning a community's run boards on, and changing what it asks of runs."""
 
+from app.results.vouchers import check_pools
 import secrets
 
 from bson import ObjectId
@@ -19,6 +20,7 @@ NAMES = {Series.WEEKLY: "Weekly runs", Series.ALL_TIME: "All-time runs"}
 def save_run_settings(actor: Actor, settings: RunSettings) -> RunSettings:
     """Returns the settings that these replace. A week that has ended keeps its prizes."""
     prizes = PrizeList(prizes_of(settings.prize_rows))
+    check_pools(actor.community, (prize.reward for prize in prizes.prizes))
 
     def work(changing: Change) -> RunSettings:
         setup = RunSetup.first(id=actor.community) or _turn_on(changing)

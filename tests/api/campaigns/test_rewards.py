@@ -108,6 +108,7 @@ def test_a_split_tie_divides_cash_to_the_cent_and_gives_things_to_the_earliest(a
         ({"cash": {"amount": 5, "currency": "USDT"}}, "prizes[0].cash.currency is USDT"),
         ({"cash": usd(Decimal("0.001"))}, "prizes[0].cash.amount is 0.001, which is finer than 0.01 USD"),
         ({"cash": {"amount": Decimal("1.5"), "currency": "JPY"}}, "finer than 1 JPY"),
+        ({"voucherPool": "Shop"}, "prizes[0].voucherPool is Shop, but no voucher pool"),
         ({"cash": usd(-1)}, "prizes[0].cash.amount must be above 0"),
     ],
 )
