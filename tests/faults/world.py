@@ -29,7 +29,12 @@ class World:
         api.post("/v1/tags", {"name": "spare"})
         api.field("spare")
         self._ended = api.board(**paying(100, 50))
-        unclaimed = api.board(**paying(prize(1, 50, customFields=[{"name": "size", "isRequired": True}])))
+        unclaimed = api.board(
+            **paying(
+                prize(1, 50, customFields=[{"name": "size", "isRequired": True}]), prize(2, 0, item="Mug")
+            )
+        )
+        api.post("/v1/voucher-pools", {"name": "spare", "codes": ["CODE-1"]})
         self._live = api.board(**paying(10), allowedTimeFilters=["daily"])
         self._live.post("/entries", {"entries": [{"user": "cy"}]})
         self._ended.post("/end")
@@ -37,6 +42,7 @@ class World:
         run_jobs_but_deliveries()
         self._ended.correct(disqualify=["ann"])
         self._overpaid, self._unclaimed = (each.payouts()["ann"]["_id"] for each in (self._ended, unclaimed))
+        self._unsent = unclaimed.payouts()["bob"]["_id"]
         self._console, self._game = Console.of_new_staff(api), Game.of_owner(api)
         self._console.board("top").submit("ann", 1)
         self._game.define(board("top"))
@@ -70,7 +76,10 @@ class World:
             "field": "spare" if method == "DELETE" else "points",
             "metric": "points",
             "period": "all-time",
-            "payoutId": self._overpaid if path.endswith("reclaim") else self._unclaimed,
+            "payoutId": {"reclaim": self._overpaid, "deliver": self._unsent}.get(
+                path.rpartition("/")[2], self._unclaimed
+            ),
+            **({"state": "awaiting-delivery"} if path == "/v1/payouts" else {}),
             "eventId": self._event,
             "deliveryId": self._delivery,
             **({"name": "spare"} if method == "DELETE" else {}),
@@ -100,6 +109,7 @@ class World:
             "events": {"events": [{"user": "bob", "metric": "points", "value": 1}]},
             "entries": {"entries": [{"user": "bob"}]},
             "referrals": {"referrer": "ann", "referee": "cy"},
+            "voucher-pools": {"name": name, "codes": [name]},
             "void": reason,
             "cancel": reason,
             "corrections": reason,

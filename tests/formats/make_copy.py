@@ -21,6 +21,7 @@ from tests.support.console import Console
 from tests.support.contests import enter, trade, trading_board
 from tests.support.databases import empty_database, restore_at
 from tests.support.games import Game, board, entry
+from tests.support.prizes import act, cash_prize, fill
 from tests.support.receiver import receiving
 from tests.support.runs import Player, take_runs
 
@@ -37,6 +38,7 @@ def test_make_the_copy(api, time, configure, monkeypatch):
         reads = {api.token: campaign_with_a_history(api, time)}
     reads[api.token] += contest_with_entries(api)
     reads |= console_board(api) | game_board(api) | run_boards(api, time)
+    reads[api.token] += prizes_beside_coins(api)
     work_left_unfinished(api)
 
     path = Path(__file__).with_name(f"{FORMAT}.backup")
@@ -107,6 +109,18 @@ def contest_with_entries(api):
     for value, replace in ((5, False), (6, True)):
         api.events({"user": "ann", "metric": "profit", "value": value, "id": "revised", "replace": replace})
     return [f"/v1/leaderboards/trading{each}" for each in ("", "/standings", "/entries")]
+
+
+def prizes_beside_coins(api):
+    """Cash that was delivered, an item that was not, and a voucher."""
+    api.field("laps")
+    fill(api, "CODE-1", "CODE-2")
+    rows = paying(cash_prize(1, 500), prize(2, 0, item="Phone", voucherPool="Shop"))
+    board = api.board(name="Race", slug="race", rankingField="laps", startDate=f"{MONTH}-01", **rows)
+    api.events(*({"user": name, "metric": "laps", "value": laps} for name, laps in (("zed", 2), ("yan", 1))))
+    board.finish()
+    act(board, "zed", "deliver", reference="TR-1")
+    return ["/v1/voucher-pools", "/v1/leaderboards/race/periods/all-time/standings"]
 
 
 def console_board(api):

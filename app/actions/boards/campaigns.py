@@ -1,6 +1,5 @@
 """Creating, editing, ending and deleting campaigns."""
 
-from app.results.vouchers import check_pools
 from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from app.communities.fields import UserField
 from app.communities.groups import Group, unresolved
 from app.errors import ConflictError, Field, InvalidError, Message
 from app.journal.audit import Actor, audit, diff
+from app.results.vouchers import check_pools
 from app.rules.metrics import BUILT_IN
 from app.rules.prizes import PrizeList
 

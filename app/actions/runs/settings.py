@@ -1,6 +1,5 @@
 """Turning a community's run boards on, and changing what it asks of runs."""
 
-from app.results.vouchers import check_pools
 import secrets
 
 from bson import ObjectId
@@ -10,6 +9,7 @@ from app.boards.board import Board, Kind
 from app.boards.prize_rows import prizes_of
 from app.communities.community import Change, change
 from app.journal.audit import Actor, audit, diff
+from app.results.vouchers import check_pools
 from app.rules.prizes import PrizeList
 from app.runs.series import GRACE, Series
 from app.runs.settings import RunSettings, RunSetup

@@ -17,7 +17,19 @@ from app.api.campaigns.envelope import ErrorSchema, render_failure
 from app.http.surfaces import Surface, register_api
 
 DESCRIPTION = ("Laurel campaigns", "/openapi.json")
-MODULES = (leaderboards, entries, standings, periods, payouts, vouchers, events, members, wallets, community, webhooks)
+MODULES = (
+    leaderboards,
+    entries,
+    standings,
+    periods,
+    payouts,
+    vouchers,
+    events,
+    members,
+    wallets,
+    community,
+    webhooks,
+)
 
 
 def register(app: Flask) -> None:

@@ -108,7 +108,7 @@ def test_a_mistake_is_named_in_the_form_s_own_words_and_nothing_is_saved(api, ad
         ({"ranked": []}, "Tick at least one role or tag."),
         ({"image": "javascript:void(0)"}, "http or https"),
         ({"prize_coins": "5"}, "Say which place wins this prize."),
-        ({"prize_first": "1"}, "Give this prize a name, coins or XP."),
+        ({"prize_first": "1"}, "Give this prize a name or a reward."),
         (ONE_PRIZE | {"prize_coins": "1,000"}, "An amount must be a plain number"),
         (ONE_PRIZE | {"prize_coins": "9" * 20}, "below 10^19"),
         (ONE_PRIZE | {"prize_first": "3", "prize_last": "2"}, "Prize 1 runs backwards"),
