@@ -1,9 +1,10 @@
-"""Build the standings of new and edited boards, and finish refolds that a crash cut short."""
+"""Build the standings of new and edited boards, finish refreshes, and seat members of leagues."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
 
+from app.actions.periods.leagues import boards_with_waiting_members, seat_waiting_members
 from app.actions.standings.build import build_board
 from app.boards.board import Board
 from app.standings.refresh import PendingRefresh, refresh
@@ -19,6 +20,10 @@ def due(now: datetime) -> Iterator[Task]:
         yield Task(board["community"], f"build/{board['_id']}", partial(build_board, board["_id"]))
     for note in PendingRefresh.each(__raw__=wait_is_over("at", now - LEFT_BEHIND_AFTER, LEFT_BEHIND_AFTER)):
         yield Task(note.community, f"refresh/{note.id}", partial(refresh, note))
+    for league in boards_with_waiting_members():
+        yield Task(
+            league.community, f"seat/{league.id}", partial(seat_waiting_members, league.community, league.id)
+        )
 
 
 JOB = Job("build", due)

@@ -7,7 +7,9 @@ from functools import partial
 from bson import ObjectId
 
 from app.actions.periods.close import close_next_period
+from app.actions.periods.leagues import announce_moves
 from app.boards.board import Board
+from app.results.archive import Revision
 from app.runs.undecided import awaits_runs
 from app.storage.clock import clock
 from jobs.tasks import Job, Task
@@ -21,6 +23,8 @@ def due(now: datetime) -> Iterator[Task]:
     for board in Board.collection().find(ready, ["community"], sort=[("close_at", 1)]):
         community = board["community"]
         yield Task(community, f"close/{board['_id']}", partial(_close_one, community, board["_id"]))
+    for revision in Revision.each(moves_told__gte=0, number__gte=1):
+        yield Task(revision.community, f"moves/{revision.period}", partial(announce_moves, revision.period))
 
 
 def _close_one(community: ObjectId, board: ObjectId) -> bool:

@@ -144,6 +144,11 @@ class Board(Stored):
         return {*self.metrics, *(self.campaign.display.field_columns if self.campaign else ())}
 
     @cached_property
+    def has_divisions(self) -> bool:
+        """In any of its periods."""
+        return any(era.terms.divisions for era in (self.era, *self._past_eras))
+
+    @cached_property
     def looks_back(self) -> set[str]:
         """The metrics whose events may concern a later period than their own."""
         eras = [self.era, *(self._past_eras if self.frozen_until < self.era.since else ())]

@@ -8,11 +8,13 @@ from msgspec import Struct
 
 from app.boards.display import Display
 from app.boards.entries import CountFrom, EntryMode, EntryRules
-from app.boards.prize_rows import AwardRow, PrizeRow, prizes_of
+from app.boards.prize_rows import AwardRow, PrizeRow, check_tiers, prizes_of
+from app.boards.teams import TeamSettings
 from app.errors import Field, InvalidError
 from app.rules.audience import Audience, MemberSet
 from app.rules.calendar import LAST_MINUTE, Anchor, Calendar, Frequency, Zone
 from app.rules.claims import Unclaimed
+from app.rules.divisions import RANK, DivisionRules
 from app.rules.formulas import check_formula, formula
 from app.rules.measures import Measure, check_measures
 from app.rules.prizes import PrizeList, TiePolicy
@@ -72,6 +74,8 @@ class Campaign(Struct, frozen=True, kw_only=True):
     rank_order: RankOrder | None = None
     rank_zero: bool | None = None
     entry: EntryRules | None = None
+    teams: TeamSettings | None = None
+    divisions: DivisionRules | None = None
     display: Display = Display()
 
     @property
@@ -130,6 +134,8 @@ class Campaign(Struct, frozen=True, kw_only=True):
             qualify_when=self.qualify_when,
             needs_entry=needs_entry,
             counts_from_entry=needs_entry and self.entry_rules.count_from is CountFrom.JOIN,
+            teams=self.teams.rules(self.pays_prizes) if self.teams else None,
+            divisions=self.divisions,
         )
 
     @property
@@ -141,6 +147,18 @@ class Campaign(Struct, frozen=True, kw_only=True):
             return Ranked.NON_NEGATIVE if self.rank_zero else Ranked.POSITIVE
         takes_zero = bool(self.score_formula) if self.rank_zero is None else self.rank_zero
         return Ranked.ANY if takes_zero else Ranked.NON_ZERO
+
+    def _check_teams_and_divisions(self) -> None:
+        if self.teams and self.divisions:
+            raise InvalidError(
+                "{field} and {other} cannot go together.", field=Field("teams"), other=Field("divisions")
+            )
+        if self.teams:
+            self.teams.check()
+        if self.divisions:
+            self.divisions.check([*(each.name for each in self.measures or ()), SCORE, RANK], self.resets)
+        check_tiers(self.prize_rows, self.divisions)
+        check_tiers(self.teams.prize_rows if self.teams else (), None, Field("teams", "prizes"))
 
     def _check_scoring(self) -> None:
         names = check_measures(self.measures or ())
@@ -161,6 +179,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
     def check(self) -> None:
         """Refuse settings that contradict each other."""
         self._check_scoring()
+        self._check_teams_and_divisions()
         prizes_of(self.prize_rows, may_overlap=not self.pays_prizes)
         if self.display.top_only and self.display.top_limit < 1:
             raise InvalidError(

@@ -1,6 +1,6 @@
 """Entries: who has joined a board, when, and on which terms. An entry lasts through later periods."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
 
@@ -40,7 +40,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, kw_only=True):
     terms: ObjectId | None = None
     """The `TermsText` that they accepted."""
     team: ObjectId | None = None
-    group: str | None = None
+    division: str | None = None
     is_active: bool = False
     left_by_choice: bool = False
     history: tuple[tuple[datetime, "Entry"], ...] = ()
@@ -64,7 +64,7 @@ class EntryDocument(Stored):
     entered_at = DateTimeField(required=True)
     terms = ObjectIdField()
     team = ObjectIdField()
-    group = StringField()
+    division = StringField()
     is_active = BooleanField()
     left_by_choice = BooleanField()
     history = value_field(tuple[tuple[datetime, Entry], ...])
@@ -131,3 +131,15 @@ def keep_terms(community: ObjectId, board: ObjectId, text: str) -> ObjectId:
 
 def accepted_terms(entries: Iterable[Entry]) -> dict[ObjectId | None, str]:
     return {each.id: each.text for each in TermsText.each(id__in=list({e.terms for e in entries if e.terms}))}
+
+
+def team_entries(community: ObjectId, board: ObjectId) -> Iterator[Entry]:
+    """Those that have or had a team."""
+    query = {
+        "community": community,
+        "board": board,
+        "$or": [{"team": {"$exists": True}}, {"history": {"$exists": True}}],
+    }
+    with EntryDocument.collection().find(query, batch_size=5_000) as cursor:
+        for stored in cursor:
+            yield unpack(stored, Entry)

@@ -8,12 +8,14 @@ from msgspec import Struct
 from app.errors import Field, InvalidError
 from app.rules.cash import Cash
 from app.rules.claims import ClaimField
+from app.rules.divisions import DivisionRules
 from app.rules.exact_json import JsonText, from_json
 from app.rules.numbers import ZERO, Amount
 from app.rules.prizes import Prize, Reward
 
 MOST_PRIZE_ROWS = 1_000
 LAST_POSITION = 10_000_000
+_ROWS = Field("prize_rows")
 
 
 class RewardRow(Struct, frozen=True, kw_only=True):
@@ -54,11 +56,14 @@ class PrizeRow(RewardRow, frozen=True, kw_only=True):
     position_from: int | None = None
     position_to: int | None = None
     named_by_reward: bool = False
+    tier: str | None = None
 
     @property
     def prize(self) -> Prize:
         first, last = (self.position_from, self.position_to) if self.is_range else (self.position,) * 2
-        return Prize(first or 0, last or 0, self.name, self.reward, self.named_by_reward, self.claim_fields)
+        return Prize(
+            first or 0, last or 0, self.name, self.reward, self.named_by_reward, self.claim_fields, self.tier
+        )
 
     def check(self, at: Field) -> None:
         for name in ("position_from", "position_to") if self.is_range else ("position",):
@@ -72,20 +77,35 @@ class PrizeRow(RewardRow, frozen=True, kw_only=True):
         super().check(at)
 
 
-def prizes_of(rows: Sequence[PrizeRow], may_overlap: bool = False) -> tuple[Prize, ...]:
+def prizes_of(rows: Sequence[PrizeRow], may_overlap: bool = False, at: Field = _ROWS) -> tuple[Prize, ...]:
     for index, row in enumerate(rows):
-        row.check(Field("prize_rows", index))
+        row.check(Field(*at, index))
     prizes = tuple(row.prize for row in rows)
     by_place = sorted(enumerate(prizes), key=lambda numbered: numbered[1].first)
-    for (index, prize), (other_index, other) in pairwise(by_place):
-        if other.first <= prize.last and not may_overlap:
-            raise InvalidError(
-                "{field} and {other} overlap at position {position}; give each position one row.",
-                field=Field("prize_rows", index),
-                other=Field("prize_rows", other_index),
-                position=other.first,
-            )
+    for tier in dict.fromkeys(prize.tier for prize in prizes if not may_overlap):
+        for (index, prize), (other_index, other) in pairwise(
+            each for each in by_place if each[1].tier in (None, tier)
+        ):
+            if other.first <= prize.last:
+                raise InvalidError(
+                    "{field} and {other} overlap at position {position}; give each position one row.",
+                    field=Field(*at, index),
+                    other=Field(*at, other_index),
+                    position=other.first,
+                )
     return prizes
+
+
+def check_tiers(
+    prizes: Sequence[Prize | PrizeRow], divisions: DivisionRules | None, at: Field = _ROWS
+) -> None:
+    tiers = (divisions.tiers or divisions.names or ()) if divisions else ()
+    for index, prize in enumerate(prizes):
+        if prize.tier is not None and prize.tier not in tiers:
+            problem = (
+                f"must be one of {', '.join(tiers)}" if tiers else "needs groups that have tiers or names"
+            )
+            raise InvalidError("{field} {problem}.", field=Field(*at, index, "tier"), problem=problem)
 
 
 class AwardRow(RewardRow, frozen=True, kw_only=True):

@@ -50,7 +50,7 @@ def schedule_warnings(old: Board, board: Board, now: datetime) -> Iterator[Messa
         )
     elif now in was.span and after.has_ended(now) and kept:
         fate = "its payouts are held for approval" if board.holds_payouts(kept) else "pays without approval"
-        prizes = f", and {fate}" if kept.era.terms.prizes.prizes else ""
+        prizes = f", and {fate}" if kept.era.terms.has_prizes else ""
         yield Message(f"The new end has passed, so {kept.span.label} closes once its grace is over{prizes}.")
     elif now in was.span and after.has_ended(now):
         yield Message(
@@ -122,14 +122,18 @@ def _about_the_calendar(campaign: Campaign) -> Iterator[Message]:
 
 def _about_the_entry(campaign: Campaign) -> Iterator[Message]:
     rules = campaign.entry_rules
-    if rules.mode is EntryMode.AUTOMATIC and rules != EntryRules():
+    if (
+        rules.mode is EntryMode.AUTOMATIC
+        and rules != EntryRules()
+        and not (campaign.divisions and campaign.divisions.names)
+    ):
         sentence = "{field} is automatic, so all are ranked from the start whether or not they enter."
         yield Message(sentence, field=Field("entry", "mode"))
 
 
 def _about_the_prizes(campaign: Campaign) -> Iterator[Message]:
     calendar = campaign.calendar
-    if not campaign.prize_rows:
+    if not (campaign.prize_rows or (campaign.teams and campaign.teams.prize_rows)):
         return
     if not campaign.pays_prizes:
         yield Message(

@@ -31,6 +31,7 @@ class Topic(StrEnum):
     PAYOUT_PAID = "payout.paid"
     PAYOUT_RECLAIMED = "payout.reclaimed"
     VOUCHER_POOL_EMPTY = "voucher_pool.empty"
+    TIER_CHANGED = "member.tier_changed"
     RUN_PROVISIONAL = "run.provisional"
 
 

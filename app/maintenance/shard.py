@@ -16,6 +16,7 @@ from app.storage.connection import client, database, is_sharded
 # by their community's version, which is sound only if one shard commits them and the version at once.
 LARGE_COLLECTIONS = (
     "archive_rows",
+    "archive_teams",
     "audit",
     "deliveries",
     "entries",
@@ -26,9 +27,11 @@ LARGE_COLLECTIONS = (
     "members",
     "payouts",
     "runs",
+    "seats",
     "standings",
     "tallies",
     "vouchers",
+    "tier_fills",
     "wallets",
 )
 KEY = {"community": "hashed"}

@@ -17,14 +17,16 @@ from app.ledger.wallets import balances
 from app.maintenance.verify_payouts import code_problems, history_problems, pool_problems
 from app.maintenance.verify_runs import run_problems
 from app.queries.attention import PATIENCE
-from app.results.archive import Revision, archive_rows, revisions_of, rows_of, winning_rows
-from app.results.archive_writer import count_rows, ranked_rows
+from app.results.archive import Revision, archive_rows, archived_teams, revisions_of, rows_of, winning_rows
+from app.results.archive_writer import count_rows
+from app.results.outcome import ranked_rows
 from app.results.payouts import Payout
 from app.results.periods import Period, PeriodState
 from app.rules.calendar import Span
 from app.rules.instants import EPOCH, FOREVER
 from app.rules.metrics import WALLET
 from app.rules.prizes import Reward
+from app.rules.teams import TeamRow
 from app.standings.rebalance import miscounted
 from app.standings.recount import suspects
 from app.standings.refresh import PendingRefresh
@@ -99,13 +101,18 @@ def _archive_problems(board: Board, period: Period) -> Iterator[str]:
     if [each.number for each in revisions[: period.revision]] != list(range(1, (period.revision or 1) + 1)):
         yield f"its revisions are not numbered 1 to {period.revision}."
     for revision in revisions:
-        recounted = ranked_rows(period.table(board).under(revision.rulings, revision.prizes))
+        teams: list[TeamRow] = []
+        recounted = ranked_rows(
+            period.table(board).under(revision.rulings, revision.prizes), on_teams=teams.extend
+        )
         sums = Revision()
         for pairs in batches(zip_longest(archive_rows(revision, 0, 2**62), recounted), BATCH):
             count_rows(sums, [right for _, right in pairs if right])
             for held, right in pairs:
                 if held != right:
                     yield f"revision {revision.number} holds {held}, but the ledger gives {right}."
+        if teams != (archived_teams(revision) if period.table(board).terms.teams else []):
+            yield f"the teams of revision {revision.number} differ from what the ledger and the entries give."
         for name in ("entrants", "winners", "winners_within", "total"):
             if revision[name] != sums[name]:
                 yield f"revision {revision.number} has {name} {revision[name]}; its rows give {sums[name]}."

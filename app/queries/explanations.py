@@ -8,9 +8,11 @@ from typing import NamedTuple
 from app.boards.board import Board
 from app.communities.members import Member
 from app.ledger.events import Event
+from app.queries.divisions import Prospects, prospects_of
 from app.queries.masking import is_blurred
 from app.queries.periods import period_ranking
 from app.queries.permissions import Viewer
+from app.queries.teams import own_team_row
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.audience import Eligibility
@@ -20,6 +22,7 @@ from app.rules.order import Criterion, decided_by, is_ranked
 from app.rules.prizes import Prize
 from app.rules.qualifying import Shortfall, shortfalls
 from app.rules.scoring import Score, Scorecard, Scoring
+from app.rules.teams import TeamRow
 from app.standings.entrants import entrant_in
 from app.standings.ranking import Ranking, Row
 from app.standings.replay import events_of, score_of
@@ -94,6 +97,8 @@ class Explanation:
     ties: list[Tie]
     last_winner: Row | None
     payout: Payout | None
+    team: TeamRow | None = None
+    prospects: Prospects | None = None
 
     @property
     def eligibility(self) -> Eligibility:
@@ -119,7 +124,8 @@ class Explanation:
     @property
     def prize(self) -> Prize | None:
         award = self.row.award if self.row else None
-        return self.ranking.table.terms.prizes.prizes[award.prize_index] if award else None
+        prizes = self.ranking.table.terms.prizes_in(self.entrant.division).prizes
+        return prizes[award.prize_index] if award and not award.team else None
 
     def lines(self) -> Iterator[Line]:
         """Each of the member's events in the period, in order, with the score that it left."""
@@ -146,9 +152,9 @@ class Explanation:
     def verdict(self) -> Verdict:
         if self.row is None:
             return Verdict.UNRANKED
-        if self.row.award:
+        if self.row.award and not self.row.award.team:
             return Verdict.WON
-        if not self.ranking.table.terms.prizes.prizes:
+        if not self.ranking.table.terms.prizes_in(self.row.division).prizes:
             return Verdict.NO_PRIZES
         if self.row.is_excluded:
             return Verdict.UNQUALIFIED if self.eligibility is Eligibility.ELIGIBLE else Verdict.EXCLUDED
@@ -168,6 +174,32 @@ class Explanation:
 
     @property
     def summary(self) -> str:
+        own = self._about_themselves()
+        if self.team and self.team.award:
+            own = own.replace("No prize is due", "No prize of their own is due")
+        return " ".join([own, *self._about_team(), *self._about_league()])
+
+    def _about_team(self) -> Iterator[str]:
+        if team := self.team:
+            yield f"Their team ranks {team.rank} with a score of {team.score}."
+            if team.award:
+                yield f"It {'won' if self.period.revision else 'would win'} {team.award}."
+            elif not team.may_win:
+                yield "It has too few members, or none who has scored, to win."
+
+    def _about_league(self) -> Iterator[str]:
+        if (prospects := self.prospects) is None:
+            return
+        yield f"That is in the group {prospects.division.name}."
+        if prospects.movement:
+            verb = "are" if self.period.revision else "would be"
+            yield f"They {verb} {prospects.movement} to {prospects.next_tier}."
+        if prospects.gap is not None:
+            yield f"Their score is {prospects.gap} from the last that goes up."
+        if prospects.unmet:
+            yield f"Going up also takes {prospects.unmet}."
+
+    def _about_themselves(self) -> str:
         if self.row is None:
             return f"No prize is due. {self.why_unranked}"
         verb = "ranked" if self.period.revision else "rank"
@@ -177,7 +209,7 @@ class Explanation:
         return " ".join([standing, *sums, self._about_prize(self.row), *lacks])
 
     def _about_prize(self, row: Row) -> str:
-        if row.award:
+        if row.award and not row.award.team:
             wins = "won" if self.period.revision else "would win"
             state = f" The payout is {self.payout.state}." if self.payout else ""
             return f"Prize place {row.award.place} {wins} {row.award}.{state}"
@@ -192,6 +224,8 @@ def explain(board: Board, period: Period, member: Member, revision: int | None =
     window, entrants = ranking.around(member.entrant, 1)
     row = next((each for each in window if each.entrant == member.entrant), None)
     rivals = [each for each in window if row and abs(each.position - row.position) == 1]
+    field = ranking.within(entrant.division) if entrant.division else ranking
+    winners = (each for each in field.winners() if each.award and not each.award.team)
     return Explanation(
         member=member,
         period=period,
@@ -201,16 +235,21 @@ def explain(board: Board, period: Period, member: Member, revision: int | None =
         row=row,
         entrants=entrants,
         ties=[_tie(table, row, rival) for rival in rivals if row and rival.score.value == row.score.value],
-        last_winner=max(ranking.winners(), key=lambda winner: winner.position, default=None),
+        last_winner=max(winners, key=lambda winner: winner.position, default=None),
+        team=own_team_row(board, ranking, member) if entrant.team else None,
+        prospects=prospects_of(ranking, row) if row else None,
         payout=Payout.first(community=board.community, period=period.id, entrant=member.entrant),
     )
 
 
 def as_seen_by(viewer: Viewer, board: Board, explanation: Explanation) -> Explanation:
     """Without what it tells of rows that the viewer sees blurred."""
-    last = explanation.last_winner
+    last, prospects = explanation.last_winner, explanation.prospects
+    if prospects and prospects.last_promoted and is_blurred(viewer, board, prospects.last_promoted):
+        prospects = prospects._replace(last_promoted=None, gap=None)
     return replace(
         explanation,
+        prospects=prospects,
         ties=[tie for tie in explanation.ties if not is_blurred(viewer, board, tie.rival)],
         last_winner=None if last and is_blurred(viewer, board, last) else last,
     )
@@ -231,6 +270,8 @@ def why_unranked(table: Table, eligibility: Eligibility, score: Score | None) ->
         return f"They are not ranked, because their score has no value: {cause}."
     if not is_ranked(table.terms.rule, score):
         return f"They are not ranked, because this leaderboard does not rank a score of {score.value}."
+    if table.terms.is_league:
+        return "They are not ranked yet, because they get a group once the last period has closed."
     return "They are not ranked yet, because the standings are still being built."
 
 

@@ -9,11 +9,18 @@ from itertools import chain
 from tempfile import TemporaryFile
 from typing import IO
 
+from bson import ObjectId
+
+from app.boards.teams import load_teams
 from app.communities.members import Member, load_members
+from app.queries.divisions import named_division
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.prizes import Reward
-from app.standings.ranking import LiveRanking, Ranking
+from app.rules.teams import TeamRow
+from app.standings.entrants import load_entrants
+from app.standings.ranking import LiveRanking, Ranking, Row
+from app.standings.tables import Table
 from app.storage.batches import batches
 from app.storage.transactions import snapshot
 
@@ -31,6 +38,7 @@ Cells = Sequence[object]
 
 def standings_csv(ranking: Ranking) -> IO[bytes]:
     """For a board whose entrants are members, or one of opaque ids."""
+    table = ranking.table
     has_members, scoring = ranking.table.terms.audience is not None, ranking.table.terms.scoring
     header = (
         "rank",
@@ -42,12 +50,14 @@ def standings_csv(ranking: Ranking) -> IO[bytes]:
         "xp",
         *(["qualified"] if scoring.condition else []),
         *(f"measure: {name}" for name in scoring.named),
+        *(["group", "tier", "movement"] if table.terms.divisions else ["team"] if table.terms.teams else []),
     )
 
     def pages() -> Iterator[list[Cells]]:
         offset = 0
         while rows := ranking.page(offset, STRIDE).rows:
             members = load_members(ranking.table.community, (row.entrant for row in rows if has_members))
+            places = _places(table, rows)
             yield [
                 (
                     row.rank,
@@ -57,6 +67,7 @@ def standings_csv(ranking: Ranking) -> IO[bytes]:
                     *((row.award.name, *_reward_cells(row.award.reward)) if row.award else (None,) * 3),
                     *([str(row.score.is_qualified).lower()] if scoring.condition else []),
                     *scoring.measured(row.score).values(),
+                    *places.get(row.entrant, ()),
                 )
                 for row in rows
             ]
@@ -65,6 +76,27 @@ def standings_csv(ranking: Ranking) -> IO[bytes]:
     # An archive never changes, so it may take longer than a snapshot lasts.
     with snapshot() if isinstance(ranking, LiveRanking) else nullcontext():
         return _csv(header, pages())
+
+
+def teams_csv(community: ObjectId, rows: Sequence[TeamRow]) -> IO[bytes]:
+    teams = load_teams(community, (row.team for row in rows))
+    cells: list[Cells] = [
+        (row.rank, row.team, teams[row.team].name, row.score, row.members, row.award and str(row.award))
+        for row in rows
+    ]
+    return _csv(("rank", "teamId", "team", "score", "memberCount", "prize"), [cells])
+
+
+def _places(table: Table, rows: Sequence[Row]) -> dict[str, Cells]:
+    """By entrant, the cells for their group or their team."""
+    if table.terms.teams:
+        entrants = load_entrants([(table, row.entrant) for row in rows]).values()
+        teams = load_teams(table.community, (each.team for each in entrants))
+        return {each.id: [teams[each.team].name if each.team else None] for each in entrants}
+    named = {row.entrant: (named_division(table, row.division), row.movement) for row in rows if row.division}
+    return {
+        entrant: (division.name, division.tier, movement) for entrant, (division, movement) in named.items()
+    }
 
 
 def payouts_csv(period: Period) -> IO[bytes]:

@@ -100,4 +100,4 @@ def ending_of(board: Board) -> Ending | None:
     slot = board.timeline.latest(board.stop.at) if board.stop else None
     if slot is None or board.stop is None or slot.span.end != board.stop.at:
         return None
-    return Ending(slot.span.label, bool(slot.era.terms.prizes.prizes), board.holds_payouts(slot))
+    return Ending(slot.span.label, slot.era.terms.has_prizes, board.holds_payouts(slot))

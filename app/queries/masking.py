@@ -10,7 +10,9 @@ from app.boards.board import Board
 from app.boards.display import MEMBER_COLUMNS, USER_COLUMN, WALLET_COLUMNS, Display
 from app.communities.members import Member, Status, load_members
 from app.ledger.wallets import balances
+from app.queries.divisions import NamedDivision, named_division
 from app.queries.permissions import Viewer
+from app.rules.divisions import Movement
 from app.rules.names import search_key
 from app.rules.numbers import Amount
 from app.rules.prizes import Award
@@ -58,6 +60,8 @@ class ShownRow:
     is_own: bool
     measures: Mapping[str, object]
     is_qualified: bool
+    division: NamedDivision | None = None
+    movement: Movement | None = None
 
 
 def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) -> list[ShownRow | BlurredRow]:
@@ -86,6 +90,8 @@ def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) ->
             is_own=is_own,
             measures=_masked(measures, hidden),
             is_qualified=row.score.is_qualified,
+            division=named_division(ranking.table, row.division) if row.division else None,
+            movement=row.movement,
         )
 
     return [shown(row) if row.entrant in members else BlurredRow(row.rank) for row in rows]
@@ -95,6 +101,13 @@ def is_blurred(viewer: Viewer, board: Board, row: Row) -> bool:
     if viewer.sees_all or board.campaign is None or viewer.is_self(row.entrant):
         return False
     return board.campaign.display.top_only and row.rank > board.campaign.display.top_limit
+
+
+def person_for(viewer: Viewer, board: Board, member: Member) -> Person:
+    is_masked = board.campaign and not viewer.is_self(member.entrant)
+    return _person(
+        member, viewer, board.campaign.display.masked_details if board.campaign and is_masked else frozenset()
+    )
 
 
 def _person(member: Member, viewer: Viewer, hidden: frozenset[str]) -> Person:

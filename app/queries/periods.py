@@ -10,6 +10,7 @@ from app.communities.members import Member
 from app.errors import Field, InvalidError
 from app.results.archive import ArchivedRanking, find_revision
 from app.results.periods import Period, list_periods, period_at
+from app.standings.divisions import live_ranking
 from app.standings.ranking import LiveRanking, Ranking, Row
 from app.standings.tables import filter_table, period_table
 
@@ -37,7 +38,7 @@ def current_ranking(board: Board, now: datetime, time_filter: TimeFilter | None 
     period = period_at(board, slot, now)
     table = filter_table(board, time_filter, now) if time_filter else None
     if table and table.period is None:
-        return Current(state, period, LiveRanking(table))
+        return Current(state, period, live_ranking(table))
     if period.revision and state is BoardState.BUILDING:
         state = BoardState.ENDED
     return Current(state, period, period_ranking(board, period))
@@ -45,12 +46,12 @@ def current_ranking(board: Board, now: datetime, time_filter: TimeFilter | None 
 
 def open_ranking(board: Board, now: datetime) -> LiveRanking:
     """For a board that never ends."""
-    return LiveRanking(period_table(board, next(board.timeline.onward(board.open_instant(now)))))
+    return live_ranking(period_table(board, next(board.timeline.onward(board.open_instant(now)))))
 
 
 def period_ranking(board: Board, period: Period, revision: int | None = None) -> Ranking:
     if period.revision is None and revision is None:
-        return LiveRanking(period.table(board))
+        return live_ranking(period.table(board))
     return ArchivedRanking(period.table(board), find_revision(period, revision))
 
 

@@ -13,11 +13,13 @@ T = TypeVar("T")
 _pages: PageCache[Any] = PageCache(most=1_000)
 
 
-def shared_page(board: Board, version: int, key: Hashable, make: Callable[[], T]) -> T:
+def shared_page(
+    board: Board, version: int, key: Hashable, make: Callable[[], T], may_be_slow: bool = False
+) -> T:
     """An edit to what may be seen makes a new `version` of the community, and so takes effect at once."""
 
     def stamp() -> object:
         return lane_sequences(board.community), clock.now().replace(microsecond=0)  # Periods end on seconds.
 
-    page: T = _pages.get((board.id, version, key), stamp, make)
+    page: T = _pages.get((board.id, version, key), stamp, make, may_be_slow)
     return page

@@ -1,17 +1,21 @@
 """The archive: a period's ranked result, one revision beside another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import takewhile
 from typing import Any
 
 from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, IntField, ListField, ObjectIdField, StringField
+from msgspec import structs
 
 from app.errors import NotFoundError
 from app.results.periods import Period
+from app.rules.divisions import Movement
 from app.rules.prizes import Award, PrizeList, Reward
 from app.rules.ranks import window_start
 from app.rules.scoring import Score
+from app.rules.teams import TeamRow
 from app.standings.ranking import Page, Row
 from app.standings.tables import Rulings, Table
 from app.storage.connection import Raw
@@ -35,13 +39,19 @@ class Revision(Stored):
     winners_within: int = IntField(default=0)
     """Every winner is among this many leading rows."""
     total: Reward = value_field(Reward, default=Reward())
+    moves_told: int | None = IntField()
+    """While webhooks are being told who changes tier: up to which position they have been."""
     created_at: datetime = DateTimeField(required=True)
     author: str | None = StringField()
     reason: str | None = StringField()
 
     meta = {
         "collection": "revisions",
-        "indexes": [("community", "period", "number"), ("number", "created_at")],
+        "indexes": [
+            ("community", "period", "number"),
+            ("number", "created_at"),
+            {"fields": ["moves_told"], "sparse": True},
+        ],
     }
 
 
@@ -55,33 +65,83 @@ class ArchiveRow(Stored):
     award = value_field(Award)
     is_excluded = BooleanField()
     shared_fields = ListField(StringField(), default=None)
+    division = StringField()
+    movement = value_field(Movement)
+    is_ranked = BooleanField()
 
     meta = {
         "collection": "archive_rows",
-        "indexes": [("community", "revision", "position"), ("community", "entrant", "revision")],
+        "indexes": [
+            ("community", "revision", "position"),
+            ("community", "entrant", "revision"),
+            {
+                "fields": ["community", "revision", "division", "position"],
+                "partialFilterExpression": {"division": {"$exists": True}},
+            },
+        ],
     }
 
 
+class ArchiveTeam(Stored):
+    community: ObjectId = ObjectIdField(required=True)
+    revision: ObjectId = ObjectIdField(required=True)
+    position: int = IntField(required=True)
+    row: TeamRow = value_field(TeamRow, required=True)
+
+    meta = {"collection": "archive_teams", "indexes": [("community", "revision", "position")]}
+
+
 class ArchivedRanking:
-    def __init__(self, table: Table, revision: Revision) -> None:
+    def __init__(self, table: Table, revision: Revision, division: str | None = None) -> None:
         self.table = table.under(revision.rulings, revision.prizes)
         self.revision = revision
+        self._positions = range(revision.entrants) if division is None else _positions_of(revision, division)
 
     def page(self, offset: int, limit: int) -> Page:
-        return Page(list(archive_rows(self.revision, offset, offset + limit)), self.revision.entrants)
+        wanted = self._positions[offset : offset + limit]
+        return self._page(archive_rows(self.revision, wanted.start, wanted.stop))
 
     def among(self, entrants: Sequence[str]) -> Page:
-        rows = sorted(rows_of(self.revision, entrants).values(), key=lambda row: row.position)
-        return Page(rows, self.revision.entrants)
+        rows = (row for row in rows_of(self.revision, entrants).values() if row.position in self._positions)
+        return self._page(sorted(rows, key=lambda row: row.position))
 
     def around(self, entrant: str, radius: int) -> Page:
-        row = rows_of(self.revision, [entrant]).get(entrant)
-        if row is None:
-            return Page([], self.revision.entrants)
-        return self.page(window_start(row.position, radius, self.revision.entrants), 2 * radius + 1)
+        own, total = self.among([entrant])
+        if own and own[0].division and len(self._positions) == self.revision.entrants:
+            division = self.within(own[0].division)
+            return division._window(division.among([entrant]), radius)
+        return self._window(Page(own, total), radius)
 
     def winners(self) -> Iterator[Row]:
-        return winning_rows(self.revision)
+        if len(self._positions) == self.revision.entrants:
+            return winning_rows(self.revision)
+        rows = takewhile(
+            lambda row: row.position in self._positions, winning_rows(self.revision, self._positions.start)
+        )
+        return iter(self._page(rows).rows)
+
+    def within(self, division: str) -> "ArchivedRanking":
+        return ArchivedRanking(self.table, self.revision, division)
+
+    def teams(self) -> list[TeamRow]:
+        return archived_teams(self.revision)
+
+    def _window(self, own: Page, radius: int) -> Page:
+        return (
+            self.page(window_start(own.rows[0].position, radius, own.total), 2 * radius + 1)
+            if own.rows
+            else own
+        )
+
+    def _page(self, rows: Iterable[Row]) -> Page:
+        start = self._positions.start
+        return Page(
+            [structs.replace(row, position=row.position - start) for row in rows], len(self._positions)
+        )
+
+
+def archived_teams(revision: Revision) -> list[TeamRow]:
+    return [each.row for each in ArchiveTeam.each("position", **_of(revision))]
 
 
 def find_revision(period: Period, number: int | None = None) -> Revision:
@@ -114,7 +174,7 @@ def rows_of(revision: Revision, entrants: Sequence[str]) -> dict[str, Row]:
 def placings_of(community: ObjectId, entrant: str) -> list[tuple[Period, Row]]:
     """An entrant's row in the latest revision of every archived period, newest first."""
     found = ArchiveRow.collection().find({"community": community, "entrant": entrant}, hint=BY_ENTRANT)
-    rows = {stored["revision"]: unpack(stored, Row) for stored in found}
+    rows = {stored["revision"]: unpack(stored, Row) for stored in found if stored.get("is_ranked", True)}
     revisions = {
         (each.period, each.number): each.id for each in Revision.each(id__in=list(rows), number__gte=1)
     }
@@ -130,8 +190,17 @@ def discard(revision: Revision) -> None:
     """Remove an attempt, unless it was published. Once it is marked, it no longer can be."""
     unpublished = {"_id": revision.id, "number": {"$in": [None, 0]}}
     if Revision.collection().find_one_and_update(unpublished, {"$set": {"number": 0}}):
-        ArchiveRow.collection().delete_many(_of(revision))
+        for kind in (ArchiveRow, ArchiveTeam):
+            kind.collection().delete_many(_of(revision))
         Revision.collection().delete_one(unpublished)
+
+
+def _positions_of(revision: Revision, division: str) -> range:
+    query = _of(revision) | {"division": division}
+    first, last = (
+        ArchiveRow.collection().find_one(query, ["position"], sort=[("position", way)]) for way in (1, -1)
+    )
+    return range(first["position"], last["position"] + 1) if first and last else range(0)
 
 
 def _of(revision: Revision) -> Raw:

@@ -1,51 +1,27 @@
 """Working out a revision from the ledger. Too large for a transaction, it is published afterwards."""
 
-import sqlite3
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
-from itertools import tee
 
 from bson import ObjectId
 
 from app.errors import ConflictError
-from app.results.archive import ArchiveRow, Revision, discard
+from app.results.archive import ArchiveRow, ArchiveTeam, Revision, discard
+from app.results.leagues import UnseatedError, all_seated, seat_everyone
+from app.results.outcome import ranked_rows
 from app.results.periods import Period, PeriodState
-from app.rules.ranks import placings, tie_sizes
+from app.rules.teams import TeamRow
 from app.standings.ranking import Row
 from app.standings.replay import fold_table
-from app.standings.rows import Standing
 from app.standings.tables import Table
 from app.storage.batches import batches
 from app.storage.clock import clock
-from app.storage.documents import from_bytes, pack, to_bytes
+from app.storage.documents import pack
 
 BATCHES_IN_FLIGHT = 2
-
-
-def ranked_rows(table: Table) -> Iterator[Row]:
-    """A table's whole result, best first, in constant memory."""
-    # A nameless SQLite database is a temporary file, which makes it a sort on disk.
-    with closing(sqlite3.connect("")) as spool:
-        spool.execute("CREATE TABLE rows (key TEXT, standing BLOB)")
-        spool.executemany(
-            "INSERT INTO rows VALUES (?, ?)",
-            ((each.key, to_bytes(each)) for each in fold_table(table) if each.key),
-        )
-
-        def in_order() -> Iterator[Standing]:
-            for (blob,) in spool.execute("SELECT standing FROM rows ORDER BY key"):
-                yield from_bytes(blob, Standing)
-
-        standings, alongside = tee(in_order())
-        sizes = tie_sizes(each.contender for each in in_order())
-        placed = placings(table.terms.rule, table.terms.prizes, (each.contender for each in alongside), sizes)
-        for position, (standing, (rank, award)) in enumerate(zip(standings, placed, strict=True)):
-            yield Row(
-                position, rank, standing.entrant, standing.score.final, award, bool(standing.is_excluded)
-            )
 
 
 @contextmanager
@@ -61,7 +37,12 @@ def attempt(period: Period, table: Table) -> Iterator[Revision]:
         created_at=clock.now(),
     ).insert()
     try:
-        _write_rows(revision, table)
+        try:
+            _write_rows(revision, table)
+        except UnseatedError:  # It comes before the first row.
+            seat_everyone(table)
+            _write_rows(revision, table)
+        revision.moves_told = 0 if table.terms.divisions and table.terms.divisions.top_tier else None
         yield revision
     finally:
         discard(revision)
@@ -95,9 +76,16 @@ def _write_rows(revision: Revision, table: Table) -> None:
     owner = {"community": revision.community, "revision": revision.id}
     insert = partial(ArchiveRow.collection().insert_many, ordered=False)
     storing: deque[Future[object]] = deque()
+
+    def store_teams(rows: list[TeamRow]) -> None:
+        if rows:
+            ArchiveTeam.collection().insert_many(
+                owner | {"position": row.position, "row": pack(row)} for row in rows
+            )
+
     # The database stores some batches while this thread works out the next.
     with ThreadPoolExecutor(BATCHES_IN_FLIGHT) as writers:
-        for rows in batches(ranked_rows(table), 5_000):
+        for rows in batches(ranked_rows(table, all_seated(fold_table(table)), store_teams), 5_000):
             documents = [stored | owner for stored in pack(rows)]
             if len(storing) == BATCHES_IN_FLIGHT:
                 storing.popleft().result()
@@ -108,7 +96,7 @@ def _write_rows(revision: Revision, table: Table) -> None:
 
 
 def count_rows(revision: Revision, rows: list[Row]) -> None:
-    revision.entrants += len(rows)
+    revision.entrants += sum(row.is_ranked for row in rows)
     if winners := [(row.position, row.award) for row in rows if row.award]:
         revision.winners += len(winners)
         revision.winners_within = winners[-1][0] + 1

@@ -9,6 +9,7 @@ from app.standings.ranking import Row
 from app.storage.batches import batches
 
 MOST_LISTED = 1_000
+_ALL = 2**62
 
 
 class Difference(NamedTuple):
@@ -50,9 +51,9 @@ def prize_changes(old: Revision, new: Revision) -> Iterator[Difference]:
 
 
 def _all_differences(old: Revision, new: Revision) -> Iterator[Difference]:
-    for rows in batches(archive_rows(old), 2_000):
+    for rows in batches(archive_rows(old, 0, _ALL), 2_000):
         yield from _changed(rows, new)
-    for rows in batches(archive_rows(new), 2_000):
+    for rows in batches(archive_rows(new, 0, _ALL), 2_000):
         earlier = rows_of(old, [row.entrant for row in rows])
         yield from (Difference(row.entrant, None, row) for row in rows if row.entrant not in earlier)
 
@@ -66,7 +67,7 @@ def _changed(rows: list[Row], new: Revision) -> Iterator[Difference]:
 
 
 def _outcome(row: Row) -> object:
-    return row.rank, row.score.value, _prize(row)
+    return row.is_ranked and row.rank, row.score.value, row.movement, _prize(row)
 
 
 def _prize(row: Row | None) -> tuple[str, Reward] | None:

@@ -78,6 +78,13 @@ def _cash(reward: Reward) -> list[dict[str, object]]:
     return [{"amount": each.amount, "currency": each.currency} for each in reward.cash]
 
 
+def tier_changed(
+    period: Period, revision: Revision, entrant: str, old: str | None, new: str | None
+) -> Notice:
+    data = {"revision": revision.number, "fromTier": old, "toTier": new}
+    return Notice(Topic.TIER_CHANGED, _about(period) | data, entrant)
+
+
 def _about(period: Period) -> dict[str, object]:
     return {
         "leaderboardId": period.board,

@@ -13,7 +13,7 @@ from app.boards.board import Board
 from app.errors import ConflictError, NotFoundError
 from app.rules.claims import ClaimTerms, Unclaimed
 from app.rules.timeline import Slot
-from app.standings.ranking import LiveRanking
+from app.standings.buckets import read_size
 from app.standings.tables import Table, period_table
 from app.storage.documents import Stored, object_id, value_field
 
@@ -118,7 +118,7 @@ def list_periods(board: Board, offset: int, limit: int, now: datetime) -> tuple[
 def counted(board: Board, period: Period) -> Period:
     """The period with its number of entrants, which is stored only once it is archived."""
     if period.revision is None:
-        period.entrants = LiveRanking(period.table(board)).page(0, 0).total
+        period.entrants = read_size(period.community, str(period.id))
     return period
 
 

@@ -61,14 +61,16 @@ def find_pool(community: ObjectId, name: str) -> VoucherPool:
     raise NotFoundError(f"No voucher pool is called {name}.", "VOUCHER_POOL_NOT_FOUND")
 
 
-def check_pools(community: ObjectId, rewards: Iterable[Reward], rows: str = "prize_rows") -> None:
+def check_pools(community: ObjectId, rewards: Iterable[Reward], *rows: str) -> None:
     """`rows` names the list that the rewards come from."""
     named = [(index, name) for index, reward in enumerate(rewards) for name, _ in reward.vouchers]
     known = set(VoucherPool.collection().distinct("name", {"community": community})) if named else set()
     for index, name in named:
         if name not in known:
             sentence = "{field} is {sent}, but no voucher pool has that name. Make the pool first."
-            raise InvalidError(sentence, field=Field(rows, index, "voucher_pool"), sent=name)
+            raise InvalidError(
+                sentence, field=Field(*rows or ["prize_rows"], index, "voucher_pool"), sent=name
+            )
 
 
 def issued_codes(community: ObjectId, payouts: Iterable[ObjectId]) -> dict[ObjectId | None, list[Code]]:

@@ -129,6 +129,8 @@ class Prize(Struct, frozen=True):
     reward: Reward
     named_by_reward: bool = False
     claim_fields: tuple[ClaimField, ...] = ()
+    tier: str | None = None
+    """If it is only for the groups of one tier, or for one fixed division."""
 
     def name_for(self, won: Reward) -> str:
         return str(won) if self.named_by_reward and won else self.name
@@ -145,6 +147,8 @@ class Award(Struct, frozen=True, omit_defaults=True):
     claim_fields: tuple[ClaimField, ...] = ()
     parts: tuple["Award", ...] = ()
     """Where several wins add up to this one."""
+    team: str | None = None
+    """If it is their part of this team's prize."""
 
     def __str__(self) -> str:
         if self.parts:

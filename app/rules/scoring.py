@@ -43,6 +43,8 @@ class Score(Struct, frozen=True, omit_defaults=True):
     measures: dict[str, Total] = {}
     has_value: bool = True
     is_qualified: bool = True
+    began: Moment | None = None
+    """Of the first move, on a board that seats its entrants in that order."""
     pinned: Moment = (0, 0)
     """The latest move whose effect depends on what came before it."""
     reached_sequence: int = 0
@@ -53,7 +55,7 @@ class Score(Struct, frozen=True, omit_defaults=True):
     @property
     def final(self) -> "Score":
         """Without what only serves to add more moves."""
-        return structs.replace(self, pinned=(0, 0), reached_sequence=0, last_step=None)
+        return structs.replace(self, began=None, pinned=(0, 0), reached_sequence=0, last_step=None)
 
 
 class Scoring:
@@ -67,9 +69,10 @@ class Scoring:
         measures: Iterable[Measure] = (),
         condition: str | None = None,
         zone: Zone = Zone(),  # noqa: B008
+        notes_beginning: bool = False,
     ) -> None:
         """`score` is a formula, or a sum that has no name."""
-        self.rule, self.tie_break, self.zone = rule, tie_break, zone
+        self.rule, self.tie_break, self.zone, self.notes_beginning = rule, tie_break, zone, notes_beginning
         self.named = {measure.name: measure for measure in measures}
         self.sum = score if isinstance(score, Measure) else None
         self.formula = formula(score) if isinstance(score, str) else None
@@ -132,7 +135,7 @@ class Scorecard:
         self._start_from(score or _NOTHING)
 
     def _start_from(self, score: Score) -> None:
-        self._totals = self._scoring.totals(score)
+        self._totals, self._began = self._scoring.totals(score), score.began
         self._value = (
             (score.value if score.has_value else None) if score.count else self._scoring.value(self._totals)
         )
@@ -162,6 +165,7 @@ class Scorecard:
             latest=self._latest,
             measures={name: totals[name] for name in scoring.named if totals[name] is not _NO_EVENTS},
             has_value=self._value is not None,
+            began=self._began,
             pinned=self._pinned,
             reached_sequence=self._reached[1],
             last_step=self._last_step,
@@ -180,6 +184,8 @@ class Scorecard:
         if move.is_early or not taken:
             return totals.update(taken)
         is_first, self._count, self._latest = not self._count, self._count + 1, max(self._latest, move.moment)
+        if scoring.notes_beginning:
+            self._began = min(self._began or move.moment, move.moment)
         if action not in SUMS or not scoring.commutes(move):
             self._pinned = move.moment
         if action is Action.BEST and not is_first and not self._is_beaten_by(move):

@@ -10,11 +10,13 @@ from msgspec import Struct, structs
 
 from app.rules.audience import Audience
 from app.rules.calendar import Calendar, Schedule, Span, Zone
+from app.rules.divisions import Division, DivisionRules
 from app.rules.instants import FOREVER, MILLISECOND
 from app.rules.measures import Measure
 from app.rules.metrics import is_community_metric
 from app.rules.prizes import PrizeList
 from app.rules.scoring import Rule, Scoring
+from app.rules.teams import TeamRules
 
 
 class Terms(Struct, frozen=True, dict=True):
@@ -33,6 +35,8 @@ class Terms(Struct, frozen=True, dict=True):
     qualify_when: str | None = None
     needs_entry: bool = False
     counts_from_entry: bool = False
+    teams: TeamRules | None = None
+    divisions: DivisionRules | None = None
 
     @cached_property
     def metrics(self) -> tuple[str, ...]:
@@ -53,11 +57,27 @@ class Terms(Struct, frozen=True, dict=True):
         if not is_community_metric(self.metric):
             tie_break = summed(self.metric, reads_second=True)
         zone = self.schedule.zone if isinstance(self.schedule, Calendar) else Zone()
-        return Scoring(self.rule, score, tie_break, self.measures, self.qualify_when, zone)
+        return Scoring(self.rule, score, tie_break, self.measures, self.qualify_when, zone, self.is_league)
 
     @property
     def reads_entries(self) -> bool:
-        return self.needs_entry
+        return bool(self.needs_entry or self.teams or (self.divisions and self.divisions.names))
+
+    @property
+    def is_league(self) -> bool:
+        return self.divisions is not None and self.divisions.is_league
+
+    @property
+    def has_prizes(self) -> bool:
+        return bool(self.prizes.prizes or (self.teams and self.teams.prizes))
+
+    def prizes_in(self, division: str | None) -> PrizeList:
+        if division is None or self.divisions is None:
+            return self.prizes
+        tiers = (None, self.divisions.prize_tier(Division.of(division)))
+        return structs.replace(
+            self.prizes, prizes=tuple(each for each in self.prizes.prizes if each.tier in tiers)
+        )
 
     @property
     def passes_prizes_down(self) -> bool:

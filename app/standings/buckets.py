@@ -17,7 +17,7 @@ from app.boards.board import Board
 from app.storage.connection import Raw
 from app.storage.documents import Stored, replacing, value_field
 from app.storage.lanes import Transaction
-from app.storage.transactions import detached
+from app.storage.transactions import detached, snapshot
 
 BUCKET_ROWS = 500
 UNCUT = "uncut"
@@ -123,6 +123,13 @@ def tally_document(
 
 def read_tallies(community: ObjectId, table: str) -> list[Raw]:
     return Tally.collection().find({"community": community, "table": table}).to_list()
+
+
+def read_size(community: ObjectId, table: str) -> int:
+    """How many rows a table ranks."""
+    with snapshot():
+        tallies = read_tallies(community, table)
+    return sum(bucket_sizes(tallies, current_cuts(tallies)))
 
 
 def filled_tables(community: ObjectId, board: ObjectId) -> set[str]:

@@ -8,7 +8,7 @@ from bson import ObjectId
 from cachetools import LRUCache, cached
 from mongoengine import ObjectIdField, StringField
 
-from app.standings.ranking import LiveRanking
+from app.standings.divisions import live_ranking
 from app.standings.tables import Table
 from app.storage.documents import Stored, value_field
 
@@ -24,7 +24,7 @@ class RankNote(Stored):
 
 
 def note_ranks(table: Table) -> None:
-    ranks = tuple((row.entrant, row.rank) for row in LiveRanking(table).page(0, NOTED_RANKS).rows)
+    ranks = tuple((row.entrant, row.rank) for row in live_ranking(table).page(0, NOTED_RANKS).rows)
     if ranks:
         note = RankNote(table=table.id, community=table.community, ranks=ranks)
         RankNote.collection().replace_one({"_id": table.id}, note.to_mongo(), upsert=True)

@@ -21,6 +21,8 @@ class Positions:
 
     def __init__(self, community: ObjectId, table: str) -> None:
         self._community, self._table = community, table
+        self.prefix = ""
+        """What every key begins with."""
         self.tallies = read_tallies(community, table)
         self.cuts = current_cuts(self.tallies)
         self.sizes = bucket_sizes(self.tallies, self.cuts)
@@ -49,7 +51,10 @@ class Positions:
         ]
 
     def eligible_before(self, key: str, at_most: int | None = None) -> int:
-        query, limit = self._between("", key) | {"is_excluded": False}, {"limit": at_most} if at_most else {}
+        query, limit = (
+            self._between(self.prefix, key) | {"is_excluded": False},
+            {"limit": at_most} if at_most else {},
+        )
         return StandingDocument.collection().count_documents(query, hint=ELIGIBLE_BY_KEY, **limit)  # type: ignore[arg-type]
 
     def at(self, position: int, limit: int) -> list[Standing]:

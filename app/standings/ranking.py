@@ -1,17 +1,25 @@
 """What can be asked of a ranked result, and the answers for one that is live."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import tee
 from typing import NamedTuple, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from app.errors import InvalidError
+from app.rules.divisions import RANK, Division, DivisionRules, Movement
+from app.rules.formulas import Values, exact
+from app.rules.numbers import SCALE
 from app.rules.order import tie_bounds
 from app.rules.prizes import Award
 from app.rules.ranks import Ahead, placings, tie_sizes, window_start
 from app.rules.scoring import Score
+from app.rules.teams import TeamRow
+from app.rules.timeline import Terms
 from app.standings.positions import Positions
-from app.standings.rows import Standing, load_rows
+from app.standings.rows import Standing, load_rows, rows_by_entrant
 from app.standings.tables import Table
+from app.standings.teams import TeamStandings
 from app.storage.coalescing import LARGEST_SHARED, Coalescer
 from app.storage.transactions import is_in_session, snapshot
 
@@ -26,6 +34,10 @@ class Row(Struct, frozen=True, omit_defaults=True, gc=False):
     score: Score
     award: Award | None = None
     is_excluded: bool = False
+    division: str | None = None
+    movement: Movement | None = None
+    is_ranked: bool = True
+    """False for one who has only a part of their team's prize. Such rows follow all the others."""
 
 
 class Page(NamedTuple):
@@ -47,6 +59,43 @@ class Ranking(Protocol):
 
     def winners(self) -> Iterator[Row]: ...
 
+    def within(self, division: str) -> "Ranking":
+        """The rows of one division, by its code, with positions from 0."""
+
+    def teams(self) -> list[TeamRow]: ...
+
+
+def rank_whole(
+    table: Table, read: Callable[[], Iterable[Standing]], division: str | None = None
+) -> Iterator[Row]:
+    """A whole table, or a whole division. `read` gives its standings in order, as often as it is called."""
+    terms = table.terms
+    standings, alongside = tee(read())
+    sizes = tie_sizes(each.contender for each in read())
+    placed = placings(terms.rule, terms.prizes_in(division), (each.contender for each in alongside), sizes)
+    rows = (
+        Row(position, rank, each.entrant, each.score.final, award, bool(each.is_excluded), division)
+        for position, (each, (rank, award)) in enumerate(zip(standings, placed, strict=True))
+    )
+    return (
+        _with_movements(terms, terms.divisions, list(rows))
+        if terms.divisions and terms.divisions.top_tier
+        else rows
+    )
+
+
+def _with_movements(terms: Terms, league: DivisionRules, rows: list[Row]) -> Iterator[Row]:
+    def values(row: Row) -> Values:
+        return (
+            terms.scoring.values(row.score) | {RANK: exact(row.rank * SCALE)} if league.promote_when else {}
+        )
+
+    tier = Division.of(rows[0].division or "").tier if rows else 0
+    for row, movement in zip(
+        rows, league.movements(tier, [(row.rank, values(row)) for row in rows]), strict=True
+    ):
+        yield structs.replace(row, movement=movement) if movement else row
+
 
 class _Around(NamedTuple):
     entrant: str
@@ -67,6 +116,11 @@ class LiveRanking:
 
     def __init__(self, table: Table) -> None:
         self.table = table
+
+    @property
+    def identity(self) -> object:
+        """Equal for those that can share a read."""
+        return self.table.id, self.table.terms
 
     def page(self, offset: int, limit: int) -> Page:
         return self._window(range(offset, offset + limit))
@@ -115,6 +169,13 @@ class LiveRanking:
                 offset, stride = offset + stride, min(stride * 2, STRIDE)
         return iter(found)
 
+    def within(self, division: str) -> Ranking:
+        raise InvalidError("This leaderboard has no groups.")
+
+    def teams(self) -> list[TeamRow]:
+        with snapshot():
+            return TeamStandings(self.table, rows_by_entrant(self.table.community, self.table.id)).rows
+
     def positions(self) -> Positions:
         return Positions(self.table.community, self.table.id)
 
@@ -126,7 +187,9 @@ class LiveRanking:
         # Past the last prize it does not matter how many more may win, so they are not counted.
         enough = terms.prizes.last_place
         if terms.rule.joint_ranks and position:
-            ahead_of_tie = self._ahead(ranks, tie_bounds(terms.rule, run[0].score)[0], at_most=enough)
+            ahead_of_tie = self._ahead(
+                ranks, ranks.prefix + tie_bounds(terms.rule, run[0].score)[0], at_most=enough
+            )
             ahead = self._ahead(
                 ranks, run[0].key or "", position, enough if ahead_of_tie.eligible >= enough else None
             )
@@ -140,12 +203,20 @@ class LiveRanking:
             if earlier:
                 earlier[0] += ahead.eligible - ahead_of_tie.eligible
             yield from earlier
-            through_last_tie = self._ahead(ranks, tie_bounds(terms.rule, run[-1].score)[1])
+            through_last_tie = self._ahead(ranks, ranks.prefix + tie_bounds(terms.rule, run[-1].score)[1])
             yield through_last_tie.eligible - ahead_of_tie.eligible - sum(earlier)
 
         placed = placings(terms.rule, terms.prizes, contenders, sizes(), ahead, ahead_of_tie)
         return [
-            Row(position + index, rank, standing.entrant, standing.score, award, bool(standing.is_excluded))
+            Row(
+                position + index,
+                rank,
+                standing.entrant,
+                standing.score,
+                award,
+                bool(standing.is_excluded),
+                standing.division,
+            )
             for index, (standing, (rank, award)) in enumerate(zip(run, placed, strict=True))
         ]
 
@@ -165,7 +236,7 @@ class LiveRanking:
     def _window(self, wanted: _Window) -> Page:
         if is_in_session.get() or (isinstance(wanted, range) and len(wanted) > LARGEST_SHARED):
             return self.windows([wanted])[0]
-        return _read_together((self.table.id, self.table.terms), (self, wanted))
+        return _read_together(self.identity, (self, wanted))
 
 
 _read_together: Coalescer[object, tuple[LiveRanking, _Window], Page] = Coalescer(

@@ -63,11 +63,11 @@ def fold_cells(cells: Sequence[Cell]) -> dict[Cell, Standing | None]:
             events_by_entrant(cells[0][0].community, metrics, widest, tables_of), _entrant_of
         ):
             events = list(found)
-            late = [event for event in events if event.late]
+            marked = [event for event in events if event.late or event.void]
             scores: dict[object, Score | None] = {}
             for table in tables_of[id]:
                 entrant = entrants[table, id]
-                if (likeness := _likeness(table, entrant, events, late)) not in scores:
+                if (likeness := _likeness(table, entrant, events, marked)) not in scores:
                     inside = (event for event in events if event.occurred_at >= table.span.start)
                     scores[likeness] = score_of(table, entrant, chain(earlier[table][id], inside))
                 rows[table, id] = Standing.of(table, entrant, scores[likeness])
@@ -85,10 +85,10 @@ def _fold_batch(table: Table, events: dict[str, Iterable[Event]]) -> Iterator[St
             yield standing
 
 
-def _likeness(table: Table, entrant: Entrant, events: list[Event], late: list[Event]) -> object:
+def _likeness(table: Table, entrant: Entrant, events: list[Event], marked: list[Event]) -> object:
     """Equal for tables that take the same events by the same rules, and so can share one fold."""
     terms, span, last = table.terms, table.span, events[-1].occurred_at
-    if terms.measures:
+    if terms.measures or terms.is_league:
         return table
     inside = (
         max(span.start, entrant.counts_from, events[0].occurred_at),
@@ -99,8 +99,7 @@ def _likeness(table: Table, entrant: Entrant, events: list[Event], late: list[Ev
         inside,
         terms.rule,
         terms.qualify_when,
-        table.rulings,
-        *(table.omission(each, entrant) for each in late),
+        *(table.omission(each, entrant) for each in marked),
     )
 
 

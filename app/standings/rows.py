@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from bson import ObjectId
-from mongoengine import BooleanField, ObjectIdField, StringField
+from mongoengine import BooleanField, IntField, ObjectIdField, StringField
 from msgspec import Struct
 
 from app.rules.audience import Eligibility
@@ -15,6 +15,7 @@ from app.storage.documents import Stored, unpack, value_field
 
 BY_KEY = "community_1_table_1_key_1"
 ELIGIBLE_BY_KEY = "eligible"
+WAITING, IS_WAITING = "waiting", {"waiting_since": {"$exists": True}}
 
 
 class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -24,14 +25,22 @@ class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
     """Its place in the order; None while its score is one that the board does not rank."""
     is_excluded: bool | None = None
     """From prizes. None in a table where nobody can be."""
+    division: str | None = None
+    waiting_since: int | None = None
+    """When they first scored, in milliseconds, for as long as they lack a seat in a league."""
 
     @classmethod
     def of(cls, table: Table, entrant: Entrant, score: Score | None) -> "Standing | None":
         if score is None or not entrant.eligibility.is_ranked:
             return None
         key = sort_key(table.terms.rule, entrant.id, score) if table.is_ranked else None
+        if score.began and not entrant.division:
+            return cls(entrant.id, score, waiting_since=score.began[0])
+        key = key and f"{entrant.division or ''}{key}"
         is_excluded = entrant.eligibility is Eligibility.EXCLUDED_FROM_PRIZES or not score.is_qualified
-        return cls(entrant.id, score, key, is_excluded if table.terms.passes_prizes_down else None)
+        return cls(
+            entrant.id, score, key, is_excluded if table.terms.passes_prizes_down else None, entrant.division
+        )
 
     @property
     def contender(self) -> Contender:
@@ -46,6 +55,8 @@ class StandingDocument(Stored):
     score = value_field(Score, required=True)
     key = StringField()
     is_excluded = BooleanField()
+    division = StringField()
+    waiting_since = IntField()
 
     meta = {
         "collection": "standings",
@@ -55,6 +66,11 @@ class StandingDocument(Stored):
                 "fields": ["community", "table", "is_excluded", "key"],
                 "partialFilterExpression": {"is_excluded": False},
                 "name": ELIGIBLE_BY_KEY,
+            },
+            {
+                "fields": ["community", "table", "waiting_since"],
+                "partialFilterExpression": IS_WAITING,
+                "name": WAITING,
             },
         ],
     }

@@ -48,8 +48,8 @@ class Rulings(Struct, frozen=True):
     late_through: int = 0
     disqualified: frozenset[str] = frozenset()
     reinstated: frozenset[str] = frozenset()
-    admitted: frozenset[str] = frozenset()
-    """They are ranked although their entry, role or tag came too late."""
+    admitted: dict[str, datetime] = {}
+    """Those who are ranked although their entry, role or tag came too late, and when that was ruled."""
     frozen_through: int = 2**63 - 1
     """Events from before the period, which a change starts from, are late if they arrived after this."""
 
@@ -60,6 +60,9 @@ class Entrant(NamedTuple):
     id: str
     eligibility: Eligibility = Eligibility.ELIGIBLE
     counts_from: datetime = EPOCH
+    team: str | None = None
+    division: str | None = None
+    """Its code. None on a board without divisions, and until they have a seat in a league."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,23 +115,34 @@ class Table:
             bool(omission),
         )
 
-    def entrant(self, id: str, member: Membership | None, entry: Entry | None) -> Entrant:
+    def entrant(
+        self, id: str, member: Membership | None, entry: Entry | None, seat: str | None = None
+    ) -> Entrant:
         terms, is_admitted = self.terms, id in self.rulings.admitted
         if terms.audience is None:
             return Entrant(id)
         status = member.status_at(self.rulings.status_at) if member else Status.DELETED
         if member is None or status is Status.DELETED:
             return Entrant(id, Eligibility.DELETED)
-        entry = entry.at(self.groups_at) if entry else None
-        counts_from = entry.entered_at if entry and terms.counts_from_entry else EPOCH
+        in_time = entry and entry.at(self.groups_at)
+        counts_from = in_time.entered_at if in_time and terms.counts_from_entry else EPOCH
+        # Who is admitted plays for the team, or in the division, that they had chosen by then.
+        entry = in_time or (entry.at(self.rulings.admitted[id]) if entry and is_admitted else None)
+        team = str(entry.team) if entry and entry.team and terms.teams else None
+        chosen = (
+            terms.divisions.named(entry.division) if terms.divisions and entry and entry.division else None
+        )
+        lacks_entry = (terms.needs_entry and not (entry or is_admitted)) or (
+            terms.divisions and terms.divisions.names and not chosen
+        )
         eligibility = terms.audience.judge(id, member.groups_at(self.groups_at), is_admitted)
         if id in self.rulings.disqualified:
             eligibility = Eligibility.DISQUALIFIED
         elif status is Status.SUSPENDED and id not in self.rulings.reinstated:
             eligibility = Eligibility.SUSPENDED
-        elif eligibility.is_ranked and terms.needs_entry and not (entry or is_admitted):
+        elif eligibility.is_ranked and lacks_entry:
             eligibility = Eligibility.NOT_ENTERED
-        return Entrant(id, eligibility, counts_from)
+        return Entrant(id, eligibility, counts_from, team, chosen.code if chosen else seat)
 
     def _is_late(self, event: Event) -> bool:
         """A revision of an event that was in time comes in with the next correction, as a void does."""
@@ -166,12 +180,15 @@ def filter_table(board: Board, time_filter: TimeFilter, instant: datetime) -> Ta
     slot = board.timeline.at(instant)
     if slot and (slot.span.start, slot.span.end) == (span.start, span.end):
         return period_table(board, slot)
+    # A league's groups last one period, so a time filter ranks everyone together.
+    divisions = None if board.terms.is_league else board.terms.divisions
+    teams = board.terms.teams and structs.replace(board.terms.teams, prizes=())
     return Table(
         id=str(derived_id(board.id, time_filter, to_millis(span.start))),
         community=board.community,
         board=board.id,
         span=span,
-        terms=structs.replace(board.terms, prizes=PrizeList()),
+        terms=structs.replace(board.terms, prizes=PrizeList(), teams=teams, divisions=divisions),
         groups_at=max(bounds.end, board.created_at),
         frozen_at=bounds.end,
     )

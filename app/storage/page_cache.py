@@ -12,12 +12,15 @@ from app.storage.coalescing import Coalescer
 V = TypeVar("V")
 
 OLDEST_SECONDS = 1
+# A value that may be slow, and took longer than this to make, is kept for so many times as long as it took.
+SLOW_SECONDS, KEPT_TIMES = 0.5, 10
 
 
 class _Entry(NamedTuple, Generic[V]):
     value: V
     stamp: object
     confirmed_at: float
+    cost: float
 
 
 class PageCache(Generic[V]):
@@ -30,9 +33,18 @@ class PageCache(Generic[V]):
         self._lock = threading.Lock()
         self._renewal = Coalescer(self._renew)
 
-    def get(self, key: Hashable, stamp: Callable[[], object], make: Callable[[], V]) -> V:
+    def get(
+        self, key: Hashable, stamp: Callable[[], object], make: Callable[[], V], may_be_slow: bool = False
+    ) -> V:
         """`stamp` is cheap, and changes whenever what `make` would give does."""
         entry = self._entry(key)
+        if (
+            entry
+            and may_be_slow
+            and entry.cost > SLOW_SECONDS
+            and time.monotonic() - entry.confirmed_at < KEPT_TIMES * entry.cost
+        ):
+            return entry.value
         if entry and self._renewal.is_busy(key) and time.monotonic() - entry.confirmed_at < OLDEST_SECONDS:
             return entry.value
         return self._renewal(key, (stamp, make))
@@ -47,5 +59,5 @@ class PageCache(Generic[V]):
         current = stamp()
         value = entry.value if entry and entry.stamp == current else make()
         with self._lock:
-            self._entries[key] = _Entry(value, current, began)
+            self._entries[key] = _Entry(value, current, began, time.monotonic() - began)
         return [value] * len(requests)

@@ -34,6 +34,11 @@ FOR_KEYS = {
     f"GET {BOARD}/standings/<user>": "leaderboard",
     f"GET {BOARD}/prize-preview": "leaderboard",
     f"GET {BOARD}/periods": "leaderboard",
+    f"GET {BOARD}/teams": "leaderboard",
+    f"GET {BOARD}/groups": "leaderboard",
+    f"GET {PERIOD}/teams": "leaderboard",
+    f"GET {PERIOD}/teams.csv": "leaderboard",
+    f"GET {PERIOD}/groups": "leaderboard",
     f"POST {BOARD}/entries": "leaderboard",
     f"GET {BOARD}/entries": "leaderboard",
     f"DELETE {BOARD}/entries/<user>": "leaderboard",
@@ -123,9 +128,11 @@ class Community:
         friend = api.user(f"{SECRET}-friend")["_id"]
         hook = api.post("/v1/webhooks", {"url": f"{webhook_url}/{SECRET}", "events": ["period.closed"]}).data
         lists = {"allowedRolesToRank": [role], "allowedRolesToView": [role]}
-        board = api.board(name=SECRET, slug=SECRET, **lists, **paying(prize(1, 100, prizeName=SECRET)))
+        board = api.board(
+            name=SECRET, slug=SECRET, teams={}, **lists, **paying(prize(1, 100, prizeName=SECRET))
+        )
         api.events({"user": user, "value": 5, "id": SECRET}, {"user": user, "value": 5})
-        board.post("/entries", {"entries": [{"user": user}]})
+        board.post("/entries", {"entries": [{"user": user, "team": SECRET}]})
         board.finish()
         board.correct(prizes=[prize(1, 50, item=SECRET)], reason=SECRET)
         api.post("/v1/voucher-pools", {"name": "shop", "codes": [SECRET]})

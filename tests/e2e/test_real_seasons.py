@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from tests.support.api import MONTHLY, paying, prize, run_jobs
+from tests.support.contests import enter, team_table
 from tests.support.time_travel import at
 
 DATA = Path(os.environ.get("TEST_SEASONS_DIR") or Path(__file__).resolve().parents[3] / "shared" / "data")
@@ -183,3 +184,29 @@ def test_football_gives_the_published_table_from_wins_draws_and_deductions(api, 
     run_jobs()
 
     assert (board.table("all-time"), api.problems()) == (published, [])
+
+
+def test_formula_one_drivers_as_teams_give_the_constructors_table(api, time):
+    time.set("2021-12-12T20:00:00Z")
+    results, totals = rows("f1-2021-results.csv"), Counter()
+    board = api.board(startDate="2021-03-28", endDate="2021-12-12", teams={})
+    for driver, constructor in {row["driver"]: row["constructor"] for row in results}.items():
+        enter(board, driver, team=constructor)
+    api.events(
+        *(
+            {
+                "user": row["driver"],
+                "value": float(row["points"]),
+                "occurredAt": f"{row['race_date']}T15:00:00Z",
+            }
+            for row in results
+        )
+    )
+    for row in results:
+        totals[row["constructor"]] += Decimal(row["points"])
+
+    time.advance(days=1)
+    run_jobs()
+
+    table = [(name, score) for _, name, score, _ in team_table(board, "all-time")]
+    assert (table, [score for _, score in table[:3]]) == (totals.most_common(), [613.5, 585.5, 323.5])

@@ -28,14 +28,14 @@ class World:
         api.post("/v1/roles", {"name": "spare"})
         api.post("/v1/tags", {"name": "spare"})
         api.field("spare")
-        self._ended = api.board(**paying(100, 50))
+        self._ended = api.board(**paying(100, 50), teams={})
         unclaimed = api.board(
             **paying(
                 prize(1, 50, customFields=[{"name": "size", "isRequired": True}]), prize(2, 0, item="Mug")
             )
         )
         api.post("/v1/voucher-pools", {"name": "spare", "codes": ["CODE-1"]})
-        self._live = api.board(**paying(10), allowedTimeFilters=["daily"])
+        self._live = api.board(**paying(10), teams={}, allowedTimeFilters=["daily"])
         self._live.post("/entries", {"entries": [{"user": "cy"}]})
         self._ended.post("/end")
         unclaimed.post("/end")

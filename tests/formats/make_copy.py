@@ -18,7 +18,7 @@ from app.storage.lanes import in_lane
 from app.storage.leases import lease
 from tests.support.api import DAILY, paying, prize, run_jobs
 from tests.support.console import Console
-from tests.support.contests import enter, trade, trading_board
+from tests.support.contests import enter, league, trade, trading_board
 from tests.support.databases import empty_database, restore_at
 from tests.support.games import Game, board, entry
 from tests.support.prizes import act, cash_prize, fill
@@ -36,7 +36,7 @@ def test_make_the_copy(api, time, configure, monkeypatch):
     with receiving() as receiver:
         api.post("/v1/webhooks", {"url": receiver.url, "events": ["period.closed", "payout.paid"]})
         reads = {api.token: campaign_with_a_history(api, time)}
-    reads[api.token] += contest_with_entries(api)
+    reads[api.token] += contest_with_entries(api) + teams_and_league(api)
     reads |= console_board(api) | game_board(api) | run_boards(api, time)
     reads[api.token] += prizes_beside_coins(api)
     work_left_unfinished(api)
@@ -121,6 +121,17 @@ def prizes_beside_coins(api):
     board.finish()
     act(board, "zed", "deliver", reference="TR-1")
     return ["/v1/voucher-pools", "/v1/leaderboards/race/periods/all-time/standings"]
+
+
+def teams_and_league(api):
+    start = {"startDate": f"{MONTH}-01"}
+    teams = api.board(
+        name="Teams", slug="teams", teams={"prizes": [prize(1, 9)]}, enablePrizePool=True, **start
+    )
+    enter(teams, "ann", "bob", team="Red")
+    api.board(name="League", slug="league", **league(3), **start)
+    teams.finish()
+    return [f"/v1/leaderboards/{each}" for each in ("teams/teams", "league/groups", "league/standings")]
 
 
 def console_board(api):

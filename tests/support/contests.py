@@ -39,3 +39,22 @@ def enter(board, *users, **entry):
 
 def refusals(reply):
     return [each["code"] for each in reply["rejected"]]
+
+
+def team_table(board, period=None):
+    rows = board.get(f"{f'/periods/{period}' if period else ''}/teams?limit=100").data
+    return [(row["rank"], row["team"]["name"], row["score"], row["memberCount"]) for row in rows]
+
+
+def league(size, tiers=("Bronze", "Silver", "Gold"), **rules):
+    """Daily."""
+    groups = {"size": size, "tiers": list(tiers), "promote": 1, "demote": 1} | rules
+    return {"enableLeaderboardReset": True, "leaderboardResetFrequency": "daily", "groups": groups}
+
+
+def groups(board, period=None):
+    """The usernames in each group, best first."""
+    found = {}
+    for row in board.rows(period):
+        found.setdefault(row["group"]["name"], []).append(row["user"]["username"])
+    return found

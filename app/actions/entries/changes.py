@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bson import ObjectId
 from msgspec import structs
@@ -11,11 +11,13 @@ from app.actions.members.newcomers import Newcomers
 from app.actions.scores.group_commit import Plan, Write, commit
 from app.boards.catalog import Catalog, catalog
 from app.boards.entries import Entry, count_entries, entry_id, keep_terms, load_entries, save_entries
+from app.boards.teams import Team, team_named
 from app.communities.directory import unknown_member
 from app.communities.groups import everyone
 from app.communities.members import Member, Status
 from app.errors import ConflictError, Field, ForbiddenError, InvalidError, LaurelError, NotFoundError
 from app.journal.audit import Actor, audit
+from app.ledger.reading import events_by_entrant
 from app.rules.instants import FOREVER, iso
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.lanes import Transaction, in_lane, lane_of
@@ -25,7 +27,7 @@ class Application(NamedTuple):
     user: str
     accepts_terms: bool = False
     team: str | None = None
-    group: str | None = None
+    division: str | None = None
 
 
 @dataclass
@@ -98,6 +100,9 @@ class _Registration:
         known = ((board, member.entrant) for each in named for member in self._directory.fitting(each))
         self._stored = {entrant: entry for (_, entrant), entry in load_entries(txn.community, known).items()}
         self._changed: dict[str, Entry] = {}
+        self._teams: dict[str, Team] = {}
+        self._new_teams: dict[ObjectId, Team] = {}
+        self._sizes: dict[ObjectId | None, int] = {}
         self._taken = count_entries(txn.community, board=board) if self._rules.max_entrants else 0
         self._terms = keep_terms(txn.community, board, self._rules.terms) if self._rules.terms else None
 
@@ -115,6 +120,9 @@ class _Registration:
             is_new = not (old and old.is_active)
             result.entered, result.changed = result.entered + is_new, result.changed + (not is_new)
             self._taken += is_new
+            for team, step in ((old.team if old and old.is_active else None, -1), (new.team, 1)):
+                if team and self._campaign.teams and self._campaign.teams.max_members:
+                    self._sizes[team] = self._size(team) + step
             self._changed[new.entrant] = new
         return result
 
@@ -122,6 +130,8 @@ class _Registration:
         if not self._changed:
             return None
         self._directory.save()
+        for team in {entry.team for entry in self._changed.values() if entry.team} & self._new_teams.keys():
+            self._new_teams[team].insert()
         save_entries(
             [new.after(self._stored.get(entrant), self._txn.now) for entrant, new in self._changed.items()]
         )
@@ -135,8 +145,10 @@ class _Registration:
             raise unknown_member(application.user)
         old = self._changed.get(member.entrant) or self._stored.get(member.entrant) if member else None
         if old and old.is_active:
-            return old, structs.replace(old, terms=self._terms if application.accepts_terms else old.terms)
+            terms = self._terms if application.accepts_terms else old.terms
+            return old, structs.replace(old, terms=terms, **self._choices(old, application))
         self._check_may_enter(member, application)
+        choices = self._choices(old, application)
         member = member or self._directory.make(application.user)
         return old, Entry(
             id=entry_id(self._board.id, member.entrant),
@@ -147,7 +159,69 @@ class _Registration:
             entered_at=old.entered_at if old and old.left_by_choice else self._txn.now,
             terms=self._terms,
             is_active=True,
+            **choices,
         )
+
+    def _choices(self, old: Entry | None, application: Application) -> dict[str, Any]:
+        """The team and the division. What is not named stays as it was."""
+        before = (old.team, old.division) if old else (None, None)
+        team = self._team(application.team) if application.team else before[0]
+        division = self._division(application.division, before[1])
+        if (
+            old
+            and self._is_own
+            and any(before)
+            and (team, division) != before
+            and self._has_scored(old.entrant)
+        ):
+            raise ConflictError(
+                "This member has scored in the open period, so only staff can move them.", "ALREADY_SCORED"
+            )
+        most = self._campaign.teams and self._campaign.teams.max_members
+        if team and most and not (old and old.is_active and old.team == team) and self._size(team) >= most:
+            raise ConflictError(f"This team has all its {most} members.", "TEAM_FULL")
+        return {"team": team, "division": division}
+
+    def _team(self, reference: str) -> ObjectId:
+        if self._campaign.teams is None:
+            raise InvalidError(
+                "{field} cannot be given, as this leaderboard has no teams.", field=Field("team")
+            )
+        if reference not in self._teams:
+            self._teams[reference], is_stored = team_named(self._txn.community, self._board.id, reference)
+            if not is_stored:
+                self._new_teams.setdefault(self._teams[reference].id, self._teams[reference])
+        return self._teams[reference].id
+
+    def _division(self, name: str | None, before: str | None) -> str | None:
+        rules = self._campaign.divisions
+        if not (rules and rules.names):
+            if name:
+                raise InvalidError(
+                    "{field} cannot be given, as this leaderboard has no fixed groups.",
+                    field=Field("division"),
+                )
+            return before
+        if (division := rules.named(name or before or "")) is None:
+            sentence = "{field} must be one of {names}."
+            raise InvalidError(
+                sentence, "UNKNOWN_GROUP", field=Field("division"), names=", ".join(rules.names)
+            )
+        return rules.name_of(division)
+
+    def _size(self, team: ObjectId) -> int:
+        if team not in self._sizes:
+            self._sizes[team] = count_entries(self._txn.community, team=team)
+        return self._sizes[team]
+
+    def _has_scored(self, entrant: str) -> bool:
+        slot = self._board.timeline.at(self._txn.now)
+        events = (
+            events_by_entrant(self._txn.community, slot.era.terms.metrics, slot.span, [entrant])
+            if slot
+            else ()
+        )
+        return any(not event.void for event in events)
 
     def _check_may_enter(self, member: Member | None, application: Application) -> None:
         rules, now, audience = self._rules, self._txn.now, self._board.terms.audience
@@ -170,3 +244,12 @@ class _Registration:
             )
         if rules.max_entrants and self._taken >= rules.max_entrants:
             raise ConflictError(f"All {rules.max_entrants} places are taken.", "ENTRY_FULL")
+
+
+def withdraw_everywhere(txn: Transaction, member: Member) -> None:
+    """For an erasure, so that their places are free again."""
+    boards = (board.id for board in catalog(txn.community).boards() if board.terms.reads_entries)
+    entries = load_entries(txn.community, ((board, member.entrant) for board in boards)).values()
+    save_entries(
+        [structs.replace(each, is_active=False).after(each, txn.now) for each in entries if each.is_active]
+    )

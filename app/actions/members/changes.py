@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from app.actions.entries.changes import withdraw_everywhere
 from app.actions.members.roster import Profile, Roster
 from app.actions.payouts.payment import PAYOUT_LANE
 from app.actions.runs.verdicts import forget_player
@@ -83,6 +84,7 @@ def erase_member(actor: Actor, reference: str, reason: str | None = None) -> Mem
         replace_members([member])
         texts = [field.key for field in UserField.each(community=actor.community) if not field.is_numerical]
         erase_texts(txn, member.entrant, texts)
+        withdraw_everywhere(txn, member)
         forget_player(txn, member, actor.name)
         for payout in list(Payout.each(community=actor.community, entrant=member.entrant)):
             payout.record(payout.account.erased(), "member erased", txn.now, actor.name)

@@ -82,7 +82,7 @@ def revised_payouts(
 
     def revised(entrant: str) -> tuple[Payout, bool]:
         payout, row = known.get(entrant) or _blank_payout(period, entrant), rows.get(entrant)
-        payout.revision, payout.rank = revision.number or 0, row.rank if row else None
+        payout.revision, payout.rank = revision.number or 0, row.rank if row and row.is_ranked else None
         payout.position = row.position if row else revision.entrants
         account = payout.account.awarded(row.award if row else None, period.is_approved)
         account = account.sharing(shared.get(entrant, ()))

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from app.actions.payouts.payment import BATCH, revised_payouts, sync_payouts
 from app.boards.board import Board
+from app.boards.prize_rows import check_tiers
 from app.errors import Field, InvalidError
 from app.journal.audit import Actor, audit
 from app.journal.outbox import announce
@@ -22,6 +23,7 @@ from app.rules.payouts import Account, PayoutState
 from app.rules.prizes import Prize
 from app.standings.tables import Rulings
 from app.storage.batches import batches
+from app.storage.clock import clock
 from app.storage.lanes import pass_barrier
 from app.storage.transactions import in_order, transact
 
@@ -74,6 +76,7 @@ def correct_period(
             field=Field("disqualify"),
             other=Field(name),
         )
+    check_tiers(correction.prizes or (), period.table(board).terms.divisions)
     sync_payouts(period.id)
     old = find_revision(period, number)
     rows = old.prizes.prizes if correction.prizes is None else correction.prizes
@@ -123,7 +126,7 @@ def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:
         voids_through=horizon,
         late_through=horizon if correction.include_late else old.late_through,
         disqualified=old.disqualified.union(correction.disqualify).difference(correction.reinstate),
-        admitted=old.admitted.union(correction.admit),
+        admitted=old.admitted | dict.fromkeys(correction.admit, clock.now()),
         reinstated=old.reinstated.union(correction.reinstate).difference(correction.disqualify),
     )
 

@@ -6,7 +6,7 @@ from bson import ObjectId
 from msgspec import structs
 
 from app.boards.board import Board, Kind
-from app.boards.prize_rows import prizes_of
+from app.boards.prize_rows import check_tiers, prizes_of
 from app.communities.community import Change, change
 from app.journal.audit import Actor, audit, diff
 from app.results.vouchers import check_pools
@@ -19,6 +19,7 @@ NAMES = {Series.WEEKLY: "Weekly runs", Series.ALL_TIME: "All-time runs"}
 
 def save_run_settings(actor: Actor, settings: RunSettings) -> RunSettings:
     """Returns the settings that these replace. A week that has ended keeps its prizes."""
+    check_tiers(settings.prize_rows, None)
     prizes = PrizeList(prizes_of(settings.prize_rows))
     check_pools(actor.community, (prize.reward for prize in prizes.prizes))
 

@@ -7,6 +7,7 @@ from bson import ObjectId
 from msgspec import structs
 
 from app.actions.members.newcomers import Newcomers
+from app.actions.periods.leagues import seat_newcomers
 from app.actions.scores.submissions import (
     Naming,
     Outcome,
@@ -51,6 +52,7 @@ def ingest(
     applied = apply_events(txn, intake.router, events, intake.members, replaced=append(txn, events))
     for outcome, steps in zip(fresh, applied.steps, strict=True):
         outcome.steps = steps
+    seat_newcomers(txn, intake.router.catalog, [step for steps in applied.steps for step in steps])
     if applied.unsure:
         request_refresh(txn, applied.unsure)
     return outcomes

@@ -13,6 +13,7 @@ from app.api.campaigns.aliases import normalized
 from app.api.campaigns.wording import CAMPAIGN_NAMES, DISPLAY_NAMES
 from app.boards.campaign import MISSING, Campaign
 from app.boards.display import Column, Display, arranged, read_mask
+from app.boards.teams import TeamSettings
 from app.communities.directory import resolve_members
 from app.communities.groups import GroupKind, Groups
 from app.communities.members import Status, load_members
@@ -114,6 +115,9 @@ class Definition:
             changes.setdefault("score_formula", None)
         if changes.get("entry") is not None:
             changes["entry"] = structs.replace(old.entry_rules, **changes["entry"])
+        if (teams := changes.get("teams")) is not None:
+            rows = {"prize_rows": tuple(teams["prize_rows"])} if "prize_rows" in teams else {}
+            changes["teams"] = structs.replace(old.teams or TeamSettings(), **teams | rows)
         return changes
 
     def _merged_widget(self, old: Display) -> dict[str, JsonText]:

@@ -11,13 +11,15 @@ from app.api.campaigns.access import actor, credential, requires, viewer, visibl
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
 from app.api.campaigns.rejections import rejections, separated
 from app.api.campaigns.schemas.members import PersonSchema, RejectionSchema
+from app.api.campaigns.schemas.teams import TeamSchema
 from app.boards.board import Board
 from app.boards.entries import Entry, accepted_terms, list_entries
+from app.boards.teams import LONGEST_TEAM_NAME, load_teams, team_named
 from app.communities.credentials import Permission
 from app.communities.directory import find_member
 from app.communities.members import load_members
 from app.errors import ForbiddenError
-from app.http.fields import Flag, Identifier, Instant, Object, Schema, SeparateItems
+from app.http.fields import Flag, Identifier, Instant, Object, Schema, SeparateItems, Text
 from app.http.warnings import warn
 from app.queries.masking import Person
 from app.queries.permissions import ME
@@ -28,11 +30,17 @@ routes = Routes("Entries", __name__, url_prefix="/v1/leaderboards/<id>/entries")
 class ApplicationSchema(Schema):
     user = Identifier(required=True, doc="With a member token, `me`.")
     accepts_terms = Flag(data_key="acceptTerms")
+    team = Identifier(LONGEST_TEAM_NAME, allow_none=True, doc="By name or `_id`. A new name makes a team.")
+    division = Identifier(100, data_key="group", allow_none=True, doc="One of `groups.names`.")
 
 
 class NewEntriesSchema(Schema):
     entries = SeparateItems(Object(ApplicationSchema), MOST_SUBMISSIONS, required=True)
     createUsers = Flag(load_default=False)
+
+
+class EntriesQuery(PageQuery):
+    team = Text(1, LONGEST_TEAM_NAME, doc="Only this team's, by name or `_id`.")
 
 
 class EnteredSchema(Schema):
@@ -44,6 +52,8 @@ class EnteredSchema(Schema):
 
 class ContestEntrySchema(Schema):
     user = fields.Nested(PersonSchema, required=True)
+    team = fields.Nested(TeamSchema, required=True, allow_none=True)
+    group = fields.String(required=True, allow_none=True)
     enteredAt = Instant(required=True)
     terms = fields.String(required=True, allow_none=True, metadata={"description": "As they were accepted."})
 
@@ -69,12 +79,13 @@ def enter_leaderboard(body: dict[str, Any], id: str) -> dict[str, object]:
 
 @routes.get("")
 @requires(Permission.LEADERBOARD, or_member=True)
-@routes.query(PageQuery)
+@routes.query(EntriesQuery)
 @routes.replies(ContestEntrySchema, "Read entries success.", many=True)
-def get_entries(id: str, paging: Paging) -> Reply:
+def get_entries(id: str, paging: Paging, team: str = "") -> Reply:
     """List entries, earliest first; a member token gets its own"""
     board, member = visible_board(id), viewer().member
-    own = {"entrant": member.entrant} if member else {}
+    own: dict[str, object] = {"entrant": member.entrant} if member else {}
+    own |= {"team": team_named(board.community, board.id, team)[0].id} if team else {}
     entries, total = list_entries(board.community, paging.offset, paging.limit, board=board.id, **own)
     return paging.reply(_presented(board, entries), total)
 
@@ -102,9 +113,12 @@ def _presented(board: Board, entries: Sequence[Entry]) -> list[dict[str, object]
         load_members(board.community, (entry.entrant for entry in entries)),
         accepted_terms(entries),
     )
+    teams = load_teams(board.community, (entry.team for entry in entries))
     return [
         {
             "user": Person.in_full(members[entry.entrant])._replace(shows_external_id=viewer().sees_all),
+            "team": teams.get(str(entry.team)),
+            "group": entry.division,
             "enteredAt": entry.entered_at,
             "terms": terms.get(entry.terms),
         }

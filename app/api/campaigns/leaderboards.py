@@ -143,7 +143,9 @@ def _narrowed(board: dict[str, Any], names: str) -> dict[str, Any]:
     if not names:
         return board
     wanted = {"_id", *(name.strip() for name in names.split(",") if name.strip())}
-    unknown = sorted(wanted - LeaderboardSchema._declared_fields.keys())
+    unknown = sorted(
+        wanted - {field.data_key or name for name, field in LeaderboardSchema._declared_fields.items()}
+    )
     warn(f"fields names {name}, which a leaderboard does not have." for name in unknown)
     return {name: value for name, value in board.items() if name in wanted}
 

@@ -26,6 +26,7 @@ from app.queries.explanations import Explanation, as_seen_by, explain
 from app.queries.exports import standings_csv
 from app.queries.masking import Person, show
 from app.queries.periods import period_ranking
+from app.queries.teams import show_contributions, show_teams
 from app.results.archive import revisions_of
 from app.results.differences import Difference
 from app.results.periods import counted, list_periods
@@ -72,12 +73,14 @@ def get_period(id: str, period: str) -> object:
 @readable
 @routes.query(ArchiveQuery)
 @routes.replies(RowSchema, "Read standings success.", many=True, meta=StandingsMetaSchema)
-def get_archive(id: str, period: str, paging: Paging, revision: int | None = None, users: str = "") -> Reply:
+def get_archive(
+    id: str, period: str, paging: Paging, revision: int | None = None, users: str = "", group: str = ""
+) -> Reply:
     """List a period's rows: its archive, or its live rows until it has one"""
     board, found = visible_period(id, period)
     ranking = period_ranking(board, found, revision)
-    (rows, _), total = select_rows(board, ranking, paging, users)
-    about = {"revision": revision or found.revision} if found.revision else {}
+    rows, _, total, about = select_rows(board, ranking, paging, users, group)
+    about |= {"revision": revision or found.revision} if found.revision else {}
     return paging.reply(show(viewer(), board, ranking, rows), total, period=counted(board, found), **about)
 
 
@@ -183,6 +186,8 @@ def _explained(board: Board, explanation: Explanation) -> dict[str, object]:
             {"rival": rival, "decidedBy": tie.decided_by, "won": tie.is_won}
             for tie, rival in zip(explanation.ties, shown, strict=False)
         ],
+        "team": _own_team(board, explanation),
+        "league": explanation.prospects,
         "prize": row.award if row else None,
         "prizeRow": explanation.prize,
         "lastWinner": shown[-1] if explanation.last_winner else None,
@@ -190,12 +195,22 @@ def _explained(board: Board, explanation: Explanation) -> dict[str, object]:
     }
 
 
+def _own_team(board: Board, explanation: Explanation) -> dict[str, object] | None:
+    if explanation.team is None:
+        return None
+    (shown,) = show_teams(viewer(), board, explanation.ranking, [explanation.team])
+    contributions = show_contributions(viewer(), board, explanation.ranking, explanation.team)
+    return {name: getattr(shown, name) for name in shown.__slots__} | {"contributions": contributions}
+
+
 def _changed(member: Member, change: Difference, account: Account | None) -> dict[str, object]:
     before, after = change.before, change.after
     return {
         "user": Person.in_full(member),
-        "previousRank": before and before.rank,
-        "rank": after and after.rank,
+        "previousRank": before.rank if before and before.is_ranked else None,
+        "rank": after.rank if after and after.is_ranked else None,
+        "previousMovement": before and before.movement,
+        "movement": after and after.movement,
         "previousScore": before and before.score.value,
         "score": after and after.score.value,
         "previousPrize": before and before.award,

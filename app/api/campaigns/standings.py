@@ -17,15 +17,17 @@ from app.boards.board import Board
 from app.boards.display import TimeFilter
 from app.errors import InvalidError, NotFoundError
 from app.http.fields import Choice, QueryWhole, Schema, Text
+from app.queries.divisions import find_division, own_division
 from app.queries.explanations import why_not_in
 from app.queries.masking import BlurredRow, show
 from app.queries.periods import Current, current_ranking
 from app.queries.permissions import Viewer
 from app.queries.shared_pages import shared_page
+from app.results.outcome import all_winners
 from app.results.periods import counted
 from app.rules.prizes import Reward
 from app.rules.ranks import percentile
-from app.standings.ranking import Page, Ranking
+from app.standings.ranking import Ranking, Row
 from app.storage.clock import clock
 
 routes = Routes("Standings", __name__, url_prefix="/v1/leaderboards/<id>")
@@ -40,6 +42,7 @@ class FilterQuery(Schema):
 
 class UsersQuery(PageQuery):
     users = Text(1, 20_000, doc=f"Only these members, separated by commas; at most {MOST_NAMED}.")
+    group = Text(doc="By `_id` or name. For a member it is their own by default.")
 
 
 class StandingsQuery(UsersQuery, FilterQuery):
@@ -59,21 +62,20 @@ class PreviewQuery(PageQuery):
 @routes.query(StandingsQuery)
 @routes.replies_in(STANDINGS)
 def get_standings(
-    id: str, paging: Paging, time_filter: TimeFilter | None = None, users: str = ""
+    id: str, paging: Paging, time_filter: TimeFilter | None = None, users: str = "", group: str = ""
 ) -> Response:
     """List the rows of the current period, or of the last once the leaderboard has ended"""
     board = visible_board(id)
 
     def render(reader: Viewer) -> tuple[bytes, set[str]]:
         current = current_ranking(board, clock.now(), time_filter)
-        ranking = current.ranking
-        (rows, entrants), total = select_rows(board, ranking, paging, users) if ranking else (Page([], 0), 0)
-        shown = show(reader, board, ranking, rows) if ranking else []
-        reply = paging.reply(shown, total, **_about(board, current, entrants))
+        rows, entrants, total, about = select_rows(board, current.ranking, paging, users, group)
+        shown = show(reader, board, current.ranking, rows) if current.ranking else []
+        reply = paging.reply(shown, total, **_about(board, current, entrants), **about)
         return STANDINGS.around(reply).get_data(), {row.entrant for row in rows}
 
     anyone = Viewer(board.community, viewer().sees_all)
-    if paging.page == 1 and not users:
+    if paging.page == 1 and not (users or group or board.has_divisions):
         body, listed = shared_page(
             board, boards().version, (anyone, paging, time_filter), lambda: render(anyone)
         )
@@ -114,7 +116,7 @@ def get_prize_preview(id: str, paging: Paging) -> Reply:
     """Who would get what if the period ended now; `page` and `limit` apply to the winners"""
     board = visible_board(id)
     current = current_ranking(board, clock.now())
-    winners = list(current.ranking.winners()) if current.ranking else []
+    winners = list(all_winners(current.ranking)) if current.ranking else []
     preview: dict[str, Any] = {
         "period": counted(board, current.period) if current.period else None,
         "winners": show(viewer(), board, current.ranking, paging.of(winners).data) if current.ranking else [],
@@ -123,22 +125,37 @@ def get_prize_preview(id: str, paging: Paging) -> Reply:
     return Reply(preview, meta=paging.of(winners).meta)
 
 
-def select_rows(board: Board, ranking: Ranking, paging: Paging, users: str) -> tuple[Page, int]:
-    """The page that a query asks for, and how many rows the query has in all."""
+def select_rows(
+    board: Board, ranking: Ranking | None, paging: Paging, users: str, group: str
+) -> tuple[list[Row], int, int, dict[str, object]]:
+    """The rows that a query asks for, how many their ranking has, how many the query has, and their group."""
+    member, division = viewer().member, None
+    if ranking and (group or (member and ranking.table.terms.divisions and not users)):
+        division = (
+            own_division(ranking.table, member)
+            if member and not group
+            else find_division(ranking.table, group)
+        )
+        ranking = ranking.within(division.code) if division else None
+    about: dict[str, object] = {"group": division} if division else {}
+    if ranking is None:
+        return [], 0, 0, about
     if not users:
-        page = ranking.page(paging.offset, paging.limit)
-        return page, page.total
+        rows, entrants = ranking.page(paging.offset, paging.limit)
+        return rows, entrants, entrants, about
     references = [each.strip() for each in users.split(",") if each.strip()]
     if len(references) > MOST_NAMED:
         raise InvalidError(f"users can name at most {MOST_NAMED} members.")
-    rows, entrants = ranking.among([member.entrant for member in viewer().look_up(board, references)])
-    return Page(paging.of(rows).data, entrants), len(rows)
+    rows, entrants = ranking.among([each.entrant for each in viewer().look_up(board, references)])
+    return paging.of(rows).data, entrants, len(rows), about
 
 
 def _about(board: Board, current: Current, entrants: int) -> dict[str, object]:
     about: dict[str, object] = {"period": current.period, "state": current.state}
     if current.period and current.ranking:
-        if current.ranking.table.period:
+        if current.ranking.table.period and current.ranking.table.terms.divisions:
+            counted(board, current.period)
+        elif current.ranking.table.period:
             current.period.entrants = entrants
         else:
             about |= {"period": counted(board, current.period), "window": current.ranking.table.span}

@@ -21,6 +21,8 @@ CAMPAIGN_NAMES = {
     "rankOrder": "rank_order",
     "rankZero": "rank_zero",
     "entry": "entry",
+    "teams": "teams",
+    "groups": "divisions",
     "tieBreakField": "tie_metric",
     "tiePolicy": "tie_policy",
     "onlyPositiveRanks": "only_positive",
@@ -57,6 +59,7 @@ _NAMES = {ours: theirs for theirs, ours in (CAMPAIGN_NAMES | DISPLAY_NAMES).item
     "ranked": "rankedUserRoles",
     "viewers": "viewPermissionUserRoles",
     "topics": "events",
+    "division": "group",
     "field_key": "field",
 }
 _SENTENCES = {

@@ -10,6 +10,7 @@ from app.http.fields import Choice
 from app.queries.forecasts import forecast_end
 from app.queries.periods import current_ranking
 from app.results.archive import find_revision
+from app.results.outcome import all_winners
 from app.results.periods import Period, counted, list_periods
 from app.rules.prizes import PrizeList, Reward
 from app.runs.undecided import awaits_runs
@@ -57,7 +58,7 @@ def show(board_id: str) -> Response:
 def prizes(board_id: str) -> Response:
     board, paging = board_of(board_id), Paging()
     current = current_ranking(board, clock.now())
-    winners = list(current.ranking.winners()) if current.ranking else []
+    winners = list(all_winners(current.ranking)) if current.ranking else []
     return render(
         "prize_preview.html",
         board=board,

@@ -23,6 +23,8 @@ def test_a_row_holds_the_member_their_prize_and_their_columns(api):
             "prize": {"prizeName": "Prize 1", "coins": 100, "xp": 0, "place": 1},
             "measures": {},
             "qualified": True,
+            "group": None,
+            "movement": None,
             "columns": {"tier": "Gold"},
         }
     ]

@@ -6,9 +6,11 @@ from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.payouts import PayoutSchema
 from app.api.campaigns.schemas.prizes import AwardSchema, PrizeRowUsedSchema, prize_rows
 from app.api.campaigns.schemas.results import PeriodSchema, RevisionSchema, RowSchema
+from app.api.campaigns.schemas.teams import OwnTeamSchema, ProspectsSchema
 from app.http.fields import Choice, Flag, Identifier, Instant, Items, Number, Schema, Text, Whole
 from app.queries.explanations import Decider
 from app.rules.audience import Eligibility
+from app.rules.divisions import Movement
 from app.rules.measures import Limit
 from app.rules.payouts import PayoutState
 from app.standings.tables import Omission
@@ -41,6 +43,8 @@ class ChangeSchema(Schema):
     user = fields.Nested(PersonSchema, required=True)
     previousRank = fields.Integer(required=True, allow_none=True)
     rank = fields.Integer(required=True, allow_none=True)
+    previousMovement = Choice(Movement, required=True, allow_none=True)
+    movement = Choice(Movement, required=True, allow_none=True)
     previousScore = Number(required=True, allow_none=True)
     score = Number(required=True, allow_none=True)
     previousPrize = fields.Nested(AwardSchema, required=True, allow_none=True)
@@ -119,6 +123,8 @@ class ExplanationSchema(Schema):
     lacks = fields.List(
         fields.String(), required=True, metadata={"description": "To qualify, in words for the member."}
     )
+    team = fields.Nested(OwnTeamSchema, required=True, allow_none=True)
+    league = fields.Nested(ProspectsSchema, required=True, allow_none=True)
     reachedAt = Instant(required=True, allow_none=True)
     eligibility = fields.Nested(EligibilitySchema, required=True)
     counted = fields.List(fields.Nested(LineSchema), required=True)

@@ -7,6 +7,7 @@ from marshmallow import ValidationError, fields
 
 from app.api.campaigns.schemas.prizes import PrizeSettings
 from app.api.campaigns.schemas.scoring import EntryRulesSchema, FormulaText, MeasureSchema, ScoreFormatSchema
+from app.api.campaigns.schemas.teams import GroupRulesSchema, TeamRulesSchema
 from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, SLUG, RankOrder
 from app.boards.display import TimeFilter
 from app.http.fields import (
@@ -212,6 +213,8 @@ class KeptAsSent(PrizeSettings):
     rankZero = Flag(allow_none=True, doc="Whether a score of 0 is ranked. By default only with a formula.")
     scoreFormat = Object(ScoreFormatSchema, allow_none=True)
     entry = Object(EntryRulesSchema, allow_none=True)
+    teams = Object(TeamRulesSchema, allow_none=True)
+    divisions = Object(GroupRulesSchema, data_key="groups", attribute="groups", allow_none=True)
 
 
 class LeaderboardEditSchema(KeptAsSent):

@@ -50,6 +50,7 @@ class PrizeRowSchema(RewardRowSchema):
     position_to = Whole(0, LAST_POSITION, data_key="positionTo", allow_none=True)
     name = Text(0, 200, data_key="prizeName", required=True)
     named_by_reward = Flag(data_key="useRewardAsPrizeName", required=True)
+    tier = Text(1, 100, allow_none=True, doc="Only for the groups of this tier, or this fixed division.")
     coins = Number(required=True)
     xp = Number(required=True)
     custom_fields = FreeForm(

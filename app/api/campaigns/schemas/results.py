@@ -12,6 +12,7 @@ from app.boards.board import BoardState
 from app.http.fields import Choice, Instant, Number, Schema
 from app.queries.masking import ShownRow
 from app.results.periods import PeriodState
+from app.rules.divisions import Movement
 from app.rules.instants import FOREVER
 
 
@@ -35,6 +36,12 @@ class PeriodSchema(SpanSchema):
     )
 
 
+class RankedGroupSchema(Schema):
+    id = fields.String(data_key="_id", required=True)
+    name = fields.String(required=True)
+    tier = fields.String(required=True, allow_none=True)
+
+
 class RowSchema(Schema):
     """A blurred row holds `rank` and `blurred` alone."""
 
@@ -48,6 +55,10 @@ class RowSchema(Schema):
     columns = fields.Dict()
     measures = fields.Dict(metadata={"description": "By name. Null without a value, and `***` if masked."})
     is_qualified = fields.Boolean(data_key="qualified")
+    division = fields.Nested(RankedGroupSchema, data_key="group", allow_none=True)
+    movement = Choice(
+        Movement, allow_none=True, doc="In a league: what the close does, or did, with this row."
+    )
 
     def dump(self, obj: Any, *, many: bool | None = None) -> Any:
         """Rows are the bulk of all replies, and this is many times quicker than going field by field."""
@@ -74,6 +85,8 @@ class RowSchema(Schema):
             "columns": obj.columns,
             "measures": obj.measures,
             "qualified": obj.is_qualified,
+            "group": obj.division and self.fields["division"].serialize("division", obj),
+            "movement": obj.movement,
         }
 
 
@@ -85,6 +98,7 @@ class OwnRowSchema(RowSchema):
 class StandingMetaSchema(MetaSchema):
     period = fields.Nested(PeriodSchema, required=True, allow_none=True)
     state = Choice(BoardState)
+    group = fields.Nested(RankedGroupSchema, metadata={"description": "If the rows are those of one group."})
     window = fields.Nested(SpanSchema, metadata={"description": "What a time filter covers."})
     revision = fields.Integer(metadata={"description": "The revision that the rows come from."})
     total = fields.Integer(required=True)

@@ -13,10 +13,15 @@ from app.rules.score_format import ScoreFormat, Style
 
 
 class FormulaText(Text):
-    def __init__(self, doc: str) -> None:
+    def __init__(self, doc: str, **options: Any) -> None:
         # The formula's own check says where its limit is.
         super().__init__(
-            1, 100_000, multiline=True, allow_none=True, doc=f"{doc} At most {LONGEST_FORMULA} characters."
+            1,
+            100_000,
+            multiline=True,
+            allow_none=True,
+            doc=f"{doc} At most {LONGEST_FORMULA} characters.",
+            **options,
         )
 
 

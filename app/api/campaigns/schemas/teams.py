@@ -1,0 +1,94 @@
+"""Teams and groups, as they are defined and as they stand."""
+
+from typing import Any
+
+from marshmallow import fields, post_load
+
+from app.api.campaigns.schemas.members import PersonSchema
+from app.api.campaigns.schemas.prizes import AwardSchema, PrizeRowSchema
+from app.api.campaigns.schemas.results import RankedGroupSchema
+from app.api.campaigns.schemas.scoring import FormulaText, SparseSchema
+from app.boards.prize_rows import MOST_PRIZE_ROWS
+from app.http.fields import Choice, Items, Number, Object, Schema, Text, Whole
+from app.rules.divisions import LARGEST_SIZE, MOST_NAMES, MOST_TIERS, DivisionRules, Movement
+from app.rules.teams import CONTRIBUTIONS_KEPT, TeamAggregate, TeamPayout
+
+
+class TeamRulesSchema(SparseSchema):
+    """An edit changes only the keys that it sends."""
+
+    aggregate = Choice(TeamAggregate)
+    best = Whole(1, allow_none=True, doc="Only so many of a team's scores count.")
+    min_members = Whole(1, data_key="minMembers", allow_none=True)
+    max_members = Whole(1, data_key="maxMembers", allow_none=True)
+    prize_rows = Items(Object(PrizeRowSchema), MOST_PRIZE_ROWS, data_key="prizes")
+    payout = Choice(TeamPayout)
+
+
+class GroupRulesSchema(SparseSchema):
+    """Either `names`, or `size` with the rest. An edit replaces it whole."""
+
+    names = Items(Text(1, 100), MOST_NAMES, 1, allow_none=True)
+    size = Whole(2, LARGEST_SIZE, allow_none=True)
+    tiers = Items(Text(1, 100), MOST_TIERS, 1, allow_none=True, doc="From the lowest, where everyone starts.")
+    promote = Whole(0, LARGEST_SIZE, allow_none=True)
+    demote = Whole(0, LARGEST_SIZE, allow_none=True)
+    promote_when = FormulaText(
+        "What else it takes to go up. It may use `score` and `rank`.", data_key="promoteWhen"
+    )
+
+    @post_load
+    def typed(self, given: dict[str, Any], **_: object) -> DivisionRules:
+        rules: dict[str, Any] = {
+            name: tuple(each) if isinstance(each, list) else each for name, each in given.items()
+        }
+        return DivisionRules(**rules)
+
+
+class TeamSchema(Schema):
+    id = fields.String(data_key="_id", required=True)
+    name = fields.String(required=True)
+
+
+class TeamRowSchema(Schema):
+    """A blurred row holds `rank` and `blurred` alone."""
+
+    rank = fields.Integer(required=True)
+    is_blurred = fields.Boolean(data_key="blurred")
+    team = fields.Nested(TeamSchema)
+    score = Number()
+    members = fields.Integer(data_key="memberCount")
+    may_win = fields.Boolean(data_key="qualified")
+    award = fields.Nested(AwardSchema, data_key="prize", allow_none=True)
+
+
+class GroupSizeSchema(RankedGroupSchema):
+    members = fields.Integer(
+        data_key="memberCount", required=True, metadata={"description": "Who are ranked."}
+    )
+
+
+class ContributionSchema(Schema):
+    person = fields.Nested(PersonSchema, data_key="user", required=True, allow_none=True)
+    score = Number(required=True, allow_none=True)
+    counts = fields.Boolean(required=True)
+
+
+class OwnTeamSchema(TeamRowSchema):
+    contributions = fields.List(
+        fields.Nested(ContributionSchema),
+        required=True,
+        metadata={
+            "description": f"Of its best {CONTRIBUTIONS_KEPT} members. Those who are blurred are null."
+        },
+    )
+
+
+class ProspectsSchema(Schema):
+    division = fields.Nested(RankedGroupSchema, data_key="group", required=True)
+    movement = Choice(Movement, required=True, allow_none=True)
+    next_tier = fields.String(data_key="nextTier", required=True, allow_none=True)
+    gap = Number(data_key="gapToPromotion", required=True, allow_none=True)
+    unmet = fields.String(
+        required=True, allow_none=True, metadata={"description": "`promoteWhen`, if they fail it."}
+    )

@@ -1,0 +1,61 @@
+"""A board's teams, each made when an entry first names it."""
+
+from collections.abc import Iterable
+
+from bson import ObjectId
+from mongoengine import ObjectIdField, StringField
+from msgspec import Struct
+
+from app.boards.prize_rows import PrizeRow, prizes_of
+from app.errors import Field, InvalidError
+from app.rules.names import name_key
+from app.rules.teams import TeamAggregate, TeamPayout, TeamRules
+from app.storage.documents import Stored, derived_id, object_id
+
+LONGEST_TEAM_NAME = 100
+
+
+class TeamSettings(Struct, frozen=True):
+    aggregate: TeamAggregate = TeamAggregate.SUM
+    best: int | None = None
+    min_members: int | None = None
+    max_members: int | None = None
+    prize_rows: tuple[PrizeRow, ...] = ()
+    payout: TeamPayout = TeamPayout.EACH
+
+    def rules(self, pays_prizes: bool) -> TeamRules:
+        prizes = prizes_of(self.prize_rows, at=Field("teams", "prizes"))
+        return TeamRules(
+            self.aggregate, self.best, self.min_members, self.payout, prizes if pays_prizes else ()
+        )
+
+    def check(self) -> None:
+        self.rules(pays_prizes=True)
+        for name in ("min_members", "best"):
+            if self.max_members and (getattr(self, name) or 0) > self.max_members:
+                fields = {"field": Field("teams", name), "other": Field("teams", "max_members")}
+                raise InvalidError("{field} cannot be more than {other}.", **fields)
+
+
+class Team(Stored):
+    community: ObjectId = ObjectIdField(required=True)
+    board: ObjectId = ObjectIdField(required=True)
+    name: str = StringField(required=True)
+
+    meta = {"collection": "teams", "indexes": [("community", "board", "name")]}
+
+
+def team_named(community: ObjectId, board: ObjectId, reference: str) -> tuple[Team, bool]:
+    """By name or id, and whether it is stored yet."""
+    identifier = derived_id(board, "team", name_key(reference))
+    stored = Team.first(
+        community=community, board=board, id__in=[identifier, object_id(reference) or identifier]
+    )
+    return stored or Team(id=identifier, community=community, board=board, name=reference.strip()), bool(
+        stored
+    )
+
+
+def load_teams(community: ObjectId, ids: Iterable[str | ObjectId | None]) -> dict[str, Team]:
+    wanted = list({each for each in ids if each})
+    return {str(team.id): team for team in Team.each(community=community, id__in=wanted)} if wanted else {}

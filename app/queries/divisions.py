@@ -1,0 +1,95 @@
+"""Divisions as people know them: by name, and by how far a member is from going up."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from app.communities.members import Member
+from app.errors import Field, InvalidError, NotFoundError
+from app.rules.divisions import RANK, Division, DivisionRules, Movement
+from app.rules.formulas import exact, formula
+from app.rules.names import name_key
+from app.rules.numbers import SCALE, Amount
+from app.standings.divisions import divisions_of
+from app.standings.entrants import entrant_in
+from app.standings.ranking import Ranking, Row
+from app.standings.tables import Table
+from app.storage.documents import derived_id
+
+
+class NamedDivision(NamedTuple):
+    id: str
+    code: str
+    name: str
+    tier: str | None
+
+
+class Prospects(NamedTuple):
+    """Where a member's place in a league takes them."""
+
+    division: NamedDivision
+    movement: Movement | None = None
+    next_tier: str | None = None
+    last_promoted: Row | None = None
+    """The last row in a place that goes up, if theirs is below it."""
+    gap: Amount | None = None
+    unmet: str | None = None
+    """The condition for going up with their numbers in it, if they fail it."""
+
+
+def named_division(table: Table, code: str) -> NamedDivision:
+    rules, division = table.terms.divisions or DivisionRules(), Division.of(code)
+    owner = str(derived_id(table.period if rules.is_league else table.board))
+    return NamedDivision(
+        owner[: -len(code)] + code, code, rules.name_of(division), rules.tier_name(division.tier)
+    )
+
+
+def named_divisions(table: Table, wanted: slice = slice(None)) -> tuple[list[NamedDivision], int]:
+    """Some of them, the highest tier first, and how many there are."""
+    every = divisions_of(table)
+    return [named_division(table, division.code) for division in every[wanted]], len(every)
+
+
+def find_division(table: Table, reference: str) -> NamedDivision:
+    """By id or name."""
+    rules = table.terms.divisions
+    if rules is None:
+        raise InvalidError(
+            "{field} cannot be used, as these standings have no groups.", field=Field("division")
+        )
+    every = divisions_of(table)
+    by_id = (
+        each
+        for each in every
+        if reference.endswith(each.code) and named_division(table, each.code).id == reference
+    )
+    by_name = (each for each in every if name_key(rules.name_of(each)) == name_key(reference))
+    if division := next(by_id, None) or next(by_name, None):
+        return named_division(table, division.code)
+    raise NotFoundError(f"These standings have no group {reference}.", "GROUP_NOT_FOUND")
+
+
+def own_division(table: Table, member: Member) -> NamedDivision | None:
+    code = entrant_in(table, member).division if table.terms.divisions else None
+    return named_division(table, code) if code else None
+
+
+def prospects_of(ranking: Ranking, row: Row) -> Prospects | None:
+    table, rules = ranking.table, ranking.table.terms.divisions
+    if rules is None or row.division is None:
+        return None
+    tier = Division.of(row.division).tier
+    found = Prospects(
+        named_division(table, row.division), row.movement, rules.tier_name(rules.moved(tier, row.movement))
+    )
+    if tier >= rules.top_tier or row.movement is Movement.PROMOTED:
+        return found
+    values = table.terms.scoring.values(row.score) | {RANK: exact(row.rank * SCALE)}
+    if rules.promote_when and not (condition := formula(rules.promote_when)).holds(values):
+        found = found._replace(unmet=f"{condition.text}, which is {condition.filled_in(values)}")
+    above: Sequence[Row] = ranking.within(row.division).page(0, rules.promote or 0).rows
+    if row.rank > (rules.promote or 0) and above:
+        found = found._replace(
+            last_promoted=above[-1], gap=Amount(abs(above[-1].score.value - row.score.value))
+        )
+    return found

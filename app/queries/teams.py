@@ -1,0 +1,82 @@
+"""Teams as one viewer may see them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from app.boards.board import Board
+from app.boards.catalog import catalog
+from app.boards.teams import Team, load_teams
+from app.communities.members import Member, load_members
+from app.errors import InvalidError
+from app.queries.masking import BlurredRow, Person, is_blurred, person_for
+from app.queries.permissions import Viewer
+from app.queries.shared_pages import shared_page
+from app.rules.numbers import Amount
+from app.rules.prizes import Award
+from app.rules.teams import TeamRow
+from app.standings.entrants import entrant_in
+from app.standings.ranking import LiveRanking, Ranking
+
+
+@dataclass(frozen=True, slots=True)
+class ShownTeam:
+    rank: int
+    team: Team
+    score: Amount
+    members: int
+    may_win: bool
+    award: Award | None
+    is_own: bool
+
+
+class ShownContribution(NamedTuple):
+    person: Person | None
+    """None, like the score, where the viewer would see this member's row blurred."""
+    score: Amount | None
+    counts: bool
+
+
+def team_rows(board: Board, ranking: Ranking) -> list[TeamRow]:
+    if ranking.table.terms.teams is None:
+        raise InvalidError("These standings have no teams.", "NO_TEAMS")
+    if not isinstance(ranking, LiveRanking):
+        return ranking.teams()
+    version = catalog(board.community).version
+    return shared_page(board, version, ("teams", ranking.table.id), ranking.teams, may_be_slow=True)
+
+
+def show_teams(
+    viewer: Viewer, board: Board, ranking: Ranking, rows: list[TeamRow]
+) -> list[ShownTeam | BlurredRow]:
+    own = entrant_in(ranking.table, viewer.member).team if viewer.member else None
+    teams = load_teams(board.community, (row.team for row in rows))
+    display = board.campaign.display if board.campaign and not viewer.sees_all else None
+    return [
+        BlurredRow(row.rank)
+        if display and display.top_only and row.rank > display.top_limit and row.team != own
+        else ShownTeam(
+            row.rank, teams[row.team], row.score, row.members, row.may_win, row.award, row.team == own
+        )
+        for row in rows
+    ]
+
+
+def own_team_row(board: Board, ranking: Ranking, member: Member) -> TeamRow | None:
+    team = entrant_in(ranking.table, member).team
+    return next((row for row in team_rows(board, ranking) if row.team == team), None) if team else None
+
+
+def show_contributions(
+    viewer: Viewer, board: Board, ranking: Ranking, team: TeamRow
+) -> list[ShownContribution]:
+    entrants = [each.entrant for each in team.contributions]
+    members, display = load_members(board.community, entrants), board.campaign and board.campaign.display
+    clear = set(entrants)
+    if display and display.top_only and not viewer.sees_all:
+        clear = {row.entrant for row in ranking.among(entrants).rows if not is_blurred(viewer, board, row)}
+    return [
+        ShownContribution(person_for(viewer, board, members[each.entrant]), each.score, each.counts)
+        if each.entrant in clear or viewer.is_self(each.entrant)
+        else ShownContribution(None, None, each.counts)
+        for each in team.contributions
+    ]

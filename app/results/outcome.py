@@ -1,0 +1,78 @@
+"""A table's whole result. Closes, corrections, previews and `verify` all work it out here."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from itertools import groupby
+
+from msgspec import structs
+
+from app.rules.prizes import combined
+from app.rules.scoring import Score
+from app.rules.teams import TeamRow
+from app.standings.divisions import divisions_of
+from app.standings.ranking import LiveRanking, Ranking, Row, rank_whole
+from app.standings.replay import fold_table
+from app.standings.rows import Standing, rows_by_entrant
+from app.standings.tables import Table
+from app.standings.teams import TeamStandings
+from app.storage.documents import from_bytes, to_bytes
+
+
+def ranked_rows(
+    table: Table,
+    standings: Iterable[Standing] | None = None,
+    on_teams: Callable[[list[TeamRow]], object] = len,
+) -> Iterator[Row]:
+    """Best first, and from the ledger unless `standings` are given. Memory is constant, except for teams."""
+    # A nameless SQLite database is a temporary file, which makes it a sort on disk.
+    with closing(sqlite3.connect("")) as spool:
+        spool.execute("CREATE TABLE rows (key TEXT, division TEXT, standing BLOB)")
+        source = fold_table(table) if standings is None else standings
+        spool.executemany(
+            "INSERT INTO rows VALUES (?, ?, ?)", ((s.key, s.division, to_bytes(s)) for s in source)
+        )
+
+        def read(where: str, *values: str) -> Iterator[Standing]:
+            for (blob,) in spool.execute(f"SELECT standing FROM rows WHERE {where} ORDER BY key", values):
+                yield from_bytes(blob, Standing)
+
+        if table.terms.divisions:
+            rows = (row for division in _divisions(table, read) for row in division)
+            yield from (structs.replace(row, position=position) for position, row in enumerate(rows))
+        elif table.terms.teams:
+            teams = TeamStandings(table, read("TRUE"))
+            on_teams(teams.rows)
+            yield from _with_team_prizes(rank_whole(table, partial(read, "key NOTNULL")), teams)
+        else:
+            yield from rank_whole(table, partial(read, "key NOTNULL"))
+
+
+def all_winners(ranking: Ranking) -> Iterator[Row]:
+    """Who would be paid if the period ended now, or who was. `winners` knows only the prizes for ranks."""
+    table = ranking.table
+    if not isinstance(ranking, LiveRanking) or not (table.terms.teams or table.terms.divisions):
+        return ranking.winners()
+    return (row for row in ranked_rows(table, rows_by_entrant(table.community, table.id)) if row.award)
+
+
+def _divisions(table: Table, read: Callable[..., Iterator[Standing]]) -> Iterator[Iterator[Row]]:
+    """A league's groups are many and small, so they come from one sort. Fixed divisions are few and large."""
+    if table.terms.is_league:
+        for code, group in groupby(read("key NOTNULL"), lambda standing: standing.division):
+            yield rank_whole(table, list(group).__iter__, code)
+    else:
+        for division in divisions_of(table):
+            yield rank_whole(
+                table, partial(read, "key NOTNULL AND division = ?", division.code), division.code
+            )
+
+
+def _with_team_prizes(rows: Iterator[Row], teams: TeamStandings) -> Iterator[Row]:
+    awards, ranked = teams.awards(), 0
+    for ranked, row in enumerate(rows, 1):  # noqa: B007
+        award = awards.pop(row.entrant, None)
+        yield structs.replace(row, award=combined(row.award, award)) if award else row
+    for position, (entrant, award) in enumerate(awards.items(), ranked):
+        yield Row(position, ranked + 1, entrant, Score(), award, is_ranked=False)

@@ -1,0 +1,140 @@
+"""Live standings of a board with divisions. One table holds them all: each key begins with a code."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
+
+from msgspec import structs
+
+from app.rules.divisions import Division
+from app.rules.ranks import window_start
+from app.standings.positions import Positions
+from app.standings.ranking import LiveRanking, Page, Ranking, Row, rank_whole
+from app.standings.rows import BY_KEY, Standing, StandingDocument
+from app.standings.seats import tier_fills
+from app.standings.tables import Table
+from app.storage.documents import unpack
+from app.storage.transactions import snapshot
+
+_AFTER_ANY_KEY = "~"
+_division_of = attrgetter("division")
+
+
+def live_ranking(table: Table) -> LiveRanking:
+    return _AllDivisions(table) if table.terms.divisions else LiveRanking(table)
+
+
+def divisions_of(table: Table) -> list[Division]:
+    """The highest tier first."""
+    rules = table.terms.divisions
+    if rules and rules.is_league and table.period:
+        fills = tier_fills(table.community, table.period)
+        return [Division(fill.tier, number) for fill in fills for number in range(1, fill.groups + 1)]
+    return [Division(0, number) for number, _ in enumerate(rules.names or (), 1)] if rules else []
+
+
+class _AllDivisions(LiveRanking):
+    """One division after another. A row's rank, and the rows around it, are those of its division."""
+
+    def within(self, division: str) -> Ranking:
+        return (_LeagueGroup if self.table.terms.is_league else _FixedDivision)(self.table, division)
+
+    def page(self, offset: int, limit: int) -> Page:
+        with snapshot():
+            positions = self.positions()
+            rows: list[Row] = []
+            for code, run in groupby(positions.at(offset, limit), _division_of):
+                start = 0 if rows else offset - positions.before(code)
+                rows += self.within(code).page(start, len(list(run))).rows
+            return Page(
+                [structs.replace(row, position=at) for at, row in enumerate(rows, offset)], positions.total
+            )
+
+    def among(self, entrants: Sequence[str]) -> Page:
+        with snapshot():
+            standings = [row for _, row in sorted(self.ranked(entrants).items())]
+            runs = ((code, [row.entrant for row in run]) for code, run in groupby(standings, _division_of))
+            return Page(
+                [row for code, run in runs for row in self.within(code).among(run).rows],
+                self.positions().total,
+            )
+
+    def around(self, entrant: str, radius: int) -> Page:
+        own = next(iter(self.ranked([entrant]).values()), None)
+        return self.within(own.division).around(entrant, radius) if own and own.division else self.page(0, 0)
+
+    def winners(self) -> Iterator[Row]:
+        return (row for division in divisions_of(self.table) for row in self.within(division.code).winners())
+
+
+class _LeagueGroup(LiveRanking):
+    """It is small, and who moves depends on all of it, so one query reads it whole."""
+
+    def __init__(self, table: Table, code: str) -> None:
+        super().__init__(table)
+        self._code = code
+
+    def page(self, offset: int, limit: int) -> Page:
+        return Page(self._rows[offset : offset + limit], len(self._rows))
+
+    def among(self, entrants: Sequence[str]) -> Page:
+        return Page([row for row in self._rows if row.entrant in entrants], len(self._rows))
+
+    def around(self, entrant: str, radius: int) -> Page:
+        own, total = self.among([entrant])
+        return (
+            self.page(window_start(own[0].position, radius, total), 2 * radius + 1)
+            if own
+            else Page([], total)
+        )
+
+    def winners(self) -> Iterator[Row]:
+        return (row for row in self._rows if row.award)
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        keys = {"$gte": self._code, "$lt": self._code + _AFTER_ANY_KEY}
+        query = {"community": self.table.community, "table": self.table.id, "key": keys}
+        with snapshot():
+            found = (
+                StandingDocument.collection()
+                .find(query, sort=[("key", 1)], hint=BY_KEY, batch_size=1_000)
+                .to_list()
+            )
+        standings = unpack(found, list[Standing])
+        return list(rank_whole(self.table, lambda: standings, self._code))
+
+
+class _FixedDivision(LiveRanking):
+    def __init__(self, table: Table, code: str) -> None:
+        super().__init__(
+            replace(table, terms=structs.replace(table.terms, prizes=table.terms.prizes_in(code)))
+        )
+        self._code = code
+
+    @property
+    def identity(self) -> object:
+        return super().identity, self._code
+
+    def positions(self) -> Positions:
+        return _Within(self.table, self._code)
+
+    def ranked(self, entrants: Sequence[str]) -> dict[str, Standing]:
+        return {key: row for key, row in super().ranked(entrants).items() if row.division == self._code}
+
+
+class _Within(Positions):
+    def __init__(self, table: Table, code: str) -> None:
+        super().__init__(table.community, table.id)
+        self._offset, end = super().of_keys([code, code + _AFTER_ANY_KEY])
+        self.prefix, self.total = code, end - self._offset
+
+    def of_keys(self, keys: Sequence[str]) -> list[int]:
+        return [position - self._offset for position in super().of_keys(keys)]
+
+    def runs(self, wanted: Sequence[range]) -> list[list[Standing]]:
+        return super().runs(
+            [range(self._offset + run.start, self._offset + min(run.stop, self.total)) for run in wanted]
+        )
