@@ -9,7 +9,7 @@ from app.boards.display import Display
 from app.rules.addresses import is_web_address
 from app.rules.exact_json import JsonText, from_json
 
-DEFAULT_WIDTH, DEFAULT_HEIGHT = "100%", "720"
+DEFAULT_WIDTH = "100%"
 THEMES = ("light", "dark")
 
 # Nothing that this lets through can end a source or a directive in a content security policy.
@@ -31,7 +31,8 @@ class Widget:
     ignored: tuple[str, ...] = ()
     """The entries of `whitelistedDomains` that name no site."""
     width: str = DEFAULT_WIDTH
-    height: str = DEFAULT_HEIGHT
+    height: str | None = None
+    """None leaves it to the content."""
     button: Button | None = None
     theme: str | None = None
     """None leaves it to the visitor's preference."""
@@ -123,7 +124,7 @@ def _widget(sent: _Settings) -> Widget:
         sites=tuple(dict.fromkeys(site[1] for site in sites if site)),
         ignored=tuple(ignored.values()),
         width=width or DEFAULT_WIDTH,
-        height=height or DEFAULT_HEIGHT,
+        height=height,
         button=button or other,
         theme=theme if theme in THEMES else None,
         font=sent.read("font", _font, "font families with commas between, such as Georgia, serif"),
@@ -148,7 +149,7 @@ def _button(sent: _Settings) -> Button | None:
     text, link = sent.text("text"), sent.address("link")
     if "link" not in sent and ("text" in sent or "enabled" in sent):
         sent.warn("text" if "text" in sent else "enabled", "the button needs a link")
-    return Button(text or "Take part", link) if link else None
+    return Button(text, link) if link else None
 
 
 def _banner(sent: _Settings) -> Banner:

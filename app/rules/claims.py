@@ -50,12 +50,24 @@ class ClaimField(Struct, frozen=True):
         try:
             field.deserialize(answer)
         except ValidationError:
-            raise self.error(f"must be {wanted}.") from None
+            raise self.error(f"must be {wanted}.", wanted=(self.type or "").lower()) from None
 
     def error(
-        self, problem: str, kind: Callable[..., LaurelError] = InvalidError, code: str | None = None
+        self,
+        problem: str,
+        kind: Callable[..., LaurelError] = InvalidError,
+        code: str | None = None,
+        wanted: str = "",
     ) -> LaurelError:
-        return kind("{field}.{name} {problem}", code, field=Field("fields"), name=self.name, problem=problem)
+        """`wanted` is the type that the answer should have, or `any` where there was none."""
+        return kind(
+            "{field}.{name} {problem}",
+            code,
+            field=Field("fields"),
+            name=self.name,
+            problem=problem,
+            wanted=wanted,
+        )
 
 
 def merged_fields(lists: Iterable[Iterable[ClaimField]]) -> tuple[ClaimField, ...]:

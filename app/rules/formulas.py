@@ -134,14 +134,17 @@ class Formula:
                 text = f"{text[: name.start_pos]}{f'({value})' if value < 0 else value}{text[name.end_pos :]}"
         return " ".join(text.split())
 
-    def unmet(self, values: Values) -> Iterator[Term]:
-        """Of the conditions that `and` joins, those that fail."""
+    def conditions(self) -> Iterator[Term]:
+        """The parts that `and` joins."""
         waiting = [self.root]
         while waiting:
             if (term := waiting.pop()).sign == "and":
                 waiting += reversed(term.operands)
-            elif not term.evaluate(values):
+            else:
                 yield term
+
+    def unmet(self, values: Values) -> Iterator[Term]:
+        return (term for term in self.conditions() if not term.evaluate(values))
 
     def _term(self, node: Tree[Token], operands: list[Term]) -> Term:
         token = next(each for each in node.children if isinstance(each, Token))

@@ -126,7 +126,7 @@ class Account(Struct, frozen=True, omit_defaults=True):
             answers[name] = answer
         account = structs.replace(self, answers=tuple(each for each in answers.items() if each[1]))
         if account.unanswered:
-            raise asked[account.unanswered[0]].error("is required to claim this prize.")
+            raise asked[account.unanswered[0]].error("is required to claim this prize.", wanted="any")
         return account
 
     def approved(self) -> "Account":

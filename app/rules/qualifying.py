@@ -50,6 +50,13 @@ def shortfalls(scoring: Scoring, score: Score) -> list[Shortfall]:
     ]
 
 
+def requirements(scoring: Scoring) -> list[Comparison | str]:
+    """Each condition: as a comparison where its bound is the same for everyone, or else as it was written."""
+    unknown = dict.fromkeys(scoring.values(Score()))
+    terms = scoring.condition.conditions() if scoring.condition else ()
+    return [_comparison(scoring, term, unknown) or term.text for term in terms]
+
+
 def _comparison(scoring: Scoring, term: Term, values: Values) -> Comparison | None:
     if (sign := _SAME.get(term.sign, term.sign)) not in _WORDS:
         return None

@@ -19,7 +19,7 @@ def visit(viewer, board, query="", **headers):
 
 
 def words(html):
-    return " ".join(unescape(re.sub(r"<[^>]+>", " ", html)).split())
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", re.sub(r"</?(bdi|code)[^>]*>", "", html))).split())
 
 
 def part(answer, start, end):
@@ -52,3 +52,16 @@ def won_by_ann(api, **settings):
     api.score(ann=20, bob=10)
     board.finish()
     return board
+
+
+def advice(answer):
+    """What stands under the member's own row."""
+    return part(answer, '<p class="advice[^>]*>', "(?:<a|</p>)")
+
+
+def reasons(viewer, board, query=""):
+    return part(visit(viewer, board, f"?view=why{query}"), '<ul class="reasons">', "</ul>")
+
+
+def act(viewer, board, action, **fields):
+    return viewer.post(f"{address_of(board)}/{action}", {"fields": fields})

@@ -4,11 +4,11 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-from flask import Response, send_from_directory
+from flask import Response, request, send_from_directory
 
 PREFIX = "/assets"
 _WEB = Path(__file__).parent.parent
-_A_YEAR = 365 * 86_400
+_AN_HOUR, _A_YEAR = 3_600, 365 * 86_400
 
 
 @cache
@@ -19,6 +19,8 @@ def asset(package: str, name: str) -> str:
 
 
 def send_asset(package: str, name: str) -> Response:
-    response = send_from_directory(_WEB, f"{package}/static/{name}", max_age=_A_YEAR)
+    # Other sites name the embed's script without a version.
+    max_age = _A_YEAR if "v" in request.args else _AN_HOUR
+    response = send_from_directory(_WEB, f"{package}/static/{name}", max_age=max_age)
     response.headers["X-Content-Type-Options"] = "nosniff"
     return response

@@ -54,10 +54,15 @@ def day(instant: datetime, zone: Zone = UTC) -> str:
 
 
 def moment(instant: datetime, zone: Zone = UTC) -> str:
-    """5 Oct 2026, 14:30 BST. A zone without a name is given by its offset."""
+    """5 Oct 2026, 14:30 BST."""
     local = zone.wall_clock(instant)
+    return f"{day(instant, zone)}, {local:%H:%M} {zone_name(local)}"
+
+
+def zone_name(local: datetime) -> str:
+    """A zone without a name is given by its offset."""
     name = local.tzname() or ""
-    return f"{day(instant, zone)}, {local:%H:%M} {name if name.isalpha() else f'UTC{local:%z}'}"
+    return name if name.isalpha() else f"UTC{local:%z}"
 
 
 def duration(length: timedelta) -> str:

@@ -1,6 +1,7 @@
 """What the request asks to see."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 from urllib.parse import urlencode
 
@@ -15,8 +16,16 @@ from app.http.parsing import load_field
 LAST_PAGE = 1_000_000
 
 
+class View(StrEnum):
+    """What stands in place of the members' table."""
+
+    WHY = "why"
+    PERIODS = "periods"
+
+
 @dataclass(frozen=True)
 class Choices:
+    view: View | None
     time_filter: TimeFilter | None
     period: str | None
     page: int
@@ -27,6 +36,7 @@ class Choices:
     @classmethod
     def asked(cls) -> "Choices":
         return cls(
+            view=_read("view", Choice(View)),
             time_filter=_read("timeFilter", Choice(TimeFilter)),
             period=_read("period", Text(1, 100)),
             page=_read("page", QueryWhole(1, LAST_PAGE)) or 1,
@@ -40,14 +50,25 @@ class Choices:
         """The most wanted first."""
         return (self.language,) if self.language else self.accepted_languages
 
-    def link(self, time_filter: TimeFilter | None = None, period: str | None = None, page: int = 1) -> str:
+    def link(
+        self,
+        time_filter: TimeFilter | None = None,
+        period: str | None = None,
+        page: int = 1,
+        view: str | None = None,
+    ) -> str:
         """To another view of the same board, in the same language and theme."""
-        wanted = {"timeFilter": time_filter, "period": period, "page": page if page > 1 else None}
+        wanted = {
+            "view": view,
+            "timeFilter": time_filter,
+            "period": period,
+            "page": page if page > 1 else None,
+        }
         wanted |= {"lang": self.language, "theme": self.theme}
         return "?" + urlencode({name: value for name, value in wanted.items() if value})
 
     def link_to_page(self, page: int) -> str:
-        return self.link(self.time_filter, self.period, page)
+        return self.link(self.time_filter, self.period, page, self.view)
 
 
 def asked_theme() -> str | None:

@@ -38,10 +38,10 @@ class Countdown(NamedTuple):
         """None once the board has ended, and for one that never does."""
         slot = next(board.timeline.onward(now), None)
         if slot and now < slot.span.start:
-            return cls("Starts", slot.span.start)
+            return cls("start", slot.span.start)
         if slot is None or slot.span.end == FOREVER:
             return None
-        return cls("Ends" if board.timeline.has_ended(slot.span.end) else "Resets", slot.span.end)
+        return cls("end" if board.timeline.has_ended(slot.span.end) else "reset", slot.span.end)
 
 
 def has_pictures(display: Display) -> bool:

@@ -1,22 +1,41 @@
 """From a template to a response that only the board's own sites may frame."""
 
+from collections.abc import Iterable
+
+from babel.lists import format_list
 from flask import Response, g
+from markupsafe import Markup
 
 from app.boards.appearance import Widget
 from app.boards.display import Display
 from app.web.base.headers import protect
 from app.web.base.templating import templates_of
+from app.web.board import locales
 from app.web.board.choices import asked_theme
 from app.web.board.heading import has_pictures
+from app.web.board.languages import gettext, language, ngettext, pgettext
+from app.web.board.problems import refusal
 from app.web.board.wording import FILTERS
 
+
+def bdi(text: object) -> Markup:
+    """Keeps a name or a number whole, in a sentence that runs the other way."""
+    return Markup("<bdi>{}</bdi>").format(text)
+
+
+def listed(names: Iterable[object]) -> Markup:
+    return Markup(format_list([str(bdi(name)) for name in names], locale=language().locale))
+
+
 _templates = templates_of("app.web.board")
-_templates.filters |= {each.__name__: each for each in FILTERS}
+_templates.filters |= {each.__name__: each for each in (*FILTERS, *locales.FILTERS, bdi, listed, refusal)}
+_templates.add_extension("jinja2.ext.i18n")
+_templates.install_gettext_callables(gettext, ngettext, newstyle=True, pgettext=pgettext)  # type: ignore[attr-defined]
 
 
 def render(template: str, widget: Widget, **values: object) -> str:
     theme = asked_theme() or widget.theme
-    return _templates.get_template(template).render(theme=theme, widget=widget, **values)
+    return _templates.get_template(template).render(theme=theme, language=language(), widget=widget, **values)
 
 
 def asked_display() -> Display:

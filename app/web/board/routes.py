@@ -1,4 +1,4 @@
-"""The page, and the claim that can be made from it."""
+"""The page, and what a member can do from it: join, withdraw and claim."""
 
 from functools import partial
 
@@ -6,17 +6,24 @@ from flask import Blueprint, Response, request
 from marshmallow import fields
 from werkzeug.exceptions import UnsupportedMediaType
 
+from app.actions.entries.changes import Application, enter, withdraw
 from app.actions.payouts.claims import claim_payout
+from app.communities.members import Member
+from app.errors import ConflictError
 from app.http.bodies import json_body
 from app.http.fields import Text
 from app.http.parsing import load_field
+from app.journal.audit import Actor
+from app.queries.admission import terms_id
 from app.queries.shared_pages import shared_page
 from app.results.payouts import find_payout, unknown_payout
+from app.rules.instants import iso
+from app.storage.clock import clock
 from app.web.base.headers import protect
 from app.web.board.choices import Choices
 from app.web.board.page import draw_page, draw_prizes_page
 from app.web.board.rendering import respond
-from app.web.board.visits import admit_visitor, sign_in
+from app.web.board.visits import Visit, admit_visitor, not_shown, sign_in
 
 PREFIX = "/c"
 
@@ -34,20 +41,55 @@ def page(community: str, slug: str) -> Response:
         draw() if visit.viewer.member else shared_page(visit.board, visit.version, choices, draw)
     )
     response.add_etag()
+    # The countdown goes by this, since a device's own clock may be wrong.
+    response.headers["Laurel-Time"] = iso(clock.now())
     response.make_conditional(request)
     return response
 
 
 @routes.post("/claims/<payout>")
 def claim(community: str, slug: str, payout: str) -> Response:
+    visit, actor, member = _acting_member(community, slug)
+    if find_payout(visit.board.community, payout).board != visit.board.id:
+        raise unknown_payout(payout)
+    answers = load_field("fields", _ANSWERS, json_body().get("fields", {}))
+    claim_payout(actor, payout, answers, member.entrant)
+    return protect(Response(status=204))
+
+
+@routes.post("/join")
+def join(community: str, slug: str) -> Response:
+    """The field `terms` names the wording that the member accepts, which must still be the board's."""
+    visit, actor, member = _acting_member(community, slug)
+    if not visit.sees_board:
+        raise not_shown()
+    sent, terms = (
+        load_field("fields", _ANSWERS, json_body().get("fields", {})),
+        visit.campaign.entry_rules.terms,
+    )
+    accepted = sent.get("terms")
+    if terms and accepted and accepted != str(terms_id(visit.board.id, terms)):
+        raise ConflictError("The terms have changed since they were read.", "TERMS_CHANGED")
+    application = Application(f"_id:{member.entrant}", bool(accepted))
+    for refusal in enter(actor, visit.board.id, [application], is_own=True).rejected.values():
+        raise refusal
+    return protect(Response(status=204))
+
+
+@routes.post("/withdraw")
+def leave(community: str, slug: str) -> Response:
+    visit, actor, member = _acting_member(community, slug)
+    if not visit.sees_board:
+        raise not_shown()
+    withdraw(actor, visit.board.id, member, is_own=True)
+    return protect(Response(status=204))
+
+
+def _acting_member(community: str, slug: str) -> tuple[Visit, Actor, Member]:
     visit = admit_visitor(community, slug)
     if visit.actor is None or visit.viewer.member is None:
         raise sign_in()
     # No other site can send JSON here, which holds even behind a proxy that turns a cookie into the token.
     if not request.is_json:
-        raise UnsupportedMediaType("Send the claim as application/json.")
-    if find_payout(visit.board.community, payout).board != visit.board.id:
-        raise unknown_payout(payout)
-    answers = load_field("fields", _ANSWERS, json_body().get("fields", {}))
-    claim_payout(visit.actor, payout, answers, visit.viewer.member.entrant)
-    return protect(Response(status=204))
+        raise UnsupportedMediaType("Send this as application/json.")
+    return visit, visit.actor, visit.viewer.member

@@ -1,32 +1,50 @@
-"""The table of standings, as one visitor sees it."""
+"""One page of the table of standings."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from bson import ObjectId
 
-from app.communities.fields import user_fields
 from app.queries.masking import BlurredRow, ShownRow, show
 from app.results.archive import ArchivedRanking
 from app.results.payouts import Payout
+from app.rules.measures import Aggregate
+from app.rules.numbers import Amount
 from app.rules.payouts import PayoutState
-from app.standings.entrants import entrant_in
-from app.standings.ranking import Ranking
+from app.rules.score_format import ScoreFormat
+from app.standings.ranking import Ranking, Row
 from app.storage.transactions import snapshot
+from app.web.base.wording import decimals
+from app.web.board.locales import figure, scored
+from app.web.board.names import Names
 from app.web.board.visits import Visit
 
 ROWS_PER_PAGE = 25
 BLURRED_ROWS = 4
 """Enough to show that the table goes on."""
+AVERAGES = ScoreFormat(decimals=2)
 
-_TITLES = {
-    "tier": "Tier",
-    "level": "Level",
-    "badges": "Badges",
-    "email": "Email",
-    "xp": "Total XP",
-    "coins": "Balance",
-}
+
+class Column(NamedTuple):
+    name: str
+    title: str
+    is_measure: bool = False
+    form: ScoreFormat | None = None
+    places: int | None = None
+    """The decimals that line up its numbers. None if it has none."""
+
+    def value(self, row: ShownRow) -> object:
+        return (row.measures if self.is_measure else row.columns)[self.name]
+
+    def text(self, row: ShownRow, is_padded: bool = False) -> str:
+        value = self.value(row)
+        if isinstance(value, Amount) and self.form:
+            return scored(value, self.form)
+        if isinstance(value, int):
+            return figure(value, self.places or 0 if is_padded else 0)
+        return ", ".join(value) if isinstance(value, list | tuple) else "" if value is None else str(value)
 
 
 @dataclass(frozen=True)
@@ -34,56 +52,40 @@ class StandingsPage:
     rows: list[ShownRow | BlurredRow]
     total: int
     has_more: bool
-    own: ShownRow | None
+    columns: list[Column]
     prize_states: dict[ObjectId, PayoutState]
-    own_page: int | None
-    """The page that lists the visitor's row, unless it lies among blurred ones."""
-    may_rank: bool
-    """Whether the visitor is a member whom this table would rank."""
-    score_title: str
-    tie_title: str | None
-    column_titles: dict[str, str]
 
     @property
     def clear_rows(self) -> list[ShownRow]:
         return [row for row in self.rows if isinstance(row, ShownRow)]
 
-    @property
-    def column_values(self) -> list[list[object]]:
-        return [[row.columns[name] for row in self.clear_rows] for name in self.column_titles]
+
+class OwnRow(NamedTuple):
+    ranked: Row
+    shown: ShownRow
 
 
-def read_standings(visit: Visit, ranking: Ranking, page: int) -> StandingsPage:
-    member, display, offset = visit.viewer.member, visit.campaign.display, (page - 1) * ROWS_PER_PAGE
+def read_standings(
+    visit: Visit, ranking: Ranking, names: Names, page: int
+) -> tuple[StandingsPage, OwnRow | None]:
+    """The visitor's row comes from the same snapshot, and adds no query when it is on the page."""
+    member, offset = visit.viewer.member, (page - 1) * ROWS_PER_PAGE
     with snapshot():
         listed, total = ranking.page(offset, ROWS_PER_PAGE)
         mine = [row for row in listed if visit.viewer.is_self(row.entrant)]
         if member and not mine:
             mine = ranking.among([member.entrant]).rows
     shown = show(visit.viewer, visit.board, ranking, [*listed, *mine])
-    rows = shown[: len(listed)]
+    rows, clear = shown[: len(listed)], [row for row in shown if isinstance(row, ShownRow)]
     blurred = [index for index, row in enumerate(rows) if isinstance(row, BlurredRow)]
-    is_listed = mine and not (display.top_only and mine[0].rank > display.top_limit)
-    fields = user_fields(visit.board.community, visit.version)
-    names = {key: field.name for key, field in fields.items()}
-    metric, tie_metric = ranking.table.terms.metric, ranking.table.terms.tie_metric
-    return StandingsPage(
+    standings = StandingsPage(
         rows=rows[: next(islice(blurred, BLURRED_ROWS, None), None)],
         total=total,
         has_more=not blurred and offset + len(listed) < total,
-        own=next((row for row in shown if isinstance(row, ShownRow) and row.is_own), None),
-        prize_states=prize_states(ranking, [row for row in shown if isinstance(row, ShownRow)]),
-        own_page=mine[0].position // ROWS_PER_PAGE + 1 if is_listed else None,
-        may_rank=member is not None and entrant_in(ranking.table, member).eligibility.is_ranked,
-        score_title=names.get(metric, metric),
-        tie_title=names.get(tie_metric, tie_metric) if tie_metric else None,
-        column_titles={
-            name: _TITLES.get(name)
-            or names.get(name, name) + (" (total)" if name in (metric, tie_metric) else "")
-            for name in display.visible_columns
-            if name in _TITLES or name in fields
-        },
+        columns=[_lined_up(column, rows) for column in _columns(visit, names)],
+        prize_states=prize_states(ranking, clear),
     )
+    return standings, OwnRow(mine[0], clear[-1]) if mine else None
 
 
 def prize_states(ranking: Ranking, rows: list[ShownRow]) -> dict[ObjectId, PayoutState]:
@@ -95,3 +97,19 @@ def prize_states(ranking: Ranking, rows: list[ShownRow]) -> dict[ObjectId, Payou
     return {
         ObjectId(each.entrant): each.state for each in payouts if each.revision == ranking.revision.number
     }
+
+
+def _columns(visit: Visit, names: Names) -> Iterator[Column]:
+    for name in visit.campaign.display.visible_columns:
+        if title := names.column(name):
+            yield Column(name, title)
+    for measure in names.terms.measures:
+        if measure.name != names.scored_measure:
+            form = AVERAGES if measure.aggregate is Aggregate.AVERAGE else None
+            yield Column(measure.name, names.number(measure.name), is_measure=True, form=form)
+
+
+def _lined_up(column: Column, rows: list[ShownRow | BlurredRow]) -> Column:
+    values = (column.value(row) for row in rows if isinstance(row, ShownRow))
+    numbers = [value for value in values if isinstance(value, int)]
+    return column._replace(places=decimals(numbers) if numbers or column.is_measure else None)

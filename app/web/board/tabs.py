@@ -6,15 +6,8 @@ from typing import NamedTuple
 from app.boards.board import BoardState
 from app.boards.display import TimeFilter
 from app.standings.tables import filter_table
+from app.web.board.languages import gettext as _
 from app.web.board.visits import Visit
-
-_TITLES = {
-    TimeFilter.DAILY: ("Today", "Final day"),
-    TimeFilter.WEEKLY: ("This week", "Final week"),
-    TimeFilter.MONTHLY: ("This month", "Final month"),
-    TimeFilter.YEARLY: ("This year", "Final year"),
-    TimeFilter.ALL_TIME: ("All time", "All time"),
-}
 
 
 class Tab(NamedTuple):
@@ -31,9 +24,19 @@ def tabs_of(visit: Visit, now: datetime) -> list[Tab]:
     for time_filter in visit.campaign.display.time_filters:
         if table := filter_table(visit.board, time_filter, now):
             is_period = table.period is not None and not any(tab.is_period for tab in tabs)
-            tabs.append(Tab(_TITLES[time_filter][has_ended], time_filter, is_period))
+            tabs.append(Tab(_title(time_filter, has_ended), time_filter, is_period))
     if any(tab.is_period for tab in tabs):
         return tabs
     if has_ended:
-        return [Tab("Final standings", None, True), *tabs]
-    return [Tab("This period" if visit.campaign.resets else "Overall", None, True), *tabs]
+        return [Tab(_("Final standings"), None, True), *tabs]
+    return [Tab(_("This period") if visit.campaign.resets else _("Overall"), None, True), *tabs]
+
+
+def _title(time_filter: TimeFilter, has_ended: bool) -> str:
+    return {
+        TimeFilter.DAILY: (_("Today"), _("Final day")),
+        TimeFilter.WEEKLY: (_("This week"), _("Final week")),
+        TimeFilter.MONTHLY: (_("This month"), _("Final month")),
+        TimeFilter.YEARLY: (_("This year"), _("Final year")),
+        TimeFilter.ALL_TIME: (_("All time"), _("All time")),
+    }[time_filter][has_ended]

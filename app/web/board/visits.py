@@ -15,6 +15,7 @@ from app.journal.audit import Actor
 from app.queries.permissions import Viewer
 from app.storage.documents import object_id
 from app.storage.outages import prompt_in_outage
+from app.web.board.languages import gettext as _
 
 SIGN_IN = "SIGN_IN"
 
@@ -49,14 +50,16 @@ def admit_visitor(community: str, slug: str) -> Visit:
         sees_board = viewer.may_see(board)
         if sees_board or viewer.prizes(board):
             return Visit(viewer, board, board.campaign, version, actor, sees_board)
-    if token:
-        raise NotFoundError("This leaderboard does not exist, is switched off, or is not open to you.")
-    raise sign_in()
+    raise not_shown() if token else sign_in()
+
+
+def not_shown() -> NotFoundError:
+    return NotFoundError(_("This leaderboard does not exist, is switched off, or is not open to you."))
 
 
 def sign_in() -> UnauthenticatedError:
     return UnauthenticatedError(
-        "Open this leaderboard from the site or app where you are signed in.", SIGN_IN
+        _("Open this leaderboard from the site or app where you are signed in."), SIGN_IN
     )
 
 

@@ -60,7 +60,7 @@ def test_tabs_and_arrows_lead_to_time_filters_and_past_periods(api, time):
     ann = api.as_member("ann")
 
     now = visit(ann, board)
-    links = dict(re.findall(r'<a id="([\w-]+)"[^>]* href="([^"]*)"', now.text))
+    links = dict(re.findall(r'<a id="(tab-\d|earlier|later)"[^>]* href="([^"]*)"', now.text))
 
     assert part(now, '<nav class="tabs"[^>]*>', "</nav>") == "Today This month All time"
     assert part(now, 'aria-current="page">', "</a>") == "This month"

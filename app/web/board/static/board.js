@@ -5,11 +5,15 @@
 
 const REFRESH_MS = 15_000;
 const RELOAD_MS = 10_000;
+const SLOW_MS = 4_000;
+const TIMEOUT_MS = 60_000;
 const isFramed = window.parent !== window;
 
 let token = tokenBeforeReload();
 let shown = { address: null, etag: null };
 let newestRequest = 0;
+let newestAnswer = 0;
+let clockAhead; // How far the server's clock is ahead of this device's.
 const markupAsSent = new WeakMap();
 
 function takeToken() {
@@ -37,7 +41,6 @@ function leave() {
   const left = JSON.stringify({ token, until: Date.now() + RELOAD_MS });
   token = undefined;
   shown = {};
-  newestRequest++;
   document.querySelector("main").replaceChildren();
   document.querySelector("main").dataset.view = "left";
   try {
@@ -56,21 +59,24 @@ function reopen() {
 
 async function send(address, { headers, ...options }) {
   const authorization = token ? { Authorization: `Bearer ${token}` } : {};
-  const response = await fetch(address, { ...options, headers: { ...headers, ...authorization } });
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const response = await fetch(address, { ...options, headers: { ...headers, ...authorization }, signal });
   return { response, page: new DOMParser().parseFromString(await response.text(), "text/html") };
 }
 
 async function load({ isRefresh = false } = {}) {
-  const request = ++newestRequest;
-  const address = location.href;
+  const [request, address, bearer] = [++newestRequest, location.href, token];
   const headers = shown.address === address && shown.etag ? { "If-None-Match": shown.etag } : {};
   const { response, page } = await send(address, { headers }).catch(() => ({}));
-  if (request !== newestRequest) return;
+  // An answer that is slower than the next refresh still counts, unless that has overtaken it.
+  if (request < newestAnswer || address !== location.href || bearer !== token) return;
+  newestAnswer = request;
   const isAway = !response || response.status === 429 || response.status >= 500;
   const showsOutage = viewOf(document) === "outage";
   if (showsOutage && !isAway) return reopen();
-  document.getElementById("offline").hidden = !isAway || showsOutage;
-  document.documentElement.classList.remove("loading");
+  showConnection(isAway && !showsOutage);
+  if (response?.headers.has("Laurel-Time")) clockAhead = Date.parse(response.headers.get("Laurel-Time")) - Date.now();
+  tick();
   const fresh = page?.querySelector("main");
   if (isAway || !fresh) return;
   // A page that was opened with a header, which this script cannot repeat, stays as it came.
@@ -79,6 +85,21 @@ async function load({ isRefresh = false } = {}) {
   document.title = page.title;
   style(page);
   draw(fresh);
+}
+
+// Until a member's first answer, the page holds what a guest gets, which may be a notice to sign in.
+function showConnection(isAway) {
+  const [waiting, offline] = [document.getElementById("waiting"), document.getElementById("offline")];
+  const root = document.documentElement.classList;
+  if (!isAway || viewOf(document) !== "problem") root.remove("loading");
+  const notice = root.contains("loading") ? waiting : offline;
+  offline.hidden = !isAway || notice !== offline;
+  if (isAway) notice.textContent = waiting.dataset.failed;
+}
+
+function noteSlowness() {
+  const waiting = document.getElementById("waiting");
+  if (!newestAnswer) waiting.textContent = waiting.dataset.slow;
 }
 
 // The policy allows no inline style, so the font comes as data.
@@ -101,18 +122,26 @@ function draw(fresh) {
   const main = document.querySelector("main");
   const focused = document.activeElement.id;
   const scrolled = document.getElementById("rows")?.scrollLeft;
-  if (main.dataset.view === fresh.dataset.view) {
-    for (const part of [...fresh.children]) {
+  const opened = [...main.querySelectorAll("details[id][open]")];
+  const layoutOf = (each) => [each.dataset.view, ...partsOf(each).map((part) => part.id)].join();
+  if (layoutOf(main) === layoutOf(fresh)) {
+    for (const part of partsOf(fresh)) {
       const old = document.getElementById(part.id);
       if (markupAsSent.get(old) !== part.outerHTML) old.replaceWith(remembered(part));
     }
   } else {
-    [...fresh.children].forEach(remembered);
+    partsOf(fresh).forEach(remembered);
     main.replaceWith(fresh);
   }
+  for (const { id } of opened) document.getElementById(id)?.setAttribute("open", "");
+  document.dispatchEvent(new Event("drawn"));
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   if (scrolled) document.getElementById("rows")?.scrollTo(scrolled, 0);
   tick();
+}
+
+function partsOf(main) {
+  return [...main.querySelectorAll("[data-part]")];
 }
 
 function remembered(part) {
@@ -122,12 +151,15 @@ function remembered(part) {
 
 function tick() {
   const countdown = document.querySelector(".countdown");
-  if (!countdown) return;
-  const left = Math.max(0, Math.ceil((Date.parse(countdown.dataset.until) - Date.now()) / 1000));
-  const parts = { d: left / 86_400, h: (left / 3_600) % 24, m: (left / 60) % 60, s: left % 60 };
+  if (!countdown || clockAhead === undefined) return;
+  const left = Math.max(0, Math.ceil((Date.parse(countdown.dataset.until) - Date.now() - clockAhead) / 1000));
+  const parts = { day: left / 86_400, hour: (left / 3_600) % 24, minute: (left / 60) % 60, second: left % 60 };
+  const format = { style: "unit", unitDisplay: "narrow", numberingSystem: "latn" };
   countdown.textContent = Object.entries(parts)
     .slice(...(left < 86_400 ? [1] : [0, 3]))
-    .map(([unit, count], index) => String(Math.floor(count)).padStart(index ? 2 : 1, "0") + unit)
+    .map(([unit, count], index) =>
+      Math.floor(count).toLocaleString(document.documentElement.lang, { ...format, unit, minimumIntegerDigits: index ? 2 : 1 }),
+    )
     .join(" ");
 }
 
@@ -138,35 +170,9 @@ async function follow(event) {
   // Inside a frame, new entries would take over the host page's back button.
   history[isFramed ? "replaceState" : "pushState"](null, "", link.href);
   await load();
-  const standings = document.getElementById("standings");
-  if (standings?.getBoundingClientRect().top < 0) window.scrollTo(0, standings.offsetTop);
-}
-
-async function claim(event) {
-  event.preventDefault();
-  const form = event.target;
-  const [button, alert] = [form.querySelector("button"), form.querySelector("[role=alert]")];
-  const inputs = [...form.querySelectorAll("[data-field]")];
-  const fields = Object.fromEntries(inputs.map((input) => [input.dataset.field, input.value]));
-  const request = { method: "POST", headers: { "Content-Type": "application/json" } };
-  button.disabled = true;
-  const { response, page } = await send(form.action, { ...request, body: JSON.stringify({ fields }) })
-    .catch(() => ({}));
-  button.disabled = false;
-  alert.hidden = Boolean(response?.ok);
-  if (response?.ok) {
-    await load();
-    announce("Thank you. Your details are saved.");
-  } else {
-    const detail = page?.getElementById("detail")?.textContent.replace(/^fields\./, "");
-    alert.textContent = detail ?? "That did not get through. Try again.";
-  }
-}
-
-function announce(words) {
-  const toast = document.getElementById("saved");
-  toast.textContent = words;
-  setTimeout(() => toast.replaceChildren(), 6_000);
+  const toolbar = document.getElementById("toolbar");
+  // The host page may have scrolled past it too, which only scrollIntoView can undo from inside a frame.
+  toolbar?.scrollIntoView({ block: "nearest" });
 }
 
 function refresh() {
@@ -179,9 +185,8 @@ document.documentElement.classList.toggle("loading", Boolean(token));
 document.documentElement.classList.toggle("framed", isFramed);
 
 document.addEventListener("DOMContentLoaded", () => {
-  [...document.querySelector("main").children].forEach(remembered);
+  partsOf(document).forEach(remembered);
   document.addEventListener("click", follow);
-  document.addEventListener("submit", claim);
   document.addEventListener("visibilitychange", refresh);
   // A new fragment fires this too, which is how a host page renews the token.
   window.addEventListener("popstate", () => {
@@ -192,6 +197,8 @@ document.addEventListener("DOMContentLoaded", () => {
   window.addEventListener("pageshow", (event) => event.persisted && refresh());
   setInterval(refresh, REFRESH_MS);
   setInterval(tick, 1_000);
-  tick();
+  setTimeout(noteSlowness, SLOW_MS);
+  // A guest's page came whole, but a countdown needs the server's time.
   if (token) load();
+  else if (document.querySelector(".countdown")) load({ isRefresh: true });
 });

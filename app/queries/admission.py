@@ -1,0 +1,37 @@
+"""Whether a board takes an entry. Entering checks this, and so does a page before it offers to."""
+
+from datetime import datetime
+
+from bson import ObjectId
+
+from app.boards.board import Board
+from app.boards.entries import EntryRules
+from app.communities.groups import everyone
+from app.communities.members import Member, Status
+from app.errors import ConflictError, ForbiddenError
+from app.rules.instants import FOREVER, iso
+from app.storage.documents import derived_id
+
+
+def check_may_enter(board: Board, member: Member | None, now: datetime) -> None:
+    """Without a `member`, for one who is yet to be made."""
+    assert board.campaign is not None
+    closes_at, audience = board.campaign.entry_rules.closes_at, board.terms.audience
+    if board.timeline.has_ended(now):
+        raise ConflictError("This leaderboard has ended.", "ENTRY_CLOSED")
+    if closes_at and now >= closes_at:
+        raise ConflictError(f"Entries closed at {iso(closes_at)}.", "ENTRY_CLOSED")
+    if member and member.status is Status.SUSPENDED:
+        raise ForbiddenError("This member is suspended.", "USER_SUSPENDED")
+    groups = member.groups_at(FOREVER) if member else [everyone(board.community)]
+    if audience and not audience.judge(member.entrant if member else "", groups).is_ranked:
+        raise ForbiddenError("This member is not among those whom the leaderboard ranks.", "OUTSIDE_AUDIENCE")
+
+
+def check_room(rules: EntryRules, taken: int) -> None:
+    if rules.max_entrants and taken >= rules.max_entrants:
+        raise ConflictError(f"All {rules.max_entrants} places are taken.", "ENTRY_FULL")
+
+
+def terms_id(board: ObjectId, text: str) -> ObjectId:
+    return derived_id(board, "terms", text)

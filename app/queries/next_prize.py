@@ -1,0 +1,48 @@
+"""How far a member is from a better prize."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from app.boards.board import Board
+from app.queries.masking import is_blurred
+from app.queries.permissions import Viewer
+from app.queries.shared_pages import shared_page
+from app.rules.numbers import Amount
+from app.rules.prizes import Prize
+from app.standings.ranking import STRIDE, Ranking, Row
+from app.storage.transactions import snapshot
+
+
+class NextPrize(NamedTuple):
+    prize: Prize
+    gap: Amount
+    """To the score of the last who holds it."""
+
+
+def next_prize(viewer: Viewer, board: Board, version: int, ranking: Ranking, row: Row) -> NextPrize | None:
+    """For a live ranking. None at the top, and where it would tell of a row that the viewer sees blurred."""
+    if row.rank == 1 or not ranking.table.terms.prizes.prizes:
+        return None
+    holders = shared_page(board, version, ("last holders", ranking.table.id), lambda: _last_holders(ranking))
+    for prize, holder in reversed(holders):
+        if holder.rank < row.rank and holder.entrant != row.entrant:
+            gap = Amount(abs(holder.score.value - row.score.value))
+            return None if is_blurred(viewer, board, holder) else NextPrize(prize, gap)
+    return None
+
+
+def _last_holders(ranking: Ranking) -> list[tuple[Prize, Row]]:
+    """Each prize whose places are all taken, with the row in the last of them; best first."""
+    prizes = ranking.table.terms.prizes
+    ending_at = {prize.last: prize for prize in prizes.prizes}
+    with snapshot():
+        places = zip(range(1, prizes.last_place + 1), _who_may_win(ranking), strict=False)
+        return [(ending_at[place], row) for place, row in places if place in ending_at]
+
+
+def _who_may_win(ranking: Ranking) -> Iterator[Row]:
+    offset, total, stride = 0, 1, min(ranking.table.terms.prizes.last_place + 10, STRIDE)
+    while offset < total:
+        rows, total = ranking.page(offset, stride)
+        yield from (row for row in rows if not row.is_excluded)
+        offset, stride = offset + stride, min(2 * stride, STRIDE)

@@ -1,0 +1,106 @@
+"""Numbers and dates as the reader's locale writes them. Each is a template filter of the same name."""
+
+from copy import copy
+from datetime import date, datetime
+from decimal import Decimal, localcontext
+from functools import lru_cache
+from typing import Any
+
+from babel import Locale
+from babel.dates import format_date, format_interval, format_time, get_datetime_format
+from babel.numbers import get_currency_symbol, get_decimal_symbol
+
+from app.results.periods import Period
+from app.rules.calendar import Span, Zone
+from app.rules.cash import Cash
+from app.rules.instants import FOREVER, MILLISECOND
+from app.rules.numbers import PLACES, Amount
+from app.rules.score_format import ScoreFormat, Style
+from app.web.base.wording import MINUS, decimals, zone_name
+from app.web.board.languages import gettext, language, pgettext
+
+NO_BREAK = "\N{NO-BREAK SPACE}"
+
+
+def figure(number: Amount | int, places: int = 0) -> str:
+    """Every digit. Zeros make it up to `places` decimals."""
+    return _written(language().locale.decimal_formats[None], Decimal(str(number)), places)
+
+
+def scored(score: Amount, form: ScoreFormat, places: int = 0) -> str:
+    """A score in its board's format. `places` applies where that sets none."""
+    locale, number, unit = language().locale, form.rounded(score), form.unit or ""
+    places = places if form.decimals is None else 0
+    if form.style is Style.CURRENCY and unit and not unit.isalpha():
+        return _written(locale.currency_formats["standard"], number, places, unit)
+    if form.style is Style.DURATION:
+        time = ScoreFormat(form.style, form.decimals or places or form.decimals).written(score)
+        digits = time.replace(".", get_decimal_symbol(locale))
+    elif form.style is Style.PERCENT:
+        digits = _written(locale.percent_formats[None], number, places)
+    else:
+        digits = _written(locale.decimal_formats[None], number, places)
+    return f"{digits}{NO_BREAK}{unit}" if unit else digits
+
+
+def exactly(number: Amount, form: ScoreFormat) -> str:
+    """As a score, but with every decimal: rounding must not hide that a bound is missed."""
+    is_rounded = form.rounded(number) != Decimal(str(number))
+    return scored(number, ScoreFormat(form.style, decimals([number]), form.unit) if is_rounded else form)
+
+
+def gap(difference: Amount, form: ScoreFormat) -> str:
+    """Rounded up, so that closing it is always enough."""
+    step = 10 ** (PLACES - len(f"{form.rounded(difference):f}".partition(".")[2]))
+    return scored(Amount(-(-difference // step) * step), form)
+
+
+def money(cash: Cash) -> str:
+    locale = language().locale
+    symbol = get_currency_symbol(cash.currency, locale)
+    return scored(cash.amount, ScoreFormat(Style.CURRENCY, cash.decimals, symbol))
+
+
+def ordinal(rank: int) -> str:
+    forms = {
+        "one": pgettext("ordinal of the class one", "%(rank)sst"),
+        "two": pgettext("ordinal of the class two", "%(rank)snd"),
+        "few": pgettext("ordinal of the class few", "%(rank)srd"),
+    }
+    other = pgettext("any other ordinal", "%(rank)sth")
+    return forms.get(language().locale.ordinal_form(rank), other) % {"rank": figure(rank)}
+
+
+def day(instant: datetime, zone: Zone) -> str:
+    return format_date(zone.wall_clock(instant).date(), locale=language().locale)
+
+
+def moment(instant: datetime, zone: Zone) -> str:
+    locale, local = language().locale, zone.wall_clock(instant)
+    time = f"{format_time(local.time(), 'short', locale=locale)} {zone_name(local)}"
+    return str(get_datetime_format(locale=locale)).replace("'", "").format(time, day(instant, zone))
+
+
+def days(span: Span | Period, zone: Zone) -> str:
+    """From the first day to the last, saying the month and the year once where it can."""
+    if span.end == FOREVER:
+        return gettext("Since %(day)s") % {"day": day(span.start, zone)}
+    first, last = (zone.wall_clock(each).date() for each in (span.start, span.end - MILLISECOND))
+    return _interval(first, last, language().locale)
+
+
+@lru_cache(maxsize=1_000)
+def _interval(first: date, last: date, locale: Locale) -> str:
+    return format_interval(first, last, "yMMMd", locale=locale)
+
+
+def _written(pattern: Any, number: Decimal, places: int, currency: str | None = None) -> str:
+    """By one of the locale's patterns, but with the number's own decimals. A percentage is one already."""
+    pattern = copy(pattern)
+    pattern.frac_prec, pattern.scale = (max(places, len(f"{number:f}".partition(".")[2])),) * 2, 0
+    with localcontext(prec=60):  # Babel would round to 28 digits.
+        text: str = pattern.apply(number, language().locale, currency and "\0", currency_digits=False)
+    return text.replace("-", MINUS).replace("\0", currency or "")
+
+
+FILTERS = (figure, scored, exactly, gap, ordinal, day, moment, days)

@@ -1,0 +1,64 @@
+"""What the page calls a board's metrics, measures and columns."""
+
+from dataclasses import dataclass
+
+from app.communities.fields import user_fields
+from app.rules.metrics import COINS, REFERRALS, XP
+from app.rules.scoring import SCORE, Score
+from app.rules.timeline import Terms
+from app.web.board.languages import gettext as _
+from app.web.board.visits import Visit
+
+
+@dataclass(frozen=True)
+class Names:
+    terms: Terms
+    fields: dict[str, str]
+    """The name of each user field, by its key."""
+
+    @classmethod
+    def of(cls, visit: Visit, terms: Terms) -> "Names":
+        fields = user_fields(visit.board.community, visit.version)
+        return cls(terms, {key: field.name for key, field in fields.items()})
+
+    @property
+    def scored_measure(self) -> str | None:
+        """The measure that is the score as it stands, if one is."""
+        source = (self.terms.score_formula or self.terms.metric).strip()
+        return source if source in self.terms.scoring.named else None
+
+    @property
+    def score(self) -> str:
+        source = self.scored_measure or self.terms.metric
+        return self.number(source) if source else _("Score")
+
+    def metric(self, key: str) -> str:
+        return {XP: _("XP"), COINS: _("Coins"), REFERRALS: _("Referrals")}.get(key) or self.fields.get(
+            key, key
+        )
+
+    def number(self, name: str) -> str:
+        """Whatever a rule can name: a measure, the score, a metric, or a part of a formula."""
+        if name in self.terms.scoring.named:
+            return (name[0].upper() + name[1:]).replace("_", " ").strip()
+        return _("Score") if name == SCORE and name not in self.fields else self.metric(name)
+
+    def without_value(self, score: Score) -> list[str]:
+        """Of the measures that the score needs."""
+        scoring = self.terms.scoring
+        measured = scoring.measured(score).items()
+        return [self.number(name) for name, value in measured if value is None and name in scoring.scored_by]
+
+    def column(self, name: str) -> str | None:
+        """None for one that is neither built in nor a user field."""
+        if name in self.fields and name in (self.terms.metric, self.terms.tie_metric):
+            return _("%(name)s (total)") % {"name": self.fields[name]}
+        built_in = {
+            "tier": _("Tier"),
+            "level": _("Level"),
+            "badges": _("Badges"),
+            "email": _("Email"),
+            "xp": _("Total XP"),
+            "coins": _("Balance"),
+        }
+        return built_in.get(name) or self.fields.get(name)

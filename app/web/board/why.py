@@ -1,0 +1,38 @@
+"""A member's own explanation, with one page of their events."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from app.communities.members import Member
+from app.queries.explanations import Explanation, Line, as_seen_by, explain
+from app.queries.masking import ShownRow, show
+from app.results.periods import Period
+from app.web.board.standings import ROWS_PER_PAGE
+from app.web.board.visits import Visit
+
+
+@dataclass(frozen=True)
+class Why:
+    explanation: Explanation
+    rivals: list[ShownRow]
+    """The other row of each tie, as the member may see it."""
+    lines: list[Line]
+    has_more: bool
+    left_out: Counter[str]
+    """How many events, by cause."""
+
+
+def read_why(visit: Visit, member: Member, period: Period, page: int) -> Why:
+    explanation = as_seen_by(visit.viewer, visit.board, explain(visit.board, period, member))
+    rivals = [tie.rival for tie in explanation.ties]
+    shown = show(visit.viewer, visit.board, explanation.ranking, rivals) if rivals else []
+    wanted = range((page - 1) * ROWS_PER_PAGE, page * ROWS_PER_PAGE)
+    lines, left_out, count = [], Counter[str](), 0
+    for count, line in enumerate(explanation.lines(), 1):
+        if count - 1 in wanted:
+            lines.append(line)
+        if line.omission and not line.is_start:
+            left_out[line.omission] += 1
+    return Why(
+        explanation, [row for row in shown if isinstance(row, ShownRow)], lines, count > wanted.stop, left_out
+    )
