@@ -1,6 +1,7 @@
 """How far a member is from a better prize."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from app.boards.board import Board
@@ -8,7 +9,7 @@ from app.queries.masking import is_blurred
 from app.queries.permissions import Viewer
 from app.queries.shared_pages import shared_page
 from app.rules.numbers import Amount
-from app.rules.prizes import Prize
+from app.rules.prizes import Prize, PrizeList
 from app.standings.ranking import STRIDE, Ranking, Row
 from app.storage.transactions import snapshot
 
@@ -20,10 +21,15 @@ class NextPrize(NamedTuple):
 
 
 def next_prize(viewer: Viewer, board: Board, version: int, ranking: Ranking, row: Row) -> NextPrize | None:
-    """For a live ranking. None at the top, and where it would tell of a row that the viewer sees blurred."""
-    if row.rank == 1 or not ranking.table.terms.prizes.prizes:
+    """`ranking` is that of the row's division. None at the top, and where it would tell of a blurred row."""
+    table = ranking.table
+    prizes = table.terms.prizes_in(row.division)
+    if row.rank == 1 or not prizes.prizes:
         return None
-    holders = shared_page(board, version, ("last holders", ranking.table.id), lambda: _last_holders(ranking))
+    find = partial(_last_holders, ranking, prizes)
+    # A league's group has been read whole already, and a league has more groups than the cache has room.
+    key = ("last holders", table.id, row.division)
+    holders = find() if table.terms.is_league else shared_page(board, version, key, find)
     for prize, holder in reversed(holders):
         if holder.rank < row.rank and holder.entrant != row.entrant:
             gap = Amount(abs(holder.score.value - row.score.value))
@@ -31,9 +37,8 @@ def next_prize(viewer: Viewer, board: Board, version: int, ranking: Ranking, row
     return None
 
 
-def _last_holders(ranking: Ranking) -> list[tuple[Prize, Row]]:
+def _last_holders(ranking: Ranking, prizes: PrizeList) -> list[tuple[Prize, Row]]:
     """Each prize whose places are all taken, with the row in the last of them; best first."""
-    prizes = ranking.table.terms.prizes
     ending_at = {prize.last: prize for prize in prizes.prizes}
     with snapshot():
         places = zip(range(1, prizes.last_place + 1), _who_may_win(ranking), strict=False)

@@ -13,12 +13,11 @@ from app.boards.catalog import Catalog, catalog
 from app.boards.entries import Entry, count_entries, entry_id, keep_terms, load_entries, save_entries
 from app.boards.teams import Team, team_named
 from app.communities.directory import unknown_member
-from app.communities.groups import everyone
-from app.communities.members import Member, Status
-from app.errors import ConflictError, Field, ForbiddenError, InvalidError, LaurelError, NotFoundError
+from app.communities.members import Member
+from app.errors import ConflictError, Field, InvalidError, LaurelError, NotFoundError
 from app.journal.audit import Actor, audit
 from app.ledger.reading import events_by_entrant
-from app.rules.instants import FOREVER, iso
+from app.queries.admission import check_may_enter, check_room
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.lanes import Transaction, in_lane, lane_of
 
@@ -224,26 +223,15 @@ class _Registration:
         return any(not event.void for event in events)
 
     def _check_may_enter(self, member: Member | None, application: Application) -> None:
-        rules, now, audience = self._rules, self._txn.now, self._board.terms.audience
-        if self._board.timeline.has_ended(now):
-            raise ConflictError("This leaderboard has ended.", "ENTRY_CLOSED")
-        if rules.closes_at and now >= rules.closes_at:
-            raise ConflictError(f"Entries closed at {iso(rules.closes_at)}.", "ENTRY_CLOSED")
-        if member and member.status is Status.SUSPENDED:
-            raise ForbiddenError("This member is suspended.", "USER_SUSPENDED")
-        groups = member.groups_at(FOREVER) if member else [everyone(self._txn.community)]
-        if audience and not audience.judge(member.entrant if member else "", groups).is_ranked:
-            raise ForbiddenError(
-                "This member is not among those whom the leaderboard ranks.", "OUTSIDE_AUDIENCE"
-            )
+        rules = self._rules
+        check_may_enter(self._board, member, self._txn.now)
         if rules.terms and not application.accepts_terms:
             raise InvalidError(
                 "{field} must be true, as this leaderboard has terms.",
                 "TERMS_NOT_ACCEPTED",
                 field=Field("accept_terms"),
             )
-        if rules.max_entrants and self._taken >= rules.max_entrants:
-            raise ConflictError(f"All {rules.max_entrants} places are taken.", "ENTRY_FULL")
+        check_room(rules, self._taken)
 
 
 def withdraw_everywhere(txn: Transaction, member: Member) -> None:

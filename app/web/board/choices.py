@@ -21,6 +21,8 @@ class View(StrEnum):
 
     WHY = "why"
     PERIODS = "periods"
+    TEAMS = "teams"
+    GROUPS = "groups"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Choices:
     view: View | None
     time_filter: TimeFilter | None
     period: str | None
+    group: str | None
     page: int
     language: str | None
     accepted_languages: tuple[str, ...]
@@ -39,6 +42,7 @@ class Choices:
             view=_read("view", Choice(View)),
             time_filter=_read("timeFilter", Choice(TimeFilter)),
             period=_read("period", Text(1, 100)),
+            group=_read("group", Text(1, 200)),
             page=_read("page", QueryWhole(1, LAST_PAGE)) or 1,
             language=_read("lang", Text(1, 35)),
             accepted_languages=tuple(language for language, quality in request.accept_languages if quality),
@@ -56,19 +60,21 @@ class Choices:
         period: str | None = None,
         page: int = 1,
         view: str | None = None,
+        group: str | None = None,
     ) -> str:
         """To another view of the same board, in the same language and theme."""
         wanted = {
             "view": view,
             "timeFilter": time_filter,
             "period": period,
+            "group": group,
             "page": page if page > 1 else None,
         }
         wanted |= {"lang": self.language, "theme": self.theme}
         return "?" + urlencode({name: value for name, value in wanted.items() if value})
 
     def link_to_page(self, page: int) -> str:
-        return self.link(self.time_filter, self.period, page, self.view)
+        return self.link(self.time_filter, self.period, page, self.view, self.group)
 
 
 def asked_theme() -> str | None:

@@ -1,22 +1,24 @@
-"""The visitor's entry: whether they may join, and what they would accept."""
+"""The visitor's entry: whether they may join, what they would accept, and what they have to choose."""
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from bson import ObjectId
 
-from app.boards.entries import Entry, EntryMode, EntryRules, count_entries, load_entries
+from app.boards.entries import Entry, EntryRules, count_entries, load_entries
+from app.boards.teams import Team, load_teams
 from app.errors import LaurelError
 from app.queries.admission import check_may_enter, check_room, terms_id
 from app.rules.timeline import Terms
 from app.web.board.visits import Visit
 
+MOST_SUGGESTED = 200
+
 
 @dataclass(frozen=True)
 class Joining:
-    rules: EntryRules
-    terms: ObjectId | None
-    """The wording that the page shows."""
+    visit: Visit
     entry: Entry | None
     """One that is in force."""
     places_left: int | None = None
@@ -24,8 +26,41 @@ class Joining:
     """What entering would meet now. For one who has entered, that is after withdrawing."""
 
     @property
+    def rules(self) -> EntryRules:
+        return self.visit.campaign.entry_rules
+
+    @property
+    def terms(self) -> ObjectId | None:
+        """The wording that the page shows."""
+        return terms_id(self.visit.board.id, self.rules.terms) if self.rules.terms else None
+
+    @property
     def has_new_terms(self) -> bool:
         return bool(self.entry and self.terms and self.entry.terms != self.terms)
+
+    @property
+    def needs_team(self) -> bool:
+        return bool(self.visit.campaign.teams and not (self.entry and self.entry.team))
+
+    @property
+    def needs_division(self) -> bool:
+        rules = self.visit.campaign.divisions
+        return bool(rules and rules.names and not (self.entry and rules.named(self.entry.division or "")))
+
+    @cached_property
+    def team(self) -> Team | None:
+        wanted = self.entry.team if self.entry and self.visit.campaign.teams else None
+        return load_teams(self.visit.board.community, [wanted]).get(str(wanted))
+
+    def team_names(self) -> list[str]:
+        """To pick from. None on a board that blurs, which hides the names of its lower teams."""
+        board = self.visit.board
+        if self.visit.campaign.display.top_only:
+            return []
+        return [
+            team.name
+            for team in Team.some(0, MOST_SUGGESTED, "name", community=board.community, board=board.id)
+        ]
 
 
 def own_entry(visit: Visit, shown: Terms) -> Entry | None:
@@ -39,15 +74,14 @@ def own_entry(visit: Visit, shown: Terms) -> Entry | None:
 def joining_of(visit: Visit, entry: Entry | None, now: datetime) -> Joining | None:
     """None where there is nothing to join."""
     board, rules = visit.board, visit.campaign.entry_rules
-    if rules.mode is not EntryMode.JOIN or board.timeline.has_ended(now):
+    if not board.terms.reads_entries or board.timeline.has_ended(now):
         return None
     entry = entry if entry and entry.is_active else None
     taken = count_entries(board.community, board=board.id) if rules.max_entrants and not entry else 0
     places_left = max(0, rules.max_entrants - taken) if rules.max_entrants and not entry else None
-    terms = terms_id(board.id, rules.terms) if rules.terms else None
     try:
         check_may_enter(board, visit.viewer.member, now)
         check_room(rules, taken)
     except LaurelError as refusal:
-        return Joining(rules, terms, entry, refusal=refusal)
-    return Joining(rules, terms, entry, places_left)
+        return Joining(visit, entry, refusal=refusal)
+    return Joining(visit, entry, places_left)

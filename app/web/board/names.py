@@ -1,8 +1,10 @@
-"""What the page calls a board's metrics, measures and columns."""
+"""What the page calls a board's metrics, measures, columns and groups."""
 
 from dataclasses import dataclass
 
 from app.communities.fields import user_fields
+from app.queries.divisions import NamedDivision
+from app.rules.divisions import Division
 from app.rules.metrics import COINS, REFERRALS, XP
 from app.rules.scoring import SCORE, Score
 from app.rules.timeline import Terms
@@ -42,6 +44,14 @@ class Names:
         if name in self.terms.scoring.named:
             return (name[0].upper() + name[1:]).replace("_", " ").strip()
         return _("Score") if name == SCORE and name not in self.fields else self.metric(name)
+
+    def group(self, division: NamedDivision) -> str:
+        is_numbered = self.terms.is_league and division.tier is None
+        return (
+            _("Group %(number)s") % {"number": Division.of(division.code).number}
+            if is_numbered
+            else division.name
+        )
 
     def without_value(self, score: Score) -> list[str]:
         """Of the measures that the score needs."""

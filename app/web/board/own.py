@@ -1,23 +1,25 @@
-"""Where the visiting member stands: their row, what they lack, and how far the next prize is."""
+"""Where the visiting member stands: their row, what they lack, and how far the next prize or tier is."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from app.boards.entries import Entry
-from app.communities.members import Member
-from app.queries.masking import ShownRow
+from app.queries.divisions import NamedDivision, Prospects, named_division, prospects_of
+from app.queries.masking import ShownRow, is_blurred
 from app.queries.next_prize import NextPrize, next_prize
 from app.rules.audience import Eligibility
+from app.rules.divisions import Division, Movement
 from app.rules.qualifying import Shortfall, shortfalls
 from app.rules.scoring import Score
-from app.standings.ranking import LiveRanking, Ranking
+from app.standings.ranking import Ranking, Row
 from app.standings.rows import load_rows
+from app.standings.tables import Entrant, Table
 from app.web.board.standings import ROWS_PER_PAGE, OwnRow
 from app.web.board.visits import Visit
 
 
 @dataclass(frozen=True)
 class Own:
-    eligibility: Eligibility
+    entrant: Entrant
     row: ShownRow | None
     score: Score | None
     """While the period is open, a member without a row may have one too."""
@@ -25,33 +27,56 @@ class Own:
     """The page that lists their row, unless it lies among blurred ones."""
     lacks: list[Shortfall]
     next_prize: NextPrize | None
+    prospects: Prospects | None
+
+
+class LastResult(NamedTuple):
+    """In a league."""
+
+    rank: int
+    division: NamedDivision
+    movement: Movement | None
+    next_tier: str | None
 
 
 def own_standing(
-    visit: Visit, member: Member, entry: Entry | None, ranking: Ranking, own: OwnRow | None, is_open: bool
+    visit: Visit, entrant: Entrant, whole: Ranking, within: Ranking, own: OwnRow | None, is_open: bool
 ) -> Own:
-    table, display, row = ranking.table, visit.campaign.display, own.ranked if own else None
-    eligibility = table.entrant(member.entrant, member, entry).eligibility
-    score = (
-        row.score if row else _unranked_score(ranking, member) if is_open and eligibility.is_ranked else None
-    )
-    may_yet_win = is_open and table.period is not None and eligibility is Eligibility.ELIGIBLE
+    """`within` is the part of `whole` that they compete in."""
+    table, display, row = whole.table, visit.campaign.display, own.ranked if own else None
+    score = row.score if row else _unranked_score(table, entrant) if is_open else None
+    may_yet_win = is_open and table.period is not None and entrant.eligibility is Eligibility.ELIGIBLE
     is_listed = row and not (display.top_only and row.rank > display.top_limit)
     return Own(
-        eligibility=eligibility,
+        entrant=entrant,
         row=own.shown if own else None,
         score=score,
         page=row.position // ROWS_PER_PAGE + 1 if row and is_listed else None,
         lacks=shortfalls(table.terms.scoring, score or Score(has_value=False)) if may_yet_win else [],
-        next_prize=next_prize(visit.viewer, visit.board, visit.version, ranking, row)
+        next_prize=next_prize(visit.viewer, visit.board, visit.version, within, row)
         if row and may_yet_win
         else None,
+        prospects=_prospects(visit, whole, row) if row and table.terms.is_league else None,
     )
 
 
-def _unranked_score(ranking: Ranking, member: Member) -> Score | None:
-    table = ranking.table
-    if not (table.terms.measures and isinstance(ranking, LiveRanking)):
+def last_result(entrant: Entrant, earlier: Ranking) -> LastResult | None:
+    league = earlier.table.terms.divisions
+    row = next(iter(earlier.among([entrant.id]).rows), None) if earlier.table.terms.is_league else None
+    if not (league and row and row.division):
         return None
-    standing = load_rows(table.community, [(table.id, member.entrant)]).get((table.id, member.entrant))
+    next_tier = league.tier_name(league.moved(Division.of(row.division).tier, row.movement))
+    return LastResult(row.rank, named_division(earlier.table, row.division), row.movement, next_tier)
+
+
+def _prospects(visit: Visit, ranking: Ranking, row: Row) -> Prospects | None:
+    found = prospects_of(ranking, row)
+    is_hidden = found and found.last_promoted and is_blurred(visit.viewer, visit.board, found.last_promoted)
+    return found._replace(last_promoted=None, gap=None) if found and is_hidden else found
+
+
+def _unranked_score(table: Table, entrant: Entrant) -> Score | None:
+    if not (entrant.eligibility.is_ranked and (table.terms.measures or table.terms.is_league)):
+        return None
+    standing = load_rows(table.community, [(table.id, entrant.id)]).get((table.id, entrant.id))
     return standing.score if standing else None

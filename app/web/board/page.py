@@ -4,24 +4,22 @@ from datetime import datetime
 
 from app.boards.appearance import Widget
 from app.boards.board import Board, BoardState
-from app.boards.entries import Entry
 from app.queries.periods import Current, current_ranking, period_ranking
-from app.results.periods import PeriodState, find_period, list_periods
+from app.results.periods import find_period
 from app.rules.prizes import PrizeList
 from app.rules.qualifying import requirements
 from app.rules.score_format import ScoreFormat
+from app.rules.timeline import Terms
 from app.storage.clock import clock
 from app.web.board.choices import Choices, View
 from app.web.board.heading import Countdown, Heading
 from app.web.board.joining import joining_of, own_entry
 from app.web.board.names import Names
-from app.web.board.own import own_standing
 from app.web.board.past import neighbours, own_wins, recent_podiums
 from app.web.board.rendering import render
-from app.web.board.standings import ROWS_PER_PAGE, read_standings
 from app.web.board.tabs import tabs_of
+from app.web.board.views import Views
 from app.web.board.visits import Visit
-from app.web.board.why import read_why
 
 
 def draw_page(visit: Visit, choices: Choices) -> str:
@@ -29,7 +27,14 @@ def draw_page(visit: Visit, choices: Choices) -> str:
     chosen = _chosen(board, choices, now)
     period, table = chosen.period, chosen.ranking.table if chosen.ranking else None
     names = Names.of(visit, table.terms if table else board.terms)
-    entry = own_entry(visit, names.terms)
+    entry, podiums = own_entry(visit, names.terms), recent_podiums(visit)
+    views = (
+        period
+        and chosen.ranking
+        and Views(visit, choices, period, chosen.ranking, names, entry, next(iter(podiums), None), now)
+    )
+    division = views.division if views else None
+    terms = _period_terms(board, chosen)
     return render(
         "board.html",
         Widget.of(visit.campaign.display),
@@ -46,11 +51,13 @@ def draw_page(visit: Visit, choices: Choices) -> str:
         requirements=requirements(names.terms.scoring),
         tabs=tabs_of(visit, now),
         neighbours=neighbours(board, period, now) if period else None,
-        prizes=_prizes(board, chosen),
-        podiums=recent_podiums(visit),
+        division=division,
+        prizes=terms.prizes_in(division.code if division else None) if terms else PrizeList(),
+        team_prizes=terms.teams.prizes if terms and terms.teams else (),
+        podiums=podiums,
         joining=joining_of(visit, entry, now),
         wins=own_wins(visit),
-        **_view(visit, choices, chosen, names, entry, now),
+        **(views.chosen() if views else {"view": "unstarted"}),
     )
 
 
@@ -66,34 +73,17 @@ def draw_prizes_page(visit: Visit, choices: Choices) -> str:
     )
 
 
-def _view(
-    visit: Visit, choices: Choices, chosen: Current, names: Names, entry: Entry | None, now: datetime
-) -> dict[str, object]:
-    """The template for the middle of the page, and what only that shows."""
-    member, period, ranking = visit.viewer.member, chosen.period, chosen.ranking
-    if period is None or ranking is None:
-        return {"view": "unstarted"}
-    if choices.view is View.PERIODS:
-        periods, total = list_periods(visit.board, (choices.page - 1) * ROWS_PER_PAGE, ROWS_PER_PAGE, now)
-        return {"view": "periods", "periods": periods, "has_more": choices.page * ROWS_PER_PAGE < total}
-    if choices.view is View.WHY and member:
-        return {"view": "why", "why": read_why(visit, member, period, choices.page)}
-    standings, row = read_standings(visit, ranking, names, choices.page)
-    is_open = period.state is PeriodState.OPEN
-    own = own_standing(visit, member, entry, ranking, row, is_open) if member else None
-    return {"view": "standings", "standings": standings, "own": own}
-
-
 def _chosen(board: Board, choices: Choices, now: datetime) -> Current:
     if choices.period is None:
-        return current_ranking(board, now, None if choices.view else choices.time_filter)
+        is_filtered = choices.view not in (View.WHY, View.PERIODS)
+        return current_ranking(board, now, choices.time_filter if is_filtered else None)
     period = find_period(board, choices.period, now)
     return Current(board.state(now), period, period_ranking(board, period))
 
 
-def _prizes(board: Board, chosen: Current) -> PrizeList:
-    """Those of the period, also beside a time filter. The board's own may have changed since it ended."""
+def _period_terms(board: Board, chosen: Current) -> Terms | None:
+    """For their prizes, also beside a time filter. The board's own may have changed since it ended."""
     if chosen.period is None or chosen.ranking is None:
-        return PrizeList() if chosen.state is BoardState.ENDED else board.terms.prizes
+        return None if chosen.state is BoardState.ENDED else board.terms
     ranking = chosen.ranking if chosen.ranking.table.period else period_ranking(board, chosen.period)
-    return ranking.table.terms.prizes
+    return ranking.table.terms

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cachetools import LRUCache, cached
 
 from app.boards.board import Board
+from app.boards.teams import Team, load_teams
 from app.queries.masking import ShownRow, show
 from app.queries.periods import period_ranking
 from app.results.payouts import Payout, vouchers_of
@@ -26,6 +27,8 @@ RECENT_WINS = 3
 
 class Podium(NamedTuple):
     period: Period
+    ranking: Ranking
+    team: Team | None
     rows: list[ShownRow]
     is_in_review: bool
 
@@ -59,13 +62,13 @@ def recent_podiums(visit: Visit) -> list[Podium]:
     if not periods:
         return []
     tops = [_top_of(board, period) for period in periods]
-    shown = iter(show(visit.viewer, board, tops[0][0], [row for _, rows in tops for row in rows]))
+    shown = iter(show(visit.viewer, board, tops[0][0], [row for _, rows, _ in tops for row in rows]))
     podiums = []
-    for period, (ranking, rows) in zip(periods, tops, strict=True):
+    for period, (ranking, rows, team) in zip(periods, tops, strict=True):
         clear = [row for row in islice(shown, len(rows)) if isinstance(row, ShownRow)]
         states = prize_states(ranking, clear)
         kept = [row for row in clear if states.get(row.person.id) is not PayoutState.CANCELLED]
-        podiums.append(Podium(period, kept, PayoutState.HELD in states.values()))
+        podiums.append(Podium(period, ranking, team, kept, PayoutState.HELD in states.values()))
     return podiums
 
 
@@ -92,7 +95,15 @@ def neighbours(board: Board, period: Period, now: datetime) -> Neighbours:
 
 
 @cached(LRUCache(maxsize=1_000), key=lambda _, period: (period.id, period.revision), lock=threading.Lock())
-def _top_of(board: Board, period: Period) -> tuple[Ranking, list[Row]]:
-    """The first winners or, where there were no prizes, the leaders. A revision never changes."""
+def _top_of(board: Board, period: Period) -> tuple[Ranking, list[Row], Team | None]:
+    """The first group's winners or else its leaders, and the best team. A revision never changes."""
     ranking = period_ranking(board, period)
-    return ranking, list(islice(ranking.winners(), PODIUM)) or ranking.page(0, PODIUM).rows
+    winners = (row for row in ranking.winners() if row.award and not row.award.team)
+    rows = list(islice(winners, PODIUM)) or ranking.page(0, PODIUM).rows
+    best = (
+        next((row.team for row in ranking.teams() if row.may_win), None)
+        if ranking.table.terms.teams
+        else None
+    )
+    team = load_teams(board.community, [best]).get(best or "")
+    return ranking, [row for row in rows if row.division == rows[0].division], team

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from app.boards.appearance import Widget
 from app.boards.display import Display
+from app.rules.order import is_ranked
 from app.web.base.headers import protect
 from app.web.base.templating import templates_of
 from app.web.board import locales
@@ -29,6 +30,7 @@ def listed(names: Iterable[object]) -> Markup:
 
 _templates = templates_of("app.web.board")
 _templates.filters |= {each.__name__: each for each in (*FILTERS, *locales.FILTERS, bdi, listed, refusal)}
+_templates.globals["is_ranked"] = is_ranked
 _templates.add_extension("jinja2.ext.i18n")
 _templates.install_gettext_callables(gettext, ngettext, newstyle=True, pgettext=pgettext)  # type: ignore[attr-defined]
 

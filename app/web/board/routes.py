@@ -8,10 +8,11 @@ from werkzeug.exceptions import UnsupportedMediaType
 
 from app.actions.entries.changes import Application, enter, withdraw
 from app.actions.payouts.claims import claim_payout
+from app.boards.teams import LONGEST_TEAM_NAME
 from app.communities.members import Member
 from app.errors import ConflictError
 from app.http.bodies import json_body
-from app.http.fields import Text
+from app.http.fields import Identifier, Text
 from app.http.parsing import load_field
 from app.journal.audit import Actor
 from app.queries.admission import terms_id
@@ -70,7 +71,8 @@ def join(community: str, slug: str) -> Response:
     accepted = sent.get("terms")
     if terms and accepted and accepted != str(terms_id(visit.board.id, terms)):
         raise ConflictError("The terms have changed since they were read.", "TERMS_CHANGED")
-    application = Application(f"_id:{member.entrant}", bool(accepted))
+    team = load_field("team", Identifier(LONGEST_TEAM_NAME), sent["team"].strip()) if "team" in sent else None
+    application = Application(f"_id:{member.entrant}", bool(accepted), team, sent.get("group"))
     for refusal in enter(actor, visit.board.id, [application], is_own=True).rejected.values():
         raise refusal
     return protect(Response(status=204))

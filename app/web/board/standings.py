@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bson import ObjectId
 
@@ -20,6 +20,8 @@ from app.web.base.wording import decimals
 from app.web.board.locales import figure, scored
 from app.web.board.names import Names
 from app.web.board.visits import Visit
+
+R = TypeVar("R")
 
 ROWS_PER_PAGE = 25
 BLURRED_ROWS = 4
@@ -66,26 +68,30 @@ class OwnRow(NamedTuple):
 
 
 def read_standings(
-    visit: Visit, ranking: Ranking, names: Names, page: int
+    visit: Visit, ranking: Ranking, own_ranking: Ranking, names: Names, page: int
 ) -> tuple[StandingsPage, OwnRow | None]:
-    """The visitor's row comes from the same snapshot, and adds no query when it is on the page."""
+    """The visitor's row comes from their own group, in the same snapshot. On the page, it adds no query."""
     member, offset = visit.viewer.member, (page - 1) * ROWS_PER_PAGE
     with snapshot():
         listed, total = ranking.page(offset, ROWS_PER_PAGE)
         mine = [row for row in listed if visit.viewer.is_self(row.entrant)]
         if member and not mine:
-            mine = ranking.among([member.entrant]).rows
+            mine = own_ranking.among([member.entrant]).rows
     shown = show(visit.viewer, visit.board, ranking, [*listed, *mine])
     rows, clear = shown[: len(listed)], [row for row in shown if isinstance(row, ShownRow)]
-    blurred = [index for index, row in enumerate(rows) if isinstance(row, BlurredRow)]
     standings = StandingsPage(
-        rows=rows[: next(islice(blurred, BLURRED_ROWS, None), None)],
+        rows=without_long_blur(rows),
         total=total,
-        has_more=not blurred and offset + len(listed) < total,
+        has_more=offset + len(listed) < total and not any(isinstance(row, BlurredRow) for row in rows),
         columns=[_lined_up(column, rows) for column in _columns(visit, names)],
         prize_states=prize_states(ranking, clear),
     )
     return standings, OwnRow(mine[0], clear[-1]) if mine else None
+
+
+def without_long_blur(rows: list[R]) -> list[R]:
+    blurred = (index for index, row in enumerate(rows) if isinstance(row, BlurredRow))
+    return rows[: next(islice(blurred, BLURRED_ROWS, None), None)]
 
 
 def prize_states(ranking: Ranking, rows: list[ShownRow]) -> dict[ObjectId, PayoutState]:

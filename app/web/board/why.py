@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from app.communities.members import Member
 from app.queries.explanations import Explanation, Line, as_seen_by, explain
 from app.queries.masking import ShownRow, show
+from app.queries.teams import ShownContribution, ShownTeam, show_contributions, show_teams
 from app.results.periods import Period
 from app.web.board.standings import ROWS_PER_PAGE
 from app.web.board.visits import Visit
@@ -16,6 +17,8 @@ class Why:
     explanation: Explanation
     rivals: list[ShownRow]
     """The other row of each tie, as the member may see it."""
+    team: ShownTeam | None
+    contributions: list[ShownContribution]
     lines: list[Line]
     has_more: bool
     left_out: Counter[str]
@@ -33,6 +36,15 @@ def read_why(visit: Visit, member: Member, period: Period, page: int) -> Why:
             lines.append(line)
         if line.omission and not line.is_start:
             left_out[line.omission] += 1
+    seen, team = (visit.viewer, visit.board, explanation.ranking), explanation.team
     return Why(
-        explanation, [row for row in shown if isinstance(row, ShownRow)], lines, count > wanted.stop, left_out
+        explanation=explanation,
+        rivals=[row for row in shown if isinstance(row, ShownRow)],
+        team=next((row for row in show_teams(*seen, [team]) if isinstance(row, ShownTeam)), None)
+        if team
+        else None,
+        contributions=show_contributions(*seen, team) if team else [],
+        lines=lines,
+        has_more=count > wanted.stop,
+        left_out=left_out,
     )

@@ -87,7 +87,7 @@ def test_a_board_where_the_lowest_wins_reads_that_way_everywhere(api):
 
 def test_the_gap_is_to_the_last_who_holds_the_next_better_prize_and_never_tells_of_a_blurred_row(api):
     api.score(top=100, mod=90, second=80, third=70.001, fourth=60, level=60)
-    runners_up = {"prizeName": "Medal", "isRange": True, "positionFrom": 2, "positionTo": 3, "coins": 5}
+    runners_up = prize((2, 3), 5, prizeName="Medal")
     board = api.board(
         excludedFromPrizes={"users": ["mod"]}, scoreFormat={"decimals": 1}, **paying(prize(1, 9), runners_up)
     )
@@ -112,6 +112,7 @@ def test_a_member_picks_any_period_from_the_list_and_reads_why(api, time):
         api, userInformationDisplay=[{"field": "name", "display": "partial"}], **DAILY, **paying(9)
     )
     trade(api, "ann", 50, 100, 2)
+    time.advance(minutes=1)
     trade(api, "roberta", 500, 1000, 5)
     time.advance(days=2)
     run_jobs()
@@ -128,7 +129,7 @@ def test_a_member_picks_any_period_from_the_list_and_reads_why(api, time):
         "100 * profit / deposit = 100 * 50 / 100 = 50 "
         "Prizes go only to those who qualify. Trades: you have 2, and need at least 5. "
         "ro*** has the same score, and ranks below you. "
-        "Nothing else tells you apart, so the order of your accounts decides. "
+        "A tie goes to whoever got there first. "
         "Some of your activity is left out: Arrived too late: 1"
     )
     assert "The prize for 1st place passes down to you" in reasons(

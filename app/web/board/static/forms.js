@@ -1,8 +1,9 @@
 // Sends the page's forms with the member's token, through board.js's `send`. A claim is reviewed first.
 "use strict";
 
-// What was typed and not yet sent, by input id. An id names a payout, which only its winner's page shows.
+// What was typed and not yet sent, by input id. A claim's ids name its payout, which only its winner's page shows.
 const DRAFTS = `${location.pathname}#drafts`;
+const KEPT = "[data-field]:not([readonly], [type=checkbox])"; // Consent is given anew.
 const drafts = withStorage(() => JSON.parse(sessionStorage.getItem(DRAFTS))) ?? {};
 
 function withStorage(use) {
@@ -18,13 +19,13 @@ function storeDrafts() {
 }
 
 function keepDraft({ target }) {
-  if (!target.closest(".claim")) return;
+  if (!target.matches(KEPT)) return;
   drafts[target.id] = target.value;
   storeDrafts();
 }
 
 function restoreDrafts() {
-  for (const input of document.querySelectorAll(".claim [data-field]:not([readonly])")) {
+  for (const input of document.querySelectorAll(KEPT)) {
     if (input.id in drafts && input.value !== drafts[input.id]) input.value = drafts[input.id];
   }
 }

@@ -1,0 +1,109 @@
+"""The middle of the page. Each view names its template, and reads what only that shows."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from app.boards.entries import Entry
+from app.queries.divisions import NamedDivision, find_division, named_division, named_divisions
+from app.queries.masking import BlurredRow
+from app.queries.teams import ShownTeam, show_teams, team_rows
+from app.results.periods import Period, PeriodState, list_periods
+from app.standings.ranking import Ranking
+from app.standings.seats import load_seats
+from app.standings.tables import Entrant
+from app.web.board.choices import Choices, View
+from app.web.board.names import Names
+from app.web.board.own import last_result, own_standing
+from app.web.board.past import Podium
+from app.web.board.standings import ROWS_PER_PAGE, read_standings, without_long_blur
+from app.web.board.visits import Visit
+from app.web.board.why import read_why
+
+Values = dict[str, object]
+
+
+@dataclass(frozen=True)
+class Views:
+    visit: Visit
+    choices: Choices
+    period: Period
+    ranking: Ranking
+    names: Names
+    entry: Entry | None
+    latest_podium: Podium | None
+    now: datetime
+
+    def chosen(self) -> Values:
+        match self.choices.view:
+            case View.PERIODS:
+                return self._periods()
+            case View.GROUPS if self.ranking.table.terms.divisions:
+                return self._groups()
+            case View.TEAMS:
+                return self._teams()
+            case View.WHY if member := self.visit.viewer.member:
+                return {"view": "why", "why": read_why(self.visit, member, self.period, self.choices.page)}
+        return self._standings()
+
+    @cached_property
+    def division(self) -> NamedDivision | None:
+        """The one asked for, or the member's own, or else the first."""
+        table = self.ranking.table
+        if self.choices.group:
+            return find_division(table, self.choices.group)
+        if self._entrant and self._entrant.division:
+            return named_division(table, self._entrant.division)
+        return next(iter(named_divisions(table, slice(1))[0]), None)
+
+    @cached_property
+    def _entrant(self) -> Entrant | None:
+        member, table = self.visit.viewer.member, self.ranking.table
+        if member is None:
+            return None
+        seats = load_seats(table.community, [(table.id, member.entrant)] if table.terms.is_league else [])
+        return table.entrant(member.entrant, member, self.entry, seats.get((table.id, member.entrant)))
+
+    @property
+    def _wanted(self) -> slice:
+        return slice((self.choices.page - 1) * ROWS_PER_PAGE, self.choices.page * ROWS_PER_PAGE)
+
+    def _standings(self) -> Values:
+        whole, entrant, code = self.ranking, self._entrant, self.division.code if self.division else None
+        shown = whole.within(code) if code else whole
+        within = (
+            whole.within(entrant.division)
+            if entrant and entrant.division and entrant.division != code
+            else shown
+        )
+        standings, row = read_standings(self.visit, shown, within, self.names, self.choices.page)
+        values: Values = {"view": "standings", "standings": standings}
+        if entrant:
+            is_open = self.period.state is PeriodState.OPEN
+            values["own"] = own_standing(self.visit, entrant, whole, within, row, is_open)
+            if (last := self.latest_podium) and last.period.end == self.period.start:
+                values["last_result"] = last_result(entrant, last.ranking)
+        return values
+
+    def _teams(self) -> Values:
+        board, entrant = self.visit.board, self._entrant
+        every = team_rows(board, self.ranking)
+        listed, mine = every[self._wanted], [row for row in every if entrant and row.team == entrant.team]
+        shown = show_teams(self.visit.viewer, board, self.ranking, [*listed, *mine])
+        rows = shown[: len(listed)]
+        return {
+            "view": "teams",
+            "teams": without_long_blur(rows),
+            "own_team": next((row for row in shown if isinstance(row, ShownTeam) and row.is_own), None),
+            "has_more": self._wanted.stop < len(every)
+            and not any(isinstance(row, BlurredRow) for row in rows),
+        }
+
+    def _groups(self) -> Values:
+        groups, total = named_divisions(self.ranking.table, self._wanted)
+        own = self._entrant.division if self._entrant else None
+        return {"view": "groups", "groups": groups, "own_group": own, "has_more": self._wanted.stop < total}
+
+    def _periods(self) -> Values:
+        periods, total = list_periods(self.visit.board, self._wanted.start, ROWS_PER_PAGE, self.now)
+        return {"view": "periods", "periods": periods, "has_more": self._wanted.stop < total}
