@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from bson import ObjectId
+from bson import ObjectId, Regex
 
 from app.communities.directory import Directory
 from app.communities.groups import Group, everyone
@@ -105,8 +105,9 @@ def _matching(query: Raw, text: str, limit: int = 0) -> Iterator[int]:
             yield from (member["number"] for member in found)
 
 
-def _starting(prefix: str) -> re.Pattern[str]:
-    return re.compile(f"^{re.escape(prefix)}")
+def _starting(prefix: str) -> Regex[str]:
+    """A Python pattern would carry the flag `u`, with which MongoDB reads the whole index."""
+    return Regex(f"^{re.escape(prefix)}")
 
 
 def _numbered(community: ObjectId, numbers: Iterable[int]) -> list[Member]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tests.bench import closing, neighbours, runs, serving, shapes
+from tests.bench import closing, members, neighbours, runs, serving, shapes
 from tests.bench.boards import Filled, fill
 from tests.bench.rig import WORKERS, Rig
 
@@ -23,6 +23,7 @@ PARTS = ON_THE_LARGE_BOARD | {
     "heavy": shapes.a_heavy_member,
     "midnight": closing.a_crowd_at_midnight,
     "runs": runs.runs,
+    "members": members.finding_members,
     # Last, since it leaves work undone.
     "neighbours": neighbours.behind_three_loads,
 }

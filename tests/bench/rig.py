@@ -41,7 +41,7 @@ class Rig(ExitStack):
         uri = self.enter_context(EmbeddedServer(self.folder)).uri
         self.database = self.enter_context(MongoClient(uri, w="majority")).get_default_database()
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("LAUREL_")}
-        self._environment = inherited | {
+        self.environment = inherited | {
             "LAUREL_MONGODB_URI": uri,
             "LAUREL_RATE_LIMIT": RATE_LIMIT,
             "LAUREL_WEBHOOKS_ALLOW_PRIVATE": "on",
@@ -55,7 +55,7 @@ class Rig(ExitStack):
 
     def new_api(self):
         created = json.loads(
-            subprocess.check_output([LAUREL, "community", "create", "Bench", "--json"], env=self._environment)
+            subprocess.check_output([LAUREL, "community", "create", "Bench", "--json"], env=self.environment)
         )
         api = Api(self.transport, created["communityId"], created["apiKey"])
         api.field("points")
@@ -68,7 +68,7 @@ class Rig(ExitStack):
         """Run a `laurel` command to its end, and say what that took."""
         start, peak = time.perf_counter(), 0
         with psutil.Popen(
-            [LAUREL, *arguments], env=self._environment, stdout=self._log, stderr=self._log
+            [LAUREL, *arguments], env=self.environment, stdout=self._log, stderr=self._log
         ) as process:
             while process.poll() is None:
                 with suppress(psutil.NoSuchProcess):
@@ -105,7 +105,7 @@ class Rig(ExitStack):
 
     @contextmanager
     def _running(self, *command):
-        with subprocess.Popen(command, env=self._environment, stdout=self._log, stderr=self._log) as process:
+        with subprocess.Popen(command, env=self.environment, stdout=self._log, stderr=self._log) as process:
             try:
                 yield process
             finally:

@@ -7,6 +7,7 @@ import pytest
 from app.standings import buckets
 from app.storage.connection import client, database
 from tests.support.api import paying, run_jobs
+from tests.support.staff import Visitor
 
 ENTRANTS, BUCKET_ROWS = 3_000, 50
 
@@ -33,6 +34,8 @@ def test_hot_queries_examine_a_bounded_number_of_keys(api, monkeypatch):
         api.events(*({"user": f"m{n}", "value": n + 1, "id": f"e{n}"} for n in range(first, first + 1_000)))
     run_jobs()
     member = board.seen_by(api.as_member("m20"))
+    staff = Visitor.on_staff(api)
+    assert api.get("/v1/users").meta["total"] == ENTRANTS + 1
     calls = {
         "a write": lambda: api.events({"user": "m1500", "value": 1, "id": "new"}),
         "a repeat": lambda: api.events({"user": "m7", "value": 8, "id": "e7"}),
@@ -45,6 +48,9 @@ def test_hot_queries_examine_a_bounded_number_of_keys(api, monkeypatch):
         "own rank by token": lambda: member.get("/standings/me").data,
         "a named member": lambda: board.get("/standings?users=m11").data,
         "a member's events": lambda: api.get("/v1/events?user=m12").data,
+        "a search for a member": lambda: api.get("/v1/users?search=m123").data,
+        "a search by name that fits many": lambda: staff.get("/staff/members?q=m").html,
+        "the list of members": lambda: api.get("/v1/users").data,
         "a look for due work": run_jobs,
     }
 
