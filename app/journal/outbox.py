@@ -35,6 +35,17 @@ class Topic(StrEnum):
     RUN_PROVISIONAL = "run.provisional"
 
 
+class MessageFormat(StrEnum):
+    JSON = "json"
+    DISCORD = "discord"
+    SLACK = "slack"
+
+    @property
+    def topics(self) -> tuple[Topic, ...]:
+        """A chat channel is told of results, and of nothing that is one member's own business."""
+        return tuple(Topic) if self is MessageFormat.JSON else (Topic.PERIOD_CLOSED, Topic.PERIOD_CORRECTED)
+
+
 class DeliveryState(StrEnum):
     PENDING = "pending"
     DELIVERED = "delivered"
@@ -80,6 +91,7 @@ class Webhook(Stored):
     community: ObjectId = ObjectIdField(required=True)
     url: str = StringField(required=True)
     topics: tuple[Topic, ...] = value_field(tuple[Topic, ...], required=True)
+    format: MessageFormat = value_field(MessageFormat, default=MessageFormat.JSON)
     secret: str = StringField(required=True)
     old_secrets: tuple[OldSecret, ...] = value_field(tuple[OldSecret, ...], default=())
     is_enabled: bool = BooleanField(default=True)

@@ -2,13 +2,16 @@
 
 import ipaddress
 import socket
+import ssl
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from importlib.metadata import version
+from types import UnionType
 
 import urllib3
 from standardwebhooks.webhooks import Webhook as Signer
+from urllib3.util.ssl_match_hostname import CertificateError
 from werkzeug.http import parse_date
 
 from app.journal.outbox import RETRY_FOR, Attempt
@@ -17,6 +20,15 @@ from app.storage.clock import clock
 
 TIMEOUT = urllib3.Timeout(connect=5, read=10)
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
+# The first that fits. To urllib3, a refused connection is a kind of timeout.
+_FAILURES: tuple[tuple[type | UnionType, str], ...] = (
+    (socket.gaierror | UnicodeError, "The address's host name could not be found."),
+    (urllib3.exceptions.NewConnectionError, "The receiver refused the connection, or could not be reached."),
+    (urllib3.exceptions.TimeoutError, "The receiver did not answer in time."),
+    (CertificateError, "The receiver's certificate is for another host name."),
+    (ssl.SSLError, "No secure connection could be made. Check that the receiver takes HTTPS."),
+    (object, "The receiver hung up, or did not answer in HTTP."),
+)
 
 
 class RefusedAddressError(OSError):
@@ -34,7 +46,7 @@ def post_signed(url: str, secrets: Sequence[str], message_id: str, body: str, no
     try:
         reply = _post(urllib3.util.parse_url(url), body.encode(), headers)
     except (OSError, UnicodeError, urllib3.exceptions.HTTPError) as error:
-        return Attempt(now, error=str(error)[:300])
+        return Attempt(now, error=_in_words(error))
     return Attempt(now, reply.status, retry_at=_retry_at(reply.headers.get("retry-after", "").strip()))
 
 
@@ -47,6 +59,15 @@ def is_public(address: str) -> bool:
         if ip.is_site_local:
             return False
     return ip.is_global and not ip.is_multicast and not ip.is_reserved
+
+
+def _in_words(error: BaseException) -> str:
+    cause = error.args[0] if isinstance(error, urllib3.exceptions.SSLError) else error
+    if isinstance(cause, RefusedAddressError):
+        return str(cause)
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return f"The receiver's certificate is not trusted: {cause.verify_message.rstrip('.')}."
+    return next(sentence for kind, sentence in _FAILURES if isinstance(cause, kind))
 
 
 def _retry_at(header: str) -> datetime | None:

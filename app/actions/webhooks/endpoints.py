@@ -10,8 +10,8 @@ from bson import ObjectId
 
 from app.communities.community import Change, change
 from app.errors import Field, InvalidError, NotFoundError
-from app.journal.audit import Actor, audit
-from app.journal.outbox import Delivery, DeliveryState, OldSecret, Topic, Webhook
+from app.journal.audit import Actor, audit, diff
+from app.journal.outbox import Delivery, DeliveryState, MessageFormat, OldSecret, Topic, Webhook
 from app.storage.clock import clock
 from app.storage.documents import object_id
 from app.storage.transactions import transact
@@ -21,18 +21,25 @@ MOST_OLD_SECRETS = 5
 USUAL_OVERLAP, LONGEST_OVERLAP = timedelta(days=1), timedelta(days=7)
 
 
-def create_webhook(actor: Actor, url: str, topics: Iterable[Topic]) -> Webhook:
+def create_webhook(
+    actor: Actor, url: str, topics: Iterable[Topic], format: MessageFormat = MessageFormat.JSON
+) -> Webhook:
     _check_address(url)
     wanted = _distinct_topics(topics)
+    _check_topics(wanted, format)
 
     def work(changing: Change) -> Webhook:
         if Webhook.how_many(community=actor.community) >= MOST_WEBHOOKS:
             raise InvalidError(f"A community holds at most {MOST_WEBHOOKS} webhooks.", "LIMIT_REACHED")
         webhook = Webhook(
-            community=actor.community, url=url, topics=wanted, secret=_new_secret(), created_at=changing.now
+            community=actor.community,
+            url=url,
+            topics=wanted,
+            format=format,
+            secret=_new_secret(),
+            created_at=changing.now,
         )
-        # The rest of the address may itself be a secret.
-        audit(actor, "webhooks.create", webhook.insert().id, host=urlsplit(url).hostname, events=wanted)
+        audit(actor, "webhooks.create", webhook.insert().id, **_logged(webhook))
         return webhook
 
     return change(actor.community, work)
@@ -52,22 +59,26 @@ def update_webhook(
     url: str | None = None,
     topics: Iterable[Topic] | None = None,
     is_enabled: bool | None = None,
+    format: MessageFormat | None = None,
 ) -> Webhook:
-    """With a new address, or once it is enabled again, what waits is sent at once and has a new day."""
+    """With a new address or format, or once it is enabled, what waits is sent at once and has a new day."""
     if url is not None:
         _check_address(url)
     wanted = None if topics is None else _distinct_topics(topics)
 
     def work() -> tuple[Webhook, bool]:
         webhook = find_webhook(actor.community, reference)
-        before = webhook.url, webhook.is_enabled
+        before, logged = (webhook.url, webhook.is_enabled, webhook.format), _logged(webhook)
+        webhook.format = format or webhook.format
         webhook.url, webhook.topics = url or webhook.url, wanted or webhook.topics
         webhook.is_enabled = webhook.is_enabled if is_enabled is None else is_enabled
-        if starts_afresh := (webhook.url, webhook.is_enabled) != before:
+        _check_topics(webhook.topics, webhook.format)
+        if starts_afresh := (webhook.url, webhook.is_enabled, webhook.format) != before:
             webhook.pause = None
         webhook.save()
-        details = {"host": urlsplit(webhook.url).hostname, "events": webhook.topics}
-        audit(actor, "webhooks.update", webhook.id, **details, enabled=webhook.is_enabled)
+        audit(
+            actor, "webhooks.update", webhook.id, **_logged(webhook), changes=diff(logged, _logged(webhook))
+        )
         return webhook, starts_afresh
 
     webhook, starts_afresh = transact(work)
@@ -142,6 +153,23 @@ def _distinct_topics(topics: Iterable[Topic]) -> tuple[Topic, ...]:
     if not (distinct := tuple(dict.fromkeys(topics))):
         raise InvalidError("{field} must name at least one event.", field=Field("topics"))
     return distinct
+
+
+def _check_topics(topics: Iterable[Topic], format: MessageFormat) -> None:
+    if others := [topic for topic in topics if topic not in format.topics]:
+        raise InvalidError(
+            "{field} cannot hold {others}: the format {format} only announces {allowed}.",
+            field=Field("topics"),
+            others=", ".join(others),
+            format=format,
+            allowed=" and ".join(format.topics),
+        )
+
+
+def _logged(webhook: Webhook) -> dict[str, object]:
+    """The rest of the address may itself be a secret."""
+    host = urlsplit(webhook.url).hostname
+    return {"host": host, "events": webhook.topics, "format": webhook.format, "enabled": webhook.is_enabled}
 
 
 def _new_secret() -> str:

@@ -19,9 +19,12 @@ from app.api.campaigns.access import actor, requires, viewer
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes, warn
 from app.communities.credentials import Permission
 from app.http.fields import Choice, Flag, FreeForm, Instant, Items, Schema, WebAddress, Whole
-from app.journal.outbox import Delivery, DeliveryState, Topic, Webhook
+from app.journal.outbox import Delivery, DeliveryState, MessageFormat, Topic, Webhook
 
 MINUTE = timedelta(minutes=1)
+FORMAT_DOC = (
+    "`discord` and `slack` announce the winners of a period as a chat message. At first it is `json`."
+)
 
 routes = Routes("Webhooks", __name__, url_prefix="/v1/webhooks")
 
@@ -29,11 +32,13 @@ routes = Routes("Webhooks", __name__, url_prefix="/v1/webhooks")
 class NewWebhookSchema(Schema):
     url = WebAddress(required=True)
     topics = Items(Choice(Topic), 20, 1, data_key="events", required=True)
+    format = Choice(MessageFormat, doc=FORMAT_DOC)
 
 
 class WebhookChangesSchema(Schema):
     url = WebAddress()
     topics = Items(Choice(Topic), 20, 1, data_key="events")
+    format = Choice(MessageFormat, doc=FORMAT_DOC)
     is_enabled = Flag(data_key="isEnabled", doc="While it is false, deliveries wait.")
 
 
@@ -110,7 +115,7 @@ def get_webhook(id: str) -> Webhook:
 @routes.body(WebhookChangesSchema)
 @routes.replies(WebhookSchema, "Update webhook success.")
 def change_webhook(body: dict[str, Any], id: str) -> Webhook:
-    """Change a webhook's address or events, or enable or disable it"""
+    """Change a webhook's address, events or format, or enable or disable it"""
     return update_webhook(actor(), id, **body)
 
 

@@ -22,7 +22,18 @@ routes = Blueprint("audit", __name__)
 MOST_LISTED = 10
 # The page shows these in their own places, or `changes` says the same more fully.
 _SAID_ELSEWHERE = ("changes", "reason")
-_SAID_BY_CHANGES = ("changed", "fields", "status", "guests", "name", "slug", "host", "events", "enabled")
+_SAID_BY_CHANGES = (
+    "changed",
+    "fields",
+    "status",
+    "guests",
+    "name",
+    "slug",
+    "host",
+    "events",
+    "format",
+    "enabled",
+)
 
 
 @routes.get("/audit")

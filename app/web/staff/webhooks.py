@@ -1,6 +1,7 @@
 """Webhooks and their deliveries."""
 
 from datetime import timedelta
+from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Blueprint, Response, request
@@ -16,10 +17,13 @@ from app.actions.webhooks.endpoints import (
     rotate_secret,
     update_webhook,
 )
+from app.boards.board import Board
+from app.communities.members import load_members
 from app.http.fields import Choice, QueryWhole, WebAddress
 from app.http.parsing import load_field
-from app.journal.outbox import Delivery, DeliveryState, Topic, Webhook
+from app.journal.outbox import Delivery, DeliveryState, MessageFormat, Topic, Webhook
 from app.queries.attention import webhook_backlogs
+from app.rules.exact_json import from_json, to_json
 from app.web.staff.forms import Form
 from app.web.staff.pages import done, link, render
 from app.web.staff.queries import Paging, asked
@@ -28,6 +32,11 @@ from app.web.staff.sessions import actor, community, session
 routes = Blueprint("webhooks", __name__, url_prefix="/webhooks")
 
 TOPICS = [(topic, topic) for topic in Topic]
+FORMATS = {
+    MessageFormat.JSON: "Signed JSON, for your own server",
+    MessageFormat.DISCORD: "A message in Discord",
+    MessageFormat.SLACK: "A message in Slack",
+}
 MINUTE = timedelta(minutes=1)
 OVERLAPS = {USUAL_OVERLAP // MINUTE: "For a day", LONGEST_OVERLAP // MINUTE: "For a week", 0: "No longer"}
 COPY_SECRET = "Copy the signing secret now. It is shown this once."
@@ -42,15 +51,21 @@ def show() -> Response:
 def create() -> Response:
     form = Form(request.form)
     with form.noting_refusal():
-        secret = create_webhook(actor(), *_address_and_topics(form)).secret
-        return done(link("webhooks.show"), COPY_SECRET, secret=secret)
+        webhook = create_webhook(actor(), **_settings(form))
+        if webhook.format is not MessageFormat.JSON:
+            return done(link("webhooks.show"), "The channel will be told the winners as each period closes.")
+        return done(link("webhooks.show"), COPY_SECRET, secret=webhook.secret)
     return _page(form, 400)
 
 
 @routes.get("/<webhook_id>")
 def deliveries(webhook_id: str) -> Response:
     webhook = find_webhook(community(), webhook_id)
-    stored = [("url", webhook.url), *(("topics", topic.value) for topic in webhook.topics)]
+    stored = [
+        ("url", webhook.url),
+        ("format", webhook.format.value),
+        *(("topics", topic.value) for topic in webhook.topics),
+    ]
     return _webhook_page(webhook, Form(MultiDict(stored)))
 
 
@@ -58,7 +73,7 @@ def deliveries(webhook_id: str) -> Response:
 def update(webhook_id: str) -> Response:
     webhook, form = find_webhook(community(), webhook_id), Form(request.form)
     with form.noting_refusal():
-        update_webhook(actor(), webhook_id, *_address_and_topics(form))
+        update_webhook(actor(), webhook_id, **_settings(form))
         return done(link("webhooks.deliveries", webhook_id=webhook_id), "The webhook is saved.")
     return _webhook_page(webhook, form, 400)
 
@@ -92,34 +107,52 @@ def delete(webhook_id: str) -> Response:
 def _page(form: Form, status: int = 200) -> Response:
     webhooks = [(webhook, _address(webhook)) for webhook in Webhook.each("id", community=community())]
     backlogs = webhook_backlogs(community())
-    return render("webhooks.html", status, webhooks=webhooks, backlogs=backlogs, topics=TOPICS, form=form)
+    return render(
+        "webhooks.html",
+        status,
+        webhooks=webhooks,
+        backlogs=backlogs,
+        topics=TOPICS,
+        formats=FORMATS,
+        form=form,
+    )
 
 
 def _webhook_page(webhook: Webhook, form: Form, status: int = 200) -> Response:
     paging, state = Paging(), asked("state", Choice(DeliveryState))
     wanted = {"community": community(), "webhook": webhook.id} | ({"state": state} if state else {})
+    deliveries = Delivery.some(paging.offset, paging.limit, "-id", **wanted)
+    data = [from_json(delivery.data) for delivery in deliveries]
+    boards = Board.each(
+        community=community(), id__in=[each["leaderboardId"] for each in data if "leaderboardId" in each]
+    )
     return render(
         "deliveries.html",
         status,
         webhook=webhook,
         address=_address(webhook),
-        deliveries=Delivery.some(paging.offset, paging.limit, "-id", **wanted),
+        deliveries=list(zip(deliveries, data, strict=True)),
+        boards={str(board.id): board for board in boards},
+        members=load_members(community(), (delivery.member for delivery in deliveries if delivery.member)),
+        as_json=to_json,
         states=DeliveryState,
         state=state,
         paging=paging,
         total=Delivery.how_many(**wanted),
         form=form,
         topics=TOPICS,
+        formats=FORMATS,
         overlaps=OVERLAPS,
     )
 
 
-def _address_and_topics(form: Form) -> tuple[str, list[Topic]]:
+def _settings(form: Form) -> dict[str, Any]:
     url, topics = form.require("url", WebAddress()), form.read_all("topics", Choice(Topic))
     if not topics:
         form.errors["topics"] = "Tick at least one event."
+    format = form.read("format", Choice(MessageFormat)) or MessageFormat.JSON
     form.insist()
-    return url or "", topics
+    return {"url": url, "topics": topics, "format": format}
 
 
 def _address(webhook: Webhook) -> str:

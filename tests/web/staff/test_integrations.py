@@ -63,6 +63,21 @@ def test_an_accepted_run_is_seen_by_all_and_a_rejected_one_by_nobody(api, admin,
     assert bob.rows("all-time") == [(1, "ann", 500)]
 
 
+def test_an_undecided_run_shows_its_evidence_beside_the_player_s_other_runs(api, viewer, time):
+    take_runs(api, externalValidator=True, maxPointsPerSecond=2_000)
+    ann = Player(api, "ann", time)
+    ann.run(300, 3_000, runId="usual")
+    ann.verdict("usual", True)
+    sent = ann.play(3_800, 2_000)
+    ann.send(sent)
+
+    page = viewer.get(next(link for link in viewer.get("/staff/runs").links if "/runs/" in link)).text
+
+    assert "Points a second 1,900 The limit was 2,000" in page
+    assert all(part in page for part in (sent["summary"], sent["signature"], ann.public_key))
+    assert "300 100 Accepted" in page
+
+
 def test_the_audit_log_calls_a_key_as_the_list_of_keys_does(api, viewer):
     key = api.with_key("leaderboard", name="Game server")
     key.board(name="Autumn cup")
