@@ -11,6 +11,7 @@ from apispec.ext.marshmallow.common import resolve_schema_instance
 from flask import Flask, Response
 from marshmallow import Schema
 
+from app.http.examples import Examples, ExamplesPlugin
 from app.http.failures import Failure
 from app.http.fields import FreeForm
 from app.http.parsing import Routes
@@ -35,6 +36,7 @@ def register_api(
     description: tuple[str, str],
     blueprints: Iterable[Routes],
     error_schema: type[Schema],
+    examples: Examples,
     **spec: Any,
 ) -> None:
     """Register routes, and serve their OpenAPI description. `spec` adds to its top level."""
@@ -46,7 +48,9 @@ def register_api(
         "title": title,
         "version": version("laurel-leaderboards"),
         "openapi_version": "3.1.0",
+        "info": {"description": examples.description},
         "marshmallow_plugin": plugin,
+        "extra_plugins": [ExamplesPlugin(examples)],
         "components": {"securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}}},
         "security": [{"bearer": []}],
     }
@@ -71,7 +75,8 @@ def _describe_free_form(converter: Any, field: object, ret: dict[str, Any], **_:
     if not isinstance(field, FreeForm):
         return {}
     inner = getattr(field.shape, "inner", field.shape)
-    shape = {"type": "object"}
+    shape: dict[str, Any] = {"type": "object"}
     if hasattr(inner, "schema"):
         shape = converter.fields2jsonschema(inner.schema.fields)
+    shape["additionalProperties"] = {}  # Generators would otherwise allow no other key.
     return {"items": shape} if inner is not field.shape else {k: v for k, v in shape.items() if k != "type"}

@@ -13,7 +13,7 @@ from app.actions.communities.setup import (
 )
 from app.api.campaigns.access import actor, community_fields, requires, viewer
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
-from app.api.campaigns.schemas.members import GroupSchema
+from app.api.campaigns.schemas.members import GroupSchema, NewGroupSchema
 from app.communities.community import MOST_ORIGINS, Community
 from app.communities.credentials import Permission
 from app.communities.directory import Directory
@@ -131,7 +131,7 @@ def _add_group_routes(kind: GroupKind) -> None:
     @routes.post(f"/{kind}s", endpoint=f"create_{kind}")
     @routes.doc(summary=f"Create a {kind}")
     @requires(Permission.CREATE_USER)
-    @routes.body(GroupSchema)
+    @routes.body(NewGroupSchema)
     @routes.replies(GroupSchema, f"Create {kind} success.", 201)
     def create(body: dict[str, Any]) -> Group:
         return create_group(actor(), kind, body["name"])

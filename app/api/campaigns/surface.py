@@ -15,6 +15,7 @@ from app.api.campaigns import (
     webhooks,
 )
 from app.api.campaigns.envelope import ErrorSchema, render_failure
+from app.api.campaigns.examples import EXAMPLES
 from app.http.surfaces import Surface, register_api
 
 DESCRIPTION = ("Laurel campaigns", "/openapi.json")
@@ -35,7 +36,7 @@ MODULES = (
 
 
 def register(app: Flask) -> None:
-    register_api(app, DESCRIPTION, [module.routes for module in MODULES], ErrorSchema)
+    register_api(app, DESCRIPTION, [module.routes for module in MODULES], ErrorSchema, EXAMPLES)
 
 
 # The empty prefix makes this the shape of failures that no other surface claims.

@@ -2,6 +2,7 @@ from flask import Flask
 
 from app.api.games import identity, leaderboards
 from app.api.games.access import TOKEN_HEADER
+from app.api.games.examples import EXAMPLES
 from app.api.games.failures import ErrorSchema, render_failure
 from app.http.surfaces import Surface, register_api
 
@@ -18,6 +19,7 @@ def register(app: Flask) -> None:
         DESCRIPTION,
         [leaderboards.routes, identity.routes],
         ErrorSchema,
+        EXAMPLES,
         components={"securitySchemes": _SCHEMES},
         security=[{name: []} for name in _SCHEMES],
     )

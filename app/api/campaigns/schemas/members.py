@@ -69,6 +69,9 @@ class UpsertedSchema(Schema):
     rejected = fields.List(fields.Nested(RejectionSchema), required=True)
 
 
-class GroupSchema(Schema):
-    id = fields.String(data_key="_id", required=True, dump_only=True)
+class NewGroupSchema(Schema):
     name = Text(1, 100, required=True)
+
+
+class GroupSchema(NewGroupSchema):
+    id = fields.String(data_key="_id", required=True, dump_only=True)
