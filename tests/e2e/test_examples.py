@@ -1,0 +1,33 @@
+"""The examples at /docs. The example webhook is never called, as no job that delivers runs here."""
+
+from copy import deepcopy
+
+import pytest
+
+from tests.support.examples import Story, requests_in
+
+
+def test_every_route_has_an_example_that_works_without_a_warning(api, time):
+    def send(request, token):
+        answer = api.using(token).send(request.method, request.path, request.body)
+        return answer.status, answer.text
+
+    Story(api, time).tell(send)
+
+
+def test_an_example_that_creates_a_leaderboard_or_events_needs_nothing_before_it(api, transport):
+    starts = [
+        each
+        for each in requests_in(transport.descriptions)
+        if each.method == "POST" and each.path in ("/v1/events", "/v1/leaderboards")
+    ]
+
+    assert {api.post(each.path, each.body).status for each in starts} == {200, 201}
+
+
+def test_a_route_without_an_example_is_named(transport):
+    description = deepcopy(next(each for each in transport.descriptions if "/v1/roles" in each["paths"]))
+    del description["paths"]["/v1/roles"]["post"]["requestBody"]["content"]["application/json"]["examples"]
+
+    with pytest.raises(AssertionError, match="POST /v1/roles needs an example"):
+        requests_in([description])
