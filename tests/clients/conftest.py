@@ -1,0 +1,3 @@
+from tests.support.browser import site
+
+__all__ = ["site"]
