@@ -91,8 +91,11 @@ def _of_content(old, new, where, compare):
 
 
 def _of_request(old, new, where):
-    """All that was taken must still be."""
+    """All that was taken must still be. A read-only field never was."""
     for before in _alternatives(old):
+        before["properties"] = {
+            name: each for name, each in before.get("properties", {}).items() if not each.get("readOnly")
+        }
         fitting = [_stricter(before, after, where) for after in _alternatives(new) if _covers(after, before)]
         yield from min(map(list, fitting), key=len, default=[f"{where} no longer takes {before['type']}"])
 
