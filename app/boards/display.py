@@ -11,6 +11,12 @@ from app.rules.exact_json import JsonText, from_json
 from app.rules.metrics import is_community_metric
 from app.rules.score_format import ScoreFormat
 
+MOST_COLUMNS = 50
+MOST_MASKS = 100
+MOST_LANGUAGES = 100
+MOST_SITES = 50
+LARGEST_TRANSLATIONS = 256 * 1024
+
 USER_COLUMN = "user"
 MEMBER_COLUMNS = ("tier", "level", "badges", "email")
 WALLET_COLUMNS = ("xp", "coins")

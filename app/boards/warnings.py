@@ -128,7 +128,7 @@ def _about_the_entry(campaign: Campaign) -> Iterator[Message]:
         and not (campaign.divisions and campaign.divisions.names)
     ):
         sentence = "{field} is automatic, so all are ranked from the start whether or not they enter."
-        yield Message(sentence, field=Field("entry", "mode"))
+        yield Message(sentence, "OPEN_TO_ALL", field=Field("entry", "mode"))
 
 
 def _about_the_prizes(campaign: Campaign) -> Iterator[Message]:

@@ -81,6 +81,15 @@ def count_events(community: ObjectId, metrics: Sequence[str], since: datetime, a
     return EventDocument.collection().count_documents(query, limit=at_most, hint=BY_TIME)
 
 
+def time_of_event(community: ObjectId, metrics: Sequence[str], span: Span, index: int) -> datetime | None:
+    """When the event occurred that has `index` others of the span before it, if there is one."""
+    query = _within(community, metrics, span.start, span.end)
+    found = EventDocument.collection().find_one(
+        query, {"occurred_at": 1, "_id": 0}, sort=[("occurred_at", 1)], skip=index, hint=BY_TIME
+    )
+    return found["occurred_at"] if found else None
+
+
 def metrics_of(community: ObjectId, metrics: Collection[str], entrants: Collection[str]) -> set[str]:
     """Those of `metrics` in which any of these entrants has an event."""
     query = {"community": community, "metric": {"$in": list(metrics)}, "entrant": {"$in": list(entrants)}}

@@ -39,6 +39,8 @@ class Cost:
 @dataclass(frozen=True)
 class Forecast:
     campaign: Campaign
+    board: Board
+    """As it would be. Nothing of it is stored."""
     coming: list[Span]
     """The first few periods, from the open one on."""
     total: Cost | None
@@ -66,7 +68,7 @@ class Ending:
 
 def forecast(community: ObjectId, campaign: Campaign, now: datetime, edited: Board | None = None) -> Forecast:
     campaign.check()
-    board = edited.draft() if edited else Board.new(Change(community, 0, now), campaign.terms)
+    board = edited.draft() if edited else Board.new(Change(community, 0, now), campaign.terms, id=ObjectId())
     board.define(campaign, now)
     warnings = setting_warnings(community, campaign)
     if edited:
@@ -80,6 +82,7 @@ def forecast(community: ObjectId, campaign: Campaign, now: datetime, edited: Boa
     ended = [slot for slot in slots if slot.span.end <= now]
     return Forecast(
         campaign,
+        board,
         coming,
         total=None if is_endless or len(slots) > MOST_COUNTED else Cost.of(slots),
         held=Cost.of([slot for slot in ended if board.holds_payouts(slot)]),

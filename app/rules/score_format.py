@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from app.rules.numbers import Amount
 
+LONGEST_UNIT = 20
 _WIDE = Context(prec=60, rounding=ROUND_HALF_UP)
 
 

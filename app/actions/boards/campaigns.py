@@ -1,6 +1,6 @@
 """Creating, editing, ending and deleting campaigns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -8,13 +8,14 @@ from bson import ObjectId
 from mongoengine import QuerySet
 from msgspec import structs
 
+from app.actions.communities.setup import add_field
 from app.actions.standings.build import build_if_small
 from app.boards.board import Board, Kind
 from app.boards.campaign import Campaign
 from app.boards.catalog import unknown_board
 from app.boards.warnings import schedule_warnings, setting_warnings
 from app.communities.community import Change, change
-from app.communities.fields import UserField
+from app.communities.fields import NUMERICAL_TYPES, UserField
 from app.communities.groups import Group, unresolved
 from app.errors import ConflictError, Field, InvalidError, Message
 from app.journal.audit import Actor, audit, diff
@@ -32,12 +33,16 @@ class Saved(NamedTuple):
     warnings: list[Message]
 
 
-def create_campaign(actor: Actor, campaign: Campaign, position: int = 0) -> Saved:
-    """A `position` of 0, or one past the end, puts it last."""
+def create_campaign(
+    actor: Actor, campaign: Campaign, position: int = 0, new_metrics: Mapping[str, str] = {}
+) -> Saved:
+    """A `position` of 0, or one past the end, puts it last. Of `new_metrics`, those it uses are made with it."""
     campaign.check()
     warnings = setting_warnings(actor.community, campaign)
 
     def work(changing: Change) -> Board:
+        for key in (each for each in campaign.terms.metrics if each in new_metrics):
+            add_field(actor, changing, key, new_metrics[key], NUMERICAL_TYPES[0])
         _check_against_community(actor.community, campaign)
         last = _last_position(actor.community)
         if last >= MOST_CAMPAIGNS:

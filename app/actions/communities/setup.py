@@ -95,16 +95,18 @@ def create_field(actor: Actor, key: str, name: str, type: str) -> UserField:
         sentence = "{field} cannot be {key}: every community has {built_in} already."
         raise InvalidError(sentence, field=Field("field_key"), key=key, built_in=", ".join(BUILT_IN))
 
-    def work(changing: Change) -> UserField:
-        if UserField.first(community=actor.community, key=key):
-            raise ConflictError(f"The user field {key} exists already.", "FIELD_EXISTS")
-        if UserField.how_many(community=actor.community) >= MOST_FIELDS:
-            raise InvalidError(f"A community holds at most {MOST_FIELDS} user fields.", "LIMIT_REACHED")
-        field = UserField(community=actor.community, key=key, name=name, type=type, created_at=changing.now)
-        audit(actor, "fields.create", key, type=type)
-        return field.insert()
+    return change(actor.community, lambda changing: add_field(actor, changing, key, name, type))
 
-    return change(actor.community, work)
+
+def add_field(actor: Actor, changing: Change, key: str, name: str, type: str) -> UserField:
+    """As part of a larger change."""
+    if UserField.first(community=actor.community, key=key):
+        raise ConflictError(f"The user field {key} exists already.", "FIELD_EXISTS")
+    if UserField.how_many(community=actor.community) >= MOST_FIELDS:
+        raise InvalidError(f"A community holds at most {MOST_FIELDS} user fields.", "LIMIT_REACHED")
+    field = UserField(community=actor.community, key=key, name=name, type=type, created_at=changing.now)
+    audit(actor, "fields.create", key, type=type)
+    return field.insert()
 
 
 def delete_field(actor: Actor, reference: str) -> UserField:

@@ -1,26 +1,45 @@
 """Creating, editing, switching and ending campaigns."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 from flask import Blueprint, Response, request
 from msgspec import structs
+from werkzeug.datastructures import MultiDict
 
-from app.actions.boards.campaigns import Saved, create_campaign, edit_campaign, end_campaign
+from app.actions.boards.campaigns import (
+    MOST_CAMPAIGNS,
+    Saved,
+    create_campaign,
+    delete_campaign,
+    edit_campaign,
+    end_campaign,
+)
 from app.boards.board import Board
 from app.boards.campaign import MOST_GRACE_MINUTES, Campaign
-from app.http.fields import QueryWhole
+from app.errors import InvalidError
+from app.http.fields import Choice, QueryWhole, Text
 from app.http.parsing import load_field
-from app.queries.forecasts import Forecast, ending_of, forecast
+from app.queries.forecasts import ending_of, forecast
+from app.queries.trials import trial
 from app.storage.clock import clock
-from app.web.staff.campaign_form.form import SECTIONS, CampaignForm, new_campaign
+from app.web.staff.campaign_form.form import SECTIONS, CampaignForm
+from app.web.staff.campaign_form.starts import EXAMPLES, copy_of, new_campaign
 from app.web.staff.labels import fate_of
-from app.web.staff.lookups import campaign_of
+from app.web.staff.lookups import campaign_of, members_on
 from app.web.staff.pages import done, link, render
+from app.web.staff.queries import asked
 from app.web.staff.sessions import actor, community, require_admin
 from app.web.staff.wording import worded
 
 routes = Blueprint("campaigns", __name__)
 
-# A forecast waits for these inputs alone. A prize's errors are kept under names such as prize-2-coins.
+# A forecast waits for these inputs alone. A row's errors are kept under names such as prize-2-coins.
 _FORECAST_NEEDS = {
+    "metric": "Rank by",
+    "score_formula": "Formula",
+    "measure": "Measures",
+    "qualify_when": "To win a prize",
     "first_day": "First day",
     "start_time": "Starts and resets at",
     "last_day": "Last day",
@@ -33,33 +52,47 @@ _FORECAST_NEEDS = {
 }
 
 
+class _Subject(NamedTuple):
+    """What the form starts from."""
+
+    campaign: Campaign
+    board: Board | None = None
+    metrics: Mapping[str, str] = {}
+
+    def form(self, values: MultiDict[str, str]) -> CampaignForm:
+        return CampaignForm(community(), values, self.metrics)
+
+
 @routes.get("/campaigns/new")
 @routes.get("/boards/<board_id>/edit")
 def edit(board_id: str | None = None) -> Response:
     require_admin()
-    board, campaign = _subject(board_id)
-    return _form_page(CampaignForm.showing(community(), campaign, is_stored=bool(board)), board, campaign)
+    campaign, board, metrics = subject = _subject(board_id)
+    return _form_page(CampaignForm.showing(community(), campaign, metrics, is_stored=bool(board)), subject)
 
 
 @routes.post("/campaigns/new")
 @routes.post("/boards/<board_id>/edit")
 def save(board_id: str | None = None) -> Response:
-    board, campaign = _subject(board_id)
-    form = CampaignForm(community(), request.form)
-    with form.noting_refusal():
-        if board:
-            return _saved(edit_campaign(actor(), board.id, form.applied_to), "The campaign is saved.")
-        return _saved(create_campaign(actor(), form.applied_to(campaign)), "The campaign is created.")
-    return _form_page(form, board, campaign, 400)
+    subject = _subject(board_id)
+    form = subject.form(request.form)
+    position = form.read("position", QueryWhole(1, MOST_CAMPAIGNS))
+    with form.noting_refusal(), form.marking_the_input():
+        if subject.board:
+            saved = edit_campaign(actor(), subject.board.id, form.applied_to, position)
+            return _saved(saved, "The campaign is saved.")
+        campaign = form.applied_to(subject.campaign)
+        saved = create_campaign(actor(), campaign, position or 0, new_metrics=form.suggested)
+        return _saved(saved, "The campaign is created.")
+    return _form_page(form, subject, 400)
 
 
 @routes.post("/campaigns/forecast")
 @routes.post("/boards/<board_id>/forecast")
 def show_forecast(board_id: str | None = None) -> Response:
-    """The panel beside the form, which its script asks for at every change."""
-    form = CampaignForm(community(), request.form)
-    board, campaign = _subject(board_id)
-    return render("forecast.html", board=board, **_outlook(form, board, campaign))
+    """The panels of the form that its script asks for at every change."""
+    subject = _subject(board_id)
+    return render("campaign_form/panels.html", board=subject.board, **_outlook(request.form, subject))
 
 
 @routes.post("/boards/<board_id>/<any(enable, disable):switch>")
@@ -77,24 +110,40 @@ def end(board_id: str) -> Response:
     return done(link("boards.show", board_id=board.id), f"The campaign has ended. {fate_of(ending)}")
 
 
-def _subject(board_id: str | None) -> tuple[Board | None, Campaign]:
-    return campaign_of(board_id) if board_id else (None, new_campaign(community(), clock.now().date()))
+@routes.post("/boards/<board_id>/delete")
+def delete(board_id: str) -> Response:
+    board = delete_campaign(actor(), campaign_of(board_id)[0].id)
+    return done(link("boards.history", board_id=board.id), "The campaign is deleted.")
 
 
-def _form_page(form: CampaignForm, board: Board | None, campaign: Campaign, status: int = 200) -> Response:
-    # On a copy, so that a form nobody has sent yet shows no errors.
-    outlook = _outlook(CampaignForm(community(), form.values), board, campaign)
-    context = {"form": form, "board": board, "campaign": campaign, "sections": SECTIONS}
-    return render("campaign_form/page.html", status, **context, **outlook)
+def _subject(board_id: str | None) -> _Subject:
+    if board_id:
+        board, campaign = campaign_of(board_id)
+        return _Subject(campaign, board)
+    if original := asked("copy", Text(1, 100)):
+        _, campaign = campaign_of(original)
+        return _Subject(copy_of(campaign, campaign.zone.wall_clock(clock.now()).date()))
+    example = asked("example", Choice(EXAMPLES))
+    campaign = new_campaign(community(), clock.now().date(), example)
+    return _Subject(campaign, metrics=EXAMPLES[example].metrics if example else {})
 
 
-def _outlook(form: CampaignForm, board: Board | None, stored: Campaign) -> dict[str, Forecast | str | None]:
+def _form_page(form: CampaignForm, subject: _Subject, status: int = 200) -> Response:
+    context = {"form": form, "sections": SECTIONS, "examples": EXAMPLES, **subject._asdict()}
+    return render("campaign_form/page.html", status, **context, **_outlook(form.values, subject))
+
+
+def _outlook(values: MultiDict[str, str], subject: _Subject) -> dict[str, object]:
+    """On a form of its own, so that one which nobody has sent yet shows no errors."""
+    form = subject.form(values)
     with form.noting_refusal():
-        draft = form.draft(stored)
+        draft = form.draft(subject.campaign)
         for name, error in form.errors.items():
             if label := _FORECAST_NEEDS.get(name.partition("-")[0]):
-                return {"forecast": None, "obstacle": f"Waiting for “{label}”. {error}"}
-        return {"forecast": forecast(community(), draft, clock.now(), board), "obstacle": None}
+                raise InvalidError(f"Waiting for “{label}”. {error}")
+        coming = forecast(community(), draft, clock.now(), subject.board)
+        tried = trial(coming.board, clock.now())
+        return {"forecast": coming, "trial": tried, "members": members_on(coming.board, tried.entrants_shown)}
     return {"forecast": None, "obstacle": form.problem}
 
 

@@ -6,23 +6,22 @@ from werkzeug.datastructures import MultiDict
 from app.actions.periods.corrections import Correction, correct_period
 from app.boards.board import Board
 from app.boards.prize_rows import PrizeRow, prizes_of
-from app.communities.directory import Directory
 from app.communities.members import Member
-from app.errors import ConflictError, InvalidError, NotFoundError
-from app.http.fields import QueryWhole, Text
+from app.errors import ConflictError
+from app.http.fields import QueryWhole
 from app.http.parsing import load_field
 from app.results.archive import Revision, find_revision
 from app.results.periods import Period
 from app.web.staff.forms import REASON, Form
 from app.web.staff.lookups import members_on, period_of
+from app.web.staff.member_lists import members_in
 from app.web.staff.pages import done, link, render
 from app.web.staff.prize_form import as_values, cells_in, cells_of, read_prizes, row_of
-from app.web.staff.sessions import actor, community, require_admin
+from app.web.staff.sessions import actor, require_admin
 
 routes = Blueprint("corrections", __name__, url_prefix="/boards/<board_id>/periods/<period_id>/correct")
 
-MOST_NAMED = 1_000
-_LISTS = ("disqualify", "reinstate")
+_LISTS = ("disqualify", "reinstate", "admit")
 
 
 @routes.get("")
@@ -43,7 +42,7 @@ def submit(board_id: str, period_id: str) -> Response:
         return _form_page(form, board, period)
     old = find_revision(period, load_field("The revision", QueryWhole(1), form.text("based_on")))
     with form.noting_refusal():
-        named = {name: _members(form, name) for name in _LISTS}
+        named = {name: members_in(form, name) for name in _LISTS}
         correction = _correction(form, old, named)
         _, new, changes, outlook = correct_period(
             actor(), board, period, correction, dry_run=step != "confirm"
@@ -83,6 +82,7 @@ def _correction(form: Form, old: Revision, named: dict[str, list[Member]]) -> Co
         reason=reason or "",
         disqualify=tuple(member.entrant for member in named["disqualify"]),
         reinstate=tuple(member.entrant for member in named["reinstate"]),
+        admit=tuple(member.entrant for member in named["admit"]),
         include_late=bool(form.text("include_late")),
         prizes=None if rows is None else prizes_of(rows),
         based_on=old.number,
@@ -90,19 +90,6 @@ def _correction(form: Form, old: Revision, named: dict[str, list[Member]]) -> Co
         if form.text("as_of")
         else None,
     )
-
-
-def _members(form: Form, name: str) -> list[Member]:
-    if len(lines := form.lines(name)) > MOST_NAMED:
-        form.errors[name] = f"Name at most {MOST_NAMED:,} members at a time."
-        return []
-    references = [line for line in lines if form.checked(name, Text(1, 300), line, "Each line")]
-    directory = Directory(community(), references, with_erased=True)
-    try:
-        return list({member.id: member for member in map(directory.__getitem__, references)}.values())
-    except (InvalidError, NotFoundError) as error:
-        form.errors[name] = error.detail
-        return []
 
 
 def _prize_rows(revision: Revision) -> list[PrizeRow]:

@@ -101,6 +101,15 @@ class Figure(Number):
         return super()._deserialize(Decimal(value))
 
 
+class SignedFigure(Figure):
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        try:
+            size = super()._deserialize(value.removeprefix("-"))
+        except ValidationError:
+            raise ValidationError("must be a plain number below 10^19, such as 1500 or -2.5.") from None
+        return -size if value.startswith("-") else size
+
+
 class Day(fields.Field[date]):
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> date:
         try:

@@ -10,12 +10,22 @@ _NAMES = {
     "end": "the end",
     "metric": "what is ranked",
     "tie_metric": "the tie-break",
+    "score_formula": "the formula",
+    "qualify_when": "the condition",
     "time_filter": "the time filter",
     "url": "the address",
     "field_key": "the key",
 }
-_ITEMS = {"prize_rows": "Prize", "custom_fields": "Question"}
+_ITEMS = {"prize_rows": "Prize", "custom_fields": "Question", "measures": "Measure"}
+_PARTS = {
+    "name": "the name",
+    "metric": "the metric",
+    "max_value": "the upper limit",
+    "daily_cap": "the daily cap",
+}
 _SENTENCES = {
+    "UNKNOWN_METRIC": "{field}, {sent}, is not a metric that holds numbers.",
+    "OPEN_TO_ALL": "Members need not join, so all are ranked from the start, whatever else is set under Joining.",
     "NOT_PAID": "The prizes are stored but not paid, because “Pay these prizes” is off.",
     "NO_RESETS": "The stored reset frequency has no effect, because “Resets” is set to never.",
 }
@@ -30,4 +40,6 @@ def _name(field: Field) -> str:
     """`Question 2 of Prize 1`, or else the input's label."""
     items = [f"{_ITEMS[str(kind)]} {at + 1}" for kind, at in pairwise(field) if isinstance(at, int)]
     name = str(field[-1])
+    if items and name in _PARTS:
+        items.append(_PARTS[name])
     return " of ".join(reversed(items)) or _NAMES.get(name) or f"“{name.replace('_', ' ').capitalize()}”"

@@ -9,7 +9,14 @@ from app.api.campaigns.schemas.prizes import PrizeSettings
 from app.api.campaigns.schemas.scoring import EntryRulesSchema, FormulaText, MeasureSchema, ScoreFormatSchema
 from app.api.campaigns.schemas.teams import GroupRulesSchema, TeamRulesSchema
 from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, SLUG, RankOrder
-from app.boards.display import TimeFilter
+from app.boards.display import (
+    LARGEST_TRANSLATIONS,
+    MOST_COLUMNS,
+    MOST_LANGUAGES,
+    MOST_MASKS,
+    MOST_SITES,
+    TimeFilter,
+)
 from app.http.fields import (
     Choice,
     Flag,
@@ -29,9 +36,7 @@ from app.rules.measures import MOST_MEASURES
 from app.rules.metrics import METRIC
 from app.rules.prizes import TiePolicy
 
-MOST_COLUMNS = 50
 MOST_LISTED = 1_000
-LARGEST_TRANSLATIONS = 256 * 1024
 FURTHEST_ZONE_MINUTES = 14 * 60
 
 
@@ -136,8 +141,8 @@ class TranslationSchema(Schema):
 
 
 class TranslationsSchema(Schema):
-    name = Items(Object(TranslationSchema), 100)
-    description = Items(Object(TranslationSchema), 100)
+    name = Items(Object(TranslationSchema), MOST_LANGUAGES)
+    description = Items(Object(TranslationSchema), MOST_LANGUAGES)
 
 
 class WidgetButtonSchema(Schema):
@@ -166,7 +171,7 @@ class BannerSchema(Schema):
 
 class WidgetSchema(Schema):
     enabled = Flag()
-    whitelistedDomains = Items(Text(1, 300), 50)
+    whitelistedDomains = Items(Text(1, 300), MOST_SITES)
     size = Object(WidgetSizeSchema, allow_none=True)
     button = Object(WidgetButtonSchema, allow_none=True)
     ctaButton = checked_later("Alias for `button`.")
@@ -196,7 +201,7 @@ class KeptAsSent(PrizeSettings):
     widget = WidgetSettings()
     banner = FreeForm(Object(BannerSchema))
     translations = FreeForm(Object(TranslationsSchema), allow_none=True, largest=LARGEST_TRANSLATIONS)
-    userInformationDisplay = FreeForm(Items(Object(MaskSchema), 100))
+    userInformationDisplay = FreeForm(Items(Object(MaskSchema), MOST_MASKS))
     leaderboardPageConfig = FreeForm(allow_none=True)
     enableLeaderboardReset = Flag()
     leaderboardResetFrequency = Choice(Frequency, allow_none=True)

@@ -9,7 +9,7 @@ from app.http.fields import Choice, Instant, Number, Schema, Text, Whole
 from app.rules.formulas import LONGEST_FORMULA
 from app.rules.measures import LONGEST_NAME, Aggregate, Measure
 from app.rules.numbers import PLACES
-from app.rules.score_format import ScoreFormat, Style
+from app.rules.score_format import LONGEST_UNIT, ScoreFormat, Style
 
 
 class FormulaText(Text):
@@ -50,7 +50,7 @@ class MeasureSchema(SparseSchema):
 class ScoreFormatSchema(SparseSchema):
     style = Choice(Style, doc="A `duration` is in seconds.")
     decimals = Whole(0, PLACES, allow_none=True)
-    unit = Text(1, 20, allow_none=True)
+    unit = Text(1, LONGEST_UNIT, allow_none=True)
 
     @post_load
     def typed(self, given: dict[str, Any], **_: object) -> ScoreFormat:

@@ -3,9 +3,12 @@
 from msgspec import structs
 
 from app.boards.campaign import Campaign
-from app.communities.groups import EVERYONE, Group, GroupKind
+from app.communities.groups import EVERYONE, Group, GroupKind, everyone
+from app.communities.members import Member, Status, load_members
 from app.rules.audience import MemberSet
 from app.web.staff.campaign_form.edits import Edit, Values
+from app.web.staff.member_lists import members_in
+from app.web.staff.sessions import community
 
 _AUDIENCES = ("ranked", "viewers")
 _MEMBER_SETS = (*_AUDIENCES, "excluded_from_rank", "excluded_from_prizes")
@@ -15,34 +18,43 @@ def values(campaign: Campaign) -> Values:
     for name in _MEMBER_SETS:
         member_set = getattr(campaign, name) or MemberSet()
         yield from ((name, group) for group in member_set.roles + member_set.tags)
+        named = load_members(community(), member_set.members).values() if member_set.members else ()
+        yield f"{name}_members", "\n".join(sorted(map(_reference, named)))
 
 
 def edited(form: Edit, old: Campaign) -> Campaign:
-    changes = {name: _member_set(form, name, getattr(old, name)) for name in form.changed(*_MEMBER_SETS)}
-    return structs.replace(old, **changes)
+    changed = (name for name in _MEMBER_SETS if form.changed(name, f"{name}_members"))
+    return structs.replace(old, **{name: _member_set(form, name, getattr(old, name)) for name in changed})
 
 
-def groups(form: Edit) -> dict[str, str]:
-    return {
-        str(group.id): _group_name(group) for group in Group.each("kind", "name", community=form.community)
-    }
+def groups() -> dict[str, str]:
+    """What each is called, by id. Everyone comes first."""
+    found = Group.each("kind", "name", community=community(), name__ne=EVERYONE, kind=GroupKind.ROLE)
+    tags = Group.each("name", community=community(), kind=GroupKind.TAG)
+    names = {str(role.id): role.name for role in found} | {str(tag.id): f"Tagged {tag.name}" for tag in tags}
+    return {everyone(community()): "Everyone"} | names
 
 
 def _member_set(form: Edit, name: str, old: MemberSet | None) -> MemberSet | None:
-    """Members who were named one by one stay."""
-    kinds = {str(group.id): group.kind for group in Group.each(community=form.community)}
-    ticked = [each for each in dict.fromkeys(form.ticked(name)) if each in kinds]
-    roles, tags = (tuple(each for each in ticked if kinds[each] is kind) for kind in GroupKind)
-    member_set = MemberSet(old.members if old else (), roles, tags)
-    if len(ticked) < len(set(form.ticked(name))):
-        form.errors[name] = "A role or tag that was ticked here has been deleted. Check the others."
-    if member_set or name not in _AUDIENCES:
-        return member_set or None
-    form.errors[name] = "Tick at least one role or tag."
+    new = old or MemberSet()
+    if form.changed(name):
+        kinds = {str(group.id): group.kind for group in Group.each(community=community())}
+        ticked = list(dict.fromkeys(form.ticked(name)))
+        if not kinds.keys() >= set(ticked):
+            form.errors[name] = "A role or tag that was ticked here has been deleted. Check the others."
+        roles, tags = (tuple(each for each in ticked if kinds.get(each) is kind) for kind in GroupKind)
+        new = structs.replace(new, roles=roles, tags=tags)
+    if form.changed(f"{name}_members"):
+        new = structs.replace(
+            new, members=tuple(each.entrant for each in members_in(form, f"{name}_members"))
+        )
+    if everyone(community()) in new.roles and len(new.roles + new.tags + new.members) > 1:
+        form.errors[name] = "“Everyone” takes in all members. Untick it to choose only the others."
+    if new or name not in _AUDIENCES:
+        return new or None
+    form.errors[name] = "Tick at least one role or tag, or name a member."
     return old
 
 
-def _group_name(group: Group) -> str:
-    if group.kind is GroupKind.TAG:
-        return f"Tagged {group.name}"
-    return "Everyone" if group.name == EVERYONE else group.name
+def _reference(member: Member) -> str:
+    return f"_id:{member.id}" if member.status is Status.DELETED else member.username

@@ -1,28 +1,40 @@
-"""What the public board shows, and where."""
-
-from typing import Any
+"""What the public board shows, and what it hides."""
 
 from msgspec import structs
 
 from app.boards.campaign import Campaign
-from app.boards.display import Display, TimeFilter
+from app.boards.display import (
+    MEMBER_COLUMNS,
+    MOST_COLUMNS,
+    MOST_MASKS,
+    USER_COLUMN,
+    WALLET_COLUMNS,
+    Column,
+    TimeFilter,
+    arranged,
+)
 from app.http.fields import Choice, QueryWhole, Text
-from app.rules.exact_json import JsonText, from_json, to_json
+from app.rules.exact_json import JsonText, to_json
 from app.web.staff.campaign_form.edits import Edit, Values, written
+from app.web.staff.campaign_form.rows import RowList
 
-MOST_SITES = 50
+COLUMNS = RowList("column", {"name": Text(1, 100), "hidden": Choice(["on"])}, ("name",), MOST_COLUMNS)
+_BUILT_IN = {name: "XP" if name == "xp" else name.capitalize() for name in (*MEMBER_COLUMNS, *WALLET_COLUMNS)}
+_NAMES = {"username": "Username", "displayname": "Display name"}
 
 
 def values(campaign: Campaign) -> Values:
-    display, widget = campaign.display, _widget_settings(campaign.display)
-    return written(
+    display = campaign.display
+    yield from written(
         {
             "time_filters": list(display.time_filters),
             "top_limit": display.top_limit if display.top_only else None,
             "allows_preview": display.allows_preview,
-            "sites": "\n".join(widget.get("whitelistedDomains", ())) if widget.get("enabled", True) else None,
+            "masks": sorted(display.masked_details - {"name", USER_COLUMN}),
         }
     )
+    columns = (each for each in display.columns if each.name != USER_COLUMN)
+    yield from COLUMNS.values({"name": each.name, "hidden": not each.is_visible} for each in columns)
 
 
 def edited(form: Edit, old: Campaign) -> Campaign:
@@ -32,19 +44,28 @@ def edited(form: Edit, old: Campaign) -> Campaign:
     if form.changed("top_limit"):
         limit = form.read("top_limit", QueryWhole(1))
         changes |= {"top_only": limit is not None, "top_limit": limit or 0}
-    if form.changed("sites"):
-        changes["widget"] = _widget(form, old.display)
+    if (rows := COLUMNS.read(form)) is not None:
+        changes["columns"] = arranged(Column(row["name"], "hidden" not in row) for row in rows)
+    if form.changed("masks"):
+        changes["masks"] = _masks(form)
     return structs.replace(old, display=structs.replace(old.display, **changes))
 
 
-def _widget(form: Edit, old: Display) -> JsonText | None:
-    sites = [form.checked("sites", Text(1, 300), line, "Each line") for line in form.lines("sites")]
-    if len(sites) > MOST_SITES:
-        form.errors["sites"] = f"List at most {MOST_SITES} sites."
-    if not sites and old.widget is None:
-        return None
-    return to_json(_widget_settings(old) | {"enabled": bool(sites), "whitelistedDomains": sites})
+def columns(form: Edit) -> dict[str, str]:
+    """What each is called, by name."""
+    return _BUILT_IN | {key: field.name for key, field in form.user_fields.items()}
 
 
-def _widget_settings(display: Display) -> dict[str, Any]:
-    return from_json(display.widget or "{}") or {}
+def details(form: Edit) -> dict[str, str]:
+    """What can be masked, apart from measures."""
+    return _NAMES | {name.lower(): label for name, label in columns(form).items()}
+
+
+def _masks(form: Edit) -> JsonText:
+    wishes = dict.fromkeys((name.lower() for name in form.read_all("masks", Text(1, 100))), "partial")
+    if len(wishes) > MOST_MASKS:
+        form.errors["masks"] = f"At most {MOST_MASKS} can be masked."
+    # Email addresses are masked unless a row says otherwise.
+    if not wishes.pop("email", None):
+        wishes["email"] = "full"
+    return to_json([{"field": name, "display": wish} for name, wish in wishes.items()])

@@ -12,6 +12,7 @@ from bson import ObjectId
 from marshmallow import fields
 from werkzeug.datastructures import MultiDict
 
+from app.communities.fields import UserField
 from app.errors import ConflictError
 from app.web.staff.forms import Form, tidy
 
@@ -20,9 +21,14 @@ Values = Iterable[tuple[str, str]]
 
 
 class Edit(Form):
-    def __init__(self, community: ObjectId, values: MultiDict[str, str]) -> None:
+    def __init__(
+        self, community: ObjectId, values: MultiDict[str, str], suggested: Mapping[str, str]
+    ) -> None:
+        """`suggested` metrics, by key, can be chosen although the community does not have them yet."""
         super().__init__(values.copy())
         self.community = community
+        self.user_fields = {field.key: field for field in UserField.each("name", community=community)}
+        self.suggested = {key: name for key, name in suggested.items() if key not in self.user_fields}
         self.conflicts: dict[str, str] = {}
         """What the lists are called that someone else has changed too, by the prefix of their inputs."""
         self._shown = self._stored = Form()

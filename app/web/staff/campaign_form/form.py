@@ -1,6 +1,7 @@
 """The sections together."""
 
-from datetime import date
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Self
 from urllib.parse import urlencode
 
@@ -8,41 +9,41 @@ from bson import ObjectId
 from werkzeug.datastructures import MultiDict
 
 from app.boards.campaign import Campaign
-from app.communities.groups import everyone
-from app.rules.audience import MemberSet
-from app.rules.calendar import Frequency
-from app.rules.metrics import XP
-from app.web.staff.campaign_form import audience, basics, display, prizes, schedule, scoring
+from app.errors import Field, LaurelError
+from app.web.staff.campaign_form import (
+    appearance,
+    audience,
+    basics,
+    display,
+    entry,
+    prizes,
+    schedule,
+    scoring,
+    translations,
+)
 from app.web.staff.campaign_form.edits import Edit
+from app.web.staff.wording import worded
 
 # Each has `values`, which fills in its inputs, and `edited`, which applies them.
 SECTIONS = {
-    each.__name__.rpartition(".")[2]: each for each in (basics, scoring, schedule, prizes, audience, display)
+    each.__name__.rpartition(".")[2]: each
+    for each in (basics, scoring, schedule, prizes, entry, audience, display, appearance, translations)
 }
-
-
-def new_campaign(community: ObjectId, today: date) -> Campaign:
-    all_members = MemberSet(roles=(everyone(community),))
-    return Campaign(
-        name="",
-        slug="",
-        metric=XP,
-        is_enabled=True,
-        ranked=all_members,
-        viewers=all_members,
-        first_day=today,
-        has_no_end=True,
-        resets=True,
-        frequency=Frequency.MONTHLY,
-        pays_prizes=True,
-    )
+# An input is named after its setting, apart from these.
+_INPUTS = {"end": "last_day", "start": "first_day"}
+_LISTS = {"measures": "measure", "prize_rows": "prize", "award_rows": "award"}
+_CELLS = {"position": "first", "position_from": "first", "position_to": "last", "custom_fields": "asks"}
 
 
 class CampaignForm(Edit):
     @classmethod
-    def showing(cls, community: ObjectId, campaign: Campaign, is_stored: bool) -> Self:
+    def showing(
+        cls, community: ObjectId, campaign: Campaign, suggested: Mapping[str, str], is_stored: bool
+    ) -> Self:
         values = _values(campaign)
-        return cls(community, MultiDict([*values, ("shown", urlencode(values) if is_stored else "")]))
+        return cls(
+            community, MultiDict([*values, ("shown", urlencode(values) if is_stored else "")]), suggested
+        )
 
     def applied_to(self, old: Campaign) -> Campaign:
         new = self.draft(old)
@@ -56,6 +57,24 @@ class CampaignForm(Edit):
             campaign = section.edited(self, campaign)
         return campaign
 
+    @contextmanager
+    def marking_the_input(self) -> Iterator[None]:
+        """A refusal that names a setting is noted beside its input, and goes on its way."""
+        try:
+            yield
+        except LaurelError as error:
+            if isinstance(field := error.params.get("field"), Field):
+                self.errors[_input_of(field)] = worded(error)
+            raise
+
 
 def _values(campaign: Campaign) -> list[tuple[str, str]]:
     return [value for section in SECTIONS.values() for value in section.values(campaign)]
+
+
+def _input_of(field: Field) -> str:
+    match field:
+        case (str(rows), int(index), *cell) if rows in _LISTS:
+            return f"{_LISTS[rows]}-{index + 1}-{_CELLS.get(str(cell[0]), cell[0]) if cell else 'first'}"
+    name = "_".join(map(str, field))
+    return _INPUTS.get(name, name)

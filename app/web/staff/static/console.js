@@ -1,7 +1,5 @@
 "use strict";
 
-const FORECAST_DELAY_MS = 250;
-
 const clicks = {
   "[data-go-back]": () => history.back(),
 
@@ -35,22 +33,6 @@ const clicks = {
   },
 };
 
-function keepForecast(form) {
-  const panel = document.getElementById("forecast");
-  let latest;
-  form.addEventListener("input", () => {
-    clearTimeout(latest);
-    const mine = (latest = setTimeout(async () => {
-      const body = new URLSearchParams(new FormData(form));
-      const reply = await fetch(form.dataset.forecast, { method: "POST", body, redirect: "error" }).catch(() => null);
-      const html = reply?.ok && (await reply.text());
-      if (mine !== latest) return;
-      if (html) panel.innerHTML = html;
-      else panel.textContent = "The coming periods and the prize cost could not be worked out just now.";
-    }, FORECAST_DELAY_MS));
-  });
-}
-
 function suggestSlug({ name, slug }) {
   const slugOf = (text) => (text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-");
   let suggested = "";
@@ -74,6 +56,14 @@ document.addEventListener("keydown", (event) => {
   finder.select();
 });
 
+// In a row of a list, Enter goes on to the next cell. It must not save a form that is half filled in.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches("form ol :is(input, select)")) return;
+  event.preventDefault();
+  const stops = [...event.target.form.elements].filter((each) => each.checkVisibility() && !each.matches("ol button"));
+  stops[stops.indexOf(event.target) + 1]?.focus();
+});
+
 // A double click must not create two keys.
 document.addEventListener("submit", (event) => {
   const form = event.target;
@@ -85,11 +75,6 @@ addEventListener("pageshow", () => {
   for (const form of document.forms) form.ariaBusy = null;
 });
 
-const campaignForm = document.querySelector("[data-forecast]");
-if (campaignForm) {
-  keepForecast(campaignForm);
-  suggestSlug(campaignForm.elements);
-}
 for (const slug of document.querySelectorAll("[data-suggested-by]")) {
   suggestSlug({ name: slug.form.elements[slug.dataset.suggestedBy], slug });
 }

@@ -1,0 +1,127 @@
+"""What a new campaign starts from: the plainest contest, an example, or a copy."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any, NamedTuple
+
+from bson import ObjectId
+from msgspec import structs
+
+from app.boards.campaign import Campaign, RankOrder
+from app.boards.display import Display
+from app.boards.entries import EntryMode, EntryRules
+from app.boards.prize_rows import PrizeRow
+from app.communities.groups import everyone
+from app.rules.audience import MemberSet
+from app.rules.calendar import Frequency
+from app.rules.measures import Aggregate, Measure
+from app.rules.metrics import XP
+from app.rules.numbers import Amount
+from app.rules.score_format import ScoreFormat, Style
+
+
+class Example(NamedTuple):
+    name: str
+    about: str
+    metrics: Mapping[str, str]
+    """What it counts, by key. Saving creates those that the community lacks."""
+    settings: Mapping[str, Any]
+
+
+def _prizes(*coins: int) -> tuple[PrizeRow, ...]:
+    return tuple(
+        PrizeRow(is_range=False, position=place, name="", named_by_reward=True, coins=Amount.of(amount))
+        for place, amount in enumerate(coins, 1)
+    )
+
+
+EXAMPLES = {
+    "trading-return": Example(
+        "Trading return",
+        "Profit as a share of deposits. It takes five trades to win.",
+        {"profit": "Profit", "lots": "Lots", "deposit": "Deposit"},
+        {
+            "measures": (
+                Measure("profit", "profit"),
+                Measure("trades", "lots", Aggregate.COUNT),
+                Measure("deposit", "deposit"),
+            ),
+            "metric": "",
+            "score_formula": "100 * profit / deposit",
+            "qualify_when": "trades >= 5",
+            "display": Display(score_format=ScoreFormat(Style.PERCENT, 2)),
+            "prize_rows": _prizes(500, 200),
+        },
+    ),
+    "time-trial": Example(
+        "Time trial",
+        "The fastest of the first five laps. None under 30 seconds counts.",
+        {"lap_seconds": "Lap time"},
+        {
+            "measures": (
+                Measure("best_lap", "lap_seconds", Aggregate.MIN, min_value=Amount.of(30), first_events=5),
+            ),
+            "metric": "best_lap",
+            "rank_order": RankOrder.LOWEST,
+            "display": Display(score_format=ScoreFormat(Style.DURATION, 3)),
+            "prize_rows": _prizes(500, 200),
+        },
+    ),
+    "trading-volume": Example(
+        "Trading volume",
+        "How much a lifetime total has grown.",
+        {"lifetime_lots": "Lifetime lots"},
+        {
+            "measures": (Measure("volume", "lifetime_lots", Aggregate.CHANGE),),
+            "metric": "volume",
+            "display": Display(score_format=ScoreFormat(unit="lots")),
+            "prize_rows": _prizes(500, 200),
+        },
+    ),
+    "limited-race": Example(
+        "Race with 400 places",
+        "Members accept the terms and join, while places last.",
+        {},
+        {
+            "entry": EntryRules(EntryMode.JOIN, max_entrants=400, terms="One account for each person."),
+            "prize_rows": _prizes(500, 200),
+        },
+    ),
+}
+
+
+def new_campaign(community: ObjectId, today: date, example: str | None = None) -> Campaign:
+    all_members = MemberSet(roles=(everyone(community),))
+    plain = Campaign(
+        name="",
+        slug="",
+        metric=XP,
+        is_enabled=True,
+        ranked=all_members,
+        viewers=all_members,
+        first_day=today,
+        has_no_end=True,
+        resets=True,
+        frequency=Frequency.MONTHLY,
+        pays_prizes=True,
+        rank_zero=True,
+    )
+    if example is None:
+        return plain
+    return structs.replace(plain, name=EXAMPLES[example].name, slug=example, **EXAMPLES[example].settings)
+
+
+def copy_of(campaign: Campaign, today: date) -> Campaign:
+    """One that has started moves to today with all its dates, or it would offer prizes for the past again."""
+    shift, zone, entry = max(today, campaign.first_day) - campaign.first_day, campaign.zone, campaign.entry
+    if entry and entry.closes_at:
+        closes = zone.wall_clock(entry.closes_at)
+        entry = structs.replace(entry, closes_at=zone.instant(closes.date() + shift, closes.time()))
+    return structs.replace(
+        campaign,
+        name=f"Copy of {campaign.name}"[:100],
+        slug=f"copy-of-{campaign.slug}"[:100].rstrip("-"),
+        first_day=campaign.first_day + shift,
+        last_day=campaign.last_day and campaign.last_day + shift,
+        entry=entry,
+    )

@@ -1,0 +1,77 @@
+"use strict";
+
+(() => {
+  const FORECAST_DELAY_MS = 250;
+  const form = document.querySelector("[data-forecast]");
+  const all = (selector, parent = form) => [...parent.querySelectorAll(selector)];
+
+  let latest;
+  function renewPanels() {
+    clearTimeout(latest);
+    const mine = (latest = setTimeout(async () => {
+      const body = new URLSearchParams(new FormData(form));
+      const reply = await fetch(form.dataset.forecast, { method: "POST", body, redirect: "error" }).catch(() => null);
+      const html = reply?.ok && (await reply.text());
+      if (mine !== latest) return;
+      const answer = new DOMParser().parseFromString(html || "", "text/html");
+      for (const id of ["trial", "forecast"]) {
+        const content = answer.getElementById(id)?.childNodes ?? ["The preview could not be worked out just now."];
+        document.getElementById(id).replaceChildren(...content);
+      }
+    }, FORECAST_DELAY_MS));
+  }
+
+  // A measure can be chosen as soon as it has a name, and stays chosen when that is changed.
+  function offerMeasures() {
+    const names = all("[name=measure_name]").map((input) => input.value.trim()).filter(Boolean);
+    for (const group of all("[data-measures]")) {
+      const select = group.parentElement;
+      const [chosen, at] = [select.value, [...group.children].findIndex((option) => option.selected)];
+      const wasRenamed = at >= 0 && names.length === group.children.length;
+      if (names.join() === [...group.children].map((option) => option.value).join()) continue;
+      const wanted = wasRenamed ? names[at] : chosen;
+      group.replaceChildren(...names.map((name) => new Option(name, name)));
+      group.hidden = !names.length;
+      for (const option of group.previousElementSibling.children) option.hidden = names.includes(option.value);
+      ([...select.options].findLast((option) => option.value === wanted) ?? select.options[0]).selected = true;
+    }
+    const masks = form.querySelector("[data-masks] .chips");
+    for (const chip of all("[data-measure]:not(:has(:checked))", masks)) chip.remove();
+    for (const name of names.map((each) => each.toLowerCase())) {
+      if (all("input", masks).some((box) => box.value === name)) continue;
+      const chip = masks.appendChild(masks.firstElementChild.cloneNode(true));
+      chip.dataset.measure = chip.querySelector("bdi").textContent = name;
+      Object.assign(chip.querySelector("input"), { value: name, checked: false });
+    }
+  }
+
+  // "Everyone" and a choice of roles contradict each other, so the later tick wins.
+  function keepOneAudience(box) {
+    const circle = box.closest("[data-everyone]");
+    if (!circle || !box.checked) return;
+    const isEveryone = (each) => each.value === circle.dataset.everyone;
+    for (const other of all(":checked", circle)) other.checked = isEveryone(other) === isEveryone(box);
+  }
+
+  form.addEventListener("input", ({ target }) => {
+    keepOneAudience(target);
+    offerMeasures();
+    if (target.id === "metric" && !target.value) form.querySelector(".row-list").closest("details").open = true;
+    renewPanels();
+  });
+
+  form.addEventListener("click", ({ target }) => {
+    const list = target.closest("[data-rows]");
+    if (target.matches("[data-add-row]")) {
+      const row = list.querySelector("template").content.firstElementChild.cloneNode(true);
+      list.querySelector("ol").appendChild(row).querySelector("input, select").focus();
+    } else if (target.matches("[data-remove-row]")) {
+      target.closest("li").remove();
+      list.querySelector("[data-add-row]").focus();
+      form.dispatchEvent(new Event("input"));
+    }
+  });
+
+  // A browser cannot point at a mistake in a section that is folded away.
+  form.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+})();
