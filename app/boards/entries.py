@@ -118,7 +118,7 @@ def list_entries(
     query = {"community": community, "is_active": True, **conditions}
     order = [("entered_at", 1), ("entrant", 1)]
     page = EntryDocument.collection().find(query, sort=order, skip=offset, limit=limit)
-    return unpack(page.to_list(), list[Entry]), count_entries(community, **conditions)
+    return unpack(page.to_list(), list[Entry]), EntryDocument.collection().count_documents(query)
 
 
 def keep_terms(community: ObjectId, board: ObjectId, text: str) -> ObjectId:

@@ -26,6 +26,10 @@ class Trace:
     """The score over time. Of changes that lie close together, the last is kept."""
     counted: int = 0
     omitted: Counter[Omission | Limit] = field(default_factory=Counter)
+    limited: Counter[tuple[str, Limit]] = field(default_factory=Counter)
+    """How many events each limit of each measure left out, whole or in part."""
+    left_out: int = 0
+    """How many events did not count in full, for any reason."""
     voided_since: int = 0
     """Counted in the archive, and voided after it was made."""
 
@@ -36,12 +40,15 @@ def trace(explanation: Explanation, now: datetime, offset: int, limit: int, only
     slice_length = (found.end - found.start) / MOST_STEPS
     steps = {}
     for line in explanation.lines():
-        if line.omission or line.limits or not only_omitted:
+        is_left_out = bool(line.omission or line.limits) and not line.is_start
+        found.left_out += is_left_out
+        found.limited.update(line.limits.items())
+        if is_left_out or not only_omitted:
             if offset <= found.listed < offset + limit:
                 found.lines.append(line)
             found.listed += 1
         if line.omission:
-            found.omitted[line.omission] += 1
+            found.omitted[line.omission] += is_left_out
             continue
         found.counted += 1
         found.voided_since += line.event.void is not None

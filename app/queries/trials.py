@@ -33,7 +33,7 @@ class Trial:
     """The table ends early, where `most_events` would be passed."""
     assumes_entries: bool
     """Nobody has entered yet, so all are taken to have."""
-    most_events: int = MOST_EVENTS
+    most_events: int
 
     @property
     def entrants_shown(self) -> list[str]:
@@ -53,7 +53,9 @@ def trial(board: Board, now: datetime) -> Trial:
         table = replace(table, terms=structs.replace(table.terms, needs_entry=False))
     rows, days = list(ranked_rows(table)), RECENT_DAYS if is_recent else None
     qualified = sum(row.score.is_qualified for row in rows)
-    return Trial(table, rows[:ROWS_SHOWN], len(rows), qualified, days, bool(cut), assumes_entries)
+    return Trial(
+        table, rows[:ROWS_SHOWN], len(rows), qualified, days, bool(cut), assumes_entries, MOST_EVENTS
+    )
 
 
 def _time_of_event(board: Board, span: Span, index: int) -> datetime | None:

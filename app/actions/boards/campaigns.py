@@ -36,7 +36,7 @@ class Saved(NamedTuple):
 def create_campaign(
     actor: Actor, campaign: Campaign, position: int = 0, new_metrics: Mapping[str, str] = {}
 ) -> Saved:
-    """A `position` of 0, or one past the end, puts it last. Of `new_metrics`, those it uses are made with it."""
+    """A `position` of 0, or one past the end, puts it last. It makes the `new_metrics` that it uses."""
     campaign.check()
     warnings = setting_warnings(actor.community, campaign)
 

@@ -6,6 +6,7 @@ from flask import Blueprint, Response
 
 from app.boards.board import Board
 from app.boards.display import TimeFilter
+from app.boards.entries import count_entries
 from app.http.fields import Choice
 from app.queries.forecasts import forecast_end
 from app.queries.periods import current_ranking
@@ -16,7 +17,7 @@ from app.rules.prizes import PrizeList, Reward
 from app.runs.undecided import awaits_runs
 from app.storage.clock import clock
 from app.web.board.embedding import embed_of
-from app.web.staff.lookups import board_of, members_on, metric_names
+from app.web.staff.lookups import board_of, group_names, members_on, metric_names
 from app.web.staff.pages import link, render, see_other
 from app.web.staff.queries import Paging, asked
 from app.web.staff.standings import standings_of
@@ -45,6 +46,8 @@ def show(board_id: str) -> Response:
         else board.requires_approval,
         ending=forecast_end(board, now) if board.campaign else None,
         metrics=metric_names(),
+        groups=group_names(),
+        entries=count_entries(board.community, board=board.id) if board.terms.reads_entries else None,
         time_filter=time_filter,
         embed=embed_of(board) if board.campaign else None,
         awaits_runs=awaits_runs(board) and board.close_at is not None and board.close_at < now,

@@ -26,7 +26,7 @@ from app.storage.clock import clock
 from app.web.staff.campaign_form.form import SECTIONS, CampaignForm
 from app.web.staff.campaign_form.starts import EXAMPLES, copy_of, new_campaign
 from app.web.staff.labels import fate_of
-from app.web.staff.lookups import campaign_of, members_on
+from app.web.staff.lookups import campaign_of, group_names, members_on
 from app.web.staff.pages import done, link, render
 from app.web.staff.queries import asked
 from app.web.staff.sessions import actor, community, require_admin
@@ -129,7 +129,8 @@ def _subject(board_id: str | None) -> _Subject:
 
 
 def _form_page(form: CampaignForm, subject: _Subject, status: int = 200) -> Response:
-    context = {"form": form, "sections": SECTIONS, "examples": EXAMPLES, **subject._asdict()}
+    context = {"form": form, "sections": SECTIONS, "examples": EXAMPLES, "groups": group_names()}
+    context |= subject._asdict()
     return render("campaign_form/page.html", status, **context, **_outlook(form.values, subject))
 
 

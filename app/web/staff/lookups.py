@@ -7,7 +7,7 @@ from app.boards.campaign import Campaign
 from app.boards.catalog import catalog, unknown_board
 from app.communities.directory import unknown_member
 from app.communities.fields import UserField
-from app.communities.groups import Group
+from app.communities.groups import Group, GroupKind, everyone
 from app.communities.members import Member, load_members
 from app.errors import NotFoundError
 from app.results.periods import Period, find_period
@@ -79,3 +79,12 @@ def metric_names() -> dict[str, str]:
 def boards_of(periods: Iterable[Period]) -> dict[object, Board]:
     wanted = list({period.board for period in periods})
     return {board.id: board for board in Board.each(community=community(), id__in=wanted)}
+
+
+def group_names() -> dict[str, str]:
+    """Of roles and tags, by id. Everyone comes first."""
+    names = {
+        str(group.id): f"Tagged {group.name}" if group.kind is GroupKind.TAG else group.name
+        for group in Group.each("kind", "name", community=community())
+    }
+    return {everyone(community()): ""} | names | {everyone(community()): "Everyone"}

@@ -24,8 +24,9 @@ _PARTS = {
     "daily_cap": "the daily cap",
 }
 _SENTENCES = {
+    "TERMS_NOT_ACCEPTED": "This campaign has terms. Tick that they have accepted them.",
     "UNKNOWN_METRIC": "{field}, {sent}, is not a metric that holds numbers.",
-    "OPEN_TO_ALL": "Members need not join, so all are ranked from the start, whatever else is set under Joining.",
+    "OPEN_TO_ALL": "Members need not join, so all are ranked, whatever else is set under Joining.",
     "NOT_PAID": "The prizes are stored but not paid, because “Pay these prizes” is off.",
     "NO_RESETS": "The stored reset frequency has no effect, because “Resets” is set to never.",
 }

@@ -105,7 +105,7 @@ def test_a_mistake_is_named_in_the_form_s_own_words_and_nothing_is_saved(api, ad
         ({"metric": "gone"}, "This is not something that can be ranked."),
         ({"tie_metric": "gone"}, "This is not something that can be ranked."),
         ({"tie_metric": "XP"}, "The tie-break must differ from what is ranked"),
-        ({"ranked": []}, "Tick at least one role or tag."),
+        ({"ranked": []}, "Tick at least one role or tag"),
         ({"image": "javascript:void(0)"}, "http or https"),
         ({"prize_coins": "5"}, "Say which place wins this prize."),
         ({"prize_first": "1"}, "Give this prize a name or a reward."),

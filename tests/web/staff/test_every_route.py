@@ -33,12 +33,15 @@ INPUTS = {
         r"members/.*/periods/\w+": "events",
         "/standings.csv": "revision",
         r"(staff|periods/\w+)/payouts|/webhooks/\w+": "state",
+        "/campaigns/new": "example",
+        "/entries": "q",
         "/members": "q group status",
         "/events": "metric",
         "/audit": "actor action member",
     },
     "POST": {
         "/new|/edit": "shown",
+        "/entries": "members",
         "/end": "grace",
         "/approve": "revision",
         "/correct": "based_on disqualify",
@@ -73,6 +76,7 @@ def routes(api, time, receiver):
     board = api.board(**paying(trophy, 50), name=MARKUP, description=MARKUP, requirePrizeApproval=True)
     api.events({"user": "ann", "value": 20, "id": MARKUP})
     api.score(bob=10, cy=10)
+    board.post("/entries", {"entries": [{"user": "ann"}]})
     board.finish()
     board.post("/periods/all-time/approve")
     payout = board.payouts()["ann"]

@@ -78,6 +78,8 @@ def test_a_new_campaign_shows_its_coming_periods_and_their_cost_as_it_is_typed(a
     coins = tab.get_by_role("textbox", name="Coins").last
     coins.fill("1,00")
     coins.press("Enter")
+    expect(tab.get_by_role("textbox", name="XP").last).to_be_focused()
+    tab.get_by_role("button", name="Create campaign").click()
     expect(coins).to_be_focused()
     expect(coins).to_have_attribute("aria-invalid", "true")
     coins.fill("100")

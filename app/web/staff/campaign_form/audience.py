@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from app.boards.campaign import Campaign
-from app.communities.groups import EVERYONE, Group, GroupKind, everyone
+from app.communities.groups import Group, GroupKind, everyone
 from app.communities.members import Member, Status, load_members
 from app.rules.audience import MemberSet
 from app.web.staff.campaign_form.edits import Edit, Values
@@ -25,14 +25,6 @@ def values(campaign: Campaign) -> Values:
 def edited(form: Edit, old: Campaign) -> Campaign:
     changed = (name for name in _MEMBER_SETS if form.changed(name, f"{name}_members"))
     return structs.replace(old, **{name: _member_set(form, name, getattr(old, name)) for name in changed})
-
-
-def groups() -> dict[str, str]:
-    """What each is called, by id. Everyone comes first."""
-    found = Group.each("kind", "name", community=community(), name__ne=EVERYONE, kind=GroupKind.ROLE)
-    tags = Group.each("name", community=community(), kind=GroupKind.TAG)
-    names = {str(role.id): role.name for role in found} | {str(tag.id): f"Tagged {tag.name}" for tag in tags}
-    return {everyone(community()): "Everyone"} | names
 
 
 def _member_set(form: Edit, name: str, old: MemberSet | None) -> MemberSet | None:

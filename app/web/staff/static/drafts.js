@@ -47,7 +47,10 @@
       const { html, values } = draft[`#${at}`];
       list.innerHTML = html;
       controlsIn(list).forEach((each, index) => (each[isTick(each) ? "checked" : "value"] = values[index]));
+      list.closest("details")?.setAttribute("open", "");
     });
+    // Other inputs may offer choices that come from those rows.
+    form.dispatchEvent(new Event("input"));
     const left = structuredClone(draft);
     for (const control of controlsIn(form).filter((each) => each.name in draft && !each.closest("ol"))) {
       if (isTick(control)) control.checked = draft[control.name].includes(control.value);
