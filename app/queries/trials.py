@@ -8,7 +8,7 @@ from msgspec import structs
 from app.boards.board import Board
 from app.boards.entries import count_entries
 from app.ledger.reading import time_of_event
-from app.results.archive_writer import ranked_rows
+from app.results.outcome import ranked_rows
 from app.rules.calendar import Span
 from app.rules.instants import MILLISECOND
 from app.rules.timeline import Slot
