@@ -29,6 +29,7 @@ def listed(names: Iterable[object]) -> Markup:
 
 
 _templates = templates_of("app.web.board")
+_templates.trim_blocks = False  # The line break after a tag is the space between two sentences.
 _templates.filters |= {each.__name__: each for each in (*FILTERS, *locales.FILTERS, bdi, listed, refusal)}
 _templates.globals["is_ranked"] = is_ranked
 _templates.add_extension("jinja2.ext.i18n")
