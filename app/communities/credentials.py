@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bson import ObjectId
 from mongoengine import DateTimeField, ObjectIdField, StringField
 
-from app.communities.community import current_version
+from app.communities.state import State, current_state
 from app.errors import ForbiddenError, UnauthenticatedError
 from app.journal.audit import Actor
 from app.storage.clock import clock
@@ -88,8 +88,12 @@ class Issued(NamedTuple):
 
 class Caller(NamedTuple):
     credential: Credential
-    version: int
-    """The community's version as the credential was checked."""
+    state: State
+    """The community's, as the credential was checked."""
+
+    @property
+    def version(self) -> int:
+        return self.state.version
 
 
 def issue(credential: Credential) -> Issued:
@@ -110,15 +114,17 @@ def named_in(secret: str) -> tuple[str | None, ObjectId | None]:
     return (parts[1], object_id(parts[2])) if len(parts) == 4 and secret.isascii() else (None, None)
 
 
-def authenticate(secret: str) -> Caller:
+def authenticate(secret: str, state: State | None = None) -> Caller:
+    """`state` is one that this request has read already."""
     _, community = named_in(secret)
-    version = current_version(community) if community else None
-    if community is None or version is None:
+    if state is None or state.community != community:
+        state = current_state(community) if community else None
+    if state is None:
         raise _invalid()
-    credential = _stored(community, _digest(secret), version)
+    credential = _stored(state.community, _digest(secret), state.version)
     if not credential.is_valid(clock.now()):
         raise _invalid()
-    return Caller(credential, version)
+    return Caller(credential, state)
 
 
 @lru_cache(maxsize=20_000)

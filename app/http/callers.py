@@ -3,6 +3,7 @@
 from flask import request
 
 from app.communities.credentials import Caller, authenticate
+from app.communities.state import State
 from app.settings import settings
 from app.storage import quotas
 from app.storage.outages import prompt_in_outage
@@ -18,9 +19,9 @@ def bearer_token() -> str | None:
 
 
 @prompt_in_outage
-def admit_caller(secret: str) -> Caller:
+def admit_caller(secret: str, state: State | None = None) -> Caller:
     """Check a credential, and count the request against its rate limit."""
-    caller = authenticate(secret)
+    caller = authenticate(secret, state)
     count_request(str(caller.credential.id))
     return caller
 

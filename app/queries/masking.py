@@ -8,7 +8,7 @@ from bson import ObjectId
 
 from app.boards.board import Board
 from app.boards.display import MEMBER_COLUMNS, USER_COLUMN, WALLET_COLUMNS, Display
-from app.communities.members import Member, Status, load_members
+from app.communities.members import Member, Status
 from app.ledger.wallets import balances
 from app.queries.divisions import NamedDivision, named_division
 from app.queries.permissions import Viewer
@@ -68,7 +68,7 @@ def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) ->
     """For a board whose entrants are members."""
     display = board.campaign.display if board.campaign else Display()
     clear = [row for row in rows if not is_blurred(viewer, board, row)]
-    members = load_members(board.community, (row.entrant for row in clear))
+    members = viewer.members(row.entrant for row in clear)
     columns = _column_values(board, display, members)
     previous = previous_ranks(ranking.table.id, board.noted_at) if isinstance(ranking, LiveRanking) else {}
     masked = frozenset() if viewer.sees_all else display.masked_details

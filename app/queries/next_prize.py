@@ -20,16 +20,22 @@ class NextPrize(NamedTuple):
     """To the score of the last who holds it."""
 
 
-def next_prize(viewer: Viewer, board: Board, version: int, ranking: Ranking, row: Row) -> NextPrize | None:
+def next_prize(viewer: Viewer, board: Board, ranking: Ranking, row: Row) -> NextPrize | None:
     """`ranking` is that of the row's division. None at the top, and where it would tell of a blurred row."""
     table = ranking.table
     prizes = table.terms.prizes_in(row.division)
     if row.rank == 1 or not prizes.prizes:
         return None
-    find = partial(_last_holders, ranking, prizes)
     # A league's group has been read whole already, and a league has more groups than the cache has room.
-    key = ("last holders", table.id, row.division)
-    holders = find() if table.terms.is_league else shared_page(board, version, key, find)
+    if table.terms.is_league:
+        holders = _last_holders(ranking, prizes)
+    elif table.terms.passes_prizes_down:
+        key = ("last holders", table.id, row.division)
+        holders = shared_page(board, viewer.state, key, partial(_last_holders, ranking, prizes))
+    else:
+        above = (prize for prize in prizes.prizes if prize.last < row.rank)
+        nearest = max(above, key=lambda prize: prize.last, default=None)
+        holders = [(nearest, each) for each in ranking.page(nearest.last - 1, 1).rows] if nearest else []
     for prize, holder in reversed(holders):
         if holder.rank < row.rank and holder.entrant != row.entrant:
             gap = Amount(abs(holder.score.value - row.score.value))

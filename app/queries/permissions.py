@@ -1,15 +1,18 @@
 """Who may see which board. Every route and page asks here."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from bson import ObjectId
 
 from app.boards.board import Board, Kind
 from app.boards.catalog import Catalog, unknown_board
 from app.communities.community import Community
-from app.communities.credentials import Credential, Holder, Permission
+from app.communities.credentials import Caller, Holder, Permission
 from app.communities.directory import Directory, split_reference, unknown_member
 from app.communities.members import Member, Status, load_members
+from app.communities.state import State, cached_members, current_state
 from app.errors import ForbiddenError, UnauthenticatedError
 from app.results.payouts import Payout
 from app.rules.instants import FOREVER
@@ -26,20 +29,29 @@ class Viewer:
     """A key or a member of staff."""
     member: Member | None = None
     is_welcome_guest: bool = False
+    state: State | None = field(default=None, compare=False)
+    """As their request began. What they are shown may come from caches that are as new as this."""
 
     @classmethod
-    def holding(cls, credential: Credential) -> "Viewer":
+    def holding(cls, caller: Caller) -> "Viewer":
+        credential = caller.credential
         if credential.holder is Holder.MEMBER:
-            return cls(credential.community, member=token_member(credential))
+            return cls(credential.community, member=token_member(caller), state=caller.state)
         if credential.holder is Holder.KEY:
             credential.require(Permission.LEADERBOARD)
-        return cls(credential.community, sees_all=True)
+        return cls(credential.community, sees_all=True, state=caller.state)
 
     @classmethod
-    def guest(cls, community: ObjectId) -> "Viewer":
+    def guest(cls, community: ObjectId, state: State | None = None) -> "Viewer":
+        state = state or current_state(community)
         return cls(
-            community, is_welcome_guest=bool(Community.how_many(id=community, allow_guest_preview=True))
+            community,
+            is_welcome_guest=state is not None and _welcomes_guests(community, state.version),
+            state=state,
         )
+
+    def members(self, entrants: Iterable[str]) -> dict[str, Member]:
+        return cached_members(self.state, entrants) if self.state else load_members(self.community, entrants)
 
     def may_see(self, board: Board) -> bool:
         campaign = board.campaign
@@ -80,6 +92,8 @@ class Viewer:
 
     def look_up(self, board: Board, references: list[str]) -> list[Member]:
         """Members and guests can name others only by what the board shows of them."""
+        if self.member and references == [ME]:
+            return [self.member]
         directory = Directory(self.community, references)
         if self.sees_all:
             return [directory[reference] for reference in references]
@@ -100,9 +114,15 @@ class Viewer:
         raise unknown_member(reference)
 
 
-def token_member(token: Credential) -> Member:
+@lru_cache(maxsize=1_000)
+def _welcomes_guests(community: ObjectId, _version: int) -> bool:
+    return bool(Community.how_many(id=community, allow_guest_preview=True))
+
+
+def token_member(caller: Caller) -> Member:
     """The member that a token acts as, as they are now."""
-    member = load_members(token.community, [token.subject_or_id]).get(token.subject_or_id)
+    entrant = caller.credential.subject_or_id
+    member = cached_members(caller.state, [entrant]).get(entrant)
     if member is None or member.status is Status.DELETED:
         raise UnauthenticatedError("The member of this token has been deleted.")
     if member.status is Status.SUSPENDED:

@@ -38,14 +38,14 @@ class RunBoard:
 
     def __init__(self, boards: Catalog, board_id: str) -> None:
         now = clock.now()
-        self._board_id, self._version = board_id, boards.version
+        self._board_id = board_id
         self._series, instant = read_board_id(board_id, now)
         self._board = board = self._series.board(boards)
         slot = board.timeline.at(instant)
         self._ranking: Ranking | None = period_ranking(board, period_at(board, slot, now)) if slot else None
 
     def top(self) -> list[PlayerRow]:
-        return shared_page(self._board, self._version, self._board_id, lambda: self.page(1, TOP))
+        return shared_page(self._board, None, self._board_id, lambda: self.page(1, TOP))
 
     def page(self, from_rank: int, limit: int) -> list[PlayerRow]:
         limit = min(limit, DEEPEST_RANK - from_rank + 1)

@@ -1,25 +1,65 @@
-"""The one cache of pages: what many would see alike is made once, and again when it may have changed."""
+"""What a process keeps for its readers. None of it is older than the request that it answers."""
 
+import threading
 from collections.abc import Callable, Hashable
+from datetime import datetime
+from itertools import islice
 from typing import Any, TypeVar
 
+from cachetools import LRUCache, cached
+
 from app.boards.board import Board
+from app.communities.state import State, current_state
+from app.rules.instants import FOREVER
+from app.standings.tables import view_tables
 from app.storage.clock import clock
-from app.storage.lanes import lane_sequences
 from app.storage.page_cache import PageCache
 
 T = TypeVar("T")
 
 _pages: PageCache[Any] = PageCache(most=1_000)
+_records: PageCache[Any] = PageCache(most=50_000)
 
 
 def shared_page(
-    board: Board, version: int, key: Hashable, make: Callable[[], T], may_be_slow: bool = False
+    board: Board, state: State | None, key: Hashable, make: Callable[[], T], may_be_slow: bool = False
 ) -> T:
-    """An edit to what may be seen makes a new `version` of the community, and so takes effect at once."""
-
-    def stamp() -> object:
-        return lane_sequences(board.community), clock.now().replace(microsecond=0)  # Periods end on seconds.
-
-    page: T = _pages.get((board.id, version, key), stamp, make, may_be_slow)
+    """Kept until any write to the community. `make` reads the database, and serves all who are waiting."""
+    state = state or current_state(board.community)
+    assert state is not None
+    stamp = state.lanes, next_change(board)
+    page: T = _pages.get((board.id, state.version, state.edits, key), stamp, make, may_be_slow)
     return page
+
+
+def shared_part(board: Board, state: State, key: Hashable, make: Callable[[], T], shows: object = None) -> T:
+    """Kept while scores arrive, for as long as what it `shows` of them stays equal."""
+    stamp = state.version, state.edits, next_change(board), shows
+    part: T = _pages.get_alone((board.id, key), stamp, make)
+    return part
+
+
+def own_record(state: State | None, key: Hashable, read: Callable[[], T]) -> T:
+    """Something small of one member's that no score changes, such as their entry."""
+    record: T = _records.get_alone(key, (state.version, state.edits), read) if state else read()
+    return record
+
+
+def next_change(board: Board) -> datetime:
+    """Until when time alone changes nothing that the board shows."""
+    now = clock.now()
+    return next(
+        (each for each in _changes(board, now.replace(second=0, microsecond=0)) if each > now), FOREVER
+    )
+
+
+@cached(
+    LRUCache(maxsize=1_000),
+    key=lambda board, minute: (board.id, board.version, minute),
+    lock=threading.Lock(),
+)
+def _changes(board: Board, minute: datetime) -> list[datetime]:
+    slots = islice(board.timeline.onward(minute), 2)
+    spans = [*(slot.span for slot in slots), *(table.span for table in view_tables(board, minute))]
+    closes_at = board.campaign.entry_rules.closes_at if board.campaign else None
+    return sorted({closes_at or FOREVER, *(each for span in spans for each in (span.start, span.end))})

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from app.boards.board import Board
-from app.boards.catalog import catalog
 from app.boards.teams import Team, load_teams
 from app.communities.members import Member, load_members
 from app.errors import InvalidError
@@ -41,8 +40,7 @@ def team_rows(board: Board, ranking: Ranking) -> list[TeamRow]:
         raise InvalidError("These standings have no teams.", "NO_TEAMS")
     if not isinstance(ranking, LiveRanking):
         return ranking.teams()
-    version = catalog(board.community).version
-    return shared_page(board, version, ("teams", ranking.table.id), ranking.teams, may_be_slow=True)
+    return shared_page(board, None, ("teams", ranking.table.id), ranking.teams, may_be_slow=True)
 
 
 def show_teams(

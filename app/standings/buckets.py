@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from bson import ObjectId
 from cachetools import LRUCache, cached
-from mongoengine import BinaryField, BooleanField, IntField, ObjectIdField, StringField
+from mongoengine import BinaryField, BooleanField, IntField, ListField, ObjectIdField, StringField
 
 from app.boards.board import Board
 from app.storage.connection import Raw
@@ -22,6 +22,7 @@ from app.storage.transactions import detached, snapshot
 BUCKET_ROWS = 500
 UNCUT = "uncut"
 BASE = -1
+STEPS_KEPT = 48
 
 
 class Cuts(Stored):
@@ -45,6 +46,10 @@ class Tally(Stored):
     counts = BinaryField(required=True)
     tick = IntField()
     is_crowded = BooleanField()
+    changes = IntField()
+    """How many steps this lane has ever made."""
+    latest = ListField()
+    """The last of them, from which processes bring the rows that they keep up to date."""
 
     meta = {
         "collection": "tallies",
@@ -64,8 +69,8 @@ class KeyChanges:
         self.steps: list[tuple[str, int]] = []
 
     def replace(self, old: str | None, new: str | None) -> None:
-        if old != new:
-            self.steps += [(key, step) for key, step in ((old, -1), (new, 1)) if key is not None]
+        steps = ((old, -1), (new, 1)) if old != new else ((new, 0),)
+        self.steps += [(key, step) for key, step in steps if key is not None]
 
 
 def cuts_to_tally(board: Board | None, table: str) -> list[str]:
@@ -94,15 +99,19 @@ def tally_changes(txn: Transaction, changes: Mapping[str, KeyChanges]) -> None:
     names = {_name(table, cuts, txn.lane): (table, cuts) for table in changes for cuts in changes[table].cuts}
     query = {"community": txn.community, "_id": {"$in": list(names)}}
     found = Tally.collection().find(query, hint="_id_", batch_size=len(names) + 1)
-    held = {tally["_id"]: tally["counts"] for tally in found}
+    held = {tally["_id"]: tally for tally in found}
     writes = []
     for name, (table, cuts) in names.items():
         keys = cut_keys(cuts)
-        counts = list(unpack_counts(held[name])) if name in held else [0] * (len(keys) + 1)
+        counts = list(unpack_counts(held[name]["counts"])) if name in held else [0] * (len(keys) + 1)
         for key, step in changes[table].steps:
             counts[bucket_of(keys, key)] += step
         tally = tally_document(txn.community, changes[table].board, table, cuts, txn.lane, counts)
         tally |= {"tick": txn.tick, "is_crowded": max(counts) > bucket_rows(len(counts)) // 2}
+        steps, earlier = changes[table].steps, held.get(name, {})
+        tally["changes"] = earlier.get("changes", 0) + len(steps)
+        if keys:  # A table of one bucket is quick to read again.
+            tally["latest"] = [*earlier.get("latest", ()), *steps[-STEPS_KEPT:]][-STEPS_KEPT:]
         writes.append(replacing(tally))
     Tally.collection().bulk_write(writes)
 

@@ -26,9 +26,13 @@ class Positions:
         self.tallies = read_tallies(community, table)
         self.cuts = current_cuts(self.tallies)
         self.sizes = bucket_sizes(self.tallies, self.cuts)
-        self.first_keys = ("", *cut_keys(self.cuts))
+        self.cut_keys = cut_keys(self.cuts)
+        self.first_keys = ("", *self.cut_keys)
         self._starts = list(accumulate(self.sizes, initial=0))
         self.total = self._starts[-1]
+
+    def start_of(self, bucket: int) -> int:
+        return self._starts[bucket]
 
     def before(self, key: str) -> int:
         """How many rows come before `key`, which need not be stored."""
@@ -56,6 +60,17 @@ class Positions:
             {"limit": at_most} if at_most else {},
         )
         return StandingDocument.collection().count_documents(query, hint=ELIGIBLE_BY_KEY, **limit)  # type: ignore[arg-type]
+
+    def key_of_eligible(self, ahead: int) -> str | None:
+        """Of the row that may win, and has so many ahead of it that may."""
+        found = StandingDocument.collection().find_one(
+            self._between(self.prefix) | {"is_excluded": False},
+            {"_id": False, "key": True},
+            sort=[("key", 1)],
+            skip=ahead,
+            hint=ELIGIBLE_BY_KEY,
+        )
+        return found["key"] if found else None
 
     def at(self, position: int, limit: int) -> list[Standing]:
         return self.runs([range(position, position + limit)])[0]

@@ -97,7 +97,7 @@ def _with_movements(terms: Terms, league: DivisionRules, rows: list[Row]) -> Ite
         yield structs.replace(row, movement=movement) if movement else row
 
 
-class _Around(NamedTuple):
+class Around(NamedTuple):
     entrant: str
     radius: int
 
@@ -108,7 +108,7 @@ class _Around(NamedTuple):
         return range(start, start + 2 * self.radius + 1)
 
 
-_Window = range | _Around
+Wanted = range | Around
 
 
 class LiveRanking:
@@ -123,7 +123,7 @@ class LiveRanking:
         return self.table.id, self.table.terms
 
     def page(self, offset: int, limit: int) -> Page:
-        return self._window(range(offset, offset + limit))
+        return self.window(range(offset, offset + limit))
 
     def among(self, entrants: Sequence[str]) -> Page:
         with snapshot():
@@ -134,13 +134,13 @@ class LiveRanking:
             )
 
     def around(self, entrant: str, radius: int) -> Page:
-        return self._window(_Around(entrant, radius))
+        return self.window(Around(entrant, radius))
 
-    def windows(self, wanted: Sequence[_Window]) -> list[Page]:
+    def windows(self, wanted: Sequence[Wanted], ranks: Positions | None = None) -> list[Page]:
         """However many there are, they take four queries."""
         with snapshot():
-            ranks = self.positions()
-            centres = self.ranked([each.entrant for each in wanted if isinstance(each, _Around)])
+            ranks = ranks or self.positions()
+            centres = self.ranked([each.entrant for each in wanted if isinstance(each, Around)])
             positions = dict(
                 zip((each.entrant for each in centres.values()), ranks.of_keys(list(centres)), strict=True)
             )
@@ -233,12 +233,12 @@ class LiveRanking:
         rows = load_rows(self.table.community, ((self.table.id, each) for each in set(entrants)))
         return {row.key: row for row in rows.values() if row.key}
 
-    def _window(self, wanted: _Window) -> Page:
+    def window(self, wanted: Wanted) -> Page:
         if is_in_session.get() or (isinstance(wanted, range) and len(wanted) > LARGEST_SHARED):
             return self.windows([wanted])[0]
         return _read_together(self.identity, (self, wanted))
 
 
-_read_together: Coalescer[object, tuple[LiveRanking, _Window], Page] = Coalescer(
+_read_together: Coalescer[object, tuple[LiveRanking, Wanted], Page] = Coalescer(
     lambda _, requests: requests[0][0].windows([wanted for _, wanted in requests])
 )

@@ -45,9 +45,6 @@ class Coalescer(Generic[K, Q, A]):
             raise caller.error
         return caller.answer
 
-    def is_busy(self, key: K) -> bool:
-        return key in self._waiting
-
     def _lead(self, key: K) -> None:
         with self._lock:
             callers, self._waiting[key] = self._waiting[key], []

@@ -23,6 +23,7 @@ from pymongo import ReturnDocument, UpdateOne
 
 from app.rules.instants import from_millis
 from app.storage.clock import clock
+from app.storage.connection import Raw
 from app.storage.documents import Stored
 from app.storage.transactions import PATIENCE_SECONDS, transact
 
@@ -42,6 +43,8 @@ class Lane(Stored):
     number: int = IntField(required=True)
     sequence: int = IntField(default=0)
     """The database's time in nanoseconds at the last turn. It only ever grows."""
+    edits: int = IntField(default=0)
+    """How many of its turns have changed a member, an entry or a payout."""
 
     meta = {"collection": "lanes", "indexes": [{"fields": ["community", "number"], "unique": True}]}
 
@@ -74,8 +77,13 @@ def open_lanes(community: ObjectId) -> None:
         Lane(community=community, number=number).insert()
 
 
-def in_lane(community: ObjectId, work: Callable[[Transaction], T], lane: int | None = None) -> T:
-    """Run `work` in a transaction that holds `lane` or, without one, whichever is free."""
+def in_lane(
+    community: ObjectId, work: Callable[[Transaction], T], lane: int | None = None, is_edit: bool = False
+) -> T:
+    """Run `work` in a transaction that holds `lane` or, without one, whichever is free.
+
+    An edit makes every process forget the members, entries and payouts that it has cached.
+    """
     choices = (choice % LANES for choice in count(os.getpid())) if lane is None else repeat(lane)
     number = 0
 
@@ -93,7 +101,7 @@ def in_lane(community: ObjectId, work: Callable[[Transaction], T], lane: int | N
             if is_first:
                 queues[number].release()
 
-    return transact(lambda: work(take_lane(community, number)), queued)
+    return transact(lambda: work(take_lane(community, number, is_edit)), queued)
 
 
 def pass_barrier(community: ObjectId) -> int:
@@ -116,12 +124,15 @@ def lane_sequences(community: ObjectId) -> tuple[int, ...]:
     return tuple(sorted(lane["sequence"] for lane in Lane.collection().find({"community": community})))
 
 
-def take_lane(community: ObjectId, number: int) -> Transaction:
+def take_lane(community: ObjectId, number: int, is_edit: bool = False) -> Transaction:
     """Hold a lane for the rest of the caller's transaction, which then overlaps no other in that lane."""
     database_time = {"$multiply": [{"$toLong": "$$NOW"}, TICKS_PER_MILLISECOND]}
+    turn: Raw = {"sequence": {"$add": [{"$max": ["$sequence", database_time]}, TICKS_PER_TRANSACTION]}}
+    if is_edit:
+        turn["edits"] = {"$sum": ["$edits", 1]}
     lane = Lane.collection().find_one_and_update(
         {"community": community, "number": number},
-        [{"$set": {"sequence": {"$add": [{"$max": ["$sequence", database_time]}, TICKS_PER_TRANSACTION]}}}],
+        [{"$set": turn}],
         return_document=ReturnDocument.AFTER,
     )
     if lane is None:

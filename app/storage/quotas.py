@@ -35,9 +35,10 @@ class Quota(Stored):
 class _Drawn:
     left: int
     until: datetime
+    owed: int = 0
 
 
-_drawn: LRUCache[str, _Drawn] = LRUCache(maxsize=10_000)
+_drawn: LRUCache[str, _Drawn] = LRUCache(maxsize=50_000)
 _lock = threading.Lock()
 
 
@@ -48,7 +49,14 @@ def spend(name: str, rate: Rate) -> None:
         if (drawn := _drawn.get(name)) and drawn.until > now and drawn.left > 0:
             drawn.left -= 1
             return
-    fresh = _draw(name, rate, now)
+        # Most callers are members who ask a few times a minute, so the first share is drawn only if used up.
+        if not (drawn and drawn.until > now) and (share := rate.count // DRAWS_PER_WINDOW) > 1:
+            _drawn[name] = _Drawn(share - 1, now + rate.window, owed=share)
+            return
+        owed = drawn.owed if drawn and drawn.until > now else 0
+        if drawn:
+            drawn.owed = 0
+    fresh = _draw(name, rate, now, owed)
     if fresh.left <= 0:
         raise _used_up(rate, fresh.until, now)
     with _lock:
@@ -74,11 +82,11 @@ def _used_up(rate: Rate, until: datetime, now: datetime) -> RateLimitedError:
     return RateLimitedError(f"The limit of {limit} is used up. Try again in {wait} seconds.", wait)
 
 
-def _draw(name: str, rate: Rate, now: datetime) -> _Drawn:
+def _draw(name: str, rate: Rate, now: datetime, owed: int) -> _Drawn:
     wanted = max(1, rate.count // DRAWS_PER_WINDOW)
     is_running = {"$gt": ["$until", now]}
     renewed = {
-        "used": {"$add": [{"$cond": [is_running, "$used", 0]}, wanted]},
+        "used": {"$add": [{"$cond": [is_running, "$used", 0]}, owed + wanted]},
         "until": {"$cond": [is_running, "$until", now + rate.window]},
     }
     with detached():

@@ -3,7 +3,6 @@ from threading import Event
 
 import pytest
 
-from app.storage import page_cache
 from app.storage.coalescing import Coalescer
 from app.storage.page_cache import PageCache
 from tests.support.server import wait_until
@@ -52,24 +51,20 @@ def test_a_failed_trip_does_not_hold_up_the_next():
 def test_a_value_is_made_again_only_when_its_stamp_changes():
     values = PageCache(most=1)
 
-    made = [values.get("key", lambda s=stamp: s, lambda v=value: v) for stamp, value in ("1a", "1b", "2c")]
+    made = [values.get("key", stamp, lambda v=value: v) for stamp, value in ("1a", "1b", "2c")]
 
     assert made == ["a", "a", "c"]
 
 
-@pytest.mark.parametrize(("oldest_seconds", "meanwhile"), [(3600, "old"), (0, "new")])
-def test_during_a_renewal_others_get_the_last_value_only_if_it_is_recent(
-    monkeypatch, oldest_seconds, meanwhile
-):
-    monkeypatch.setattr(page_cache, "OLDEST_SECONDS", oldest_seconds)
+def test_a_reader_who_arrives_during_a_renewal_gets_no_older_value_than_their_stamp():
     values, gate = PageCache(most=1), Gate()
-    values.get("key", lambda: 1, lambda: "old")
+    values.get("key", 1, lambda: "first")
 
     with ThreadPoolExecutor(2) as threads:
-        threads.submit(values.get, "key", lambda: 2, lambda: gate.wait("new"))
+        threads.submit(values.get, "key", 2, lambda: gate.wait("second"))
         gate.reached.wait()
-        other = threads.submit(values.get, "key", lambda: 2, lambda: "made twice")
+        other = threads.submit(values.get, "key", 3, lambda: "third")
         wait_until(lambda: other.done() or values._renewal._waiting["key"])
         gate.opened.set()
 
-    assert other.result() == meanwhile
+    assert other.result() == "third"

@@ -53,7 +53,9 @@ def enter(
         note = desk.save(actor)
         return Plan((), lambda _: (result, note))
 
-    result, note = commit(actor.community, Write(plan, rows=2 * len(applications)), lane_of(str(board)))
+    result, note = commit(
+        actor.community, Write(plan, rows=2 * len(applications), is_edit=True), lane_of(str(board))
+    )
     refresh(note)
     return result
 
@@ -70,7 +72,7 @@ def withdraw(actor: Actor, board: ObjectId, member: Member, is_own: bool = False
         audit(actor, "entries.withdraw", board, user=member.entrant)
         return old, request_refresh(txn, [member.entrant], board=board)
 
-    entry, note = in_lane(actor.community, work, lane_of(str(board)))
+    entry, note = in_lane(actor.community, work, lane_of(str(board)), is_edit=True)
     refresh(note)
     return entry
 

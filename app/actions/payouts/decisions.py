@@ -1,7 +1,6 @@
 """What people do to payouts: approve, cancel and reclaim."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 from bson import ObjectId
 
@@ -17,8 +16,7 @@ from app.results.payouts import Payout, find_payout, lock_period, save_payouts
 from app.results.periods import Period
 from app.rules.payouts import UNPAID, Account, PayoutState
 from app.storage.clock import clock
-from app.storage.lanes import Transaction
-from app.storage.transactions import transact
+from app.storage.lanes import Transaction, in_lane
 
 
 def approve_payouts(
@@ -118,9 +116,9 @@ def change_payout(found: Payout, work: Callable[[Transaction, Period, Payout], N
 def _in_batches(period: Period, some: Callable[[bool], int]) -> int:
     period.require_archived()
     sync_payouts(period.id)
-    total = changed = transact(partial(some, True))
+    total = changed = in_lane(period.community, lambda _: some(True), is_edit=True)
     while changed == BATCH:
-        changed = transact(partial(some, False))
+        changed = in_lane(period.community, lambda _: some(False), is_edit=True)
         total += changed
     return total
 

@@ -43,7 +43,7 @@ def pay_some(community: ObjectId, period_id: ObjectId) -> bool:
             _sync_some(period)
         return bool(period.payouts_stale_since) or _credit_some(txn, period) == BATCH
 
-    return in_lane(community, work, PAYOUT_LANE)
+    return in_lane(community, work, PAYOUT_LANE, is_edit=True)
 
 
 def sync_payouts(period_id: ObjectId) -> None:
@@ -54,7 +54,7 @@ def sync_payouts(period_id: ObjectId) -> None:
             _sync_some(period)
 
     while (period := Period.one(id=period_id)).payouts_stale_since:
-        in_lane(period.community, partial(work, period_id=period_id), PAYOUT_LANE)
+        in_lane(period.community, partial(work, period_id=period_id), PAYOUT_LANE, is_edit=True)
 
 
 def with_current_payouts(
@@ -68,7 +68,7 @@ def with_current_payouts(
         return work(txn, period)
 
     sync_payouts(period_id)
-    return in_lane(community, locked)
+    return in_lane(community, locked, is_edit=True)
 
 
 def revised_payouts(

@@ -24,8 +24,8 @@ from app.rules.prizes import Prize
 from app.standings.tables import Rulings
 from app.storage.batches import batches
 from app.storage.clock import clock
-from app.storage.lanes import pass_barrier
-from app.storage.transactions import in_order, transact
+from app.storage.lanes import in_lane, pass_barrier
+from app.storage.transactions import in_order
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,11 @@ def correct_period(
             changes = differences(old, new)
             outlook = _outlook(_under_correction(board, Period.one(id=period.id)), old, new, changes)
             if not dry_run:
-                period = transact(lambda: _publish(actor, board, new, number + 1, correction))
+                period = in_lane(
+                    board.community,
+                    lambda _: _publish(actor, board, new, number + 1, correction),
+                    is_edit=True,
+                )
     new.number = number + 1
     if not dry_run:
         sync_payouts(period.id)

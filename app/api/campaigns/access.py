@@ -36,12 +36,12 @@ def requires(*permissions: Permission, or_member: bool = False) -> Callable[[Vie
     def check() -> None:
         held = _identify()
         if held.holder is Holder.MEMBER and or_member:
-            g.viewer = Viewer.holding(held)
+            g.viewer = Viewer.holding(g.caller)
             return
         if held.holder is not Holder.KEY or (permissions and not set(permissions) & set(held.permissions)):
             needed = f" with the permission {' or '.join(permissions)}" if permissions else ""
             raise ForbiddenError(f"This needs an API key{needed}.")
-        g.viewer = Viewer(held.community, sees_all=True)
+        g.viewer = Viewer(held.community, sees_all=True, state=g.caller.state)
 
     needs = " or ".join(f"`{each}`" for each in permissions) or "any"
     return guard(
@@ -56,7 +56,7 @@ def for_members(view: View) -> View:
         held = _identify()
         if held.holder is not Holder.MEMBER:
             raise ForbiddenError("This needs a member token, from POST /v1/users/{user}/tokens.")
-        g.viewer = Viewer.holding(held)
+        g.viewer = Viewer.holding(g.caller)
 
     return guard(check, 401, 403, 429, **{"x-permission": "a member token"})(view)
 
@@ -93,7 +93,7 @@ def viewer() -> Viewer:
 
 
 def boards() -> Catalog:
-    return catalog(viewer().community, g.caller.version if "caller" in g else None)
+    return catalog(viewer().community, state.version if (state := viewer().state) else None)
 
 
 def community_fields(community: str | None = None) -> Mapping[str, UserField]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Response
 
-from app.api.campaigns.access import boards, readable, viewer, visible_board
+from app.api.campaigns.access import readable, viewer, visible_board
 from app.api.campaigns.envelope import Envelope, ListMetaSchema, PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.results import (
     OwnRowSchema,
@@ -28,6 +28,7 @@ from app.results.periods import counted
 from app.rules.prizes import Reward
 from app.rules.ranks import percentile
 from app.standings.ranking import Ranking, Row
+from app.standings.read_model import from_memory
 from app.storage.clock import clock
 
 routes = Routes("Standings", __name__, url_prefix="/v1/leaderboards/<id>")
@@ -74,12 +75,12 @@ def get_standings(
         reply = paging.reply(shown, total, **_about(board, current, entrants), **about)
         return STANDINGS.around(reply).get_data(), {row.entrant for row in rows}
 
-    anyone = Viewer(board.community, viewer().sees_all)
+    reader = viewer()
+    anyone = Viewer(board.community, reader.sees_all, state=reader.state)
     if paging.page == 1 and not (users or group or board.has_divisions):
-        body, listed = shared_page(
-            board, boards().version, (anyone, paging, time_filter), lambda: render(anyone)
-        )
-        if not any(map(viewer().is_self, listed)):  # Members see their own row neither blurred nor masked.
+        body, listed = shared_page(board, reader.state, (anyone, paging, time_filter), lambda: render(anyone))
+        # Members see their own row neither blurred nor masked.
+        if not reader.member or reader.member.entrant not in listed:
             return Response(body, mimetype="application/json")
     return Response(render(viewer())[0], mimetype="application/json")
 
@@ -95,7 +96,7 @@ def get_standing(id: str, user: str, radius: int, time_filter: TimeFilter | None
     (member,) = viewer().look_up(board, [user])
     if current.ranking is None:
         raise NotFoundError("Nobody is ranked, because this leaderboard has not started.", "NOT_RANKED")
-    rows, total = current.ranking.around(member.entrant, radius)
+    rows, total = from_memory(current.ranking, board, viewer().state).around(member.entrant, radius)
     if not rows:
         may_know_why = viewer().sees_all or viewer().is_self(member.entrant)
         reason = why_not_in(current.ranking.table, member) if may_know_why else "They are not ranked."

@@ -77,9 +77,9 @@ def read_board(
 ) -> dict[str, object]:
     """A page of a board, and one player's own row"""
     Stamp(ts).check_time(clock.now())
-    key, version = caller()
+    key, state = caller()
     address = Address.of(board, scope or {})
-    found = find_game_board(catalog(key.community, version), owner_of(key), address)
+    found = find_game_board(catalog(key.community, state.version), owner_of(key), address)
     page, own = read_entries(found, offset, limit, player)
     return {
         "board": structs.asdict(GameBoard.of(found)) | structs.asdict(address) | {"entries": page.total},
@@ -89,10 +89,10 @@ def read_board(
 
 
 def _mistaken_kinds(entries: list[Entry]) -> Iterator[str]:
-    key, version = caller()
+    key, state = caller()
     for entry in entries:
         slug = entry.address.slug
-        board = entry.kind and catalog(key.community, version).by_slug(Kind.GAME, slug, owner_of(key))
+        board = entry.kind and catalog(key.community, state.version).by_slug(Kind.GAME, slug, owner_of(key))
         if board and (kind := GameBoard.of(board).kind) is not entry.kind:
             yield f"kind {entry.kind} was ignored: {slug} is declared as {kind}."
 

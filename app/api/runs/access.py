@@ -60,4 +60,4 @@ def _identify() -> None:
     g.caller = admit_caller(token)
     if g.caller.credential.holder is not Holder.MEMBER:
         raise ForbiddenError("This needs a member token, from POST /v1/users/{user}/tokens.")
-    g.player = token_member(g.caller.credential)
+    g.player = token_member(g.caller)

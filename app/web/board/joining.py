@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 from bson import ObjectId
 
@@ -10,6 +10,7 @@ from app.boards.entries import Entry, EntryRules, count_entries, load_entries
 from app.boards.teams import Team, load_teams
 from app.errors import LaurelError
 from app.queries.admission import check_may_enter, check_room, terms_id
+from app.queries.shared_pages import own_record, shared_part
 from app.rules.timeline import Terms
 from app.web.board.visits import Visit
 
@@ -68,7 +69,8 @@ def own_entry(visit: Visit, shown: Terms) -> Entry | None:
     board, member = visit.board, visit.viewer.member
     if member is None or not (shown.reads_entries or board.terms.reads_entries):
         return None
-    return load_entries(board.community, [(board.id, member.entrant)]).get((board.id, member.entrant))
+    key = board.id, member.entrant
+    return own_record(visit.state, ("entry", *key), lambda: load_entries(board.community, [key]).get(key))
 
 
 def joining_of(visit: Visit, entry: Entry | None, now: datetime) -> Joining | None:
@@ -77,7 +79,8 @@ def joining_of(visit: Visit, entry: Entry | None, now: datetime) -> Joining | No
     if not board.terms.reads_entries or board.timeline.has_ended(now):
         return None
     entry = entry if entry and entry.is_active else None
-    taken = count_entries(board.community, board=board.id) if rules.max_entrants and not entry else 0
+    count = partial(count_entries, board.community, board=board.id)
+    taken = shared_part(board, visit.state, "entries", count) if rules.max_entrants and not entry else 0
     places_left = max(0, rules.max_entrants - taken) if rules.max_entrants and not entry else None
     try:
         check_may_enter(board, visit.viewer.member, now)

@@ -20,7 +20,7 @@ class Names:
 
     @classmethod
     def of(cls, visit: Visit, terms: Terms) -> "Names":
-        fields = user_fields(visit.board.community, visit.version)
+        fields = user_fields(visit.board.community, visit.state.version)
         return cls(terms, {key: field.name for key, field in fields.items()})
 
     @property

@@ -8,6 +8,7 @@ from app.queries.masking import ShownRow, is_blurred
 from app.queries.next_prize import NextPrize, next_prize
 from app.rules.audience import Eligibility
 from app.rules.divisions import Division, Movement
+from app.rules.payouts import PayoutState
 from app.rules.qualifying import Shortfall, shortfalls
 from app.rules.scoring import Score
 from app.standings.ranking import Ranking, Row
@@ -21,6 +22,7 @@ from app.web.board.visits import Visit
 class Own:
     entrant: Entrant
     row: ShownRow | None
+    payout: PayoutState | None
     score: Score | None
     """While the period is open, a member without a row may have one too."""
     page: int | None
@@ -50,12 +52,11 @@ def own_standing(
     return Own(
         entrant=entrant,
         row=own.shown if own else None,
+        payout=own.payout if own else None,
         score=score,
         page=row.position // ROWS_PER_PAGE + 1 if row and is_listed else None,
         lacks=shortfalls(table.terms.scoring, score or Score(has_value=False)) if may_yet_win else [],
-        next_prize=next_prize(visit.viewer, visit.board, visit.version, within, row)
-        if row and may_yet_win
-        else None,
+        next_prize=next_prize(visit.viewer, visit.board, within, row) if row and may_yet_win else None,
         prospects=_prospects(visit, whole, row) if row and table.terms.is_league else None,
     )
 

@@ -2,6 +2,7 @@
 
 import threading
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from app.boards.board import Board
 from app.boards.teams import Team, load_teams
 from app.queries.masking import ShownRow, show
 from app.queries.periods import period_ranking
+from app.queries.shared_pages import own_record, shared_part
 from app.results.payouts import Payout, vouchers_of
 from app.results.periods import Period
 from app.results.vouchers import Code
@@ -57,8 +59,21 @@ class Neighbours(NamedTuple):
 
 def recent_podiums(visit: Visit) -> list[Podium]:
     board = visit.board
-    archived = {"community": board.community, "board": board.id, "end__lte": board.archived_until}
-    periods = Period.some(0, RECENT_PERIODS, "-start", **archived)
+
+    def for_anyone() -> tuple[list[Period], list[Podium]]:
+        archived = {"community": board.community, "board": board.id, "end__lte": board.archived_until}
+        periods = Period.some(0, RECENT_PERIODS, "-start", **archived)
+        return periods, _podiums(visit.as_anyone(), periods)
+
+    periods, podiums = shared_part(board, visit.state, "podiums", for_anyone)
+    is_on_one = any(
+        visit.viewer.is_self(row.entrant) for period in periods for row in _top_of(board, period)[1]
+    )
+    return _podiums(visit, periods) if is_on_one else podiums
+
+
+def _podiums(visit: Visit, periods: list[Period]) -> list[Podium]:
+    board = visit.board
     if not periods:
         return []
     tops = [_top_of(board, period) for period in periods]
@@ -74,6 +89,15 @@ def recent_podiums(visit: Visit) -> list[Podium]:
 
 def own_wins(visit: Visit) -> list[Win]:
     """The visitor's vouchers and unpaid prizes, and the latest of the others; newest first."""
+    member = visit.viewer.member
+    return (
+        own_record(visit.state, ("wins", visit.board.id, member.entrant), partial(_wins, visit))
+        if member
+        else []
+    )
+
+
+def _wins(visit: Visit) -> list[Win]:
     payouts = {payout.period: payout for payout in visit.viewer.prizes(visit.board)}
     periods = Period.each("-start", id__in=list(payouts)) if payouts else ()
     codes = vouchers_of(list(payouts.values()), with_codes=True)

@@ -5,6 +5,7 @@ from functools import partial
 from flask import Blueprint, Response, request
 from marshmallow import fields
 from werkzeug.exceptions import UnsupportedMediaType
+from werkzeug.http import generate_etag
 
 from app.actions.entries.changes import Application, enter, withdraw
 from app.actions.payouts.claims import claim_payout
@@ -16,17 +17,18 @@ from app.http.fields import Identifier, Text
 from app.http.parsing import load_field
 from app.journal.audit import Actor
 from app.queries.admission import terms_id
-from app.queries.shared_pages import shared_page
+from app.queries.shared_pages import next_change
 from app.results.payouts import find_payout, unknown_payout
 from app.rules.instants import iso
 from app.storage.clock import clock
 from app.web.base.headers import protect
-from app.web.board.choices import Choices
+from app.web.board.choices import Choices, View
 from app.web.board.page import draw_page, draw_prizes_page
 from app.web.board.rendering import respond
 from app.web.board.visits import Visit, admit_visitor, not_shown, sign_in
 
 PREFIX = "/c"
+ETAG_LENGTH = len(generate_etag(b""))
 
 routes = Blueprint("board", __name__, url_prefix=f"{PREFIX}/<community>/<slug>")
 
@@ -38,13 +40,16 @@ def page(community: str, slug: str) -> Response:
     visit = admit_visitor(community, slug)
     choices = Choices.asked()
     draw = partial(draw_page if visit.sees_board else draw_prizes_page, visit, choices)
-    response = respond(
-        draw() if visit.viewer.member else shared_page(visit.board, visit.version, choices, draw)
-    )
-    response.add_etag()
+    # An ETag names the state at which the page was drawn, and then its content.
+    stamp, held = _stamp(visit, choices), request.if_none_match.as_set(include_weak=True)
+    etag = next((each for each in held if stamp and each.startswith(stamp)), None)
+    html = "" if etag else draw()
+    etag = etag or stamp + generate_etag(html.encode())
+    is_unchanged = any(each[-ETAG_LENGTH:] == etag[-ETAG_LENGTH:] for each in held)
+    response = respond("", 304) if is_unchanged else respond(html)
+    response.set_etag(etag)
     # The countdown goes by this, since a device's own clock may be wrong.
     response.headers["Laurel-Time"] = iso(clock.now())
-    response.make_conditional(request)
     return response
 
 
@@ -85,6 +90,15 @@ def leave(community: str, slug: str) -> Response:
         raise not_shown()
     withdraw(actor, visit.board.id, member, is_own=True)
     return protect(Response(status=204))
+
+
+def _stamp(visit: Visit, choices: Choices) -> str:
+    """It changes with all that the page shows. Empty for the views that may show teams a while late."""
+    if choices.view in (View.TEAMS, View.WHY):
+        return ""
+    board, member = visit.board, visit.viewer.member
+    seen = visit.state, board.id, next_change(board), member and member.entrant, choices
+    return generate_etag(repr(seen).encode())
 
 
 def _acting_member(community: str, slug: str) -> tuple[Visit, Actor, Member]:

@@ -1,13 +1,16 @@
 """One page of the table of standings."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from bson import ObjectId
 
+from app.boards.display import WALLET_COLUMNS
 from app.queries.masking import BlurredRow, ShownRow, show
+from app.queries.shared_pages import shared_part
 from app.results.archive import ArchivedRanking
 from app.results.payouts import Payout
 from app.rules.measures import Aggregate
@@ -15,8 +18,8 @@ from app.rules.numbers import Amount
 from app.rules.payouts import PayoutState
 from app.rules.score_format import ScoreFormat
 from app.standings.ranking import Ranking, Row
-from app.storage.transactions import snapshot
 from app.web.base.wording import decimals
+from app.web.board.languages import language
 from app.web.board.locales import figure, scored
 from app.web.board.names import Names
 from app.web.board.visits import Visit
@@ -52,10 +55,10 @@ class Column(NamedTuple):
 @dataclass(frozen=True)
 class StandingsPage:
     rows: list[ShownRow | BlurredRow]
-    total: int
-    has_more: bool
     columns: list[Column]
     prize_states: dict[ObjectId, PayoutState]
+    total: int = field(default=0, compare=False)
+    has_more: bool = field(default=False, compare=False)
 
     @property
     def clear_rows(self) -> list[ShownRow]:
@@ -65,28 +68,40 @@ class StandingsPage:
 class OwnRow(NamedTuple):
     ranked: Row
     shown: ShownRow
+    payout: PayoutState | None
 
 
 def read_standings(
     visit: Visit, ranking: Ranking, own_ranking: Ranking, names: Names, page: int
 ) -> tuple[StandingsPage, OwnRow | None]:
-    """The visitor's row comes from their own group, in the same snapshot. On the page, it adds no query."""
+    """The visitor's row comes from their own group. The rest is shared with all who are not on the page."""
     member, offset = visit.viewer.member, (page - 1) * ROWS_PER_PAGE
-    with snapshot():
-        listed, total = ranking.page(offset, ROWS_PER_PAGE)
-        mine = [row for row in listed if visit.viewer.is_self(row.entrant)]
-        if member and not mine:
-            mine = own_ranking.among([member.entrant]).rows
-    shown = show(visit.viewer, visit.board, ranking, [*listed, *mine])
-    rows, clear = shown[: len(listed)], [row for row in shown if isinstance(row, ShownRow)]
-    standings = StandingsPage(
-        rows=without_long_blur(rows),
-        total=total,
-        has_more=offset + len(listed) < total and not any(isinstance(row, BlurredRow) for row in rows),
-        columns=[_lined_up(column, rows) for column in _columns(visit, names)],
-        prize_states=prize_states(ranking, clear),
-    )
-    return standings, OwnRow(mine[0], clear[-1]) if mine else None
+    listed, total = ranking.page(offset, ROWS_PER_PAGE)
+    mine = [row for row in listed if visit.viewer.is_self(row.entrant)]
+
+    def read(reader: Visit) -> StandingsPage:
+        rows = show(reader.viewer, visit.board, ranking, listed)
+        return StandingsPage(
+            rows=without_long_blur(rows),
+            columns=[_lined_up(column, rows) for column in _columns(visit, names)],
+            prize_states=prize_states(ranking, [row for row in rows if isinstance(row, ShownRow)]),
+        )
+
+    if mine:
+        standings = read(visit)
+    else:
+        display = visit.campaign.display
+        has_scored_columns = display.field_columns or set(display.visible_columns) & set(WALLET_COLUMNS)
+        shows = listed, has_scored_columns and visit.state.lanes
+        key = "standings", ranking.table.id, page, listed[0].division if listed else None, language().tag
+        standings = shared_part(visit.board, visit.state, key, partial(read, visit.as_anyone()), shows)
+        mine = own_ranking.among([member.entrant]).rows if member else []
+    has_more = offset + len(listed) < total and len(standings.clear_rows) == len(standings.rows)
+    standings = replace(standings, total=total, has_more=has_more)
+    own = [row for row in show(visit.viewer, visit.board, ranking, mine) if isinstance(row, ShownRow)]
+    return standings, OwnRow(
+        mine[0], own[0], prize_states(ranking, own).get(own[0].person.id)
+    ) if own else None
 
 
 def without_long_blur(rows: list[R]) -> list[R]:

@@ -1,14 +1,14 @@
 """Who is looking at which board. Only a bearer header names a member: there is no cookie to forge."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flask import g
 
 from app.boards.board import Board, Kind
 from app.boards.campaign import Campaign
 from app.boards.catalog import catalog
-from app.communities.community import current_version
 from app.communities.credentials import Holder
+from app.communities.state import State, current_state
 from app.errors import ForbiddenError, NotFoundError, UnauthenticatedError
 from app.http.callers import admit_caller, admit_guest, bearer_token
 from app.journal.audit import Actor
@@ -25,31 +25,34 @@ class Visit:
     viewer: Viewer
     board: Board
     campaign: Campaign
-    version: int
-    """The community's."""
+    state: State
     actor: Actor | None
     """None for a guest."""
     sees_board: bool
     """False for a winner who is let in only for their prizes."""
 
+    def as_anyone(self) -> "Visit":
+        """What is drawn for this visit can be shown to all who may see the board."""
+        return replace(self, viewer=Viewer(self.viewer.community, state=self.state), actor=None)
+
 
 def admit_visitor(community: str, slug: str) -> Visit:
     """A board that the visitor may not see, and has no prize on, answers as an unknown one does."""
     identifier = object_id(community)
-    version = prompt_in_outage(current_version)(identifier) if identifier else None
-    board = catalog(identifier, version).by_slug(Kind.CAMPAIGN, slug) if identifier and version else None
+    state = prompt_in_outage(current_state)(identifier) if identifier else None
+    board = catalog(state.community, state.version).by_slug(Kind.CAMPAIGN, slug) if state else None
     # An embed first loads without its token, so even a refusal has to load in the board's frames.
     g.display = board.campaign.display if board and board.campaign else None
     viewer: Viewer | None
     if token := bearer_token():
-        viewer, actor = _member(token)
+        viewer, actor = _member(token, state)
     else:
         admit_guest()
-        viewer, actor = Viewer.guest(identifier) if identifier else None, None
-    if viewer and version and board and board.campaign:
+        viewer, actor = Viewer.guest(state.community, state) if state else None, None
+    if viewer and state and board and board.campaign:
         sees_board = viewer.may_see(board)
         if sees_board or viewer.prizes(board):
-            return Visit(viewer, board, board.campaign, version, actor, sees_board)
+            return Visit(viewer, board, board.campaign, state, actor, sees_board)
     raise not_shown() if token else sign_in()
 
 
@@ -63,8 +66,9 @@ def sign_in() -> UnauthenticatedError:
     )
 
 
-def _member(token: str) -> tuple[Viewer, Actor]:
-    credential = admit_caller(token).credential
+def _member(token: str, state: State | None) -> tuple[Viewer, Actor]:
+    caller = admit_caller(token, state)
+    credential = caller.credential
     if credential.holder is not Holder.MEMBER:
         raise ForbiddenError("This page takes a member token. Never put an API key in a browser.")
-    return Viewer.holding(credential), credential.actor
+    return Viewer.holding(caller), credential.actor

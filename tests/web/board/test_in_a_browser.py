@@ -312,7 +312,7 @@ def test_an_embed_that_opens_in_an_outage_comes_back_unaided_and_only_on_its_own
 
         def open_in_an_outage(host):
             with monkeypatch.context() as patch:
-                patch.setattr("app.web.board.visits.current_version", away)
+                patch.setattr("app.web.board.visits.current_state", away)
                 page.goto(host)
                 expect(frame.get_by_role("heading", name="We will be right back")).to_be_visible()
 

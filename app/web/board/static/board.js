@@ -77,6 +77,7 @@ async function load({ isRefresh = false } = {}) {
   showConnection(isAway && !showsOutage);
   if (response?.headers.has("Laurel-Time")) clockAhead = Date.parse(response.headers.get("Laurel-Time")) - Date.now();
   tick();
+  if (response?.status === 304) shown.etag = response.headers.get("ETag");
   const fresh = page?.querySelector("main");
   if (isAway || !fresh) return;
   // A page that was opened with a header, which this script cannot repeat, stays as it came.

@@ -1,0 +1,63 @@
+"""How far a community has got. Each request reads this once, and may then use what its process has cached."""
+
+import threading
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bson import ObjectId
+from cachetools import LRUCache
+
+from app.communities.community import Community
+from app.communities.members import Member, load_members
+from app.storage.coalescing import shared_read
+from app.storage.connection import Raw
+from app.storage.lanes import Lane
+
+MEMBERS_KEPT = 50_000
+
+
+class State(NamedTuple):
+    community: ObjectId
+    version: int
+    """Moves with its boards, fields and credentials."""
+    edits: int
+    """Moves with its members, entries and payouts."""
+    lanes: tuple[int, ...]
+    """One of them moves with each edit and each score."""
+
+
+@shared_read
+def current_state(community: ObjectId) -> State | None:
+    """None for an unknown community. It includes every write that has been acknowledged."""
+    versioned = [{"$match": {"_id": community}}, {"$project": {"version": True}}]
+    stages: list[Raw] = [
+        {"$match": {"community": community}},
+        {"$unionWith": {"coll": Community.collection().name, "pipeline": versioned}},
+    ]
+    found = {each.get("number"): each for each in Lane.collection().aggregate(stages)}
+    if (stored := found.pop(None, None)) is None:
+        return None
+    lanes = [found[number] for number in range(len(found))]
+    edits = sum(lane.get("edits", 0) for lane in lanes)
+    return State(community, stored["version"], edits, tuple(lane["sequence"] for lane in lanes))
+
+
+_members: LRUCache[str, tuple[int, Member]] = LRUCache(MEMBERS_KEPT)
+_lock = threading.Lock()
+
+
+def cached_members(state: State, entrants: Iterable[str]) -> dict[str, Member]:
+    """As of that state, or later."""
+    with _lock:
+        kept = {entrant: _members.get(entrant) for entrant in entrants}
+    found = {
+        id: each[1]
+        for id, each in kept.items()
+        if each and each[0] == state.edits and each[1].community == state.community
+    }
+    if len(found) < len(kept):
+        fresh = load_members(state.community, kept.keys() - found.keys())
+        with _lock:
+            _members.update((entrant, (state.edits, member)) for entrant, member in fresh.items())
+        found |= fresh
+    return found

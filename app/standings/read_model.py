@@ -1,0 +1,198 @@
+"""The rows that people keep looking at, held in memory and kept current as scores arrive.
+
+Each lane's tally lists its latest steps: the keys that came and went. A step among a window's rows drops that
+window, and a step above them in the same bucket shifts it. Any other step shows in the sizes of the buckets.
+"""
+
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cachetools import Cache, LRUCache
+from msgspec import structs
+
+from app.boards.board import Board
+from app.communities.state import State
+from app.rules.order import sort_key, tie_bounds
+from app.standings.buckets import bucket_of
+from app.standings.positions import Positions
+from app.standings.ranking import LiveRanking, Page, Ranking, Row, Wanted
+from app.standings.tables import Table
+from app.storage.coalescing import LARGEST_SHARED, Coalescer
+from app.storage.transactions import is_in_session, snapshot
+
+TABLES_KEPT, ROWS_KEPT = 200, 200_000
+_AFTER_ANY_KEY = "~"
+
+
+class CachedRanking(LiveRanking):
+    """It answers as the database would at one state of the community, or later."""
+
+    def __init__(self, table: Table, board: Board, state: State) -> None:
+        super().__init__(table)
+        self._key, self._lanes = (table.id, board.version), state.lanes
+
+    def among(self, entrants: Sequence[str]) -> Page:
+        return self.around(entrants[0], 0) if len(entrants) == 1 else super().among(entrants)
+
+    def window(self, wanted: Wanted) -> Page:
+        if is_in_session.get() or (isinstance(wanted, range) and len(wanted) > LARGEST_SHARED):
+            return super().window(wanted)
+        with _lock:
+            model = _models.get(self._key) or _models.setdefault(self._key, _Model(self.table))
+        if page := model.page(self._lanes, wanted):
+            return page
+        page = _trips(model, (self._lanes, wanted))
+        with _lock:
+            # Past the LRU, which would count each look as a use.
+            while sum(Cache.__getitem__(_models, key).rows for key in _models) > ROWS_KEPT:
+                _models.popitem()
+        return page
+
+
+def from_memory(ranking: Ranking, board: Board, state: State | None) -> Ranking:
+    """A table with divisions is read a group at a time, and an archive needs no keeping current."""
+    return CachedRanking(ranking.table, board, state) if state and type(ranking) is LiveRanking else ranking
+
+
+@dataclass(slots=True, eq=False)
+class _Window:
+    rows: list[Row]
+    low: str
+    high: str
+    """Only a step between these two changes the rows."""
+    buckets: range
+    bucket: int
+    offset: int
+    """Its first row lies this many rows into that bucket."""
+
+
+Lanes = tuple[int, ...]
+
+
+class _Model:
+    """One table's windows. Only the thread that leads a trip changes it."""
+
+    def __init__(self, table: Table) -> None:
+        self._ranking, self._terms, self._lock = LiveRanking(table), table.terms, threading.Lock()
+        self._lanes: Lanes = ()
+        self._seen: dict[object, int] = {}
+        self._windows: dict[Wanted, _Window] = {}
+        self._by_bucket: defaultdict[int, set[Wanted]] = defaultdict(set)
+        self._last_winning: str | None = None
+        """The key of the last row that takes a place with a prize."""
+        self._positions: Positions
+        self.rows = 0
+
+    def page(self, lanes: Lanes, wanted: Wanted) -> Page | None:
+        with self._lock:
+            is_current = self._lanes and all(
+                ours >= theirs for ours, theirs in zip(self._lanes, lanes, strict=True)
+            )
+            return self._page(wanted) if is_current else None
+
+    def serve(self, requests: Sequence[tuple[Lanes, Wanted]]) -> list[Page]:
+        with snapshot():
+            positions = self._ranking.positions()
+            with self._lock:
+                self._follow(positions)
+                self._lanes = tuple(map(max, zip(*(lanes for lanes, _ in requests), strict=True)))
+            if self._last_winning is None:
+                self._last_winning = self._find_last_winning(positions)
+            with self._lock:
+                pages = {wanted: self._page(wanted) for _, wanted in requests}
+            missing = [wanted for wanted, page in pages.items() if page is None]
+            read = (
+                dict(zip(missing, self._ranking.windows(missing, positions), strict=True)) if missing else {}
+            )
+        with self._lock:
+            for wanted, page in read.items():
+                self._keep(wanted, page)
+        return [pages[wanted] or read[wanted] for _, wanted in requests]
+
+    def _page(self, wanted: Wanted) -> Page | None:
+        if (window := self._windows.get(wanted)) is None:
+            return None
+        shift = self._positions.start_of(window.bucket) + window.offset - window.rows[0].position
+        if shift:
+            window.rows = [
+                structs.replace(row, position=row.position + shift, rank=row.rank + shift)
+                for row in window.rows
+            ]
+        return (
+            Page(window.rows, self._positions.total)
+            if not window.low or self._is_past_the_prizes(window.low)
+            else None
+        )
+
+    def _keep(self, wanted: Wanted, page: Page) -> None:
+        rows, rule, cuts = page.rows, self._terms.rule, self._positions.cut_keys
+        if wanted in self._windows:
+            self._drop(wanted)
+        if not rows:
+            return
+        first, last = (sort_key(rule, row.entrant, row.score) or "" for row in (rows[0], rows[-1]))
+        low, high = (tie_bounds(rule, rows[0].score)[0] if rule.joint_ranks else first), last
+        if not self._is_past_the_prizes(low):
+            # What a row wins depends on all who are ahead of it, or tied with it.
+            low, high = "", tie_bounds(rule, rows[-1].score)[1] if rule.joint_ranks else last
+        if isinstance(wanted, range) or rows[0].position == 0:
+            low = ""
+        if rows[-1].position == page.total - 1:
+            high = _AFTER_ANY_KEY
+        bucket = bucket_of(cuts, first)
+        buckets = range(bucket_of(cuts, low), bucket_of(cuts, high) + 1)
+        self._windows[wanted] = _Window(
+            rows, low, high, buckets, bucket, rows[0].position - self._positions.start_of(bucket)
+        )
+        self.rows += len(rows) + len(buckets) // 10
+        for each in buckets:
+            self._by_bucket[each].add(wanted)
+
+    def _drop(self, wanted: Wanted) -> None:
+        window = self._windows.pop(wanted)
+        self.rows -= len(window.rows) + len(window.buckets) // 10
+        for each in window.buckets:
+            self._by_bucket[each].discard(wanted)
+
+    def _follow(self, positions: Positions) -> None:
+        steps = self._steps_to(positions)
+        self._positions = positions
+        if steps is None:
+            self._last_winning = None
+            for wanted in list(self._windows):
+                self._drop(wanted)
+        for key, step in steps or ():
+            if key <= (self._last_winning or ""):
+                self._last_winning = None
+            bucket = bucket_of(positions.cut_keys, key)
+            for wanted in list(self._by_bucket.get(bucket, ())):
+                if (window := self._windows[wanted]).low <= key <= window.high:
+                    self._drop(wanted)
+                elif key < window.low and bucket == window.bucket:
+                    window.offset += step
+
+    def _steps_to(self, positions: Positions) -> list[tuple[str, int]] | None:
+        """None if the table has been cut anew, or more has happened than its tallies list."""
+        tallies = {each["_id"]: each for each in positions.tallies if each["cuts"] == positions.cuts}
+        seen, self._seen = self._seen, {name: each.get("changes", 0) for name, each in tallies.items()}
+        steps: list[tuple[str, int]] = []
+        for name, tally in tallies.items():
+            latest, unseen = tally.get("latest", []), self._seen[name] - seen.get(name, 0)
+            if not 0 <= unseen <= len(latest):
+                return None
+            steps += latest[len(latest) - unseen :]
+        return steps if seen.keys() <= tallies.keys() else None
+
+    def _is_past_the_prizes(self, key: str) -> bool:
+        return self._last_winning is not None and key > self._last_winning
+
+    def _find_last_winning(self, positions: Positions) -> str:
+        places = self._terms.prizes.last_place
+        return (positions.key_of_eligible(places - 1) or _AFTER_ANY_KEY) if places else ""
+
+
+_models: LRUCache[object, _Model] = LRUCache(TABLES_KEPT)
+_lock = threading.Lock()
+_trips: Coalescer[_Model, tuple[Lanes, Wanted], Page] = Coalescer(_Model.serve)
