@@ -1,8 +1,12 @@
 """A member, what they were in the past, and how they are stored."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from bson import ObjectId
@@ -31,6 +35,8 @@ M = TypeVar("M", bound="Membership")
 NUMBERS_ABOVE = 10**12
 LONGEST_USERNAME = 100
 ERASED_NAME = "Deleted member"
+
+_provisional = ContextVar[Iterator[int] | None]("provisional_numbers", default=None)
 
 
 class Status(StrEnum):
@@ -177,13 +183,42 @@ def spaced_handle(username: str) -> str:
 
 def member_id(community: ObjectId, number: int) -> ObjectId:
     """Both ids sort alike, so "then by member id" has one meaning."""
-    return ObjectId(derived_id(community).binary[:7] + (number - NUMBERS_ABOVE).to_bytes(5))
+    return ObjectId(_id_prefix(community) + (number - NUMBERS_ABOVE).to_bytes(5))
+
+
+@lru_cache(maxsize=4096)
+def _id_prefix(community: ObjectId) -> bytes:
+    return derived_id(community).binary[:7]
+
+
+@contextmanager
+def provisional_numbers() -> Iterator[None]:
+    """Members who are made in this block will never be stored, so they use up no numbers."""
+    outer = _provisional.set(itertools.count(NUMBERS_ABOVE + 2**39))
+    try:
+        yield
+    finally:
+        _provisional.reset(outer)
 
 
 def new_members(community: ObjectId, count: int, now: datetime) -> list[Member]:
     """Numbered, but not yet named or stored."""
     if not count:
         return []
+    numbers = (
+        itertools.islice(provisional, count)
+        if (provisional := _provisional.get())
+        else _issue_numbers(community, count)
+    )
+    return [
+        Member(
+            id=member_id(community, number), community=community, number=number, username="", created_at=now
+        )
+        for number in numbers
+    ]
+
+
+def _issue_numbers(community: ObjectId, count: int) -> range:
     # Outside the transaction, where every creator would conflict. An abort only leaves a gap.
     with detached():
         counter = MemberCounter.collection().find_one_and_update(
@@ -193,13 +228,8 @@ def new_members(community: ObjectId, count: int, now: datetime) -> list[Member]:
             return_document=ReturnDocument.AFTER,
         )
     assert counter is not None
-    first = NUMBERS_ABOVE + counter["issued"] - count + 1
-    return [
-        Member(
-            id=member_id(community, number), community=community, number=number, username="", created_at=now
-        )
-        for number in range(first, first + count)
-    ]
+    last = NUMBERS_ABOVE + counter["issued"]
+    return range(last - count + 1, last + 1)
 
 
 def insert_members(members: Sequence[Member]) -> None:
@@ -215,6 +245,13 @@ def replace_members(members: Sequence[Member]) -> None:
 def load_members(community: ObjectId, entrants: Iterable[str]) -> dict[str, Member]:
     """By entrant id, deleted members included."""
     return _by_entrant(community, set(entrants))
+
+
+def every_member(community: ObjectId) -> Iterator[Member]:
+    """Oldest first, without those who have been erased."""
+    query = {"community": community, "status": {"$ne": Status.DELETED}}
+    with MemberDocument.collection().find(query, sort=[("number", 1)], batch_size=5_000) as cursor:
+        yield from (unpack(stored, Member) for stored in cursor)
 
 
 def load_memberships(community: ObjectId, entrants: Iterable[str]) -> dict[str, Membership]:

@@ -1,21 +1,20 @@
-"""CSV files of standings and payouts, each written whole to a temporary file before any is sent."""
+"""Standings, teams, payouts and members as files for a spreadsheet."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, nullcontext
-from itertools import chain
-from tempfile import TemporaryFile
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import IO
 
 from bson import ObjectId
 
 from app.boards.teams import load_teams
-from app.communities.members import Member, load_members
+from app.communities.groups import Groups
+from app.communities.members import Member, every_member, load_members
+from app.ledger.wallets import balances
 from app.queries.divisions import named_division
+from app.queries.spreadsheets import Cells, FileFormat, write_table
 from app.results.payouts import Payout
 from app.results.periods import Period
+from app.rules.instants import iso
 from app.rules.prizes import Reward
 from app.rules.teams import TeamRow
 from app.standings.entrants import load_entrants
@@ -25,18 +24,10 @@ from app.storage.batches import batches
 from app.storage.transactions import snapshot
 
 STRIDE = 5_000
-# Excel reads a file without a byte order mark in the local code page.
-ENCODING = "utf-8-sig"
-_FORMULA_SIGN = r"[=+\-@\uff1d\uff0b\uff0d\uff20]"
-_FORMULA_AT_START = re.compile(rf"[\t\r\n]|\s*{_FORMULA_SIGN}")
-# Read with semicolons or tabs, a cell's quotes protect nothing, and a new cell begins after each of these.
-_FORMULA_WITHIN = re.compile(rf'(?<=[;\t\r\n])(?=(?:"|[^\S\t\r\n])*{_FORMULA_SIGN})')
 _MEMBER_HEADER = ("userId", "id", "username", "displayName", "externalId")
 
-Cells = Sequence[object]
 
-
-def standings_csv(ranking: Ranking) -> IO[bytes]:
+def standings_file(file_format: FileFormat, ranking: Ranking) -> IO[bytes]:
     """For a board whose entrants are members, or one of opaque ids."""
     table = ranking.table
     has_members, scoring = ranking.table.terms.audience is not None, ranking.table.terms.scoring
@@ -75,16 +66,16 @@ def standings_csv(ranking: Ranking) -> IO[bytes]:
 
     # An archive never changes, so it may take longer than a snapshot lasts.
     with snapshot() if isinstance(ranking, LiveRanking) else nullcontext():
-        return _csv(header, pages())
+        return write_table(file_format, header, pages())
 
 
-def teams_csv(community: ObjectId, rows: Sequence[TeamRow]) -> IO[bytes]:
+def teams_file(file_format: FileFormat, community: ObjectId, rows: Sequence[TeamRow]) -> IO[bytes]:
     teams = load_teams(community, (row.team for row in rows))
     cells: list[Cells] = [
         (row.rank, row.team, teams[row.team].name, row.score, row.members, row.award and str(row.award))
         for row in rows
     ]
-    return _csv(("rank", "teamId", "team", "score", "memberCount", "prize"), [cells])
+    return write_table(file_format, ("rank", "teamId", "team", "score", "memberCount", "prize"), [cells])
 
 
 def _places(table: Table, rows: Sequence[Row]) -> dict[str, Cells]:
@@ -99,7 +90,7 @@ def _places(table: Table, rows: Sequence[Row]) -> dict[str, Cells]:
     }
 
 
-def payouts_csv(period: Period) -> IO[bytes]:
+def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
     where = {"community": period.community, "period": period.id}
     asked: list[str] = sorted(Payout.collection().distinct("account.award.claim_fields.name", where))
     header = (
@@ -133,7 +124,42 @@ def payouts_csv(period: Period) -> IO[bytes]:
             yield [cells(payout, members[payout.entrant]) for payout in payouts]
 
     with snapshot():  # A correction moves payouts to other positions.
-        return _csv((*header, *(f"claim: {name}" for name in asked)), pages())
+        return write_table(file_format, (*header, *(f"claim: {name}" for name in asked)), pages())
+
+
+def members_file(file_format: FileFormat, community: ObjectId) -> IO[bytes]:
+    """Its columns are those of a file of members that is imported."""
+    header = (
+        *_MEMBER_HEADER,
+        "email",
+        "status",
+        "roles",
+        "tags",
+        "tier",
+        "level",
+        "badges",
+        "coins",
+        "xp",
+        "createdAt",
+    )
+    groups = Groups(community)
+
+    def cells(member: Member, wallet: Reward) -> Cells:
+        return (
+            *(member.id, member.number, member.username, member.display_name, member.external_id),
+            *(member.email, member.status),
+            *(", ".join(group.name for group in groups.expand(ids)) for ids in (member.roles, member.tags)),
+            *(member.tier, member.level, ", ".join(member.badges)),
+            *_reward_cells(wallet),
+            iso(member.created_at),
+        )
+
+    def pages() -> Iterator[list[Cells]]:
+        for members in batches(every_member(community), STRIDE):
+            wallets = balances(community, (member.entrant for member in members))
+            yield [cells(member, wallets[member.entrant]) for member in members]
+
+    return write_table(file_format, header, pages())
 
 
 def _member_cells(member: Member) -> Cells:
@@ -142,20 +168,3 @@ def _member_cells(member: Member) -> Cells:
 
 def _reward_cells(reward: Reward) -> Cells:
     return reward.coins, reward.xp
-
-
-def _csv(header: Cells, pages: Iterable[list[Cells]]) -> IO[bytes]:
-    with ExitStack() as on_failure:
-        file = on_failure.enter_context(TemporaryFile())
-        text = io.TextIOWrapper(file, ENCODING, newline="")
-        csv.writer(text).writerows(map(_inert, row) for row in chain([header], chain.from_iterable(pages)))
-        text.detach()
-        on_failure.pop_all()
-    return file
-
-
-def _inert(cell: object) -> object:
-    """Text that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
-    if not isinstance(cell, str):
-        return cell
-    return ("'" if _FORMULA_AT_START.match(cell) else "") + _FORMULA_WITHIN.sub("'", cell)

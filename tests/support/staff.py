@@ -58,7 +58,7 @@ class Page:
             visitor,
             reply.status_code,
             reply.headers,
-            reply.text,
+            reply.data.decode(errors="replace"),
         )
         self.path, self._address = reply.request.path, reply.request.full_path.removesuffix("?")
 

@@ -1,10 +1,12 @@
 """Two ways to reach the API. In process, every reply is also checked against its OpenAPI description."""
 
+import io
 import json
 import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
+from zipfile import ZipFile
 
 import requests
 from jsonschema import Draft202012Validator
@@ -17,7 +19,15 @@ from app.rules.exact_json import to_json
 class Answer:
     status: int
     headers: object
-    text: str
+    content: bytes
+
+    @property
+    def text(self):
+        """Of a workbook, that of its parts."""
+        if self.content.startswith(b"PK"):
+            with ZipFile(io.BytesIO(self.content)) as parts:
+                return b"".join(map(parts.read, parts.namelist())).decode()
+        return self.content.decode()
 
     @property
     def json(self):
@@ -56,7 +66,7 @@ class OverNetwork:
             reply = session.request(
                 method, self.address + path, data=_encoded(body), headers=headers, timeout=60
             )
-        return Answer(reply.status_code, reply.headers, reply.content.decode())
+        return Answer(reply.status_code, reply.headers, reply.content)
 
 
 class InProcess:
@@ -72,7 +82,7 @@ class InProcess:
     def send(self, method, path, body=None, headers=None):
         headers = {"Content-Type": "application/json", **(headers or {})}
         with self.app.test_client().open(path, method=method, data=_encoded(body), headers=headers) as reply:
-            answer = Answer(reply.status_code, reply.headers, reply.text)
+            answer = Answer(reply.status_code, reply.headers, reply.data)
         if reply.is_json and (validator := self._validator(self._rule(reply.request), method, answer.status)):
             validator.validate(json.loads(answer.text))
         return answer

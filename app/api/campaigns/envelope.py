@@ -12,13 +12,16 @@ from marshmallow import fields, post_load
 from app.api.campaigns.wording import worded
 from app.errors import Message
 from app.http import warnings
+from app.http.downloads import MEDIA_TYPES
 from app.http.failures import Failure
 from app.http.fields import QueryWhole, Schema
 from app.http.parsing import MalformedError
 from app.http.warnings import View as View
 from app.http.warnings import WarningsSchema
 from app.http.warnings import warn as warn
+from app.queries.spreadsheets import FileFormat
 
+BINARY = {"type": "string", "format": "binary"}
 CREATE_ENDPOINT = "Leaderboards.create_leaderboard"
 # The create contract gives a code to these failures, and to no other.
 CREATE_CODES = ("VALIDATION_FAILED", "AUTH_")
@@ -144,11 +147,26 @@ class Routes(warnings.Routes):
 
         return decorate
 
-    def replies_with_csv(self, view: View) -> View:
-        described: View = self.alt_response(
-            200, schema={"type": "string"}, content_type="text/csv", success=True
-        )(view)
-        return described
+    def exports(self, rule: str) -> Callable[[View], View]:
+        """A route for each format, as `rule.csv` and `rule.xlsx`. The view is told which as `file_format`."""
+
+        def register(view: View, file_format: FileFormat) -> None:
+            @wraps(view)
+            def export(**keywords: Any) -> Any:
+                return view(file_format=file_format, **keywords)
+
+            content = {MEDIA_TYPES[file_format]: {"schema": {"type": "string"}}}
+            if file_format is FileFormat.XLSX:  # Generators of clients know only the general type.
+                content = {each: {"schema": BINARY} for each in (*content, "application/octet-stream")}
+            describe = self.doc(responses={200: {"description": "OK", "content": content}})
+            self.get(f"{rule}.{file_format}", endpoint=f"{view.__name__}_{file_format}")(describe(export))
+
+        def decorate(view: View) -> View:
+            for file_format in FileFormat:
+                register(view, file_format)
+            return view
+
+        return decorate
 
 
 def render_failure(failure: Failure) -> Response:

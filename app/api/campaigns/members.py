@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, cast
 
+from flask import Response
 from marshmallow import fields
 from msgspec import structs
 
@@ -27,11 +28,14 @@ from app.communities.directory import find_member
 from app.communities.groups import GroupKind, Groups
 from app.communities.listing import list_members
 from app.communities.members import Member, Status
+from app.http.downloads import download
 from app.http.fields import Instant, Schema, Text, Whole
 from app.ledger.wallets import balances
+from app.queries.exports import members_file
+from app.queries.spreadsheets import FileFormat
 from app.results.payouts import Payout
 
-routes = Routes("Members", __name__, url_prefix="/v1/users")
+routes = Routes("Members", __name__, url_prefix="/v1")
 
 
 class SearchQuery(PageQuery):
@@ -54,7 +58,7 @@ class RevokedSchema(Schema):
     revoked = fields.Integer(required=True, metadata={"description": "How many tokens were still good."})
 
 
-@routes.post("")
+@routes.post("/users")
 @requires(Permission.CREATE_USER)
 @routes.body(NewUserSchema)
 @routes.replies(UserSchema, "Create user success.", 201)
@@ -63,7 +67,7 @@ def create_user(profile: Profile) -> dict[str, object]:
     return _presented([create_member(actor(), profile)])[0]
 
 
-@routes.put("")
+@routes.put("/users")
 @requires(Permission.CREATE_USER)
 @routes.body(ManyUsersSchema)
 @routes.replies(UpsertedSchema, "Upsert users success.")
@@ -76,7 +80,7 @@ def upsert_users(body: dict[str, Any]) -> dict[str, object]:
     return {"created": created, "updated": updated, "rejected": rejections(errors)}
 
 
-@routes.get("")
+@routes.get("/users")
 @requires(Permission.GET_USER_DATA)
 @routes.query(SearchQuery)
 @routes.replies(UserSchema, "Read users success.", many=True)
@@ -97,7 +101,14 @@ def list_users(paging: Paging, search: str | None = None, status: str | None = N
     return paging.reply(_presented(members), total)
 
 
-@routes.get("/<path:user>")
+@routes.exports("/users")
+@requires(Permission.GET_USER_DATA)
+def export_users(file_format: FileFormat) -> Response:
+    """Export every member, oldest first"""
+    return download(file_format, members_file(file_format, viewer().community), "members")
+
+
+@routes.get("/users/<path:user>")
 @requires(Permission.GET_USER_DATA)
 @routes.replies(UserSchema, "Read user success.")
 def get_user(user: str) -> dict[str, object]:
@@ -105,7 +116,7 @@ def get_user(user: str) -> dict[str, object]:
     return _presented([find_member(viewer().community, user)])[0]
 
 
-@routes.patch("/<path:user>")
+@routes.patch("/users/<path:user>")
 @requires(Permission.CREATE_USER)
 @routes.body(UserChangesSchema)
 @routes.replies(UserSchema, "Update user success.")
@@ -115,7 +126,7 @@ def edit_user(body: dict[str, Any], user: str) -> dict[str, object]:
     return _presented([update_member(actor(), user, cast(Profile, body), reason)])[0]
 
 
-@routes.delete("/<path:user>")
+@routes.delete("/users/<path:user>")
 @requires(Permission.CREATE_USER)
 @routes.replies(UserSchema, "Delete user success.")
 def delete_user(user: str) -> dict[str, object]:
@@ -123,7 +134,7 @@ def delete_user(user: str) -> dict[str, object]:
     return _presented([erase_member(actor(), user)])[0]
 
 
-@routes.post("/<path:user>/tokens")
+@routes.post("/users/<path:user>/tokens")
 @requires(Permission.CREATE_USER)
 @routes.body(NewTokenSchema, required=False)
 @routes.replies(TokenSchema, "Create token success.", 201)
@@ -132,7 +143,7 @@ def create_user_token(body: dict[str, Any], user: str) -> object:
     return create_token(find_member(viewer().community, user), timedelta(seconds=body["expiresInSeconds"]))
 
 
-@routes.post("/<path:user>/tokens/revoke")
+@routes.post("/users/<path:user>/tokens/revoke")
 @requires(Permission.CREATE_USER)
 @routes.replies(RevokedSchema, "Revoke tokens success.")
 def revoke_user_tokens(user: str) -> dict[str, int]:
@@ -140,7 +151,7 @@ def revoke_user_tokens(user: str) -> dict[str, int]:
     return {"revoked": revoke_tokens(actor(), find_member(viewer().community, user))}
 
 
-@routes.get("/me/payouts")
+@routes.get("/users/me/payouts")
 @for_members
 @routes.query(PageQuery)
 @routes.replies(PayoutSchema, "Read payouts success.", many=True)

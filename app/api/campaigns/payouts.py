@@ -18,10 +18,11 @@ from app.api.campaigns.schemas.payouts import PayoutSchema
 from app.communities.credentials import Permission
 from app.communities.directory import resolve_members
 from app.communities.members import load_members
-from app.http.downloads import csv_download
+from app.http.downloads import download
 from app.http.fields import Choice, Identifier, Items, Schema, Text, Whole
-from app.queries.exports import payouts_csv
+from app.queries.exports import payouts_file
 from app.queries.masking import Person
+from app.queries.spreadsheets import FileFormat
 from app.results.payouts import Payout, find_payout, list_payouts, unknown_payout, vouchers_of
 from app.results.periods import Period
 from app.rules.exact_json import to_json
@@ -100,13 +101,12 @@ def get_payouts(id: str, period: str, paging: Paging, **conditions: object) -> R
     return paging.reply(presented_payouts(payouts), total)
 
 
-@routes.get(f"{OF_PERIOD}/payouts.csv")
+@routes.exports(f"{OF_PERIOD}/payouts")
 @requires(Permission.LEADERBOARD, Permission.PAYOUTS)
-@routes.replies_with_csv
-def export_payouts(id: str, period: str) -> Response:
+def export_payouts(file_format: FileFormat, id: str, period: str) -> Response:
     """Export a period's payouts, with what winners filled in"""
     board, found = visible_period(id, period)
-    return csv_download(payouts_csv(found), board.slug, found.label, "payouts")
+    return download(file_format, payouts_file(file_format, found), board.slug, found.label, "payouts")
 
 
 @routes.post(f"{OF_PERIOD}/approve")

@@ -20,12 +20,13 @@ from app.communities.credentials import Permission
 from app.communities.directory import resolve_members
 from app.communities.members import Member, load_members
 from app.errors import ForbiddenError
-from app.http.downloads import csv_download
+from app.http.downloads import download
 from app.http.fields import QueryWhole, Schema
 from app.queries.explanations import Explanation, as_seen_by, explain
-from app.queries.exports import standings_csv
+from app.queries.exports import standings_file
 from app.queries.masking import Person, show
 from app.queries.periods import period_ranking
+from app.queries.spreadsheets import FileFormat
 from app.queries.teams import show_contributions, show_teams
 from app.results.archive import revisions_of
 from app.results.differences import Difference
@@ -84,15 +85,18 @@ def get_archive(
     return paging.reply(show(viewer(), board, ranking, rows), total, period=counted(board, found), **about)
 
 
-@routes.get("/<period>/standings.csv")
+@routes.exports("/<period>/standings")
 @requires(Permission.LEADERBOARD)
 @routes.query(RevisionQuery)
-@routes.replies_with_csv
-def export_archive(id: str, period: str, revision: int | None = None) -> Response:
+def export_archive(file_format: FileFormat, id: str, period: str, revision: int | None = None) -> Response:
     """Export a period's rows"""
     board, found = visible_period(id, period)
-    return csv_download(
-        standings_csv(period_ranking(board, found, revision)), board.slug, found.label, "standings"
+    return download(
+        file_format,
+        standings_file(file_format, period_ranking(board, found, revision)),
+        board.slug,
+        found.label,
+        "standings",
     )
 
 

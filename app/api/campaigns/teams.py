@@ -10,10 +10,11 @@ from app.api.campaigns.standings import FilterQuery
 from app.boards.board import Board
 from app.boards.display import TimeFilter
 from app.communities.credentials import Permission
-from app.http.downloads import csv_download
+from app.http.downloads import download
 from app.queries.divisions import named_divisions
-from app.queries.exports import teams_csv
+from app.queries.exports import teams_file
 from app.queries.periods import current_ranking, period_ranking
+from app.queries.spreadsheets import FileFormat
 from app.queries.teams import show_teams, team_rows
 from app.standings.ranking import Ranking
 from app.storage.clock import clock
@@ -49,15 +50,16 @@ def get_period_teams(id: str, period: str, paging: Paging, revision: int | None 
     return _teams(board, period_ranking(board, found, revision), paging)
 
 
-@routes.get("/periods/<period>/teams.csv")
+@routes.exports("/periods/<period>/teams")
 @requires(Permission.LEADERBOARD)
 @routes.query(RevisionQuery)
-@routes.replies_with_csv
-def export_teams(id: str, period: str, revision: int | None = None) -> Response:
+def export_teams(file_format: FileFormat, id: str, period: str, revision: int | None = None) -> Response:
     """Export a period's teams"""
     board, found = visible_period(id, period)
     rows = team_rows(board, period_ranking(board, found, revision))
-    return csv_download(teams_csv(board.community, rows), board.slug, found.label, "teams")
+    return download(
+        file_format, teams_file(file_format, board.community, rows), board.slug, found.label, "teams"
+    )
 
 
 @routes.get("/groups")

@@ -6,10 +6,13 @@ from app.boards.catalog import catalog
 from app.communities.groups import Groups
 from app.communities.listing import list_members, search_members
 from app.communities.members import Member, Status
+from app.http.downloads import download
 from app.http.fields import Choice, Text
 from app.ledger.reading import EventFilter, list_events
 from app.ledger.wallets import balances
+from app.queries.exports import members_file
 from app.queries.periods import latest_rows
+from app.queries.spreadsheets import FileFormat
 from app.results.archive import placings_of
 from app.results.payouts import Payout
 from app.results.periods import Period
@@ -53,6 +56,11 @@ def search() -> Response:
         paging=paging,
         total=total,
     )
+
+
+@routes.get("/members.<any(csv, xlsx):file_format>")
+def export(file_format: FileFormat) -> Response:
+    return download(file_format, members_file(file_format, community()), "members")
 
 
 @routes.get("/members/<member_id>")

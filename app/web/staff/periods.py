@@ -3,12 +3,13 @@
 from flask import Blueprint, Response
 
 from app.boards.board import Board
-from app.http.downloads import csv_download
+from app.http.downloads import download
 from app.http.fields import Choice, QueryWhole
 from app.http.parsing import load_field
 from app.queries.attention import holds_of, payouts_by_state
-from app.queries.exports import payouts_csv, standings_csv
+from app.queries.exports import payouts_file, standings_file
 from app.queries.periods import period_ranking
+from app.queries.spreadsheets import FileFormat
 from app.results.archive import find_revision, revisions_of
 from app.results.differences import differences
 from app.results.payouts import list_payouts
@@ -64,17 +65,17 @@ def changes(board_id: str, period_id: str, number: str) -> Response:
     return _page("period_changes.html", board, period, old=old, new=new, changes=changed, members=members)
 
 
-@routes.get("/standings.csv")
-def export_standings(board_id: str, period_id: str) -> Response:
+@routes.get("/standings.<any(csv, xlsx):file_format>")
+def export_standings(file_format: FileFormat, board_id: str, period_id: str) -> Response:
     board, period = period_of(board_id, period_id)
     ranking = period_ranking(board, period, asked("revision", QueryWhole(1)))
-    return csv_download(standings_csv(ranking), board.slug, period.label, "standings")
+    return download(file_format, standings_file(file_format, ranking), board.slug, period.label, "standings")
 
 
-@routes.get("/payouts.csv")
-def export_payouts(board_id: str, period_id: str) -> Response:
+@routes.get("/payouts.<any(csv, xlsx):file_format>")
+def export_payouts(file_format: FileFormat, board_id: str, period_id: str) -> Response:
     board, period = period_of(board_id, period_id)
-    return csv_download(payouts_csv(period), board.slug, period.label, "payouts")
+    return download(file_format, payouts_file(file_format, period), board.slug, period.label, "payouts")
 
 
 def _page(template: str, board: Board, period: Period, **context: object) -> Response:
