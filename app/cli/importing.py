@@ -1,167 +1,184 @@
 """`laurel import`."""
 
-import io
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
 
 import click
-import pytz
+from msgspec import structs
 
-from app.boards.board import Board
-from app.cli.common import community_option, json_option, operator_of
+from app.cli.common import community_option, json_option, operator_of, report_rows
 from app.cli.progress import ProgressLine
 from app.errors import InvalidError
-from app.importing.importer import import_events
+from app.importing.importer import Importer
+from app.importing.mapping import ACTIONS, FileMapping, Kind
 from app.importing.numbers import DecimalMark
-from app.importing.report import LateRows, Report
-from app.importing.rows import Options
-from app.importing.sheet import COLUMNS
-from app.importing.times import DateOrder, RepeatedHour, TimeStyle, read_time
-from app.ledger.events import Late
-from app.results.periods import find_period
+from app.importing.running import checked, write_now
+from app.importing.saved import check_name, find_mapping, save_mapping
+from app.importing.summary import report_as_json, sentences
+from app.importing.times import DateOrder, RepeatedHour
 from app.rules.exact_json import to_json
-from app.storage.clock import clock
 
 REJECTIONS_SHOWN = 20
+REJECTIONS_IN_JSON = 100
 
 
-def _titles(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    titles = {column: title for column, _, title in (pair.partition("=") for pair in pairs)}
-    if not all(column in COLUMNS and title for column, title in titles.items()):
-        raise click.BadParameter(f"write COLUMN=TITLE, where COLUMN is one of {', '.join(COLUMNS)}.")
-    return titles
-
-
-def _zone(_context: click.Context, _option: click.Parameter, name: str | None) -> pytz.BaseTzInfo | None:
-    try:
-        return pytz.timezone(name) if name else None
-    except pytz.UnknownTimeZoneError:
-        raise click.BadParameter(f"{name} is not an IANA zone, such as Europe/London or UTC.") from None
+def _pairs(
+    _context: click.Context, option: click.Parameter, texts: tuple[str, ...]
+) -> tuple[tuple[str, str], ...]:
+    if not all("=" in text for text in texts):
+        raise click.BadParameter(f"write {option.metavar}.")
+    return tuple((name.strip(), title.strip()) for name, _, title in (text.partition("=") for text in texts))
 
 
 @click.command("import")
 @click.argument("file", type=click.File("rb"))
 @community_option
-@click.option("--occurred-at", metavar="TIME", help="When the rows that have no time occurred.")
-@click.option("--metric", metavar="KEY", help="The metric of the rows that have none.")
-@click.option("--create-users", is_flag=True, help="Make a member of each unknown user.")
 @click.option("--dry-run", is_flag=True, help="Check the file and say what would happen; write nothing.")
+@click.option("--totals", is_flag=True, help="Also print what the file holds for each member.")
+@click.option("--mapping", "saved", metavar="NAME", help="Take the options that are saved under this name.")
+@click.option("--save-mapping", "save_as", metavar="NAME", help="Save the options, if the file passes.")
+@click.option("--kind", type=click.Choice(Kind, False), help="What the rows are, if not events.")
+@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
+@click.option("--section", metavar="TITLE", help="Which table of a report that has several.")
 @click.option(
     "--column",
-    "titles",
+    "columns",
     metavar="COLUMN=TITLE",
     multiple=True,
-    callback=_titles,
-    help="What the file calls a column, such as user=Email.",
+    callback=_pairs,
+    help="What the file calls a column, such as user=Email. id= says that it has no ids.",
 )
+@click.option(
+    "--value",
+    "values",
+    metavar="METRIC=TITLE[+TITLE]",
+    multiple=True,
+    callback=_pairs,
+    help="A metric from a column, or from a sum of columns.",
+)
+@click.option(
+    "--where", metavar="TITLE=A,B", multiple=True, help="Which rows count. TITLE!=A says which do not."
+)
+@click.option("--skip-empty", is_flag=True, help="Leave out the rows that have no member or no time.")
+@click.option("--user", metavar="NAME", help="The member whose file it is.")
+@click.option("--occurred-at", metavar="TIME", help="When the rows that have no time occurred.")
+@click.option("--metric", metavar="KEY", help="The metric of the rows that have none.")
+@click.option("--action", type=click.Choice(ACTIONS, False), help="The action of the rows that have none.")
+@click.option("--replace", is_flag=True, help="A changed row takes the place of its earlier self.")
+@click.option("--create-users", is_flag=True, help="Make a member of each unknown user.")
+@click.option(
+    "--create-fields", is_flag=True, help="Make a user field of each unknown metric that an option names."
+)
+@click.option(
+    "--leaderboard", "--board", metavar="ID", help="The id or slug of the leaderboard, for entries."
+)
+@click.option("--accept-terms", is_flag=True, help="Everyone in a file of entries has accepted the terms.")
 @click.option("--decimal", type=click.Choice(DecimalMark, False), help="How to read 1,234 and 1.234.")
 @click.option("--date-order", type=click.Choice(DateOrder, False), help="How to read 03/04/2026.")
-@click.option("--time-zone", metavar="ZONE", callback=_zone, help="The zone of times that have no offset.")
+@click.option("--time-zone", metavar="ZONE", help="The zone or offset of times that have none.")
 @click.option(
     "--repeated-hour",
     type=click.Choice(RepeatedHour, False),
     help="Which is meant, where the clocks went back.",
 )
-@click.option("--encoding", metavar="NAME", default="utf-8-sig", help="The file's, if it is not UTF-8.")
+@click.option("--encoding", metavar="NAME", help="The file's, if it is not UTF-8.")
 @json_option
 def import_file(
-    file: BinaryIO, community: str, encoding: str, dry_run: bool, as_json: bool, **said: Any
+    file: BinaryIO,
+    community: str,
+    saved: str | None,
+    save_as: str | None,
+    dry_run: bool,
+    totals: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
-    """Record events from a CSV file.
+    """Record events, members or entries from a CSV or .xlsx file.
 
-    Its columns are user, metric, value and occurredAt, and optionally action and id. The whole file is
-    checked before anything is written, and a second run counts nothing twice.
+    The usual columns of events are user, metric, value and occurredAt, and optionally action and id. The
+    whole file is checked before anything is written, and a second run counts nothing twice.
     """
-    options = _options(**said)
-    name = Path(click.format_filename(getattr(file, "name", "-"))).name
-    with _as_text(file, encoding) as text, ProgressLine() as progress:
-        report = import_events(operator_of(community), name, text, options, dry_run, progress)
-    if as_json:
-        click.echo(to_json(_as_json(report, dry_run)))
-    elif report.recorded or not report.rejected:
-        click.echo("\n".join(_as_sentences(report, dry_run)))
-    if report.ignored_columns:
-        click.echo(f"Columns that were not read: {', '.join(map(repr, report.ignored_columns))}.", err=True)
-    if report.rejected:
-        raise click.ClickException("\n".join(_rejections(report)))
+    mapping = FileMapping() if saved else _with_options(FileMapping(), options)
+    actor = operator_of(community)
+    if saved:
+        mapping = _with_options(find_mapping(actor.community, saved).mapping, options)
+    save_as = save_as and check_name(save_as)
+    name, record = Path(click.format_filename(getattr(file, "name", "-"))).name, None
+    with (
+        _copied(file) as path,
+        ProgressLine() as progress,
+        checked(actor, path, mapping, progress) as importer,
+    ):
+        if not importer.report.rejected:
+            if save_as:
+                save_mapping(actor, save_as, mapping)
+            if dry_run:
+                importer.finish(None)
+            else:
+                record = write_now(importer, name)
+        progress.end_stage()
+        (_print_json if as_json else _print_text)(importer, dry_run, totals)
+        if ignored := importer.report.ignored_columns:
+            click.echo(f"Columns that were not read: {', '.join(map(repr, ignored))}.", err=True)
+        if record and record.is_voidable and (importer.report.recorded or importer.report.replaced):
+            click.echo(f"To undo it: laurel imports void {record.id} --community {community}", err=True)
+        if importer.report.rejected:
+            raise click.ClickException("\n".join(_rejections(importer, has_written=record is not None)))
 
 
-def _options(
-    occurred_at: str | None,
-    metric: str | None,
-    create_users: bool,
-    titles: dict[str, str],
-    decimal: DecimalMark | None,
-    date_order: DateOrder | None,
-    time_zone: pytz.BaseTzInfo | None,
-    repeated_hour: RepeatedHour | None,
-) -> Options:
-    times = TimeStyle(date_order, time_zone, repeated_hour)
+def _with_options(mapping: FileMapping, options: dict[str, Any]) -> FileMapping:
+    given = {name: value for name, value in options.items() if value}
+    columns = mapping.columns | dict(options["columns"])
+    if given.get("kind", mapping.kind) is Kind.MEMBERS and "user" in columns:
+        columns["username"] = columns.pop("user")
     try:
-        instant = read_time(occurred_at, times) if occurred_at else None
+        return structs.replace(mapping, **given | {"columns": columns}).checked()
     except InvalidError as error:
-        raise click.BadParameter(f"{occurred_at!r} {error.detail}", param_hint="--occurred-at") from None
-    return Options(titles, metric, instant, decimal, times, create_users)
+        raise click.UsageError(error.detail) from None
 
 
 @contextmanager
-def _as_text(file: BinaryIO, encoding: str) -> Iterator[TextIO]:
-    """A copy, which can be read twice even if the file is a pipe."""
-    with tempfile.TemporaryFile() as copy:
-        try:
-            text = io.TextIOWrapper(copy, encoding, newline="")
-        except LookupError:
-            raise click.BadParameter(f"{encoding} is not a text encoding.", param_hint="--encoding") from None
-        with text:
+def _copied(file: BinaryIO) -> Iterator[Path]:
+    """A copy can be read twice, even if the file is a pipe or is still being written."""
+    with TemporaryDirectory() as folder:
+        with (path := Path(folder, "copy")).open("wb") as copy:
             shutil.copyfileobj(file, copy)
-            yield text
+        yield path
 
 
-def _as_json(report: Report, is_dry_run: bool) -> dict[str, object]:
-    return {
-        "dryRun": is_dry_run,
-        "rows": report.rows,
-        "recorded": report.recorded,
-        "duplicates": report.duplicates,
-        "createdUsers": report.new_members,
-        "late": [_late(*each) for each in report.late.items()],
-        "rejectedRows": report.rejected,
-        "rejected": [each._asdict() for each in report.first_rejections],
-        "ignoredColumns": report.ignored_columns,
-    }
+def _print_json(importer: Importer, is_dry_run: bool, with_totals: bool) -> None:
+    problems = islice(importer.spool.problems(), REJECTIONS_IN_JSON)
+    rejected = [{"line": each.line, "code": each.code, "detail": each.worded()} for each in problems]
+    answer = {"dryRun": is_dry_run, **report_as_json(importer.report), "rejected": rejected}
+    if with_totals:
+        answer["totals"] = [{"user": each.name, "values": each.values} for each in importer.spool.totals()]
+    click.echo(to_json(answer))
 
 
-def _as_sentences(report: Report, is_dry_run: bool) -> Iterator[str]:
-    yield (
-        f"{'Dry run, nothing written. ' * is_dry_run}Rows: {report.rows:,}. Recorded: {report.recorded:,}. "
-        f"Duplicates: {report.duplicates:,}. New members: {report.new_members:,}."
-    )
-    for each in report.late.items():
-        yield "Late for period {label} of {slug}: {rows:,}, from line {firstLine}.".format_map(_late(*each))
-    if report.late:
-        yield "Late events are kept, and count in that period only after a correction with includeLate."
+def _print_text(importer: Importer, is_dry_run: bool, with_totals: bool) -> None:
+    report = importer.report
+    if report.rejected and not report.recorded:
+        return
+    click.echo("Dry run, nothing written. " * is_dry_run + "\n".join(sentences(report)))
+    if with_totals:
+        blank = dict.fromkeys(report.metrics)
+        report_rows(
+            [{"(member)": each.name, **blank, **each.values} for each in importer.spool.totals()], False
+        )
 
 
-def _late(mark: Late, rows: LateRows) -> dict[str, object]:
-    board = Board.one(id=mark.board)
-    return {
-        "leaderboardId": mark.board,
-        "slug": board.slug,
-        "periodId": mark.period,
-        "label": find_period(board, str(mark.period), clock.now()).label,
-        "rows": rows.count,
-        "firstLine": rows.first_line,
-    }
-
-
-def _rejections(report: Report) -> Iterator[str]:
-    outcome = "The others were recorded." if report.recorded else "Nothing was written."
+def _rejections(importer: Importer, has_written: bool) -> Iterator[str]:
+    report = importer.report
+    outcome = "The others were recorded." if has_written else "Nothing was written."
     yield f"{report.rejected:,} of {report.rows:,} rows cannot be imported. {outcome}"
-    yield from (f"Line {line}: {detail}" for line, _, detail in report.first_rejections[:REJECTIONS_SHOWN])
+    yield from (
+        f"Line {each.line}: {each.worded()}" for each in islice(importer.spool.problems(), REJECTIONS_SHOWN)
+    )
     if report.rejected > REJECTIONS_SHOWN:
         yield f"... and {report.rejected - REJECTIONS_SHOWN:,} more."
 

@@ -18,11 +18,11 @@ class ProgressLine:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._end_stage()
+        self.end_stage()
 
     def __call__(self, stage: str, done: int, total: int | None) -> None:
         if stage != self._stage:
-            self._end_stage()
+            self.end_stage()
             self._stage, self._next_at = stage, 0.0
         self._unshown = f"{stage}: {done:,}" + (f" of {total:,} ({done / total:.0%})" if total else "")
         if time.monotonic() >= self._next_at:
@@ -32,8 +32,9 @@ class ProgressLine:
         click.echo("\r" * self._is_terminal + self._unshown, err=True, nl=not self._is_terminal)
         self._unshown, self._next_at = "", time.monotonic() + (0.2 if self._is_terminal else 5)
 
-    def _end_stage(self) -> None:
+    def end_stage(self) -> None:
         if self._unshown:
             self._show()
         if self._stage and self._is_terminal:
             click.echo(err=True)
+        self._stage = ""

@@ -25,7 +25,7 @@ class Directory:
     def __init__(self, community: ObjectId, references: Iterable[str], with_erased: bool = False) -> None:
         """An erased member has only their ids left, and is found by them only `with_erased`."""
         self._community = community
-        self._handles = {reference: _handles_of(community, reference) for reference in references}
+        self._handles = {reference: handles_of(community, reference) for reference in references}
         for handles in self._handles.values() if with_erased else ():
             handles += [each.replace("id:", "erased:") for each in handles if each.startswith("id:")]
         self._members: dict[str, Member] = {}
@@ -58,7 +58,7 @@ class Directory:
         return member
 
     def _held(self, reference: str) -> list[str]:
-        handles = self._handles.get(reference) or _handles_of(self._community, reference)
+        handles = self._handles.get(reference) or handles_of(self._community, reference)
         held = [each for each in handles if each in self._members]
         if len(held) > 1 and held[1].startswith("username:"):
             del held[1]  # The username with this exact spacing came first, and wins.
@@ -96,7 +96,7 @@ def unknown_member(reference: str) -> NotFoundError:
     return NotFoundError(f"No member of this community is known as {reference}.", "USER_NOT_FOUND")
 
 
-def _handles_of(community: ObjectId, reference: str) -> list[str]:
+def handles_of(community: ObjectId, reference: str) -> list[str]:
     kind, text = split_reference(reference)
     handles = [handle(each, text) for each in ("username", "externalId") if kind in (None, each)]
     if kind in (None, "username") and (spaced := spaced_handle(text)) != handles[0]:

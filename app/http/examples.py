@@ -20,7 +20,8 @@ class Examples:
     bodies: Mapping[str, object]
     """By method and path."""
     parameters: Mapping[str, str] = field(default_factory=dict)
-    """By `?name`, or by the longest part of the path that has it as its first: `roles/{name}`."""
+    """By `?name`, or by the longest part of the path that has it as its first: `roles/{name}`.
+    An optional one goes by its route: `POST /v1/imports?dryRun`."""
     placeholders: Mapping[str, str] = field(default_factory=dict)
     """Words that stand for what only the server can make, and where to get each."""
 
@@ -45,13 +46,13 @@ class ExamplesPlugin(BasePlugin):
 
     def operation_helper(self, path: Any = None, operations: Any = None, **more: Any) -> None:
         for method, operation in operations.items():
+            route = f"{method.upper()} {path}"
             operation["operationId"] = str(Field(more["rule"].endpoint.rpartition(".")[2]))
             for parameter in operation.get("parameters", ()):
-                if parameter.get("required"):
-                    self._show(parameter, f"?{parameter['name']}")
-            if (body := self._examples.bodies.get(f"{method.upper()} {path}")) is not None:
+                self._show(parameter, f"{'' if parameter.get('required') else route}?{parameter['name']}")
+            if (body := self._examples.bodies.get(route)) is not None:
                 titled = body if isinstance(body, Several) else {"Example": body}
-                content = operation["requestBody"]["content"]["application/json"]
+                (content,) = operation["requestBody"]["content"].values()
                 content["examples"] = {title: {"value": value} for title, value in titled.items()}
 
     def _show(self, parameter: dict[str, Any], key: str) -> None:

@@ -1,10 +1,11 @@
-"""Numbers as spreadsheets write them."""
+"""Numbers as spreadsheets and reports write them: plain, or as money, a share, a mark or a duration."""
 
 import re
 from decimal import Decimal
 from enum import StrEnum
 
 from app.errors import InvalidError
+from app.importing.problems import Option
 from app.rules.numbers import Amount
 
 
@@ -22,7 +23,29 @@ def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {DecimalMark.POINT: _pattern(".", ","), DecimalMark.COMMA: _pattern(",", ".")}
-_NEGATIVE = re.compile(r"[-\u2212](.*)|(.*)-|\((.*)\)")
+_NEGATIVE = re.compile(r"[-\u2212]\s?(.*)|(.*)-|\((.*)\)")
+_UNIT = re.compile(
+    r"(?:[A-Z]{1,2}(?=\$))?[$¢-¥\u20a0-\u20c0%](?:(?<=[$£])[A-Z]{2}\b)?|(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])"
+)
+_UNIT_WITH_SPACE = re.compile(rf"^([-+\u2212(]*)(?:{_UNIT.pattern})\s?|\s?(?:{_UNIT.pattern})([-)]*)$")
+_OUT_OF = re.compile(r"\s?/\s?\d+([.,]\d+)?$", re.ASCII)
+_DURATION = re.compile(r"(\d{1,6})(?::([0-5]\d))?:([0-5]\d)(?:[.,](\d+))?", re.ASCII)
+_BLANK = {"", "-", "--", "---", "\u2013", "\u2014", "N/A"}
+_NO_RESULT = {"DNF", "DNS", "DNQ", "DSQ", "DQ"}
+
+
+def is_blank(text: str) -> bool:
+    return text.upper() in _BLANK
+
+
+def is_no_result(text: str) -> bool:
+    """Did not finish, start or qualify."""
+    return text.upper() in _NO_RESULT
+
+
+def unit_of(text: str) -> str | None:
+    """The currency or the percent sign beside a number."""
+    return unit[0] if (unit := _UNIT.search(text)) else None
 
 
 def mark_shown_by(text: str) -> DecimalMark | None:
@@ -34,11 +57,17 @@ def mark_shown_by(text: str) -> DecimalMark | None:
 
 
 def read_number(text: str, mark: DecimalMark | None) -> Amount:
+    if text.isascii() and text.isdigit():
+        return Amount.of(int(text))
     readings = {_read(text, each) for each in ([mark] if mark else DecimalMark)}
     numbers = sorted(each for each in readings if each is not None)
     if len(numbers) > 1:
         raise InvalidError(
-            f"could mean {numbers[0]} or {numbers[1]}; say which with --decimal point or --decimal comma."
+            "could mean {less} or {more}; say which with {point} or {comma}.",
+            less=numbers[0],
+            more=numbers[1],
+            point=Option("decimal", "point"),
+            comma=Option("decimal", "comma"),
         )
     if numbers:
         return Amount.of(numbers[0])
@@ -48,9 +77,15 @@ def read_number(text: str, mark: DecimalMark | None) -> Amount:
 
 
 def _read(text: str, mark: DecimalMark) -> Decimal | None:
-    negative = _NEGATIVE.fullmatch(text)
-    match = _PATTERNS[mark].fullmatch("".join(negative.groups("")) if negative else text.removeprefix("+"))
-    if match is None:
-        return None
-    whole, grouping, fraction, exponent = match.groups("")
-    return Decimal(f"{'-' if negative else ''}{whole.replace(grouping, '')}.{fraction}{exponent}")
+    bare = _UNIT_WITH_SPACE.sub(r"\1\2", _OUT_OF.sub("", text), count=1)
+    negative = _NEGATIVE.fullmatch(bare)
+    sign, digits = ("-", "".join(negative.groups(""))) if negative else ("", bare.removeprefix("+"))
+    if match := _PATTERNS[mark].fullmatch(digits):
+        whole, grouping, fraction, exponent = match.groups("")
+        return Decimal(f"{sign}{whole.replace(grouping, '')}.{fraction}{exponent}")
+    # A race's `+1:02.5` is the gap to the leader, and would win if it were read as a time.
+    if (match := _DURATION.fullmatch(digits)) and not bare.startswith("+"):
+        *parts, fraction = match.groups("")
+        seconds = sum(int(part) * 60**power for power, part in enumerate(filter(None, reversed(parts))))
+        return Decimal(f"{sign}{seconds}.{fraction}")
+    return None

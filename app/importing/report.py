@@ -1,49 +1,65 @@
 """What an import did or, in a dry run, would do."""
 
-from bisect import insort
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from enum import StrEnum
 
-from app.errors import LaurelError
+from bson import ObjectId
+from msgspec import Struct
+
 from app.ledger.events import Late
-
-REJECTIONS_KEPT = 100
 
 Progress = Callable[[str, int, int | None], None]
 """Is told the stage, how many of its rows are done, and how many it has if that is known."""
 
 
-class Rejection(NamedTuple):
-    line: int
-    code: str
-    detail: str
+class Omission(StrEnum):
+    """Why something in a file gave no event, and was no error either."""
+
+    FILTERED = "filtered"
+    EMPTY = "empty"
+    TOTAL = "total"
+    ERASED = "erased"
+    BLANK = "blank"
+    VOIDED = "voided"
 
 
-@dataclass
-class LateRows:
+class Tally(Struct):
     first_line: int
     count: int = 0
 
+    def add(self, line: int) -> None:
+        """Rows are not written in the order of their lines."""
+        self.first_line, self.count = min(self.first_line, line), self.count + 1
 
-@dataclass
-class Report:
+
+class LateRows(Tally, kw_only=True):
+    board: ObjectId
+    period: ObjectId
+
+
+class Report(Struct):
     rows: int = 0
     recorded: int = 0
     duplicates: int = 0
-    new_members: int = 0
+    replaced: int = 0
     rejected: int = 0
-    first_rejections: list[Rejection] = field(default_factory=list)
-    late: dict[Late, LateRows] = field(default_factory=dict)
-    ignored_columns: list[str] = field(default_factory=list)
+    new_members: int = 0
+    updated_members: int = 0
+    metrics: list[str] = []
+    new_fields: list[str] = []
+    new_roles: list[str] = []
+    new_tags: list[str] = []
+    left_out: dict[Omission, Tally] = {}
+    late: dict[str, LateRows] = {}
+    ignored_columns: list[str] = []
+    notes: list[str] = []
 
-    def reject(self, line: int, error: LaurelError) -> None:
-        self.rejected += 1
-        insort(self.first_rejections, Rejection(line, error.code, error.detail))
-        del self.first_rejections[REJECTIONS_KEPT:]
+    def leave_out(self, line: int, reason: Omission) -> None:
+        self.left_out.setdefault(reason, Tally(line)).add(line)
 
-    def accept(self, line: int, is_duplicate: bool, late: Iterable[Late]) -> None:
-        self.duplicates += is_duplicate
-        self.recorded += not is_duplicate
-        for period in late:
-            self.late.setdefault(period, LateRows(line)).count += 1
+    def note_late(self, line: int, marks: Iterable[Late]) -> None:
+        for mark in marks:
+            rows = self.late.setdefault(
+                str(mark.period), LateRows(line, board=mark.board, period=mark.period)
+            )
+            rows.add(line)

@@ -1,38 +1,53 @@
-"""The checked rows of a file. They wait on disk, so that a file of any length takes the same memory."""
+"""What has been read of a file. It waits on disk, so that a file of any length takes the same memory."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
-from typing import NamedTuple
+from itertools import groupby
+from typing import NamedTuple, TypeVar
 
-from app.actions.members.roster import Profile
-from app.actions.scores.submissions import Submission
-from app.errors import ConflictError
-from app.rules.instants import from_millis, to_millis
+from msgspec import Struct
+
+from app.actions.members.newcomers import Name
+from app.errors import ConflictError, LaurelError
+from app.importing.problems import Problem
 from app.rules.measures import Action
-from app.rules.numbers import Amount
+from app.rules.numbers import ZERO, Amount
+from app.storage.documents import from_bytes, to_bytes
 
-_CONTENT = "member, metric, action, value, millis"
+T = TypeVar("T")
+
+DERIVED = "import:"
+"""How the id begins that is given to a row without one."""
+_CONTENT = "person, metric, action, value, millis"
 
 
-class Row(NamedTuple):
+class SpooledEvent(NamedTuple):
     line: int
-    member: str
-    """The one handle that stands for the member, however the file names them."""
+    member: int | None
+    """Their number; None for one who has yet to be made."""
     metric: str
     action: str
     value: str
     millis: int
-    key: str | None
+    given_key: str | None
     twin: int
-    """How many rows up to this one have the same content and no id."""
+    """How many events up to this one have the same content and no id."""
 
-    def submission(self, member_number: int) -> Submission:
+    @property
+    def key(self) -> str:
         # This recipe can never change, or a file that was imported once would count again.
-        content = f"{member_number}/{self.metric}/{self.action}/{self.value}/{self.millis}/{self.twin}"
-        key = self.key or f"import:{sha256(content.encode()).hexdigest()[:32]}"
-        value, occurred_at = Amount.parse(self.value), from_millis(self.millis)
-        return Submission(f"id:{member_number}", self.metric, value, Action(self.action), occurred_at, key)
+        content = f"{self.member}/{self.metric}/{self.action}/{self.value}/{self.millis}/{self.twin}"
+        return self.given_key or f"{DERIVED}{sha256(content.encode()).hexdigest()[:32]}"
+
+
+class Total(Struct, frozen=True):
+    """What a file holds for one member."""
+
+    name: str
+    is_new: bool
+    events: int
+    values: dict[str, Amount]
 
 
 class Spool:
@@ -40,58 +55,134 @@ class Spool:
         # A nameless SQLite database is a temporary file.
         self._db = sqlite3.connect("")
         self._db.executescript(f"""
-            CREATE TABLE rows (line INTEGER PRIMARY KEY, {_CONTENT}, key);
-            CREATE TABLE newcomers (handle PRIMARY KEY, username, external_id);
+            PRAGMA journal_mode = OFF;
+            PRAGMA cache_size = -8000;
+            CREATE TABLE people (handle UNIQUE, username, external_id, number);
+            CREATE TABLE events (line, {_CONTENT}, key);
+            CREATE TABLE records (line INTEGER PRIMARY KEY, content);
+            CREATE TABLE claims (handle PRIMARY KEY, line);
+            CREATE TABLE problems (line INTEGER PRIMARY KEY, problem);
         """)
 
     def close(self) -> None:
         self._db.close()
 
-    def add(self, line: int, member: str, submission: Submission) -> None:
-        assert submission.occurred_at is not None
-        content = submission.metric, submission.action.value, str(submission.value)
+    def reject(self, line: int, error: LaurelError) -> None:
+        """A line keeps its first problem."""
         self._db.execute(
-            "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (line, member, *content, to_millis(submission.occurred_at), submission.key),
+            "INSERT OR IGNORE INTO problems VALUES (?, ?)", (line, to_bytes(Problem.of(line, error)))
         )
 
-    def add_newcomer(self, handle: str, username: str, external_id: str | None) -> None:
+    def problems(self) -> Iterator[Problem]:
+        return (from_bytes(each, Problem) for (each,) in self._db.execute("SELECT problem FROM problems"))
+
+    def count_problems(self) -> int:
+        return self._count("problems")
+
+    def add_person(self, handle: str, name: Name, number: int | None) -> None:
+        """Under the one handle that stands for them, however the file names them."""
+        if name.external_id is None:
+            self._db.execute("INSERT OR IGNORE INTO people VALUES (?, ?, ?, ?)", (handle, *name, number))
+            return
         (kept,) = self._db.execute(
-            """INSERT INTO newcomers VALUES (?, ?, ?)
+            """INSERT INTO people VALUES (?, ?, ?, ?)
             ON CONFLICT DO UPDATE SET external_id = coalesce(external_id, excluded.external_id)
             RETURNING external_id""",
-            (handle, username, external_id),
+            (handle, *name, number),
         ).fetchone()
-        if external_id not in (None, kept):
-            raise ConflictError(f"Another new member has the username {username}.", "USER_EXISTS")
+        if name.external_id != kept:
+            raise ConflictError(f"Another new member has the username {name.username}.", "USER_EXISTS")
 
-    def newcomers(self) -> Iterable[Profile]:
-        """In the order in which the file first names them."""
-        found = self._db.execute("SELECT username, external_id FROM newcomers ORDER BY rowid")
-        return (Profile(username=username, external_id=external_id) for username, external_id in found)
+    def newcomers(self, at_once: int) -> Iterator[dict[int, Name]]:
+        """By their place, which is the order in which the file first names them."""
+        query, last = (
+            "SELECT rowid, username, external_id FROM people WHERE rowid > ? AND number ISNULL LIMIT ?",
+            0,
+        )
+        while found := self._db.execute(query, (last, at_once)).fetchall():
+            last = found[-1][0]
+            yield {place: Name(username, external_id) for place, username, external_id in found}
 
     def count_newcomers(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM newcomers").fetchone()[0])
+        return self._count("people WHERE number ISNULL")
+
+    def number_newcomers(self, numbers_and_places: Iterable[tuple[int, int]]) -> None:
+        self._db.executemany("UPDATE people SET number = ? WHERE rowid = ?", numbers_and_places)
+
+    def add_record(self, line: int, record: object, handles: Iterable[str]) -> bool:
+        """A row that is the only one about its person. False if it repeats an earlier row."""
+        content = to_bytes(record)
+        for handle in handles:
+            query = "SELECT line, content FROM claims JOIN records USING (line) WHERE handle = ?"
+            if first := self._db.execute(query, (handle,)).fetchone():
+                if first[1] == content:
+                    return False
+                raise ConflictError(f"Line {first[0]} is about the same member, and says something else.")
+        self._db.executemany("INSERT OR IGNORE INTO claims VALUES (?, ?)", ((each, line) for each in handles))
+        self._db.execute("INSERT INTO records VALUES (?, ?)", (line, content))
+        return True
+
+    def records(self, kind: type[T]) -> Iterator[tuple[int, T]]:
+        return ((line, from_bytes(each, kind)) for line, each in self._db.execute("SELECT * FROM records"))
+
+    def add_events(self, events: Iterable[tuple[int, str, str, str, str, int, str | None]]) -> None:
+        self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", events)
+
+    def count_events(self) -> int:
+        return self._count("events")
+
+    def count_lines_of(self, person: str) -> int:
+        return self._count("(SELECT DISTINCT line FROM events WHERE person = ?)", person)
 
     def drop_repeats(self) -> int:
-        """Keep the first of the rows that share their id and their content. Returns how many went."""
+        """Keep the first of the events that share their id and their content. Returns how many went."""
         return self._db.execute(f"""
-            DELETE FROM rows WHERE key NOTNULL
-            AND line NOT IN (SELECT min(line) FROM rows WHERE key NOTNULL GROUP BY key, {_CONTENT})
+            DELETE FROM events WHERE key NOTNULL
+            AND rowid NOT IN (SELECT min(rowid) FROM events WHERE key NOTNULL GROUP BY key, {_CONTENT})
         """).rowcount
 
     def drop_reused_keys(self) -> Iterable[tuple[int, str, int]]:
-        """Keep the first row with each id. Returns the others' line and id, and the line of that first."""
+        """Keep the first event with each id. Returns the others' line and id, and the line of that first."""
         self._db.executescript("""
             CREATE TABLE reused AS SELECT * FROM (
-                SELECT line, key, min(line) OVER (PARTITION BY metric, key) AS first
-                FROM rows WHERE key NOTNULL
+                SELECT rowid AS place, line, key, min(line) OVER (PARTITION BY metric, key) AS first
+                FROM events WHERE key NOTNULL
             ) WHERE line > first;
-            DELETE FROM rows WHERE line IN (SELECT line FROM reused);
+            DELETE FROM events WHERE rowid IN (SELECT place FROM reused);
         """)
-        return self._db.execute("SELECT * FROM reused")
+        return self._db.execute("SELECT line, key, first FROM reused")
 
-    def rows(self, with_keys_only: bool = False) -> Iterator[Row]:
+    def simultaneous(self) -> Iterable[tuple[int, int]]:
+        """The lines without an id that share member, metric and time with an earlier one, and that line."""
+        return self._db.execute("""
+            SELECT * FROM (
+                SELECT line, min(line) OVER (PARTITION BY person, metric, millis) AS first
+                FROM events WHERE key ISNULL
+            ) WHERE line > first
+        """)
+
+    def events(self, with_keys_only: bool = False) -> Iterator[SpooledEvent]:
         twin = f"row_number() OVER (PARTITION BY {_CONTENT}, key ORDER BY line)"
-        where = "WHERE key NOTNULL" if with_keys_only else ""
-        return map(Row._make, self._db.execute(f"SELECT *, {twin} FROM rows {where} ORDER BY line"))
+        found = self._db.execute(f"""
+            SELECT line, number, metric, action, value, millis, key, {twin}
+            FROM events JOIN people ON handle = person {"WHERE key NOTNULL" if with_keys_only else ""}
+            ORDER BY events.rowid
+        """)
+        return map(SpooledEvent._make, found)
+
+    def totals(self) -> Iterator[Total]:
+        """In the order in which the file first names each member."""
+        found = self._db.execute("""
+            SELECT people.rowid, username, number ISNULL, metric, action, value
+            FROM events JOIN people ON handle = person ORDER BY people.rowid, millis, line
+        """)
+        for (_, name, is_new), events in groupby(found, lambda row: row[:3]):
+            count, values = 0, dict[str, Amount]()
+            for *_, metric, action, text in events:
+                before = ZERO if action == Action.OVERWRITE else values.get(metric, ZERO)
+                value, count = Amount.parse(text), count + 1
+                values[metric] = before - value if action == Action.SUBTRACT else before + value
+            yield Total(name, bool(is_new), count, values)
+
+    def _count(self, source: str, *parameters: object) -> int:
+        return int(self._db.execute(f"SELECT count(*) FROM {source}", parameters).fetchone()[0])

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from enum import StrEnum
 from functools import lru_cache
 
@@ -11,6 +11,7 @@ import pytz
 from dateutil.parser import parserinfo
 
 from app.errors import InvalidError
+from app.importing.problems import Option
 from app.rules.instants import YEARS, as_stored, from_millis
 
 
@@ -33,14 +34,39 @@ class TimeStyle:
 
 
 _FLAGS = re.ASCII | re.IGNORECASE | re.VERBOSE
+_OFFSET = r"(?P<sign>[-+\u2212]) (?P<hours>[01]?\d) (?::?(?P<minutes>[0-5]\d))?"
+_ZONE = re.compile(rf"(?:UTC|GMT)? \ ? {_OFFSET}", _FLAGS)
 _STAMP = re.compile(
-    r"""(?P<day> (?:\d{1,4}|[a-z]{3,9}) [-/.\ ]{1,2} (?:\d{1,2}|[a-z]{3,9}) [-/.,\ ]{1,2} \d{1,4})
-    (?: (?:T|,?\ +) (?P<hour>\d{1,2}) (?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?) \ ?(?P<half>[AP]M)?
-        \ ?(?P<utc>Z|UTC|GMT)? (?P<offset>[+-]\d\d(?::?[0-5]\d)?)? )?""",
+    rf"""(?: (?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\ )?
+    (?P<day> (?:\d{{1,4}}|[a-z]{{3,9}}) [-/.\ ]{{1,2}} (?:\d{{1,2}}|[a-z]{{3,9}}) [-/.,\ ]{{1,2}} \d{{1,4}})
+    (?: (?:T|,?\ (?:at\ )?) (?P<hour>\d{{1,2}}) (?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?) \ ?(?P<half>[AP]M)?
+        \ ?(?: (?P<utc>Z|UTC|GMT)? (?:{_OFFSET} (?:\ \([a-z\ ]+\))?)?
+            | (?P<abbreviation>[a-z]{{3,5}}) ) )?""",
     _FLAGS,
+)
+_NEVER = re.compile(
+    r"(1970[-./]01[-./]01|01[-./]01[-./]1970|0000-00-00) ([T\ ]00:00(:00)?(\.0+)?Z?)? | 0", _FLAGS
 )
 _UNIX = re.compile(r"(\d{10}) (?:(\d{3})|\.(\d{1,9}))?", _FLAGS)
 _NAMES = parserinfo()
+
+
+def read_zone(name: str) -> pytz.BaseTzInfo | None:
+    """An IANA zone or an offset."""
+    with suppress(pytz.UnknownTimeZoneError):
+        return pytz.timezone(name)
+    offset = _ZONE.fullmatch(name)
+    return pytz.FixedOffset(_minutes(offset)) if offset else None
+
+
+def means_never(text: str) -> bool:
+    """Whether it is the zero that databases write where there is no time, as for a trade that is open."""
+    return bool(_NEVER.fullmatch(text))
+
+
+def needs_order(text: str) -> bool:
+    stamp = _stamp(text)
+    return stamp is not None and None not in _days(stamp["day"])
 
 
 def order_shown_by(text: str) -> DateOrder | None:
@@ -52,16 +78,31 @@ def order_shown_by(text: str) -> DateOrder | None:
 
 def read_time(text: str, style: TimeStyle) -> datetime:
     if unix := _UNIX.fullmatch(text):
-        instant = from_millis(int(unix[1] + (unix[2] or unix[3] or "").ljust(3, "0")[:3]))
-    elif stamp := _stamp(text):
-        instant = datetime.combine(_day(stamp["day"], style.order), _time_of_day(stamp))
-    else:
+        return _within_years(from_millis(int(unix[1] + (unix[2] or unix[3] or "").ljust(3, "0")[:3])))
+    if not (stamp := _stamp(text)):
         raise InvalidError("is not a time such as 2026-10-01T09:30:00Z or 01/10/2026 09:30.")
+    local = _within_years(datetime.combine(_day(stamp["day"], style.order), _time_of_day(stamp)))
+    if stamp["utc"] or stamp["sign"]:
+        instant = local.replace(tzinfo=timezone(timedelta(minutes=_minutes(stamp))))
+    elif stamp["abbreviation"]:
+        instant = _as_abbreviated(local, stamp["abbreviation"].upper(), style.zone)
+    else:
+        instant = _in_zone(local, style)
+    return _within_years(as_stored(instant))
+
+
+def _within_years(instant: datetime) -> datetime:
     if instant.year not in YEARS:
-        raise InvalidError(f"must lie in the years {YEARS[0]} to {YEARS[-1]}.")
-    return as_stored(instant if instant.tzinfo else _in_zone(instant, style))
+        raise InvalidError(f"must lie in the years {YEARS[0]} to {YEARS[-1]}, in UTC too.")
+    return instant
 
 
+def _minutes(offset: re.Match[str]) -> int:
+    minutes = int(offset["hours"] or 0) * 60 + int(offset["minutes"] or 0)
+    return minutes if offset["sign"] == "+" else -minutes
+
+
+@lru_cache(maxsize=1)
 def _stamp(text: str) -> re.Match[str] | None:
     return _STAMP.fullmatch(" ".join(text.split()))
 
@@ -78,7 +119,8 @@ def _day(text: str, order: DateOrder | None) -> date:
     if order:
         raise InvalidError(f"is not a date in the order {order}, in which this file is read.")
     meanings = " or ".join(f"{day.day} {day:%B %Y}" for day in choices)
-    raise InvalidError(f"could mean {meanings}; say which with --date-order {' or '.join(map(str, days))}.")
+    option = Option("date_order", " or ".join(map(str, days)))
+    raise InvalidError("could mean {meanings}; say which with {option}.", meanings=meanings, option=option)
 
 
 @lru_cache(maxsize=4_096)
@@ -104,18 +146,32 @@ def _time_of_day(stamp: re.Match[str]) -> time:
     if not stamp["hour"]:
         return time()
     hour, half = int(stamp["hour"]), (stamp["half"] or "").upper()
-    offset = stamp["offset"] or ("Z" if stamp["utc"] else "")
     if not half or 1 <= hour <= 12:
         hour = hour % 12 + (12 if half == "PM" else 0) if half else hour
         with suppress(ValueError):
-            return time.fromisoformat(f"{hour:02}{stamp['rest']}{offset}")
+            return time.fromisoformat(f"{hour:02}{stamp['rest']}")
     raise InvalidError("has no such time of day.")
+
+
+def _as_abbreviated(local: datetime, abbreviation: str, zone: pytz.BaseTzInfo | None) -> datetime:
+    """CST is Chicago's, Havana's and Shanghai's, so an abbreviation counts only within a zone."""
+    for instant in (zone.localize(local, is_dst=is_dst) for is_dst in (False, True)) if zone else ():
+        if instant.tzname() == abbreviation:
+            return instant
+    raise InvalidError(
+        "is not a time that can be placed without a zone that was on {abbreviation} then; "
+        "name one with {option}.",
+        abbreviation=abbreviation,
+        option=Option("time_zone"),
+    )
 
 
 def _in_zone(local: datetime, style: TimeStyle) -> datetime:
     zone = style.zone
     if zone is None:
-        raise InvalidError("has no time zone; name the file's, as in --time-zone Europe/London.")
+        raise InvalidError(
+            "has no time zone; name the file's, as in {option}.", option=Option("time_zone", "Europe/London")
+        )
     try:
         return zone.localize(local, is_dst=None)
     except pytz.NonExistentTimeError:
@@ -123,7 +179,10 @@ def _in_zone(local: datetime, style: TimeStyle) -> datetime:
     except pytz.AmbiguousTimeError:
         if style.repeated_hour is None:
             raise InvalidError(
-                f"occurred twice in {zone}; say which with --repeated-hour first or --repeated-hour second."
+                "occurred twice in {zone}; say which with {first} or {second}.",
+                zone=zone,
+                first=Option("repeated_hour", "first"),
+                second=Option("repeated_hour", "second"),
             ) from None
         both = [zone.localize(local, is_dst=is_dst).astimezone(UTC) for is_dst in (True, False)]
         return min(both) if style.repeated_hour is RepeatedHour.FIRST else max(both)

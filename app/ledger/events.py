@@ -71,7 +71,8 @@ class Event(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
     place: int | None = None
     """The sequence number of the first event that it replaces, whose place it keeps within a millisecond."""
     former_key: str | None = None
-    """Its key, once a replacement holds that."""
+    """Its key, once a replacement holds that, or its import has been voided."""
+    import_id: ObjectId | None = None
 
     @property
     def order(self) -> tuple[datetime, int, int]:
@@ -109,6 +110,7 @@ class EventDocument(Stored):
     replaces = ObjectIdField()
     place = IntField()
     former_key = StringField()
+    import_id = ObjectIdField()
 
     meta = {
         "collection": "events",
@@ -123,6 +125,10 @@ class EventDocument(Stored):
             {
                 "fields": ["community", "metric", "former_key"],
                 "partialFilterExpression": {"former_key": {"$exists": True}},
+            },
+            {
+                "fields": ["community", "import_id", "sequence"],
+                "partialFilterExpression": {"import_id": {"$exists": True}},
             },
             {"fields": ["community", "sequence"], "partialFilterExpression": {"cause": {"$exists": True}}},
         ],

@@ -112,6 +112,25 @@ def events_with_keys(community: ObjectId, keys: Iterable[tuple[str, str]]) -> di
     }
 
 
+def events_of_import(community: ObjectId, import_id: ObjectId, after: int, limit: int) -> list[Event]:
+    """In the order of their arrival, from after that sequence number."""
+    query = {"community": community, "import_id": import_id, "sequence": {"$gt": after}}
+    return unpack(
+        EventDocument.collection().find(query, sort=[("sequence", 1)], limit=limit).to_list(), list[Event]
+    )
+
+
+def events_at(community: ObjectId, wanted: Collection[tuple[str, str, datetime]]) -> list[Event]:
+    """Those with any of these metrics, entrants and times."""
+    if not wanted:
+        return []
+    exact = [
+        {"community": community, "metric": metric, "entrant": entrant, "occurred_at": instant}
+        for metric, entrant, instant in wanted
+    ]
+    return unpack(EventDocument.collection().find({"$or": exact}, hint=BY_ENTRANT).to_list(), list[Event])
+
+
 def find_event(community: ObjectId, reference: str) -> Event:
     stored = EventDocument.collection().find_one({"community": community, "_id": object_id(reference)})
     if stored is None:

@@ -73,6 +73,19 @@ def mark_void(txn: Transaction, event: Event, by: str, reason: str) -> Event:
     return structs.replace(event, void=void)
 
 
+def void_and_release(txn: Transaction, events: Sequence[Event], by: str, reason: str) -> None:
+    """Void events and free their keys, so that what was meant can be sent under the same ones."""
+    voided = [
+        structs.replace(
+            each, key=None, former_key=each.key, void=Void(txn.now, txn.next_sequence(), by, reason)
+        )
+        for each in events
+    ]
+    if voided:
+        EventDocument.collection().bulk_write([replacing(pack(each)) for each in voided])
+    append(txn, [_reversal(txn, each) for each in events if each.delta])
+
+
 def erase_texts(txn: Transaction, entrant: str, metrics: Sequence[str]) -> None:
     EventDocument.collection().update_many(
         {"community": txn.community, "metric": {"$in": metrics}, "entrant": entrant},

@@ -13,7 +13,17 @@ from app.storage.documents import Stored
 from app.storage.format import COLLECTION, FORMAT, too_new
 
 FORMAT_NAME = "laurel"
-STORING_PACKAGES = ("storage", "journal", "communities", "ledger", "boards", "standings", "results", "runs")
+STORING_PACKAGES = (
+    "storage",
+    "journal",
+    "communities",
+    "ledger",
+    "boards",
+    "standings",
+    "results",
+    "runs",
+    "importing",
+)
 
 
 class Format(Stored):

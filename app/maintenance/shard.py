@@ -22,6 +22,7 @@ LARGE_COLLECTIONS = (
     "entries",
     "events",
     "friends",
+    "import_chunks",
     "installs",
     "lanes",
     "members",

@@ -20,6 +20,8 @@ _ACCENTLESS = dict.fromkeys(range(0x300, 0x370)) | str.maketrans(
 
 def caseless(name: str) -> str:
     """Letter case does not count, nor whether an accent is saved with its letter or after it."""
+    if name.isascii():
+        return name.lower()
     # Folding would turn ß into ss, but Groß and Gross are two names.
     return normalize("NFC", "ß".join(map(str.casefold, name.replace("ẞ", "ß").split("ß"))))
 

@@ -139,3 +139,8 @@ def take_lane(community: ObjectId, number: int, is_edit: bool = False) -> Transa
         raise LookupError(f"Community {community} has no lanes.")
     tick = lane["sequence"]
     return Transaction(community, number, tick, clock.at(from_millis(tick // TICKS_PER_MILLISECOND)))
+
+
+def rehearsal(community: ObjectId) -> Transaction:
+    """For the part of an action that only decides, when it is run for a preview. It holds no lane."""
+    return Transaction(community, 0, 0, clock.now())

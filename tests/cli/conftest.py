@@ -26,3 +26,14 @@ def laurel(time, monkeypatch):
         return CliRunner().invoke(main, [str(each) for each in arguments], input, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture
+def importing(laurel, api, tmp_path):
+    def run(content, *options, create_users=True):
+        path = tmp_path / "scores.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        flags = ["--create-users"] * create_users
+        return laurel("import", path, "--community", api.community, *flags, *options)
+
+    return run

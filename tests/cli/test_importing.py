@@ -2,26 +2,13 @@ import json
 from decimal import Decimal
 from importlib.resources import files
 
-import pytest
-
-from app.importing import importer
-from app.importing.spool import Row
+from app.actions.scores import bulk
+from app.importing.spool import SpooledEvent
 from app.ledger.events import EventDocument
 from tests.support.api import DAILY, run_jobs
 
 HEADER = "user,metric,value,occurredAt"
 AT = "2026-10-01T09:00:00Z"
-
-
-@pytest.fixture
-def importing(laurel, api, tmp_path):
-    def run(content, *options, create_users=True):
-        path = tmp_path / "scores.csv"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        flags = ["--create-users"] * create_users
-        return laurel("import", path, "--community", api.community, *flags, *options)
-
-    return run
 
 
 def counts(result):
@@ -31,8 +18,8 @@ def counts(result):
 
 
 def ledger(api):
-    events = api.get("/v1/events?limit=100").data
-    return sorted((each["user"]["username"], each["value"], each["occurredAt"]) for each in events)
+    found = api.get("/v1/events?limit=100").data
+    return sorted((each["user"]["username"], each["value"], each["occurredAt"]) for each in found)
 
 
 def test_the_sample_file_moves_wallets_once(importing, api):
@@ -122,8 +109,8 @@ def test_identical_rows_each_count_and_overlapping_exports_count_once(importing,
 
 
 def test_the_id_of_a_row_stays_the_same_from_release_to_release():
-    row = Row(7, "id:1000000000001", "points", "add", "1.5", 1_790_845_200_000, None, twin=2)
-    assert row.submission(1_000_000_000_001).key == "import:7b3df1b9968af79494c8fa43c2bdf5f9"
+    row = SpooledEvent(7, 1_000_000_000_001, "points", "add", "1.5", 1_790_845_200_000, None, twin=2)
+    assert row.key == "import:7b3df1b9968af79494c8fa43c2bdf5f9"
 
 
 def test_rows_without_a_time_count_once_for_each_time_given(importing):
@@ -170,7 +157,7 @@ def test_an_import_that_was_cut_off_is_finished_by_the_next_in_the_order_of_the_
     board = api.board()
     rows = [f"m{number % 50},points,1,{AT},add" for number in range(1_200)]
     content = "\n".join([f"{HEADER},action", *rows, f"m0,points,100,{AT},overwrite", rows[0]])
-    record = importer.record
+    record = bulk.record
 
     def cut_off_after_one_batch(*arguments):
         if EventDocument.how_many():
@@ -178,9 +165,12 @@ def test_an_import_that_was_cut_off_is_finished_by_the_next_in_the_order_of_the_
         return record(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(importer, "record", cut_off_after_one_batch)
+        patch.setattr(bulk, "MOST_SUBMISSIONS", 100)
+        patch.setattr(bulk, "record", cut_off_after_one_batch)
         assert importing(content).exit_code == 1
+    written = EventDocument.how_many()
+    assert 0 < written < 1_200
     finished = importing(content, "--json")
-    assert counts(finished) == (202, 1_000)
+    assert counts(finished) == (1_202 - written, written)
     assert "Writing rows: 1,202 of 1,202 (100%)" in finished.stderr
     assert board.table()[:2] == [(1, "m0", 101), (2, "m1", 24)]

@@ -64,13 +64,13 @@ def test_a_python_client_sends_every_example_and_reads_every_reply(api, time, si
         arguments = {snake_case(name): value for (_, name), value in request.parameters.items()}
         for name, value in (arguments | ({"body": request.body} if request.body else {})).items():
             kind = next(iter(get_args(taken[name].annotation)), taken[name].annotation)
-            arguments[name] = kind.from_dict(value) if name == "body" else kind(value)
+            arguments[name] = kind.from_dict(value) if isinstance(value, dict) else kind(value)
         with import_module(package).AuthenticatedClient(
             site, token, httpx_args={"trust_env": False}
         ) as client:
             reply = module.sync_detailed(client=client, **arguments)
         assert reply.parsed is not None or not reply.content, request.name
-        return reply.status_code, reply.content.decode()
+        return reply.status_code, reply.content.decode(errors="replace")
 
     Story(api, time).tell(send)
 

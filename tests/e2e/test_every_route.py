@@ -9,6 +9,7 @@ from bson import ObjectId
 from app.communities.credentials import Permission
 from app.maintenance.migrate import stored_kinds
 from tests.support.api import Api, definition, paying, prize
+from tests.support.imports import sent
 from tests.support.receiver import receiving
 from tests.support.runs import Player, take_runs
 
@@ -38,6 +39,7 @@ FOR_KEYS = {
     f"GET {BOARD}/groups": "leaderboard",
     f"GET {PERIOD}/teams": "leaderboard",
     f"GET {PERIOD}/teams.csv": "leaderboard",
+    f"GET {PERIOD}/teams.xlsx": "leaderboard",
     f"GET {PERIOD}/groups": "leaderboard",
     f"POST {BOARD}/entries": "leaderboard",
     f"GET {BOARD}/entries": "leaderboard",
@@ -46,10 +48,12 @@ FOR_KEYS = {
     f"GET {PERIOD}": "leaderboard",
     f"GET {PERIOD}/standings": "leaderboard",
     f"GET {PERIOD}/standings.csv": "leaderboard",
+    f"GET {PERIOD}/standings.xlsx": "leaderboard",
     f"GET {PERIOD}/explain/<user>": "leaderboard",
     f"GET {PERIOD}/revisions": "leaderboard payouts",
     f"GET {PERIOD}/payouts": "leaderboard payouts",
     f"GET {PERIOD}/payouts.csv": "leaderboard payouts",
+    f"GET {PERIOD}/payouts.xlsx": "leaderboard payouts",
     "GET /v1/payouts/<payoutId>": "leaderboard payouts",
     "POST /v1/payouts/<payoutId>/claim": "payouts",
     "POST /v1/payouts/<payoutId>/deliver": "payouts",
@@ -71,6 +75,17 @@ FOR_KEYS = {
     "GET /v1/events": "userFields",
     "POST /v1/events/<eventId>/void": "userFields",
     "POST /v1/referrals": "userFields",
+    "GET /v1/imports": "userFields",
+    "GET /v1/imports/<importId>": "userFields",
+    "GET /v1/imports/<importId>/totals": "userFields",
+    "GET /v1/imports/<importId>/problems": "userFields",
+    "POST /v1/imports/<importId>/start": "userFields",
+    "POST /v1/imports/<importId>/void": "userFields",
+    "POST /v1/imports": "userFields",
+    "GET /v1/import-mappings": "userFields",
+    "GET /v1/import-mappings/<name>": "userFields",
+    "DELETE /v1/import-mappings/<name>": "userFields",
+    "PUT /v1/import-mappings/<name>": "userFields",
     "GET /v1/users/<user>/wallet": "wallet",
     "GET /v1/wallet-entries": "wallet",
     "POST /v1/webhooks": "webhooks",
@@ -95,6 +110,8 @@ FOR_KEYS = {
     "POST /v1/users": "createUser",
     "PUT /v1/users": "createUser",
     "GET /v1/users": "getUserData",
+    "GET /v1/users.csv": "getUserData",
+    "GET /v1/users.xlsx": "getUserData",
     "GET /v1/users/<user>": "getUserData",
     "PATCH /v1/users/<user>": "createUser",
     "POST /v1/users/<user>/tokens": "createUser",
@@ -136,11 +153,17 @@ class Community:
         board.finish()
         board.correct(prizes=[prize(1, 50, item=SECRET)], reason=SECRET)
         api.post("/v1/voucher-pools", {"name": "shop", "codes": [SECRET]})
+        api.put("/v1/import-mappings/nightly", {"sheet": SECRET})
+        file = f"user,metric,value,occurredAt\n{SECRET},points,1,2026-10-01T09:00Z"
+        checked, imported = (sent(api, file, f"name={SECRET}&dryRun={each}") for each in ("true", "false"))
         self._id = ObjectId(api.community)
         self._parameters = {
             "leaderboards/<id>": board.id,
             "webhooks/<id>": hook["_id"],
             "roles/<name>": role,
+            "import-mappings/<name>": "nightly",
+            "<importId>/void": imported["_id"],
+            "<importId>": checked["_id"],
             "tags/<name>": tag,
             "voucher-pools/<name>": "shop",
             "<period>": "all-time",
@@ -230,9 +253,9 @@ def test_no_route_leaks_or_changes_anything_for_a_caller_without_the_right(api, 
 
     for route, needed in FOR_KEYS.items():
         lists_boards = route == "GET /v1/leaderboards"
-        assert status(stranger, route) in ((404,) if "<" in route or "referrals" in route else (200, 201)), (
-            route
-        )
+        # A mapping's name is each community's own to give.
+        is_ours = ("<" in route or "referrals" in route) and not route.startswith("PUT /v1/import-mappings")
+        assert status(stranger, route) in ((404,) if is_ours else (200, 201, 202)), route
         assert needed == ANY_KEY or status(lacking[needed], route) == 403, route
         assert status(outsider, route) in ((200,) if lists_boards else (403, 404)), route
         assert status(guest, route) == (200 if lists_boards else 401), route
@@ -249,4 +272,4 @@ def test_the_same_requests_succeed_with_the_permission_alone(api, community):
     for route, needed in FOR_KEYS.items():
         for permission in needed.split():
             answer = community.call(holding[permission], route)
-            assert answer.status in (200, 201), (route, answer.text)
+            assert answer.status in (200, 201, 202), (route, answer.text)

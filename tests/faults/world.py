@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from jobs import build, close, pay
+from jobs import build, close, imports, pay
 from jobs.pool import perform_all
 from jobs.tasks import Result, due_tasks
 from tests.support.api import definition, paying, prize
@@ -11,11 +11,12 @@ from tests.support.games import Game, board, entry
 from tests.support.runs import UNBOUNDED, Player, take_runs
 
 PLAYERS_PATHS = ("/v1/installs", "/v1/run-tickets", "/v1/boards/")
+FILE = b"user,metric,value,occurredAt\nbob,points,1,2026-10-01T09:00Z"
 
 
 def run_jobs_but_deliveries():
     """No fuzzed address is ever called."""
-    for job in (close.JOB, pay.JOB, build.JOB):
+    for job in (imports.JOB, close.JOB, pay.JOB, build.JOB):
         assert Result.FAILED not in perform_all(job, due_tasks(job))
 
 
@@ -50,6 +51,11 @@ class World:
         take_runs(api)
         self._player = Player(api, "runner", time)
         self._player.run(5, runId="first")
+        self._checked, self._imported = (
+            api.post(f"/v1/imports?dryRun={each}", FILE).data["_id"] for each in ("true", "false")
+        )
+        api.put("/v1/import-mappings/spare", {})
+        run_jobs_but_deliveries()
         self._event = api.get("/v1/events").data[0]["_id"]
         self._delivery = api.get(f"/v1/webhooks/{self._webhook}/deliveries").data[0]["_id"]
 
@@ -80,9 +86,10 @@ class World:
                 path.rpartition("/")[2], self._unclaimed
             ),
             **({"state": "awaiting-delivery"} if path == "/v1/payouts" else {}),
+            "importId": self._imported if path.endswith("void") else self._checked,
             "eventId": self._event,
             "deliveryId": self._delivery,
-            **({"name": "spare"} if method == "DELETE" else {}),
+            **({"name": "spare"} if method == "DELETE" or "/import-mappings/" in path else {}),
             "user_id": "ann",
             "board": "top",
             "boardId": "all-time",
@@ -110,6 +117,7 @@ class World:
             "entries": {"entries": [{"user": "bob"}]},
             "referrals": {"referrer": "ann", "referee": "cy"},
             "voucher-pools": {"name": name, "codes": [name]},
+            "imports": FILE,
             "void": reason,
             "cancel": reason,
             "corrections": reason,

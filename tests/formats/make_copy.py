@@ -21,6 +21,7 @@ from tests.support.console import Console
 from tests.support.contests import enter, league, trade, trading_board
 from tests.support.databases import empty_database, restore_at
 from tests.support.games import Game, board, entry
+from tests.support.imports import sent
 from tests.support.prizes import act, cash_prize, fill
 from tests.support.receiver import receiving
 from tests.support.runs import Player, take_runs
@@ -39,6 +40,7 @@ def test_make_the_copy(api, time, configure, monkeypatch):
     reads[api.token] += contest_with_entries(api) + teams_and_league(api)
     reads |= console_board(api) | game_board(api) | run_boards(api, time)
     reads[api.token] += prizes_beside_coins(api)
+    reads[api.token] += imported_files(api)
     work_left_unfinished(api)
 
     path = Path(__file__).with_name(f"{FORMAT}.backup")
@@ -159,6 +161,17 @@ def run_boards(api, time):
     return {
         each.api.token: ["/v1/boards/all-time/me/friends", "/v1/boards/all-time/page"] for each in (ida, jon)
     }
+
+
+def imported_files(api):
+    """One that was imported and voided, and one that waits."""
+    api.field("steps")
+    api.put("/v1/import-mappings/nightly", {"columns": {"user": "Name"}, "values": {"steps": "Steps"}})
+    query = f"mapping=nightly&occurredAt={MONTH}-01T06:00Z"
+    mistake = sent(api, "Name,Steps\nann,5\nfay,1", query)
+    api.post(f"/v1/imports/{mistake['_id']}/void", {"reason": "The wrong day"})
+    waiting = sent(api, "Name,Steps\nann,6", f"{query}&dryRun=true")
+    return ["/v1/imports", "/v1/import-mappings", f"/v1/imports/{waiting['_id']}/totals"]
 
 
 def work_left_unfinished(api):

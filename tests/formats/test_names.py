@@ -1,6 +1,5 @@
 """Names that were stored under the rule of format 1."""
 
-from io import StringIO
 from unicodedata import normalize
 
 import pytest
@@ -9,8 +8,8 @@ from bson import ObjectId
 from app.actions.communities.staff import create_staff, find_staff
 from app.communities.members import MemberDocument
 from app.communities.staff import StaffRole
-from app.importing.importer import import_events
-from app.importing.rows import Options
+from app.importing.mapping import FileMapping
+from app.importing.running import checked, write_now
 from app.journal.audit import Actor, AuditEntry
 from app.maintenance.migrate import upgrade
 from app.maintenance.migrations.names import migrate_names
@@ -97,12 +96,13 @@ def test_members_whose_names_now_collide_go_on_apart_until_one_is_renamed(api, f
     assert found(api, "Zoë M") == spaced
 
 
-def test_a_file_that_was_imported_before_the_upgrade_does_not_count_again(api, format_1):
+def test_a_file_that_was_imported_before_the_upgrade_does_not_count_again(api, format_1, tmp_path):
     rows = "".join(f"{name},points,1,2026-09-01T00:00:00Z\n" for name in (PLAIN, NO_BREAK, "Groß"))
+    (path := tmp_path / "scores.csv").write_text(f"user,metric,value,occurredAt\n{rows}", "utf-8")
 
     def run():
-        file, options = StringIO(f"user,metric,value,occurredAt\n{rows}"), Options(creates_members=True)
-        report = import_events(operator(api), "scores.csv", file, options, False, lambda *_: None)
+        with checked(operator(api), path, FileMapping(create_users=True), lambda *_: None) as importer:
+            report = write_now(importer, path.name).report
         return report.new_members, report.recorded, report.duplicates
 
     assert run() == (3, 3, 0)

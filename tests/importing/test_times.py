@@ -2,7 +2,7 @@ import pytest
 import pytz
 
 from app.errors import InvalidError
-from app.importing.times import DateOrder, RepeatedHour, TimeStyle, read_time
+from app.importing.times import DateOrder, RepeatedHour, TimeStyle, read_time, read_zone
 from app.rules.instants import iso
 
 LONDON = pytz.timezone("Europe/London")
@@ -22,6 +22,11 @@ IN_LONDON = TimeStyle(zone=LONDON)
         "4/23/2026, 2:05\u202fPM",
         "23-Apr-26 14:05",
         "April 23, 2026 2:05 pm",
+        "2026/04/23 9:05:00 PM GMT+8",
+        "2026-04-23 18:35 UTC+5:30",
+        "23 Apr 2026 14:05 BST",
+        "Thu Apr 23 2026 15:05:00 GMT+0200 (Central European Summer Time)",
+        "Thursday, April 23, 2026 at 2:05 PM",
         "1776949500",
         "1776949500000",
     ],
@@ -50,6 +55,17 @@ def test_the_option_settles_a_repeated_hour_where_summer_is_standard_time():
     assert instants == ["2026-10-25T00:30:00.000Z", "2026-10-25T01:30:00.000Z"]
 
 
+def test_an_abbreviation_settles_a_repeated_hour():
+    instants = [iso(read_time(f"2026-10-25 01:30 {each}", IN_LONDON)) for each in ("BST", "GMT")]
+    assert instants == ["2026-10-25T00:30:00.000Z", "2026-10-25T01:30:00.000Z"]
+
+
+def test_a_zone_may_be_an_offset():
+    zones = map(read_zone, ("+02:00", "UTC+2", "GMT-0530"))
+    hours = [iso(read_time("2026-04-23 12:00", TimeStyle(zone=zone)))[11:16] for zone in zones]
+    assert hours == ["10:00", "10:00", "17:30"]
+
+
 @pytest.mark.parametrize(
     ("text", "style", "cause"),
     [
@@ -62,6 +78,9 @@ def test_the_option_settles_a_repeated_hour_where_summer_is_standard_time():
         ("2026-04-23 13:05 PM", IN_LONDON, "no such time of day"),
         ("2026-04-23 25:05", IN_LONDON, "no such time of day"),
         ("2026-04-23 14:05 CST", IN_LONDON, "not a time"),
+        ("2026-01-23 14:05 BST", IN_LONDON, "a zone that was on BST then.*--time-zone"),
+        ("1970-01-01 00:00:00", TimeStyle(zone=read_zone("Europe/Athens")), "years 1970 to 2199"),
+        ("1970-01-01T01:00+02:00", TimeStyle(), "years 1970 to 2199"),
         ("46135.58", IN_LONDON, "not a time"),
         ("0001-01-01", IN_LONDON, "years 1970 to 2199"),
     ],

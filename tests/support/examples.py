@@ -16,6 +16,7 @@ from tests.support.console import PASSWORD, log_in
 PLOT = [
     *("createUser", "upsertUsers", "createUserField", "addWebhook", "createLeaderboard", "editLeaderboard"),
     *("recordEvents", "endLeaderboard", "cancel", "approve", "claim", "deliver", "correct", "reclaim"),
+    *("uploadFile", "startImport", "voidImport"),
     *("putSettings", "createInstall", "createTicket", "createRun"),
 ]
 PERIOD = "/v1/leaderboards/spring-cup/periods/all-time"
@@ -56,7 +57,7 @@ def requests_in(descriptions):
                     for each in (*item.get("parameters", ()), *operation.get("parameters", ()))
                     if each.get("required") or "example" in each
                 ]
-                content = operation.get("requestBody", {}).get("content", {}).get("application/json")
+                content = next(iter(operation.get("requestBody", {}).get("content", {}).values()), None)
                 is_whole = all("example" in each for each in needed) and (
                     not content or "examples" in content
                 )
@@ -99,7 +100,7 @@ class Story:
                 ]
                 assert not any(complaints), (request.name, complaints)
             self._time.advance(seconds=1)
-            if request.name in ("endLeaderboard", "approve", "claim", "correct"):
+            if request.name in ("endLeaderboard", "approve", "claim", "correct", "uploadFile", "startImport"):
                 run_jobs_but_deliveries()
 
     def _token(self, request):
@@ -121,6 +122,7 @@ class Story:
             "COMMUNITY_ID": lambda: self._api.community,
             "PAYOUT_ID": payout,
             "EVENT_ID": lambda: first("/v1/events"),
+            "IMPORT_ID": lambda: first("/v1/imports"),
             "WEBHOOK_ID": lambda: first("/v1/webhooks"),
             "DELIVERY_ID": lambda: first(f"/v1/webhooks/{first('/v1/webhooks')}/deliveries"),
             "USERNAME": lambda: "sam",
@@ -137,9 +139,10 @@ class Story:
             )
             return sources[value]() if is_placeholder else value
 
-        body = request.body and {
-            name: fill(value) for name, value in json.loads(to_json(request.body)).items()
-        }
+        if isinstance(body := request.body, str):  # A file.
+            body = body.encode()
+        elif body:
+            body = {name: fill(value) for name, value in json.loads(to_json(body)).items()}
         return request._replace(
             parameters={key: fill(value) for key, value in request.parameters.items()}, body=body
         )

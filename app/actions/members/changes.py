@@ -2,27 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from app.actions.entries.changes import withdraw_everywhere
-from app.actions.members.roster import Profile, Roster
+from app.actions.members.roster import Profile, Roster, Upserted
 from app.actions.payouts.payment import PAYOUT_LANE
 from app.actions.runs.verdicts import forget_player
 from app.communities.directory import find_member
+from app.communities.erased import remember_erased
 from app.communities.fields import UserField
 from app.communities.members import Member, Status, replace_members
-from app.errors import LaurelError
 from app.journal.audit import Actor, audit, diff, forget_changes
 from app.ledger.writing import erase_texts
 from app.results.payouts import Payout
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.lanes import Transaction, in_lane
-
-
-class Upserted(NamedTuple):
-    created: int
-    updated: int
-    rejected: dict[int, LaurelError]
 
 
 def create_member(actor: Actor, profile: Profile) -> Member:
@@ -56,17 +49,7 @@ def upsert_members(actor: Actor, profiles: Sequence[Profile]) -> Upserted:
 
     def work(txn: Transaction) -> tuple[Upserted, PendingRefresh | None]:
         roster = Roster(txn, profiles)
-        created, rejected = 0, {}
-        for index, profile in enumerate(profiles):
-            try:
-                if member := roster.match(profile):
-                    roster.update(member, profile)
-                else:
-                    roster.create(profile)
-                    created += 1
-            except LaurelError as error:
-                rejected[index] = error
-        updated = len(profiles) - created - len(rejected)
+        created, updated, rejected = roster.upsert(profiles)
         if created or updated:
             audit(actor, "users.upsert", actor.community, created=created, updated=updated, **_moves(roster))
         return Upserted(created, updated, rejected), roster.save()
@@ -80,7 +63,8 @@ def erase_member(actor: Actor, reference: str, reason: str | None = None) -> Mem
     """Forget the person. Their numbers stay, so that archives and wallets still add up."""
 
     def work(txn: Transaction) -> tuple[Member, PendingRefresh]:
-        member = find_member(actor.community, reference).erased(txn.now)
+        remember_erased(person := find_member(actor.community, reference))
+        member = person.erased(txn.now)
         replace_members([member])
         texts = [field.key for field in UserField.each(community=actor.community) if not field.is_numerical]
         erase_texts(txn, member.entrant, texts)

@@ -1,14 +1,29 @@
 """Members who are made on first mention, by an event, an entry or a file."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from bson import ObjectId
 from msgspec import structs
 
 from app.communities.directory import Directory, split_reference, unknown_member
-from app.communities.members import LONGEST_USERNAME, Member, insert_members, new_members
+from app.communities.members import (
+    LONGEST_USERNAME,
+    Member,
+    handle,
+    insert_members,
+    members_by_handle,
+    new_members,
+)
 from app.errors import ConflictError, InvalidError
+from app.journal.audit import Actor, audit
 from app.storage.clock import clock
+from app.storage.lanes import Transaction, in_lane
+
+
+class Name(NamedTuple):
+    username: str
+    external_id: str | None = None
 
 
 class Newcomers(Directory):
@@ -23,16 +38,16 @@ class Newcomers(Directory):
         self._blanks: list[Member] = []
         self._made: list[Member] = []
 
-    def names_for(self, reference: str) -> tuple[str, str | None]:
+    def names_for(self, reference: str) -> Name:
         """The username and external id of the member that an unknown reference makes."""
         kind, text = split_reference(reference)
         if kind not in (None, "username", "externalId"):
             raise unknown_member(reference)
         if not text.strip() or len(text) > LONGEST_USERNAME:
             raise InvalidError(f"user must be 1 to {LONGEST_USERNAME} characters long to become a username.")
-        if self.get(f"username:{text}"):
+        if kind == "externalId" and self.get(f"username:{text}"):
             raise ConflictError(f"Another member has the username {text}.", "USER_EXISTS")
-        return text, text if kind == "externalId" else None
+        return Name(text, text if kind == "externalId" else None)
 
     def make(self, reference: str) -> Member:
         username, external_id = self.names_for(reference)
@@ -46,3 +61,29 @@ class Newcomers(Directory):
 
     def save(self) -> None:
         insert_members(self._made)
+
+
+def numbered(community: ObjectId, names: Sequence[Name]) -> list[Member]:
+    """Members with these names, who are not yet stored."""
+    blanks = new_members(community, len(names), clock.now())
+    return [
+        structs.replace(blank, username=name.username, external_id=name.external_id)
+        for blank, name in zip(blanks, names, strict=True)
+    ]
+
+
+def add_members(actor: Actor, members: Sequence[Member]) -> list[Member]:
+    """Store new members. Where someone has taken a name in the meantime, that member is returned instead."""
+    handles = [
+        handle("externalId", each.external_id) if each.external_id else handle("username", each.username)
+        for each in members
+    ]
+
+    def work(txn: Transaction) -> list[Member]:
+        taken = members_by_handle(txn.community, set(handles))
+        if new := [member for each, member in zip(handles, members, strict=True) if each not in taken]:
+            insert_members(new)
+            audit(actor, "users.upsert", actor.community, created=len(new), updated=0)
+        return list(map(taken.get, handles, members))
+
+    return in_lane(actor.community, work)

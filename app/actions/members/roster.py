@@ -1,16 +1,24 @@
 """Profiles applied to members within one transaction, each seeing those before it."""
 
 from collections.abc import Sequence
-from typing import TypedDict, cast
+from typing import NamedTuple, TypedDict, cast
 
+from bson import ObjectId
 from msgspec import structs
 
 from app.communities.directory import Directory
 from app.communities.groups import GroupKind, Groups, everyone
-from app.communities.members import Member, Status, insert_members, new_members, replace_members
-from app.errors import ConflictError, InvalidError
+from app.communities.members import (
+    Member,
+    Status,
+    insert_members,
+    new_members,
+    provisional_numbers,
+    replace_members,
+)
+from app.errors import ConflictError, InvalidError, LaurelError
 from app.standings.refresh import PendingRefresh, request_refresh
-from app.storage.lanes import Transaction
+from app.storage.lanes import Transaction, rehearsal
 
 
 class Profile(TypedDict, total=False):
@@ -28,11 +36,17 @@ class Profile(TypedDict, total=False):
     badges: Sequence[str]
 
 
+class Upserted(NamedTuple):
+    created: int
+    updated: int
+    rejected: dict[int, LaurelError]
+
+
 class Roster:
     def __init__(self, txn: Transaction, profiles: Sequence[Profile], *references: str) -> None:
         self._txn = txn
         self.directory = Directory(
-            txn.community, [*references, *(each for p in profiles for each in _references(p))]
+            txn.community, [*references, *(each for p in profiles for each in references_of(p))]
         )
         needs_groups = any(profile.get("roles") or profile.get("tags") for profile in profiles)
         self._groups = Groups(txn.community) if needs_groups else None
@@ -48,6 +62,19 @@ class Roster:
         member = self.directory.get(f"username:{username}") if username else None
         # The same username under another external id is someone else, and must not take this one over.
         return None if member and external_id and member.external_id else member
+
+    def upsert(self, profiles: Sequence[Profile]) -> Upserted:
+        created, rejected = 0, {}
+        for index, profile in enumerate(profiles):
+            try:
+                if member := self.match(profile):
+                    self.update(member, profile)
+                else:
+                    self.create(profile)
+                    created += 1
+            except LaurelError as error:
+                rejected[index] = error
+        return Upserted(created, len(profiles) - created - len(rejected), rejected)
 
     def create(self, profile: Profile) -> Member:
         if "username" not in profile:
@@ -103,7 +130,12 @@ class Roster:
         return new
 
 
-def _references(profile: Profile) -> list[str]:
+def foresee_upsert(community: ObjectId, profiles: Sequence[Profile]) -> Upserted:
+    with provisional_numbers():
+        return Roster(rehearsal(community), profiles).upsert(profiles)
+
+
+def references_of(profile: Profile) -> list[str]:
     given = {
         "username": profile.get("username"),
         "email": profile.get("email"),

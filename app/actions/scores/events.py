@@ -4,7 +4,6 @@ import random
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -70,7 +69,7 @@ def _check_size(community: ObjectId, submissions: Sequence[Submission], most_row
 
 def _without_steps(outcomes: list[Outcome]) -> list[Outcome]:
     """The steps would keep every row in memory until the request ends."""
-    return [replace(each, steps=[]) for each in outcomes]
+    return [Outcome(each.event, each.is_duplicate, each.error) for each in outcomes]
 
 
 def _record_across_lanes(community: ObjectId, submissions: Sequence[Submission]) -> list[Outcome]:

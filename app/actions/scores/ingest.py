@@ -140,4 +140,5 @@ class _Intake:
             breaks_ties=submission.breaks_ties,
             late=() if cause is Cause.SPENT else self.router.lateness(metric, occurred_at, arrived_at),
             cause=cause,
+            import_id=submission.import_id,
         )

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import Any
 
+from bson import ObjectId
 from msgspec import Struct
 
 from app.boards.board import Board
@@ -47,6 +48,7 @@ class Submission(Struct, frozen=True):
     breaks_ties: bool = False
     replace: bool = False
     """Whether it takes the place of an earlier event with its key."""
+    import_id: ObjectId | None = None
 
 
 def submission_to(board: Board, entrant: str, now: datetime, **content: Any) -> Submission:

@@ -12,6 +12,7 @@ from app.communities.staff import StaffRole
 from app.maintenance.migrate import stored_kinds
 from app.runs.run import Run
 from app.storage.quotas import Quota
+from tests.support import imports
 from tests.support.api import Api, paying, prize, run_jobs
 from tests.support.console import PASSWORD
 from tests.support.runs import Player, take_runs
@@ -53,6 +54,8 @@ INPUTS = {
         "/logins": "username role",
         r"/members/(new|\w+/edit)": "username email badges roles",
         "/events/new": "metric value action",
+        "/columns": "kind sheet encoding column_user time_zone occurred_at decimal",
+        "/save": "name",
     },
 }
 
@@ -85,7 +88,11 @@ def routes(api, time, receiver):
     take_runs(api, externalValidator=True)
     Player(api, MARKUP + "r", time).run(500)
     api.with_key("wallet", name=MARKUP, owner=MARKUP)
+    api.put("/v1/import-mappings/our-steps", {"sheet": MARKUP})
+    file = f"user,metric,value,occurredAt,{MARKUP}\nann,points,1,2026-10-01T09:00Z,{MARKUP}"
     ids = {
+        "import_id": imports.sent(api, file, f"name={MARKUP}&dryRun=true")["_id"],
+        "mapping_name": "our-steps",
         "board_id": board.id,
         "period_id": board.get("/periods/all-time").data["_id"],
         "member_id": member["_id"],
@@ -104,6 +111,7 @@ def routes(api, time, receiver):
         "switch": ["disable", "enable"],
         "change": ["suspend", "reinstate"],
         "role": ["admin"],
+        "file_format": ["csv", "xlsx"],
         "verdict": ["accept", "reject"],
     }
     return [
@@ -171,7 +179,7 @@ def test_every_page_keeps_text_as_text_under_a_strict_policy(api, admin, viewer,
         for each in (page, read_only):
             assert each.headers["Content-Security-Policy"] == POLICY
             assert each.headers["Cache-Control"] == "no-store"
-        if not address.endswith(".csv"):
+        if not address.endswith((".csv", ".xlsx")):
             assert not re.search(r'<xmp|<style|<script(?! src="/)|<[^>]* (style|on\w+)=', page.html), address
             marked += escape(MARKUP, quote=False)[:7] in page.html
     assert marked > 15

@@ -1,0 +1,95 @@
+"""The members whom a file names: those who exist, those who were erased, and those whom it makes."""
+
+from collections.abc import Collection
+from contextlib import closing
+from functools import partial
+from operator import is_
+
+from bson import ObjectId
+
+from app.actions.members.newcomers import Name, Newcomers, add_members, numbered
+from app.actions.scores.events import MOST_SUBMISSIONS
+from app.communities.directory import unknown_member
+from app.communities.erased import erased_among
+from app.communities.members import Member, handle
+from app.errors import InvalidError
+from app.importing.cells import identifier, read_cell
+from app.importing.importer import Importer, LeftOutError
+from app.importing.mapping import FileMapping
+from app.importing.problems import Option, extended
+from app.importing.report import Omission
+from app.importing.spool import Spool
+from app.importing.total_rows import is_label
+from app.storage.overlap import overlapped
+
+
+class People:
+    """Those of one batch of rows."""
+
+    def __init__(self, community: ObjectId, references: Collection[str], spool: Spool, creates: bool) -> None:
+        self._directory = Newcomers(community, references, references)
+        self._spool, self._creates = spool, creates
+        self._unknown = {each for each in references if not self._directory.fitting(each)}
+        self._erased = erased_among(community, self._unknown)
+        self._handles: dict[str, str] = {}
+
+    def is_new(self, reference: str) -> bool:
+        return reference in self._unknown
+
+    def handle(self, reference: str) -> str:
+        """The one under which the spool now knows them."""
+        if reference not in self._handles:
+            self._handles[reference] = self._add(reference)
+        return self._handles[reference]
+
+    def _add(self, reference: str) -> str:
+        if not self.is_new(reference):
+            member = self._directory[reference]
+            self._spool.add_person(known := f"id:{member.number}", Name(member.username), member.number)
+            return known
+        if reference in self._erased:
+            raise LeftOutError(Omission.ERASED)
+        if is_label(reference):
+            raise LeftOutError(Omission.TOTAL)
+        if not self._creates:
+            raise extended(
+                unknown_member(reference), "{} {option} would make one.", option=Option("create_users")
+            )
+        name = self._directory.names_for(reference)
+        self._spool.add_person(newcomer := handle("username", name.username), name, None)
+        return newcomer
+
+
+def read_user(text: str, mapping: FileMapping, column: str = "user") -> str:
+    return read_cell(column, required(column, text, mapping), identifier)
+
+
+def required(column: str, text: str, mapping: FileMapping) -> str:
+    if text:
+        return text
+    if mapping.skip_empty:
+        raise LeftOutError(Omission.EMPTY)
+    raise InvalidError(
+        "{column} is empty. {option} leaves such rows out.", column=column, option=Option("skip_empty")
+    )
+
+
+def create_newcomers(importer: Importer) -> None:
+    """Before their events, whose ids derive from their numbers."""
+    spool, report = importer.spool, importer.report
+    total = spool.count_newcomers()
+
+    def add(places: list[int], members: list[Member]) -> tuple[list[tuple[int, int]], int]:
+        stored = add_members(importer.actor, members)
+        numbers = [(member.number, place) for member, place in zip(stored, places, strict=True)]
+        return numbers, sum(map(is_, stored, members))
+
+    steps = (
+        partial(add, list(names), numbered(importer.actor.community, list(names.values())))
+        for names in spool.newcomers(MOST_SUBMISSIONS)
+    )
+    with closing(overlapped(enumerate(steps))) as results:
+        for numbers, created in results:
+            spool.number_newcomers(numbers)
+            report.new_members += created
+            importer.progress("Creating members", report.new_members, total)

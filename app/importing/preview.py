@@ -1,0 +1,68 @@
+"""The first rows of a file, for someone who has yet to say which column is which."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from app.errors import InvalidError
+from app.importing.attachments import stored_file
+from app.importing.grids import Grid, Row, chosen_grids, open_grids
+from app.importing.header import Header
+from app.importing.layout import Table, count_words, find_table, headers_in, is_title
+from app.importing.mapping import FileMapping
+from app.importing.records import Import
+
+ROWS_SHOWN = 8
+SECTIONS_WITHIN = 2_000
+
+
+class Preview(NamedTuple):
+    header: Header = Header(0, [])
+    rows: Sequence[Row] = ()
+    sheets: Sequence[str] = ()
+    sections: Sequence[str] = ()
+    error: InvalidError | None = None
+
+
+def preview(record: Import, mapping: FileMapping) -> Preview:
+    shown = Preview()
+    try:
+        with stored_file(record) as path, open_grids(path, mapping) as grids:
+            shown = shown._replace(sheets=[grid.name for grid in grids if grid.name])
+            table, rows = _likeliest(chosen_grids(grids, mapping.sheet), mapping), list[Row]()
+            shown = shown._replace(header=table.header, rows=rows, sections=_sections(table.grid))
+            for row in islice(table.rows(), ROWS_SHOWN):
+                rows.append(row)
+    except InvalidError as error:
+        return shown._replace(error=error)
+    return shown
+
+
+def _likeliest(grids: Sequence[Grid], mapping: FileMapping) -> Table:
+    """The one that has the mapping's columns, or else the first with the most titles."""
+    named = [[titles] for titles in (*mapping.columns.values(), *dict(mapping.values).values()) if titles]
+    with suppress(InvalidError):
+        if named:
+            return find_table(grids, mapping.section, named)
+    likeliest = max(_scored(grids, mapping.section), key=lambda each: each[0], default=None)
+    return likeliest[1] if likeliest else find_table(grids, mapping.section, [["user"]])
+
+
+def _scored(grids: Sequence[Grid], section: str | None) -> Iterator[tuple[int, Table]]:
+    for grid in grids:
+        headers = [header for header in headers_in(grid, section) if header.titles]
+        for at, header in enumerate(headers):
+            # A sentence with commas has many words too, but no rows that are as wide.
+            widest = max((len(each.titles) for each in headers[at + 1 :][:ROWS_SHOWN]), default=1)
+            yield min(count_words(header.titles), widest), Table(grid, header, section)
+
+
+def _sections(grid: Grid) -> list[str]:
+    rows = (cells for _, cells in islice(grid.candidates(), SECTIONS_WITHIN) if any(cells))
+    titles = (above[0] for above, cells in pairwise(rows) if is_title(above) and _is_all_words(cells))
+    return list(dict.fromkeys(titles))[:20]
+
+
+def _is_all_words(cells: list[str]) -> bool:
+    return 1 < count_words(cells) == sum(map(bool, cells))

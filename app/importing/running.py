@@ -1,0 +1,124 @@
+"""An import from start to end. Whatever stops it, running it again finishes it and counts nothing twice."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+
+from app.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
+from app.importing.attachments import Attachment, discard, store_list, stored_file
+from app.importing.entries import EntryImporter
+from app.importing.events import EventImporter
+from app.importing.grids import open_grids
+from app.importing.importer import Importer
+from app.importing.mapping import FileMapping, Kind
+from app.importing.members import MemberImporter
+from app.importing.problems import Problem
+from app.importing.records import Import, Stage, State
+from app.importing.report import Progress
+from app.importing.spool import Spool
+from app.journal.audit import Actor, audit
+from app.rules.metrics import WALLET
+from app.storage.clock import clock
+
+IMPORTERS: dict[Kind, type[Importer]] = {
+    Kind.EVENTS: EventImporter,
+    Kind.MEMBERS: MemberImporter,
+    Kind.ENTRIES: EntryImporter,
+}
+SILENCE_OF_A_DEAD_COMMAND = timedelta(minutes=5)
+LONGEST_NAME = 200
+
+
+class _StoppedError(Exception):
+    """The process is stopping, or the import is no longer this one's to go on with."""
+
+
+def new_import(actor: Actor, name: str, mapping: FileMapping, state: State) -> Import:
+    """Not yet stored."""
+    name, now = "".join(filter(str.isprintable, name))[-LONGEST_NAME:] or "-", clock.now()
+    who = {"community": actor.community, "actor_name": actor.name, "role": actor.role}
+    return Import(name=name, mapping=mapping, state=state, created_at=now, updated_at=now, **who)
+
+
+@contextmanager
+def checked(actor: Actor, path: Path, mapping: FileMapping, progress: Progress) -> Iterator[Importer]:
+    """Every row has been checked, and nothing written."""
+    with open_grids(path, mapping) as grids, closing(Spool()) as spool:
+        importer = IMPORTERS[mapping.kind](actor, grids, mapping, spool, progress)
+        importer.check()
+        yield importer
+
+
+def write_now(importer: Importer, name: str) -> Import:
+    """For a caller who has the file, and waits."""
+    record = new_import(importer.actor, name, importer.mapping, State.IMPORTING).insert()
+    importer.progress = _storing(record, importer.progress)
+    try:
+        _write(record, importer)
+    except _StoppedError:
+        raise ConflictError("This import was taken to be cut off, and has stopped. Run it again.") from None
+    except BaseException:
+        with suppress(Exception):
+            record.advance(state=State.INTERRUPTED, report=importer.report)
+        raise
+    record.advance(state=State.IMPORTED, report=importer.report, stage=None)
+    return record
+
+
+def run_upload(record: Import, is_stopping: Callable[[], bool]) -> None:
+    """Check it and, if it is to be imported, write it."""
+
+    def give_way(*_: object) -> None:
+        if is_stopping():
+            raise _StoppedError
+
+    refused = State.INTERRUPTED if record.has_written else State.REFUSED
+    try:
+        with (
+            stored_file(record) as path,
+            checked(record.actor, path, record.mapping, _storing(record, give_way)) as importer,
+        ):
+            state = refused if importer.report.rejected else _finish(record, importer)
+            store_list(record, Attachment.PROBLEMS, importer.spool.problems())
+            store_list(record, Attachment.TOTALS, importer.spool.totals())
+    except _StoppedError:
+        return
+    except (InvalidError, NotFoundError, ConflictError, ForbiddenError) as error:
+        state = State.INTERRUPTED if record.has_written else State.REFUSED
+        record.advance(state=state, error=Problem.of(None, error), stage=None)
+        return
+    if record.advance(state=state, report=importer.report, stage=None) and record.has_written:
+        discard(record, Attachment.FILE)
+
+
+def _finish(record: Import, importer: Importer) -> State:
+    if not record.may_move_wallets and set(importer.report.metrics).intersection(WALLET):
+        raise ForbiddenError("A file with XP or Coins needs an API key with the permission wallet.")
+    if record.state is State.CHECKING:
+        importer.finish(None)
+        return State.REFUSED if importer.report.rejected else State.CHECKED
+    _write(record, importer)
+    return State.IMPORTED
+
+
+def _write(record: Import, importer: Importer) -> None:
+    report = importer.report
+    if record.has_written and record.report:
+        # Members whom an earlier attempt made now look as if they had always been there.
+        report.new_members = record.report.new_members
+    if not record.advance(has_written=True, report=report):
+        raise _StoppedError
+    importer.finish(record.id)
+    if record.mapping.kind is Kind.EVENTS and (report.recorded or report.replaced):
+        counts = {"recorded": report.recorded, "duplicates": report.duplicates, "replaced": report.replaced}
+        audit(record.actor, "events.import", record.name, **counts, importId=record.id)
+
+
+def _storing(record: Import, then: Progress) -> Progress:
+    def progress(stage: str, done: int, total: int | None) -> None:
+        if not record.advance(stage=Stage(stage, done, total), report=record.report):
+            raise _StoppedError
+        then(stage, done, total)
+
+    return progress

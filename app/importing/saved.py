@@ -1,0 +1,63 @@
+"""Mappings that are saved under a name, so that the next night's file takes one step."""
+
+import re
+
+from bson import ObjectId
+from msgspec import structs
+
+from app.communities.community import Change, change
+from app.errors import InvalidError, NotFoundError
+from app.importing.mapping import FileMapping
+from app.importing.records import SavedMapping
+from app.journal.audit import Actor, audit
+
+MOST_MAPPINGS = 200
+NAME = (
+    r"\w(?:[\w .-]{0,58}\w)?",
+    "must be 1 to 60 letters and digits, with spaces, dots or hyphens between.",
+)
+
+
+def check_name(name: str) -> str:
+    if not re.fullmatch(NAME[0], name):
+        raise InvalidError(f"The name of a mapping {NAME[1]}")
+    return name
+
+
+def save_mapping(actor: Actor, name: str, mapping: FileMapping) -> SavedMapping:
+    """It takes the place of one with that name. A time is one file's own, and is not kept."""
+    key = {"community": actor.community, "name": check_name(name)}
+    lasting = structs.replace(mapping.checked(), occurred_at=None)
+
+    def work(changing: Change) -> SavedMapping:
+        saved = SavedMapping.first(**key)
+        if saved is None and SavedMapping.how_many(community=actor.community) >= MOST_MAPPINGS:
+            raise InvalidError(f"A community holds at most {MOST_MAPPINGS} mappings.", "LIMIT_REACHED")
+        saved = saved or SavedMapping(**key)
+        saved.mapping, saved.updated_at = lasting, changing.now
+        saved.save()
+        audit(actor, "mappings.save", name)
+        return saved
+
+    return change(actor.community, work)
+
+
+def delete_mapping(actor: Actor, name: str) -> SavedMapping:
+    def work(_: Change) -> SavedMapping:
+        saved = find_mapping(actor.community, name)
+        saved.delete()
+        audit(actor, "mappings.delete", name)
+        return saved
+
+    return change(actor.community, work)
+
+
+def find_mapping(community: ObjectId, name: str) -> SavedMapping:
+    saved = SavedMapping.first(community=community, name=name) if name.isprintable() else None
+    if saved is None:
+        raise NotFoundError(f"No mapping is saved under the name {name}.", "MAPPING_NOT_FOUND")
+    return saved
+
+
+def list_mappings(community: ObjectId) -> list[SavedMapping]:
+    return list(SavedMapping.each("name", community=community))

@@ -1,0 +1,59 @@
+import io
+
+from tests.support.api import run_jobs
+from tests.support.imports import totals
+
+STEPS = "Report\nName;Day;Steps;Bonus\nann;03/04/2026;1.200;5\nbob;04/04/2026;800;\nTotal;;2.000;5\n"
+
+
+def dropped(admin, content, **choices):
+    return admin.get("/staff/imports").submit(file=(io.BytesIO(content.encode()), "steps.csv"), **choices)
+
+
+def after_job(admin, page):
+    assert page.headers["Refresh"] == "1"
+    run_jobs()
+    return admin.get(page.path)
+
+
+def test_staff_match_columns_mend_problems_see_totals_and_only_then_import(api, admin):
+    page = dropped(admin, STEPS)
+    assert "Line Name Day Steps Bonus 3 ann 03/04/2026 1.200 5" in page.text
+    matching = {"column_user": "Name", "column_occurredAt": "Day", "time_zone": "UTC", "create_users": "on"}
+    values = {"value_metric": ["points", "points"], "value_column": ["Steps", "Bonus"]}
+    page = after_job(admin, page.submit(**matching, **values))
+    assert "say which with “Date order” (dmy or mdy)" in page.text
+
+    page = after_job(admin, page.follow("/columns").submit(date_order="dmy", decimal="comma"))
+    assert "ann New 1 1,205 bob New 1 800" in page.text
+    assert "Rows left out as totals of others: 1, from line 5." in page.text
+    assert totals(api) == {}
+
+    page = after_job(admin, page.submit("/save", name="Steps").submit("/start"))
+    assert totals(api) == {"ann": {"points": 1205}, "bob": {"points": 800}}
+
+    page = after_job(admin, dropped(admin, STEPS + "cy;05/04/2026;7;\n", mapping="Steps", at_once="on"))
+    assert "Recorded 1 Duplicates 2" in page.text
+    page = after_job(admin, page.submit("/void", reason="Too soon"))
+    assert "the-admin voided 1 event" in page.text
+    assert totals(api).keys() == {"ann", "bob"}
+
+
+def test_only_the_mapping_whose_totals_were_shown_is_imported(api, admin):
+    api.user("ann")
+    form = dropped(admin, "user,metric,value,occurredAt\nann,points,5,2026-10-01T09:00Z")
+    seen = after_job(admin, form.submit())
+    after_job(admin, form.submit(action="subtract"))
+    assert seen.submit("/start").status == 409
+    assert totals(api) == {}
+
+
+def test_a_wrong_choice_keeps_the_form_and_names_its_label(admin):
+    page = dropped(admin, STEPS).submit(column_user="Name", time_zone="Mars")
+    assert page.errors[0].startswith("“Time zone” Mars is neither")
+    assert page.values["column_user"] == ["Name"]
+    assert "“Encoding” hex is not a text encoding" in page.submit(step="show", encoding="hex").text
+
+
+def test_a_file_may_be_larger_than_other_forms(admin):
+    assert "Line Name Steps 2 ann 1" in dropped(admin, "Name,Steps\n" + "ann,1\n" * 400_000).text
