@@ -20,13 +20,18 @@ class Received(NamedTuple):
 class Receiver(HTTPServer):
     """It answers with `status`, or hangs up without an answer if that is None.
 
-    `status` may be a function of what was received.
+    `status` may be a function of what was received. Given an SSL context as `tls`, it takes HTTPS.
     """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/hook"
         self.status, self.headers, self.received = 204, {}, []
+        self.tls = None
+
+    def get_request(self):
+        connection, address = super().get_request()
+        return self.tls.wrap_socket(connection, server_side=True) if self.tls else connection, address
 
 
 class _Handler(BaseHTTPRequestHandler):
