@@ -211,6 +211,10 @@ def test_a_voided_event_leaves_the_standings_and_the_wallet_once(api):
     assert {answer.data["voided"]["reason"] for answer in answers} == {"Wash trade"}
     assert api.events(cheat)["duplicates"] == 1
     assert (board.table(), api.coins("ann")) == ([(1, "ann", 10)], [10])
+    assert api.post(path, {"reason": "And a bot"}).data["voided"]["reason"] == "Wash trade"
+    assert [each["details"]["reason"] for each in api.get("/v1/audit?action=events.void_again").data] == [
+        "And a bot"
+    ]
     assert api.post(path, {}).refusal == (400, "VALIDATION_FAILED")
     assert api.post("/v1/events/nothing/void", {"reason": "x"}).refusal == (404, "EVENT_NOT_FOUND")
 
