@@ -13,6 +13,7 @@ from app.boards.warnings import schedule_warnings, setting_warnings
 from app.communities.community import Change
 from app.errors import Message
 from app.rules.calendar import Span
+from app.rules.costs import PeriodCost, period_cost
 from app.rules.instants import FOREVER
 from app.rules.prizes import PrizeList, Reward
 from app.rules.timeline import Slot
@@ -23,7 +24,7 @@ MOST_COUNTED = 1_000
 
 @dataclass(frozen=True)
 class Cost:
-    """What some periods pay with every place taken."""
+    """What some periods pay with every place taken, apart from what grows with the members."""
 
     periods: int
     reward: Reward
@@ -31,8 +32,8 @@ class Cost:
     @classmethod
     def of(cls, slots: Sequence[Slot]) -> "Cost":
         total = Reward()
-        for prizes, alike in groupby(slots, lambda slot: slot.era.terms.prizes):
-            total += prizes.cost * len(list(alike))
+        for terms, alike in groupby(slots, lambda slot: slot.era.terms):
+            total += period_cost(terms).fixed * len(list(alike))
         return cls(len(slots), total)
 
 
@@ -55,6 +56,10 @@ class Forecast:
     @property
     def prizes(self) -> PrizeList:
         return self.campaign.terms.prizes
+
+    @property
+    def each_period(self) -> PeriodCost:
+        return period_cost(self.campaign.terms)
 
 
 @dataclass(frozen=True)

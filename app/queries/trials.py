@@ -7,10 +7,13 @@ from msgspec import structs
 
 from app.boards.board import Board
 from app.boards.entries import count_entries
+from app.boards.teams import Team, load_teams
 from app.ledger.reading import time_of_event
 from app.results.outcome import ranked_rows
 from app.rules.calendar import Span
+from app.rules.divisions import Division
 from app.rules.instants import MILLISECOND
+from app.rules.teams import TeamRow
 from app.rules.timeline import Slot
 from app.standings.ranking import Row
 from app.standings.tables import Table, period_table
@@ -33,6 +36,10 @@ class Trial:
     """The table ends early, where `most_events` would be passed."""
     assumes_entries: bool
     """Nobody has entered yet, so all are taken to have."""
+    ranks_together: bool
+    """Nobody has a group yet, so all are taken to be in the first."""
+    teams: list[tuple[Team, TeamRow]]
+    """The best few."""
     most_events: int
 
     @property
@@ -48,13 +55,28 @@ def trial(board: Board, now: datetime) -> Trial:
     table = period_table(board, slot)
     if cut := _time_of_event(board, slot.span, MOST_EVENTS):
         table = replace(table, span=structs.replace(slot.span, end=cut))
-    assumes_entries = board.terms.needs_entry and not count_entries(board.community, board=board.id)
+    terms, has_entries = table.terms, count_entries(board.community, board=board.id) > 0
+    assumes_entries = terms.needs_entry and not has_entries
     if assumes_entries:
-        table = replace(table, terms=structs.replace(table.terms, needs_entry=False))
-    rows, days = list(ranked_rows(table)), RECENT_DAYS if is_recent else None
-    qualified = sum(row.score.is_qualified for row in rows)
+        terms = structs.replace(terms, needs_entry=False)
+    ranks_together = terms.is_league or bool(terms.divisions and not has_entries)
+    if ranks_together:
+        terms = structs.replace(terms, divisions=None, prizes=terms.prizes_in(Division(0, 1).code))
+    table = replace(table, terms=terms)
+    teams: list[TeamRow] = []
+    rows = [row for row in ranked_rows(table, on_teams=teams.extend) if row.is_ranked]
+    named = load_teams(board.community, (row.team for row in teams[:ROWS_SHOWN]))
     return Trial(
-        table, rows[:ROWS_SHOWN], len(rows), qualified, days, bool(cut), assumes_entries, MOST_EVENTS
+        table=table,
+        rows=rows[:ROWS_SHOWN],
+        entrants=len(rows),
+        qualified=sum(row.score.is_qualified for row in rows),
+        days=RECENT_DAYS if is_recent else None,
+        is_cut_short=bool(cut),
+        assumes_entries=assumes_entries,
+        ranks_together=ranks_together,
+        teams=[(named[row.team], row) for row in teams[:ROWS_SHOWN]],
+        most_events=MOST_EVENTS,
     )
 
 

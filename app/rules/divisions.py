@@ -10,6 +10,7 @@ from app.errors import Field, InvalidError
 from app.rules.formulas import Values, check_formula, formula
 from app.rules.names import name_key
 
+LONGEST_NAME = 100
 MOST_NAMES = 100
 MOST_TIERS = 50
 LARGEST_SIZE = 500

@@ -3,17 +3,22 @@
 from itertools import islice
 
 from flask import Blueprint, Response
+from msgspec import structs
 
 from app.boards.board import Board
 from app.boards.display import TimeFilter
 from app.boards.entries import count_entries
+from app.boards.teams import load_teams
 from app.http.fields import Choice
 from app.queries.forecasts import forecast_end
 from app.queries.periods import current_ranking
+from app.queries.teams import team_rows
 from app.results.archive import find_revision
 from app.results.outcome import all_winners
 from app.results.periods import Period, counted, list_periods
-from app.rules.prizes import PrizeList, Reward
+from app.rules.costs import period_cost
+from app.rules.prizes import Reward
+from app.rules.timeline import Terms
 from app.runs.undecided import awaits_runs
 from app.storage.clock import clock
 from app.web.board.embedding import embed_of
@@ -25,6 +30,7 @@ from app.web.staff.standings import standings_of
 routes = Blueprint("boards", __name__, url_prefix="/boards/<board_id>")
 
 PERIODS_AT_A_GLANCE = 4
+TEAMS_AT_A_GLANCE = 5
 
 
 @routes.get("")
@@ -35,12 +41,17 @@ def show(board_id: str) -> Response:
     time_filter = asked("view", Choice(TimeFilter))
     current = current_ranking(board, now, time_filter)
     latest, _ = list_periods(board, 0, PERIODS_AT_A_GLANCE + 1, now)
-    slot = board.timeline.latest(now)
+    slot, terms = board.timeline.latest(now), _terms_of(board, current.period)
+    ranking = current.ranking
+    teams = team_rows(board, ranking)[:TEAMS_AT_A_GLANCE] if ranking and ranking.table.terms.teams else []
     return render(
         "board.html",
         board=board,
         current=current,
-        prizes=_prizes_of(board, current.period),
+        offered=terms,
+        cost=period_cost(terms),
+        leading_teams=teams,
+        teams=load_teams(board.community, (row.team for row in teams)),
         holds_payouts=board.holds_payouts(slot) and slot.span.end > board.frozen_until
         if slot
         else board.requires_approval,
@@ -62,12 +73,14 @@ def prizes(board_id: str) -> Response:
     board, paging = board_of(board_id), Paging()
     current = current_ranking(board, clock.now())
     winners = list(all_winners(current.ranking)) if current.ranking else []
+    terms = _terms_of(board, current.period)
     return render(
         "prize_preview.html",
         board=board,
         current=current,
         period=counted(board, current.period) if current.period else None,
-        prizes=_prizes_of(board, current.period),
+        offered=terms,
+        full_cost=period_cost(terms),
         rows=paging.of(winners),
         members=members_on(board, (row.entrant for row in paging.of(winners))),
         cost=sum((row.award.reward for row in winners if row.award), Reward()),
@@ -83,8 +96,9 @@ def history(board_id: str) -> Response:
     return render("history.html", board=board, periods=periods, paging=paging, total=total)
 
 
-def _prizes_of(board: Board, period: Period | None) -> PrizeList:
+def _terms_of(board: Board, period: Period | None) -> Terms:
     """An ended period keeps the prizes that it offered, or those of its correction."""
     if period is None:
-        return board.terms.prizes
-    return find_revision(period, None).prizes if period.revision else period.table(board).terms.prizes
+        return board.terms
+    terms = period.table(board).terms
+    return structs.replace(terms, prizes=find_revision(period).prizes) if period.revision else terms

@@ -49,6 +49,9 @@ _FORECAST_NEEDS = {
     "interval": "Every",
     "prize": "Prizes",
     "prizes": "Prizes",
+    "team_prize": "Prizes for teams",
+    "divisions_names": "Divisions",
+    "divisions_size": "Members in a group",
 }
 
 

@@ -2,6 +2,7 @@
 
 from flask import Blueprint, Response
 
+from app.boards.teams import load_teams
 from app.errors import NotFoundError
 from app.http.fields import Choice
 from app.queries.explanations import explain
@@ -25,8 +26,9 @@ def show(member_id: str, board_id: str, period_id: str) -> Response:
     now, paging, only_omitted = clock.now(), Paging(), bool(asked("events", Choice(["omitted"])))
     explanation = explain(board, period, member)
     traced = trace(explanation, now, paging.offset, paging.limit, only_omitted)
-    last = explanation.last_winner
+    last, team = explanation.last_winner, explanation.team
     others = [tie.rival for tie in explanation.ties] + ([last] if last else [])
+    teammates = [each.entrant for each in team.contributions] if team else []
     earlier, later = (
         board.timeline.latest(period.start - MILLISECOND),
         next(board.timeline.onward(period.end), None),
@@ -40,7 +42,8 @@ def show(member_id: str, board_id: str, period_id: str) -> Response:
         trace=traced,
         only_omitted=only_omitted,
         chart=chart_of(traced, last.score.value if last else None),
-        members=members_on(board, (row.entrant for row in others)),
+        members=members_on(board, [row.entrant for row in others] + teammates),
+        teams=load_teams(board.community, [team.team] if team else []),
         earlier=earlier.span if earlier else None,
         later=later.span if later and later.span.start <= now else None,
         may_void=is_community_metric(board.terms.metric),

@@ -7,8 +7,11 @@ from app.boards.display import TimeFilter
 from app.boards.game import GameBoard
 from app.queries.forecasts import Ending
 from app.rules.calendar import Calendar, Frequency, Zone
+from app.rules.costs import PeriodCost
+from app.rules.divisions import Division, DivisionRules
 from app.rules.instants import FOREVER, MILLISECOND
 from app.rules.prizes import Reward, TiePolicy
+from app.rules.timeline import Terms
 from app.standings.ranking import Row
 from app.web.base.wording import counted, day, worth
 
@@ -54,6 +57,12 @@ def sentence_case(name: str) -> str:
     return name.replace("-", " ").capitalize()
 
 
+def cost_lines(cost: PeriodCost, period: str = "Each period") -> list[tuple[str, Reward]]:
+    lines = [(period, cost.fixed)] if cost.fixed or not cost.grows_with_members else []
+    lines += [("Times a team's members", cost.each_teammate)] if cost.each_teammate else []
+    return lines + [(f"Each {tier} group" if tier else "Each group", each) for tier, each in cost.each_group]
+
+
 def reward(amounts: Reward) -> str:
     return worth(amounts) or "no coins or XP"
 
@@ -61,6 +70,10 @@ def reward(amounts: Reward) -> str:
 def player_name(board: Board, row: Row) -> str | None:
     """What a game calls the player of a row."""
     return (row.score.payload or {}).get("name") if board.kind is Kind.GAME else None
+
+
+def group_name(terms: Terms, code: str) -> str:
+    return (terms.divisions or DivisionRules()).name_of(Division.of(code))
 
 
 def game_of(board: Board) -> GameBoard | None:

@@ -39,7 +39,7 @@ def here(**changes: object) -> str:
 
 _templates = templates_of(__package__)
 _templates.globals |= {"link": link, "here": here, "url_for": url_for, "request": request, "worded": worded}
-_templates.globals |= {"labels": labels, "FOREVER": FOREVER, "UNPAID": UNPAID, "clock": clock}
+_templates.globals |= {"labels": labels, "FOREVER": FOREVER, "UNPAID": UNPAID, "clock": clock, "zip": zip}
 _templates.globals["HOLDS"] = {
     Hold.RESTORED: "Restored from a backup, so it may have been paid already.",
     Hold.CANCELLED_BEFORE: "Cancelled before a correction changed the prize.",

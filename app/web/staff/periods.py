@@ -28,7 +28,9 @@ def show(board_id: str, period_id: str) -> Response:
     board, period = period_of(board_id, period_id)
     number = asked("revision", QueryWhole(1))
     standings = standings_of(board, period_ranking(board, period, number))
-    return _page("period_ranks.html", board, period, standings=standings, number=number or period.revision)
+    return period_page(
+        "period_ranks.html", board, period, standings=standings, number=number or period.revision
+    )
 
 
 @routes.get("/payouts")
@@ -37,7 +39,7 @@ def payouts(board_id: str, period_id: str) -> Response:
     paging, state = Paging(), asked("state", Choice(PayoutState))
     rows, total = list_payouts(period, paging.offset, paging.limit, **({"state": state} if state else {}))
     members = members_on(board, (payout.entrant for payout in rows))
-    return _page(
+    return period_page(
         "period_payouts.html",
         board,
         period,
@@ -52,7 +54,7 @@ def payouts(board_id: str, period_id: str) -> Response:
 @routes.get("/revisions")
 def revisions(board_id: str, period_id: str) -> Response:
     board, period = period_of(board_id, period_id)
-    return _page("period_revisions.html", board, period, revisions=revisions_of(period))
+    return period_page("period_revisions.html", board, period, revisions=revisions_of(period))
 
 
 @routes.get("/revisions/<number>")
@@ -62,7 +64,9 @@ def changes(board_id: str, period_id: str, number: str) -> Response:
     new, old = find_revision(period, later), find_revision(period, later - 1)
     changed = differences(old, new)
     members = members_on(board, (change.entrant for change in changed.listed))
-    return _page("period_changes.html", board, period, old=old, new=new, changes=changed, members=members)
+    return period_page(
+        "period_changes.html", board, period, old=old, new=new, changes=changed, members=members
+    )
 
 
 @routes.get("/standings.<any(csv, xlsx):file_format>")
@@ -78,7 +82,7 @@ def export_payouts(file_format: FileFormat, board_id: str, period_id: str) -> Re
     return download(file_format, payouts_file(file_format, period), board.slug, period.label, "payouts")
 
 
-def _page(template: str, board: Board, period: Period, **context: object) -> Response:
+def period_page(template: str, board: Board, period: Period, **context: object) -> Response:
     counts = payouts_by_state(period)
     return render(
         template,

@@ -35,31 +35,32 @@ class Cells(NamedTuple):
     item: str = ""
     pool: str = ""
     asks: str = ""
+    tier: str = ""
 
 
 def cells_of(rows: Sequence[PrizeRow]) -> list[Cells]:
     return [_cells(index, row) for index, row in enumerate(rows)]
 
 
-def as_values(rows: Sequence[PrizeRow]) -> Iterator[tuple[str, str]]:
+def as_values(rows: Sequence[PrizeRow], noun: str = "prize") -> Iterator[tuple[str, str]]:
     for cells in cells_of(rows):
-        yield from ((f"prize_{name}", text) for name, text in cells._asdict().items())
+        yield from ((f"{noun}_{name}", text) for name, text in cells._asdict().items())
 
 
-def cells_in(form: Form) -> list[Cells]:
+def cells_in(form: Form, noun: str = "prize") -> list[Cells]:
     """Without the rows that were left empty."""
-    columns = (map(tidy, form.ticked(f"prize_{name}")) for name in Cells._fields)
+    columns = (map(tidy, form.ticked(f"{noun}_{name}")) for name in Cells._fields)
     return [Cells(*texts) for texts in zip_longest(*columns, fillvalue="") if any(texts[1:])]
 
 
-def read_prizes(form: Form, stored: Sequence[PrizeRow]) -> tuple[PrizeRow, ...]:
-    filled = cells_in(form)
+def read_prizes(form: Form, stored: Sequence[PrizeRow], noun: str = "prize") -> tuple[PrizeRow, ...]:
+    filled = cells_in(form, noun)
     if len(filled) > MOST_PRIZE_ROWS:
-        form.errors["prizes"] = f"There can be at most {MOST_PRIZE_ROWS:,} prizes."
+        form.errors[f"{noun}s"] = f"There can be at most {MOST_PRIZE_ROWS:,} prizes."
         return ()
     origins = {cells.origin: (row, cells) for row, cells in zip(stored, cells_of(stored), strict=True)}
     return tuple(
-        _edited(form, f"prize-{number}", cells, *origins.get(cells.origin, (_NEW, Cells())))
+        _edited(form, f"{noun}-{number}", cells, *origins.get(cells.origin, (_NEW, Cells())))
         for number, cells in enumerate(filled, 1)
     )
 
@@ -79,6 +80,7 @@ def row_of(prize: Prize) -> PrizeRow:
         item=next(iter(prize.reward.item_names), None),
         voucher_pool=next(iter(prize.reward.voucher_pools), None),
         custom_fields=to_json(asked),
+        tier=prize.tier,
     )
     return _placed(row, prize.first, prize.last)
 
@@ -97,6 +99,7 @@ def _cells(index: int, row: PrizeRow) -> Cells:
         item=tidy(row.item or ""),
         pool=row.voucher_pool or "",
         asks=tidy("\n".join(field.name for field in prize.claim_fields)),
+        tier=tidy(row.tier or ""),
     )
 
 
@@ -122,6 +125,8 @@ def _edited(form: Form, key: str, cells: Cells, row: PrizeRow, shown: Cells) -> 
         row = structs.replace(
             row, cash=Cash.of(cash, read("currency", _NAME, "The currency") or "") if cash else None
         )
+    if cells.tier != shown.tier:
+        row = structs.replace(row, tier=read("tier", _NAME, "The tier"))
     if cells.item != shown.item:
         row = structs.replace(row, item=read("item", _NAME, "The item"))
     row = structs.replace(row, coins=coins, xp=xp, voucher_pool=read("pool", _NAME, "The pool"))

@@ -1,18 +1,22 @@
 """A page of a ranking, live or archived, or the rows in it that a search finds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from app.actions.scores.games import MOST_ENTRIES
 from app.boards.board import Board, Kind
+from app.boards.teams import Team, load_teams
 from app.communities.listing import search_members
 from app.communities.members import Member
+from app.http.fields import Text
+from app.queries.divisions import NamedDivision, find_division
 from app.rules.names import accentless_key
+from app.standings.entrants import load_entrants
 from app.standings.movement import previous_ranks
 from app.standings.ranking import LiveRanking, Page, Ranking, Row
 from app.web.staff.labels import player_name
 from app.web.staff.lookups import members_on
-from app.web.staff.queries import MOST_FOUND, Paging, search_text
+from app.web.staff.queries import MOST_FOUND, Paging, asked, search_text
 
 
 @dataclass(frozen=True)
@@ -28,9 +32,24 @@ class Standings:
     unranked: Sequence[Member] = ()
     """Members whom the search finds, and who have no row."""
     is_cut_short: bool = False
+    division: NamedDivision | None = None
+    """The one that was asked for."""
+    teams: Mapping[str, Team] = field(default_factory=dict)
+    """By entrant."""
 
 
 def standings_of(board: Board, ranking: Ranking) -> Standings:
+    table, wanted = ranking.table, asked("group", Text(1, 200))
+    division = find_division(table, wanted) if wanted else None
+    found = _found(board, ranking.within(division.code) if division else ranking)
+    entrants = load_entrants([(table, row.entrant) for row in found.rows if table.terms.teams]).values()
+    teams = load_teams(board.community, (each.team for each in entrants))
+    return replace(
+        found, division=division, teams={each.id: teams[each.team] for each in entrants if each.team}
+    )
+
+
+def _found(board: Board, ranking: Ranking) -> Standings:
     paging, search = Paging(), search_text()
     previous = previous_ranks(ranking.table.id, board.noted_at) if isinstance(ranking, LiveRanking) else {}
     if not search:

@@ -26,6 +26,7 @@ from app.web.staff import (
     profiles,
     runs,
     settings,
+    teams,
     vouchers,
     webhooks,
 )
@@ -37,6 +38,7 @@ GUARDED = (
     boards,
     campaigns,
     periods,
+    teams,
     entries,
     corrections,
     payouts,

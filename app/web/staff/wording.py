@@ -15,13 +15,26 @@ _NAMES = {
     "time_filter": "the time filter",
     "url": "the address",
     "field_key": "the key",
+    "best": "the number of scores that count",
+    "min_members": "the fewest members",
+    "max_members": "the most members",
+    "names": "the list of divisions",
+    "tiers": "the tiers",
+    "size": "the size of a group",
+    "promote": "the number who go up",
+    "promote_when": "the condition for going up",
+    "division": "the division",
+    "team": "the team",
 }
-_ITEMS = {"prize_rows": "Prize", "custom_fields": "Question", "measures": "Measure"}
+_ITEMS = {"prize_rows": "Prize", "prizes": "Team prize", "custom_fields": "Question", "measures": "Measure"}
 _PARTS = {
     "name": "the name",
     "metric": "the metric",
     "max_value": "the upper limit",
     "daily_cap": "the daily cap",
+    "tier": "the tier",
+    "currency": "the currency",
+    "amount": "the cash",
 }
 _SENTENCES = {
     "TERMS_NOT_ACCEPTED": "This campaign has terms. Tick that they have accepted them.",

@@ -21,7 +21,7 @@ def test_a_form_outlives_its_session_with_the_rows_that_were_added(api, page, ti
     page.goto("/staff/campaigns/new")
     sign_in(page)
     page.get_by_label("Name", exact=True).fill("Café Cup")
-    page.get_by_label("From place").fill("1")
+    page.get_by_role("textbox", name="From place").fill("1")
     page.get_by_role("textbox", name="Coins").fill("500")
     page.get_by_role("button", name="Add a prize").click()
     page.get_by_role("textbox", name="Coins").last.fill("100")

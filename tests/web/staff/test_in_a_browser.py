@@ -71,10 +71,10 @@ def test_a_new_campaign_shows_its_coming_periods_and_their_cost_as_it_is_typed(a
     tab.get_by_label("Name", exact=True).fill("Café Cup")
     tab.get_by_label("Last day").fill("2026-12-31")
     tab.get_by_label("Time zone").select_option("Europe/London")
-    tab.get_by_label("From place").fill("1")
+    tab.get_by_role("textbox", name="From place").fill("1")
     tab.get_by_role("textbox", name="Coins").fill("500")
     tab.get_by_role("button", name="Add a prize").click()
-    tab.get_by_label("To place").last.fill("4")
+    tab.get_by_role("textbox", name="To place").last.fill("4")
     coins = tab.get_by_role("textbox", name="Coins").last
     coins.fill("1,00")
     coins.press("Enter")

@@ -10,7 +10,7 @@ from app.api.campaigns.schemas.results import RankedGroupSchema
 from app.api.campaigns.schemas.scoring import FormulaText, SparseSchema
 from app.boards.prize_rows import MOST_PRIZE_ROWS
 from app.http.fields import Choice, Items, Number, Object, Schema, Text, Whole
-from app.rules.divisions import LARGEST_SIZE, MOST_NAMES, MOST_TIERS, DivisionRules, Movement
+from app.rules.divisions import LARGEST_SIZE, LONGEST_NAME, MOST_NAMES, MOST_TIERS, DivisionRules, Movement
 from app.rules.teams import CONTRIBUTIONS_KEPT, TeamAggregate, TeamPayout
 
 
@@ -28,9 +28,11 @@ class TeamRulesSchema(SparseSchema):
 class GroupRulesSchema(SparseSchema):
     """Either `names`, or `size` with the rest. An edit replaces it whole."""
 
-    names = Items(Text(1, 100), MOST_NAMES, 1, allow_none=True)
+    names = Items(Text(1, LONGEST_NAME), MOST_NAMES, 1, allow_none=True)
     size = Whole(2, LARGEST_SIZE, allow_none=True)
-    tiers = Items(Text(1, 100), MOST_TIERS, 1, allow_none=True, doc="From the lowest, where everyone starts.")
+    tiers = Items(
+        Text(1, LONGEST_NAME), MOST_TIERS, 1, allow_none=True, doc="From the lowest, where everyone starts."
+    )
     promote = Whole(0, LARGEST_SIZE, allow_none=True)
     demote = Whole(0, LARGEST_SIZE, allow_none=True)
     promote_when = FormulaText(

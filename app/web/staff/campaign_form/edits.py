@@ -29,8 +29,8 @@ class Edit(Form):
         self.community = community
         self.user_fields = {field.key: field for field in UserField.each("name", community=community)}
         self.suggested = {key: name for key, name in suggested.items() if key not in self.user_fields}
-        self.conflicts: dict[str, str] = {}
-        """What the lists are called that someone else has changed too, by the prefix of their inputs."""
+        self.conflicts: dict[tuple[str, ...], str] = {}
+        """What the lists are called that someone else has changed too, by the prefixes of their inputs."""
         self._shown = self._stored = Form()
 
     def compare_with(self, stored: Values) -> None:
@@ -58,13 +58,13 @@ class Edit(Form):
         return {name: bool(self.text(name)) for name in self.changed(*names)}
 
     def has_changed_rows(
-        self, prefix: str, subject: str, rows_in: Callable[[Form], Sequence[object]]
+        self, prefix: str | tuple[str, ...], subject: str, rows_in: Callable[[Form], Sequence[object]]
     ) -> bool:
         """A list is saved whole, so two people's changes to it conflict."""
         if rows_in(self) == rows_in(self._shown):
             return False
         if rows_in(self._stored) not in (rows_in(self._shown), rows_in(self)):
-            self.conflicts[prefix] = subject
+            self.conflicts[(prefix,) if isinstance(prefix, str) else prefix] = subject
         return True
 
     def insist(self) -> None:
@@ -72,7 +72,7 @@ class Edit(Form):
         super().insist()
         if not self.conflicts:
             return
-        prefixes = tuple(self.conflicts)
+        prefixes = sum(self.conflicts, ())
         kept = [each for each in self._shown.values.items(multi=True) if not each[0].startswith(prefixes)]
         theirs = [each for each in self._stored.values.items(multi=True) if each[0].startswith(prefixes)]
         self.values["shown"] = urlencode(kept + theirs)

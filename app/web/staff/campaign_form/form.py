@@ -19,6 +19,7 @@ from app.web.staff.campaign_form import (
     prizes,
     schedule,
     scoring,
+    teams,
     translations,
 )
 from app.web.staff.campaign_form.edits import Edit
@@ -27,12 +28,18 @@ from app.web.staff.wording import worded
 # Each has `values`, which fills in its inputs, and `edited`, which applies them.
 SECTIONS = {
     each.__name__.rpartition(".")[2]: each
-    for each in (basics, scoring, schedule, prizes, entry, audience, display, appearance, translations)
+    for each in (basics, scoring, schedule, prizes, teams, entry, audience, display, appearance, translations)
 }
 # An input is named after its setting, apart from these.
 _INPUTS = {"end": "last_day", "start": "first_day"}
 _LISTS = {"measures": "measure", "prize_rows": "prize", "award_rows": "award"}
-_CELLS = {"position": "first", "position_from": "first", "position_to": "last", "custom_fields": "asks"}
+_CELLS = {
+    "position": "first",
+    "position_from": "first",
+    "position_to": "last",
+    "custom_fields": "asks",
+    "voucher_pool": "pool",
+}
 
 
 class CampaignForm(Edit):
@@ -74,6 +81,10 @@ def _values(campaign: Campaign) -> list[tuple[str, str]]:
 
 def _input_of(field: Field) -> str:
     match field:
+        case ("teams", "prizes", *row):
+            return "team_" + _input_of(Field("prize_rows", *row))
+        case (str(rows), int(index), "cash", part):
+            return _input_of(Field(rows, index, "cash" if part == "amount" else part))
         case (str(rows), int(index), *cell) if rows in _LISTS:
             return f"{_LISTS[rows]}-{index + 1}-{_CELLS.get(str(cell[0]), cell[0]) if cell else 'first'}"
     name = "_".join(map(str, field))

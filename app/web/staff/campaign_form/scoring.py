@@ -29,10 +29,10 @@ MEASURES = RowList(
     required=("name", "metric"),
     most=MOST_MEASURES,
 )
-_FORMULA = Text(1, LONGEST_FORMULA, multiline=True)
+FORMULA = Text(1, LONGEST_FORMULA, multiline=True)
 _OPTIONAL: Kinds = {
     "rank_order": Choice(RankOrder),
-    "qualify_when": _FORMULA,
+    "qualify_when": FORMULA,
     "tie_metric": Text(1, 100),
     "tie_policy": Choice(TiePolicy),
 }
@@ -84,7 +84,7 @@ def _score(form: Edit) -> dict[str, str | None]:
         return {"metric": form.text("metric"), "score_formula": None} if form.changed("metric") else {}
     if not form.changed("metric", "score_formula"):
         return {}
-    formula = form.require("score_formula", _FORMULA)
+    formula = form.require("score_formula", FORMULA)
     return {"metric": "", "score_formula": formula} if formula else {}
 
 

@@ -11,13 +11,17 @@ from app.boards.campaign import Campaign, RankOrder
 from app.boards.display import Display
 from app.boards.entries import EntryMode, EntryRules
 from app.boards.prize_rows import PrizeRow
+from app.boards.teams import TeamSettings
 from app.communities.groups import everyone
 from app.rules.audience import MemberSet
 from app.rules.calendar import Frequency
+from app.rules.cash import Cash
+from app.rules.divisions import DivisionRules
 from app.rules.measures import Aggregate, Measure
 from app.rules.metrics import XP
-from app.rules.numbers import Amount
+from app.rules.numbers import ZERO, Amount
 from app.rules.score_format import ScoreFormat, Style
+from app.rules.teams import TeamAggregate, TeamPayout
 
 
 class Example(NamedTuple):
@@ -35,7 +39,33 @@ def _prizes(*coins: int) -> tuple[PrizeRow, ...]:
     )
 
 
+def _dollars(*amounts: int) -> tuple[PrizeRow, ...]:
+    return tuple(
+        structs.replace(row, coins=ZERO, cash=Cash.of(row.coins, "USD")) for row in _prizes(*amounts)
+    )
+
+
 EXAMPLES = {
+    "step-challenge": Example(
+        "Step challenge",
+        "Teams, by their average. A day counts for 30,000 steps at most.",
+        {"steps": "Steps"},
+        {
+            "measures": (Measure("steps", "steps", daily_cap=Amount.of(30_000)),),
+            "metric": "steps",
+            "teams": TeamSettings(TeamAggregate.AVERAGE, prize_rows=_dollars(300), payout=TeamPayout.SPLIT),
+        },
+    ),
+    "weekly-league": Example(
+        "Weekly league",
+        "Groups of 30. Each week seven go up, and five go down.",
+        {},
+        {
+            "frequency": Frequency.WEEKLY,
+            "divisions": DivisionRules(size=30, tiers=("Bronze", "Silver", "Gold"), promote=7, demote=5),
+            "prize_rows": _prizes(100, 50, 25),
+        },
+    ),
     "trading-return": Example(
         "Trading return",
         "Profit as a share of deposits. It takes five trades to win.",
@@ -50,7 +80,7 @@ EXAMPLES = {
             "score_formula": "100 * profit / deposit",
             "qualify_when": "trades >= 5",
             "display": Display(score_format=ScoreFormat(Style.PERCENT, 2)),
-            "prize_rows": _prizes(500, 200),
+            "prize_rows": _dollars(500, 200),
         },
     ),
     "time-trial": Example(

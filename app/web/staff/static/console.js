@@ -16,19 +16,19 @@ const clicks = {
     for (const box of document.getElementsByName(dataset.tickAll)) box.checked = checked;
   },
 
-  "[data-add-prize]": () => {
-    const rows = document.querySelector(".prize-rows");
-    const cell = (name) => rows.lastElementChild?.querySelector(`[name=prize_${name}]`);
+  "[data-add-prize]": (button) => {
+    const [rows, blank] = button.closest("[data-prizes]").children;
+    const cell = (name) => rows.lastElementChild?.querySelector(`[data-cell=${name}] input`);
     const lastPlace = Number(cell("last")?.value || cell("first")?.value || 0);
-    rows.append(document.getElementById("blank-prize").content.cloneNode(true));
+    rows.append(blank.content.cloneNode(true));
     cell("first").value = lastPlace + 1 || "";
     cell("first").focus();
   },
 
   "[data-remove-prize]": (button) => {
     const { form } = button;
+    button.closest("[data-prizes]").querySelector("[data-add-prize]").focus();
     button.closest(".prize-row").remove();
-    form.querySelector("[data-add-prize]").focus();
     form.dispatchEvent(new Event("input"));
   },
 };
@@ -36,9 +36,11 @@ const clicks = {
 function suggestSlug({ name, slug }) {
   const slugOf = (text) => (text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-");
   let suggested = "";
-  name.addEventListener("input", () => {
+  const suggest = () => {
     if (slug.value === suggested) slug.value = suggested = slugOf(name.value);
-  });
+  };
+  name.addEventListener("input", suggest);
+  suggest(); // On a slow line, typing starts before this script has arrived.
 }
 
 document.addEventListener("click", ({ target }) => {

@@ -1,0 +1,62 @@
+"""A period's teams, or its groups and tiers."""
+
+from collections import Counter
+
+from flask import Blueprint, Response
+
+from app.boards.teams import LONGEST_TEAM_NAME, load_teams, team_named
+from app.http.fields import QueryWhole, Text
+from app.queries.divisions import named_division
+from app.queries.periods import period_ranking
+from app.queries.teams import team_rows
+from app.rules.divisions import MOST_TIERS
+from app.standings.divisions import divisions_of
+from app.web.staff.lookups import members_on, period_of
+from app.web.staff.periods import period_page
+from app.web.staff.queries import Paging, asked
+
+routes = Blueprint("teams", __name__, url_prefix="/boards/<board_id>/periods/<period_id>")
+
+
+@routes.get("/teams")
+def show(board_id: str, period_id: str) -> Response:
+    (board, period), paging = period_of(board_id, period_id), Paging()
+    ranking = period_ranking(board, period)
+    rows = team_rows(board, ranking) if ranking.table.terms.teams else []
+    wanted = asked("team", Text(1, LONGEST_TEAM_NAME))
+    identifier = wanted and str(team_named(board.community, board.id, wanted)[0].id)
+    chosen = next((row for row in rows if row.team == identifier), None)
+    return period_page(
+        "period_teams.html",
+        board,
+        period,
+        rows=paging.of(rows),
+        chosen=chosen,
+        teams=load_teams(board.community, [identifier, *(row.team for row in paging.of(rows))]),
+        members=members_on(board, (each.entrant for each in chosen.contributions)) if chosen else {},
+        paging=paging,
+        total=len(rows),
+    )
+
+
+@routes.get("/groups")
+def groups(board_id: str, period_id: str) -> Response:
+    (board, period), paging = period_of(board_id, period_id), Paging()
+    ranking, tier = period_ranking(board, period), asked("tier", QueryWhole(1, MOST_TIERS))
+    every = divisions_of(ranking.table)
+    listed = [each for each in every if tier in (None, each.tier + 1)]
+    heads = {
+        named_division(ranking.table, each.code): ranking.within(each.code).page(0, 1)
+        for each in paging.of(listed)
+    }
+    return period_page(
+        "period_groups.html",
+        board,
+        period,
+        heads=heads,
+        tier=tier,
+        in_tier=Counter(each.tier + 1 for each in every),
+        members=members_on(board, (row.entrant for head in heads.values() for row in head.rows)),
+        paging=paging,
+        total=len(listed),
+    )
