@@ -7,6 +7,7 @@ from threading import Thread
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
 from app.application import create_app
@@ -25,15 +26,21 @@ PATIENCE_MS = 60_000
 
 
 @contextmanager
-def serving(application):
-    server = make_server("127.0.0.1", 0, application, threaded=True)
+def serving(application, tls=None):
+    server = make_server("127.0.0.1", 0, application, threaded=True, ssl_context=tls)
     thread = Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05})
     thread.start()
     try:
-        yield f"http://127.0.0.1:{server.port}"
+        yield f"{'https' if tls else 'http'}://127.0.0.1:{server.port}"
     finally:
         server.shutdown()
         thread.join()
+
+
+def host_site(pages, tls=None):
+    """Another site, which serves the HTML that `pages` holds for each path."""
+    answer = Request.application(lambda request: Response(pages.get(request.path), mimetype="text/html"))
+    return serving(answer, tls)
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +50,17 @@ def site():
         yield address
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
+def find_browser(*names):
+    program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up(f"Browser tests need one of {', '.join(PROGRAMS)} on PATH.")
+        give_up(f"This test needs one of {', '.join(names)} on PATH.")
+    return program
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = find_browser(*PROGRAMS)
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=program, args=FLAGS)

@@ -3,6 +3,10 @@
 import re
 from html import unescape
 
+from bson import ObjectId
+
+from app.boards.board import Board
+from app.web.board.embedding import embed_of
 from tests.support.api import paying, prize
 
 ASKS = [{"name": "Address", "isRequired": True}, {"name": "Shirt size"}]
@@ -10,6 +14,11 @@ ASKS = [{"name": "Address", "isRequired": True}, {"name": "Shirt size"}]
 
 def address_of(board):
     return f"/c/{board.api.community}/{board.created['slug']}"
+
+
+def snippet_at(transport, site, board):
+    with transport.app.test_request_context(base_url=site):
+        return embed_of(Board.one(id=ObjectId(board.id))).snippet
 
 
 def visit(viewer, board, query="", **headers):

@@ -1,3 +1,4 @@
 from tests.support.browser import browser, page, site
+from tests.support.firefox import firefox
 
-__all__ = ["browser", "page", "site"]
+__all__ = ["browser", "firefox", "page", "site"]

@@ -20,6 +20,7 @@ from app.web.base.wording import MINUS, decimals, zone_name
 from app.web.board.languages import gettext, language, pgettext
 
 NO_BREAK = "\N{NO-BREAK SPACE}"
+ISOLATED = "\N{FIRST STRONG ISOLATE}{}\N{POP DIRECTIONAL ISOLATE}"
 
 
 def figure(number: Amount | int, places: int = 0) -> str:
@@ -100,6 +101,8 @@ def _written(pattern: Any, number: Decimal, places: int, currency: str | None = 
     pattern.frac_prec, pattern.scale = (max(places, len(f"{number:f}".partition(".")[2])),) * 2, 0
     with localcontext(prec=60):  # Babel would round to 28 digits.
         text: str = pattern.apply(number, language().locale, currency and "\0", currency_digits=False)
+    if currency and language().locale.text_direction == "rtl":
+        currency = ISOLATED.format(currency)  # Or US$ would read $US.
     return text.replace("-", MINUS).replace("\0", currency or "")
 
 

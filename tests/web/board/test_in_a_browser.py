@@ -1,18 +1,16 @@
 import logging
 import re
+from functools import partial
 
 import pytest
-from bson import ObjectId
 from playwright.sync_api import expect
 from pymongo.errors import ConnectionFailure
-from werkzeug import Request, Response
 
-from app.boards.board import Board
-from app.web.board.embedding import TOKEN_PLACEHOLDER, embed_of
+from app.web.board.embedding import TOKEN_PLACEHOLDER
 from tests.support.api import run_jobs
-from tests.support.browser import serving
+from tests.support.browser import host_site
 from tests.support.contests import enter
-from tests.support.public_board import address_of, open_to_guests, won_by_ann
+from tests.support.public_board import address_of, open_to_guests, snippet_at, won_by_ann
 
 REFRESH_MS = 15_000
 PHONE = {"width": 360, "height": 640}
@@ -20,18 +18,7 @@ PHONE = {"width": 360, "height": 640}
 
 @pytest.fixture
 def snippet_of(transport, site):
-    def snippet(board):
-        with transport.app.test_request_context(base_url=site):
-            return embed_of(Board.one(id=ObjectId(board.id))).snippet
-
-    return snippet
-
-
-def host_site(pages):
-    """Another site, which serves the HTML that `pages` holds for each path."""
-    return serving(
-        Request.application(lambda request: Response(pages.get(request.path), mimetype="text/html"))
-    )
+    return partial(snippet_at, transport, site)
 
 
 def send_claim(page):
