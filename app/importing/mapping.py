@@ -22,6 +22,8 @@ ACTIONS = (Action.ADD, Action.SUBTRACT, Action.OVERWRITE)
 MOST_VALUES = 50
 LONGEST_OPTION = 2_000
 
+_WHOLE = re.compile(r"(-?\d+)[.,]00?")
+
 
 class Kind(StrEnum):
     EVENTS = "events"
@@ -58,10 +60,10 @@ class Condition(NamedTuple):
         if not (match := re.fullmatch(r"(.+?)(!?)=([^\r\n]*)", text)):
             raise _mistake("where", "takes COLUMN=A,B or COLUMN!=A, and not {text}.", text=repr(text))
         texts = next(csv.reader([match[3]], skipinitialspace=True)) or [""]
-        return cls(match[1].strip(), frozenset(map(search_key, texts)), bool(match[2]), match[3])
+        return cls(match[1].strip(), frozenset(map(_comparable, texts)), bool(match[2]), match[3])
 
     def holds(self, cell: str) -> bool:
-        return (search_key(cell) in self.texts) != self.is_negated
+        return (_comparable(cell) in self.texts) != self.is_negated
 
 
 class FileMapping(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -136,6 +138,11 @@ class FileMapping(Struct, frozen=True, kw_only=True, omit_defaults=True):
             yield _mistake("values", "needs a metric and a column, as in steps=Total Steps.")
         if len(self.values) > MOST_VALUES:
             yield _mistake("values", "takes at most {most} metrics.", most=MOST_VALUES)
+
+
+def _comparable(text: str) -> str:
+    """Some programs write every 6 as 6.0."""
+    return whole[1] if (whole := _WHOLE.fullmatch(text.strip())) else search_key(text)
 
 
 def _mistake(option: str, sentence: str, **params: object) -> InvalidError:

@@ -1,5 +1,6 @@
 """The members whom a file names: those who exist, those who were erased, and those whom it makes."""
 
+import re
 from collections.abc import Collection
 from contextlib import closing
 from functools import partial
@@ -21,6 +22,8 @@ from app.importing.report import Omission
 from app.importing.spool import Spool
 from app.importing.total_rows import is_label
 from app.storage.overlap import overlapped
+
+_FORMATTED_NUMBER = re.compile(r"\d{4,}[.,]00?|[1-9]\d{0,2}([,.\u00a0\u202f])\d{3}(\1\d{3})*([.,]00?)?")
 
 
 class People:
@@ -51,6 +54,11 @@ class People:
             raise LeftOutError(Omission.ERASED)
         if is_label(reference):
             raise LeftOutError(Omission.TOTAL)
+        if _FORMATTED_NUMBER.fullmatch(reference):
+            raise InvalidError(
+                f"{reference} looks like a number that a spreadsheet has formatted. Export that column "
+                "as text or, if it is someone's name, make them a member first."
+            )
         if not self._creates:
             raise extended(
                 unknown_member(reference), "{} {option} would make one.", option=Option("create_users")

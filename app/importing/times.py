@@ -44,10 +44,11 @@ _STAMP = re.compile(
             | (?P<abbreviation>[a-z]{{3,5}}) ) )?""",
     _FLAGS,
 )
-_NEVER = re.compile(
-    r"(1970[-./]01[-./]01|01[-./]01[-./]1970|0000-00-00) ([T\ ]00:00(:00)?(\.0+)?Z?)? | 0", _FLAGS
-)
+_ZEROS = re.compile(r"0[-0:./ T]*Z?")
+# Of Unix, Excel, SQL Server and .NET.
+_DAYS_ZERO = {date(1970, 1, 1), date(1899, 12, 30), date(1900, 1, 1), date.min}
 _UNIX = re.compile(r"(\d{10}) (?:(\d{3})|\.(\d{1,9}))?", _FLAGS)
+_SERIAL = re.compile(r"\d{5}([.,]\d+)?")
 _NAMES = parserinfo()
 
 
@@ -61,7 +62,11 @@ def read_zone(name: str) -> pytz.BaseTzInfo | None:
 
 def means_never(text: str) -> bool:
     """Whether it is the zero that databases write where there is no time, as for a trade that is open."""
-    return bool(_NEVER.fullmatch(text))
+    if not (stamp := _stamp(text)) or not (days := _days(stamp["day"])):
+        return bool(_ZEROS.fullmatch(text))
+    with suppress(InvalidError):
+        return not _DAYS_ZERO.isdisjoint(days.values()) and _time_of_day(stamp) == time()
+    return False
 
 
 def needs_order(text: str) -> bool:
@@ -79,6 +84,8 @@ def order_shown_by(text: str) -> DateOrder | None:
 def read_time(text: str, style: TimeStyle) -> datetime:
     if unix := _UNIX.fullmatch(text):
         return _within_years(from_millis(int(unix[1] + (unix[2] or unix[3] or "").ljust(3, "0")[:3])))
+    if _SERIAL.fullmatch(text):
+        raise InvalidError("is not a time, but perhaps a spreadsheet's count of days. Format it as a date.")
     if not (stamp := _stamp(text)):
         raise InvalidError("is not a time such as 2026-10-01T09:30:00Z or 01/10/2026 09:30.")
     local = _within_years(datetime.combine(_day(stamp["day"], style.order), _time_of_day(stamp)))
@@ -86,6 +93,8 @@ def read_time(text: str, style: TimeStyle) -> datetime:
         instant = local.replace(tzinfo=timezone(timedelta(minutes=_minutes(stamp))))
     elif stamp["abbreviation"]:
         instant = _as_abbreviated(local, stamp["abbreviation"].upper(), style.zone)
+    elif means_never(text):
+        raise InvalidError("is the zero that stands for no time.")
     else:
         instant = _in_zone(local, style)
     return _within_years(as_stored(instant))

@@ -118,6 +118,11 @@ def test_the_members_id_is_not_the_events(run, report, api):
     assert report(content, f"{usual} --value points=Points")["duplicates"] == 2
 
 
+def test_a_condition_on_a_whole_number_holds_for_it_with_a_point(report, api):
+    report("Name,Type,Points\nann,1.0,5\nann,6.0,1000", f"{POINTS} --where Type!=6")
+    assert totals(api) == {"ann": {"points": 5}}
+
+
 def test_running_totals_overwrite(report, api):
     for day, score in ((1, 70), (2, 75)):
         options = f"--column id= --action overwrite --occurred-at 2026-09-0{day}T23:00Z"
@@ -184,7 +189,7 @@ def test_what_cannot_be_read_is_refused_with_the_option_that_settles_it(run, api
         (
             STATEMENT,
             f"{deals} --section Deals",
-            "Line 10: occurredAt '1970.01.01 00:00:00' must lie in the years",
+            "Line 10: occurredAt '1970.01.01 00:00:00' is the zero that stands for no time. --skip-empty",
         ),
         (STATEMENT, f"{deals} --section Deals", "Line 11: occurredAt is empty. --skip-empty leaves"),
         ("Name,Points\nann,$5\nbob,€5", POINTS, "Line 3: Points '€5' is in €, but earlier values are in $"),
@@ -194,6 +199,8 @@ def test_what_cannot_be_read_is_refused_with_the_option_that_settles_it(run, api
             "Line 5: This last row is the sum of those above",
         ),
         ("Pair,Points\nx,4\ny,7\n,11", f"--user ann --value points=Points {AT}", "Line 4: This last row is"),
+        ("Name,Points\n500101.0,1", POINTS, "500101.0 looks like a number that a spreadsheet has formatted"),
+        ('Name,Points\n"500,101",1', POINTS, "500,101 looks like a number"),
         ("Name,Points\nann,1", f"{POINTS} --where Kind=a", "no column called Kind"),
         ("Name,Points\nann,1", f"{POINTS} --value Points=Points", "names a metric twice"),
         ("Name,Points,Action\nann,1,buy", POINTS, "say --column action="),

@@ -2,7 +2,7 @@ import pytest
 import pytz
 
 from app.errors import InvalidError
-from app.importing.times import DateOrder, RepeatedHour, TimeStyle, read_time, read_zone
+from app.importing.times import DateOrder, RepeatedHour, TimeStyle, means_never, read_time, read_zone
 from app.rules.instants import iso
 
 LONDON = pytz.timezone("Europe/London")
@@ -60,6 +60,12 @@ def test_an_abbreviation_settles_a_repeated_hour():
     assert instants == ["2026-10-25T00:30:00.000Z", "2026-10-25T01:30:00.000Z"]
 
 
+def test_the_zero_of_a_database_is_no_time_however_it_is_spelt():
+    zeros = ("1970.01.01 00:00", "1 Jan 1970", "1/1/1970 12:00 AM", "0000-00-00 00:00:00", "1899-12-30", "0")
+    assert all(map(means_never, zeros))
+    assert not any(map(means_never, ("1970-01-01 00:01", "1970-01-02", "01/01/01", "00:01", "")))
+
+
 def test_a_zone_may_be_an_offset():
     zones = map(read_zone, ("+02:00", "UTC+2", "GMT-0530"))
     hours = [iso(read_time("2026-04-23 12:00", TimeStyle(zone=zone)))[11:16] for zone in zones]
@@ -79,9 +85,10 @@ def test_a_zone_may_be_an_offset():
         ("2026-04-23 25:05", IN_LONDON, "no such time of day"),
         ("2026-04-23 14:05 CST", IN_LONDON, "not a time"),
         ("2026-01-23 14:05 BST", IN_LONDON, "a zone that was on BST then.*--time-zone"),
-        ("1970-01-01 00:00:00", TimeStyle(zone=read_zone("Europe/Athens")), "years 1970 to 2199"),
+        ("1970-01-01 01:00:00", TimeStyle(zone=read_zone("Europe/Athens")), "years 1970 to 2199"),
+        ("1970-01-01 00:00:00", TimeStyle(zone=pytz.UTC), "stands for no time"),
         ("1970-01-01T01:00+02:00", TimeStyle(), "years 1970 to 2199"),
-        ("46135.58", IN_LONDON, "not a time"),
+        ("46135.58", IN_LONDON, "count of days. Format it as a date"),
         ("0001-01-01", IN_LONDON, "years 1970 to 2199"),
     ],
 )
