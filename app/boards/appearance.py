@@ -1,9 +1,12 @@
 """What a campaign's `widget` and `banner` come to. They are stored as sent, so each value is checked here."""
 
 import re
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+
+from cachetools import LRUCache, cached
 
 from app.boards.display import Display
 from app.rules.addresses import is_web_address
@@ -41,7 +44,7 @@ class Widget:
 
     @classmethod
     def of(cls, display: Display) -> "Widget":
-        return _widget(_Settings.of("widget", display.widget, []))
+        return _widget_of(display)
 
 
 @dataclass(frozen=True)
@@ -185,3 +188,8 @@ def _font(sent: object) -> str | None:
         return None
     families = (match[2] for match in matches if match)
     return ", ".join(each if each.lower() in _GENERIC_FAMILIES else f'"{each}"' for each in families)
+
+
+@cached(LRUCache(maxsize=1_000), key=lambda display: repr(display.widget), lock=threading.Lock())
+def _widget_of(display: Display) -> Widget:
+    return _widget(_Settings.of("widget", display.widget, []))

@@ -111,11 +111,12 @@ def person_for(viewer: Viewer, board: Board, member: Member) -> Person:
 
 
 def _person(member: Member, viewer: Viewer, hidden: frozenset[str]) -> Person:
-    person = Person.in_full(member)
     if viewer.sees_all:
-        return person
-    person = person._replace(external_id=None, shows_external_id=False)
-    if person.is_deleted:
+        return Person.in_full(member)
+    person = Person(
+        member.id, member.number, member.username, member.name, None, False, member.status is Status.DELETED
+    )
+    if person.is_deleted or not hidden:
         return person
 
     def seen(detail: str, text: str) -> str:

@@ -7,12 +7,16 @@ from typing import NamedTuple
 from app.boards.board import Board, BoardState
 from app.boards.display import TimeFilter
 from app.communities.members import Member
+from app.communities.state import State
 from app.errors import Field, InvalidError
+from app.queries.shared_pages import shared_part
 from app.results.archive import ArchivedRanking, find_revision
 from app.results.periods import Period, list_periods, period_at
 from app.standings.divisions import live_ranking
 from app.standings.ranking import LiveRanking, Ranking, Row
+from app.standings.read_model import from_memory
 from app.standings.tables import filter_table, period_table
+from app.storage.clock import clock
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,16 @@ def current_ranking(board: Board, now: datetime, time_filter: TimeFilter | None 
     if period.revision and state is BoardState.BUILDING:
         state = BoardState.ENDED
     return Current(state, period, period_ranking(board, period))
+
+
+def cached_ranking(board: Board, state: State, time_filter: TimeFilter | None = None) -> Current:
+    """`current_ranking` for readers: shared between threads, and read from memory where it can be."""
+    current = shared_part(
+        board, state, ("current", time_filter), lambda: current_ranking(board, clock.now(), time_filter)
+    )
+    return Current(
+        current.state, current.period, current.ranking and from_memory(current.ranking, board, state)
+    )
 
 
 def open_ranking(board: Board, now: datetime) -> LiveRanking:

@@ -116,10 +116,13 @@ def list_periods(board: Board, offset: int, limit: int, now: datetime) -> tuple[
 
 
 def counted(board: Board, period: Period) -> Period:
-    """The period with its number of entrants, which is stored only once it is archived."""
-    if period.revision is None:
-        period.entrants = read_size(period.community, str(period.id))
+    period.entrants = count_entrants(period)
     return period
+
+
+def count_entrants(period: Period) -> int:
+    """The number is stored only once it is archived."""
+    return read_size(period.community, str(period.id)) if period.revision is None else period.entrants
 
 
 def _unfrozen(board: Board, now: datetime) -> Iterator[Slot]:

@@ -51,9 +51,9 @@ class CachedRanking(LiveRanking):
         return page
 
 
-def from_memory(ranking: Ranking, board: Board, state: State | None) -> Ranking:
+def from_memory(ranking: Ranking, board: Board, state: State) -> Ranking:
     """A table with divisions is read a group at a time, and an archive needs no keeping current."""
-    return CachedRanking(ranking.table, board, state) if state and type(ranking) is LiveRanking else ranking
+    return CachedRanking(ranking.table, board, state) if type(ranking) is LiveRanking else ranking
 
 
 @dataclass(slots=True, eq=False)

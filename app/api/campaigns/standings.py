@@ -8,6 +8,7 @@ from app.api.campaigns.access import readable, viewer, visible_board
 from app.api.campaigns.envelope import Envelope, ListMetaSchema, PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.results import (
     OwnRowSchema,
+    PeriodSchema,
     PrizePreviewSchema,
     RowSchema,
     StandingMetaSchema,
@@ -20,20 +21,20 @@ from app.http.fields import Choice, QueryWhole, Schema, Text
 from app.queries.divisions import find_division, own_division
 from app.queries.explanations import why_not_in
 from app.queries.masking import BlurredRow, show
-from app.queries.periods import Current, current_ranking
+from app.queries.periods import Current, cached_ranking, current_ranking
 from app.queries.permissions import Viewer
 from app.queries.shared_pages import shared_page
 from app.results.outcome import all_winners
-from app.results.periods import counted
+from app.results.periods import count_entrants, counted
 from app.rules.prizes import Reward
 from app.rules.ranks import percentile
 from app.standings.ranking import Ranking, Row
-from app.standings.read_model import from_memory
 from app.storage.clock import clock
 
 routes = Routes("Standings", __name__, url_prefix="/v1/leaderboards/<id>")
 
 MOST_NAMED = 100
+_PERIOD_FIELDS = tuple(PeriodSchema().fields)
 STANDINGS = Envelope(RowSchema, "Read standings success.", many=True, meta=StandingsMetaSchema)
 
 
@@ -92,11 +93,11 @@ def get_standings(
 def get_standing(id: str, user: str, radius: int, time_filter: TimeFilter | None = None) -> Reply:
     """Read one member's row and the rows around it"""
     board = visible_board(id)
-    current = current_ranking(board, clock.now(), time_filter)
+    current = cached_ranking(board, viewer().known_state(), time_filter)
     (member,) = viewer().look_up(board, [user])
     if current.ranking is None:
         raise NotFoundError("Nobody is ranked, because this leaderboard has not started.", "NOT_RANKED")
-    rows, total = from_memory(current.ranking, board, viewer().state).around(member.entrant, radius)
+    rows, total = current.ranking.around(member.entrant, radius)
     if not rows:
         may_know_why = viewer().sees_all or viewer().is_self(member.entrant)
         reason = why_not_in(current.ranking.table, member) if may_know_why else "They are not ranked."
@@ -154,10 +155,10 @@ def select_rows(
 def _about(board: Board, current: Current, entrants: int) -> dict[str, object]:
     about: dict[str, object] = {"period": current.period, "state": current.state}
     if current.period and current.ranking:
-        if current.ranking.table.period and current.ranking.table.terms.divisions:
-            counted(board, current.period)
-        elif current.ranking.table.period:
-            current.period.entrants = entrants
-        else:
-            about |= {"period": counted(board, current.period), "window": current.ranking.table.span}
+        period, table = current.period, current.ranking.table
+        if table.terms.divisions or not table.period:
+            entrants = count_entrants(period)
+        about["period"] = {name: getattr(period, name) for name in _PERIOD_FIELDS} | {"entrants": entrants}
+        if not table.period:
+            about["window"] = table.span
     return about

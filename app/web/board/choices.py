@@ -25,6 +25,16 @@ class View(StrEnum):
     GROUPS = "groups"
 
 
+_QUERY: dict[str, fields.Field[Any]] = {
+    "view": Choice(View),
+    "timeFilter": Choice(TimeFilter),
+    "period": Text(1, 100),
+    "group": Text(1, 200),
+    "page": QueryWhole(1, LAST_PAGE),
+    "lang": Text(1, 35),
+}
+
+
 @dataclass(frozen=True)
 class Choices:
     view: View | None
@@ -38,13 +48,17 @@ class Choices:
 
     @classmethod
     def asked(cls) -> "Choices":
+        query = request.args
+        given = {
+            name: load_field(name, field, text) for name, field in _QUERY.items() if (text := query.get(name))
+        }
         return cls(
-            view=_read("view", Choice(View)),
-            time_filter=_read("timeFilter", Choice(TimeFilter)),
-            period=_read("period", Text(1, 100)),
-            group=_read("group", Text(1, 200)),
-            page=_read("page", QueryWhole(1, LAST_PAGE)) or 1,
-            language=_read("lang", Text(1, 35)),
+            view=given.get("view"),
+            time_filter=given.get("timeFilter"),
+            period=given.get("period"),
+            group=given.get("group"),
+            page=given.get("page", 1),
+            language=given.get("lang"),
             accepted_languages=tuple(language for language, quality in request.accept_languages if quality),
             theme=asked_theme(),
         )
@@ -81,8 +95,3 @@ def asked_theme() -> str | None:
     """Never an error, because error pages have a theme too."""
     asked = request.args.get("theme")
     return asked if asked in THEMES else None
-
-
-def _read(name: str, field: fields.Field[Any]) -> Any:
-    text = request.args.get(name)
-    return load_field(name, field, text) if text else None

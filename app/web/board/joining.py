@@ -36,6 +36,10 @@ class Joining:
         return terms_id(self.visit.board.id, self.rules.terms) if self.rules.terms else None
 
     @property
+    def is_incomplete(self) -> bool:
+        return not self.entry or self.has_new_terms or self.needs_team or self.needs_division
+
+    @property
     def has_new_terms(self) -> bool:
         return bool(self.entry and self.terms and self.entry.terms != self.terms)
 

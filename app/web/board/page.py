@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 from functools import partial
+from secrets import token_hex
 from typing import Any
 
 from markupsafe import Markup
@@ -11,65 +12,83 @@ from app.boards.appearance import Widget
 from app.boards.board import Board, BoardState
 from app.queries.divisions import NamedDivision
 from app.queries.masking import ShownRow
-from app.queries.periods import Current, current_ranking, period_ranking
+from app.queries.periods import Current, cached_ranking, period_ranking
 from app.queries.shared_pages import shared_part
 from app.results.periods import find_period
 from app.rules.prizes import PrizeList
 from app.rules.qualifying import requirements
 from app.rules.score_format import ScoreFormat
 from app.rules.timeline import Terms
-from app.standings.read_model import from_memory
 from app.storage.clock import clock
 from app.web.board.choices import Choices, View
 from app.web.board.heading import Countdown, Heading
 from app.web.board.joining import joining_of, own_entry
 from app.web.board.names import Names
 from app.web.board.past import neighbours, own_wins, recent_podiums
-from app.web.board.rendering import render, render_part
+from app.web.board.rendering import render
 from app.web.board.standings import StandingsPage
 from app.web.board.tabs import tabs_of
 from app.web.board.views import Views
 from app.web.board.visits import Visit
 
-SHARED_PARTS = ("heading", "toolbar", "prizes", "rules")
+# Stands around the name of a part in the frame. Nobody's text can hold it, since it never leaves the process.
+_SLOT = token_hex()
 
 
 def draw_page(visit: Visit, choices: Choices) -> str:
-    board, now = visit.board, clock.now()
-    chosen = _chosen(board, choices, now)
-    ranking = chosen.ranking and from_memory(chosen.ranking, board, visit.state)
-    names = Names.of(visit, ranking.table.terms if ranking else board.terms)
+    """The frame, the table and the podiums are drawn once for many, and the member's own parts each time."""
+    board, member, now = visit.board, visit.viewer.member, clock.now()
+    chosen = _chosen(visit, choices, now)
+    names = Names.of(visit, chosen.ranking.table.terms if chosen.ranking else board.terms)
     entry, podiums = own_entry(visit, names.terms), recent_podiums(visit)
     views = (
         chosen.period
-        and ranking
-        and Views(visit, choices, chosen.period, ranking, names, entry, next(iter(podiums), None), now)
+        and chosen.ranking
+        and Views(visit, choices, chosen.period, chosen.ranking, names, entry, next(iter(podiums), None), now)
     )
     middle = views.chosen() if views else {"view": "unstarted"}
-    division = views.division if views else None
-    surround = partial(
-        _surroundings, visit.as_anyone(), choices, chosen, names, division, middle["view"], now
-    )
-    values, parts = shared_part(
-        board, visit.state, (choices, division, middle["view"]), surround, chosen.state
-    )
+    division, view = views.division if views else None, middle["view"]
+    frame = partial(_frame, visit.as_anyone(), choices, chosen, names, division, view, now)
+    values, pieces = shared_part(board, visit.state, (choices, division, view), frame, chosen.state)
 
-    def part(name: str, rows: Iterable[ShownRow], **shown: object) -> Markup:
-        """Drawn once for all who are not among its rows."""
+    def shared(name: str, rows: Iterable[ShownRow], shows: object, /, **more: Any) -> str:
+        """For all who are not among its rows."""
         key = name, choices, division, next((row.person.id for row in rows if row.is_own), None)
-        draw = partial(render_part, f"{name}.html", **values, **shown)
-        return shared_part(board, visit.state, key, draw, (chosen.state, shown))
+        draw = partial(render, f"{name}.html", **values, **more)
+        return shared_part(board, visit.state, key, draw, (chosen.state, shows))
 
-    parts = parts | {
-        "podiums": part("podiums", (row for each in podiums for row in each.rows), podiums=podiums)
+    joining, wins = joining_of(visit, entry, now), own_wins(visit)
+    mine: dict[str, Any] = values | middle | {"visit": visit, "joining": joining, "wins": wins}
+
+    def own(template: str) -> str:
+        return render(template, **mine)
+
+    parts = {
+        "visitor": "member" if member else "guest",
+        "claims": own("claims.html") if wins else "",
+        "wins": own("wins.html") if wins else "",
+        "join": own("join.html") if joining and joining.is_incomplete else "",
+        "entry": own("entry.html") if joining and joining.entry else "",
+        "own": own("own.html")
+        if "own" in middle
+        else own("own_team.html")
+        if member and view == "teams"
+        else "",
+        "podiums": shared(
+            "podiums", (row for each in podiums for row in each.rows), podiums, podiums=podiums
+        ),
     }
     if isinstance(standings := middle.get("standings"), StandingsPage):
-        parts["table"] = part("table", standings.clear_rows, standings=standings)
-    own = {"visit": visit, "joining": joining_of(visit, entry, now), "wins": own_wins(visit)}
-    return render("board.html", **values | middle | own, parts=parts)
+        rows = shared("table", standings.clear_rows, standings, standings=standings) if standings.rows else ""
+        parts["middle"] = shared(
+            "standings", standings.clear_rows, (rows, standings.total), standings=standings, rows=Markup(rows)
+        )
+    else:
+        parts["middle"] = own(f"{view}.html")
+    return "".join(parts[piece] if index % 2 else piece for index, piece in enumerate(pieces))
 
 
-def _surroundings(
+def _frame(
     visit: Visit,
     choices: Choices,
     chosen: Current,
@@ -77,10 +96,10 @@ def _surroundings(
     division: NamedDivision | None,
     view: object,
     now: datetime,
-) -> tuple[dict[str, Any], dict[str, Markup]]:
-    """What the page says of the board itself, and the parts that show only that."""
+) -> tuple[dict[str, Any], list[str]]:
+    """What the page says of the board itself, and its text with the name of each part in between."""
     board, terms = visit.board, _period_terms(visit.board, chosen)
-    values = {
+    values: dict[str, Any] = {
         "widget": Widget.of(visit.campaign.display),
         "visit": visit,
         "choices": choices,
@@ -100,8 +119,7 @@ def _surroundings(
         "prizes": terms.prizes_in(division.code if division else None) if terms else PrizeList(),
         "team_prizes": terms.teams.prizes if terms and terms.teams else (),
     }
-    parts = (name for name in SHARED_PARTS if chosen.ranking or name != "toolbar")
-    return values, {"toolbar": Markup()} | {name: render_part(f"{name}.html", **values) for name in parts}
+    return values, render("board.html", **values, slot=lambda name: f"{_SLOT}{name}{_SLOT}").split(_SLOT)
 
 
 def draw_prizes_page(visit: Visit, choices: Choices) -> str:
@@ -116,10 +134,11 @@ def draw_prizes_page(visit: Visit, choices: Choices) -> str:
     )
 
 
-def _chosen(board: Board, choices: Choices, now: datetime) -> Current:
+def _chosen(visit: Visit, choices: Choices, now: datetime) -> Current:
+    board = visit.board
     if choices.period is None:
         is_filtered = choices.view not in (View.WHY, View.PERIODS)
-        return current_ranking(board, now, choices.time_filter if is_filtered else None)
+        return cached_ranking(board, visit.state, choices.time_filter if is_filtered else None)
     period = find_period(board, choices.period, now)
     return Current(board.state(now), period, period_ranking(board, period))
 

@@ -1,7 +1,6 @@
 """From a template to a response that only the board's own sites may frame."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from babel.lists import format_list
 from flask import Response, g
@@ -40,10 +39,6 @@ _templates.install_gettext_callables(gettext, ngettext, newstyle=True, pgettext=
 def render(template: str, widget: Widget, **values: object) -> str:
     theme = asked_theme() or widget.theme
     return _templates.get_template(template).render(theme=theme, language=language(), widget=widget, **values)
-
-
-def render_part(template: str, **values: Any) -> Markup:
-    return Markup(render(template, **values))
 
 
 def asked_display() -> Display:
