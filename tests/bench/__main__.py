@@ -6,13 +6,16 @@ from pathlib import Path
 
 import click
 
-from tests.bench import closing, members, neighbours, runs, serving, shapes
+from tests.bench import closing, contests, members, neighbours, runs, serving, shapes
 from tests.bench.boards import Filled, fill
 from tests.bench.rig import WORKERS, Rig
+from tests.support.api import paying, prize
 
+PRIZES = paying(100, 50, prize((3, 10), 25))
 # The close comes first, while each entrant of the large board still has one event, as in the smaller.
 ON_THE_LARGE_BOARD = {
     "close": closing.one_large_period,
+    "reading": serving.members_reading,
     "requests": serving.requests,
     "meanwhile": closing.requests_meanwhile,
 }
@@ -21,6 +24,11 @@ PARTS = ON_THE_LARGE_BOARD | {
     "filling": shapes.a_period_filling_fast,
     "tied": shapes.everybody_tied,
     "heavy": shapes.a_heavy_member,
+    "boards": shapes.many_boards,
+    "explanations": shapes.explanations,
+    "formulas": contests.formulas,
+    "teams": contests.teams,
+    "league": contests.a_league,
     "midnight": closing.a_crowd_at_midnight,
     "runs": runs.runs,
     "members": members.finding_members,
@@ -43,7 +51,9 @@ def bench(parts, entrants, seconds, rounds):
     click.echo("| Work | Measured | Target |\n| --- | --- | --- |")
     folder, is_missed = Path(tempfile.mkdtemp(prefix="laurel-bench-")), False
     with Rig(folder, seconds, rounds) as rig:
-        large = fill(rig, entrants) if ON_THE_LARGE_BOARD.keys() & chosen else Filled(None, entrants)
+        large = (
+            fill(rig, entrants, **PRIZES) if ON_THE_LARGE_BOARD.keys() & chosen else Filled(None, entrants)
+        )
         for line in (line for name in chosen for line in PARTS[name](rig, large)):
             click.echo(line)
             is_missed |= "MISSED" in line.verdict

@@ -1,16 +1,19 @@
 """Boards filled as an operator would fill them, and the loads that go with one."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from tests.bench.rig import Cost
 from tests.bench.wrk import Load
 from tests.support.api import BoardApi
+from tests.support.public_board import visit
 
 EVENT = '{"user":"{member}","metric":"points","value":{value},"id":"{id}"}'
 FLOOR_READ, FLOOR_WRITE = Load("/floor/read"), Load("/floor/write", event="{}")
-PAGE = 20
+PAGE, SIGNED_IN = 20, 2_000
+LANGUAGES = "en-GB,en;q=0.9"  # As in load.lua.
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,6 @@ class Filled:
     @property
     def api(self):
         return self.board.api
-
-    @property
-    def top(self):
-        return Load(f"{self.board.path}/standings?limit=100", self.api.token)
 
     @property
     def own_rank(self):
@@ -43,6 +42,32 @@ class Filled:
     @property
     def batches(self):
         return self.write.using(events=1_000, connections=4)
+
+
+def sign_in(rig, filled):
+    """A file with the tokens of random members."""
+    names = random.Random(0).sample(range(1, filled.members + 1), min(SIGNED_IN, filled.members))
+    body = {"expiresInSeconds": 86_400}
+    with ThreadPoolExecutor(8) as threads:
+        tokens = list(
+            threads.map(lambda n: filled.api.post(f"/v1/users/m{n}/tokens", body).data["token"], names)
+        )
+    file = rig.folder / f"tokens-{filled.api.community}"
+    file.write_text("\n".join(tokens))
+    return file
+
+
+def open_boards(filled, tokens):
+    """Each member opens the public board. Returns a file of their tokens and ETags."""
+
+    def opened(token):
+        page = visit(filled.api.using(token), filled.board, Accept_Language=LANGUAGES)
+        return f"{token} {page.headers['ETag']}"
+
+    file = tokens.with_suffix(".open")
+    with ThreadPoolExecutor(8) as threads:
+        file.write_text("\n".join(threads.map(opened, tokens.read_text().split())))
+    return file
 
 
 def yesterday():

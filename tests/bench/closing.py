@@ -12,21 +12,21 @@ from tests.support.api import paying, prize
 from tests.support.server import ending_in, wait_until
 
 CROWD, CROWD_MEMBERS, CROWD_PRIZES = 1_000, 20, (100, 50, 25)
-SECONDS_TO_MAKE_CROWD = 240
+SECONDS_TO_MAKE_CROWD = 120
 MOST_MEGABYTES = 500
 
 
 def one_large_period(rig, large):
     medium, winners = fill(rig, large.members // 10), large.members // 100
     before = _bare_copy(rig, large)
-    board, cost = _close(rig, large, winners)
+    board, cost = close(rig, large, winners)
     copying = (before + _bare_copy(rig, large)) / 2  # One on each side, since the machine's pace drifts.
-    _, medium_cost = _close(rig, medium, winners)
+    _, medium_cost = close(rig, medium, winners)
     memory = f"under {MOST_MEGABYTES} MB: {'met' if cost.megabytes < MOST_MEGABYTES else 'MISSED'}"
     yield Line(
         f"Recount, archive and pay the top {winners:,} of {large.members:,}",
         f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB; a bare `$merge` copy {copying:.1f} s",
-        f"{at_most(cost.seconds / copying, 4, 'the copy')}; {memory}",
+        f"{at_most(cost.seconds / copying, 3, 'the copy')}; {memory}",
     )
     yield Line(
         f"That close against one of {medium.members:,}",
@@ -55,7 +55,7 @@ def requests_meanwhile(rig, large):
 
     recount = {"recount_at": datetime.now(UTC)}
     yield Line("Two readers and two writers, no job running", p99_during(lambda: time.sleep(10)))
-    yield Line("The same while the large period closes", p99_during(lambda: _close(rig, large, 1_000)))
+    yield Line("The same while the large period closes", p99_during(lambda: close(rig, large, 1_000)))
     rig.database.boards.update_one({"slug": large.board.created["slug"]}, {"$set": recount})
     yield Line("The same while the large board is recounted", p99_during(lambda: rig.run("jobs", "run")))
 
@@ -75,13 +75,13 @@ def a_crowd_at_midnight(rig, _large):
     yield Line(
         f"{CROWD:,} boards of one community that end at one instant",
         f"all paid {seconds:.0f} s after their grace",
-        f"within 60 s: {'met' if seconds <= 60 else 'MISSED'}",
+        f"within 30 s: {'met' if seconds <= 30 else 'MISSED'}",
     )
 
 
-def _close(rig, filled, winners):
+def close(rig, filled, winners, **settings):
     """A second board on the same events, so that the first stays live."""
-    board = filled.api.board(startDate=yesterday(), **paying(prize((1, winners), 10)))
+    board = filled.api.board(startDate=yesterday(), **paying(prize((1, winners), 10)) | settings)
     assert board.post("/end").status == 200
     cost = rig.run("jobs", "run")
     (period,) = board.get("/periods").data

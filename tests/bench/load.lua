@@ -1,23 +1,44 @@
--- Arguments: run, path, members, pages, event, events a request. A request with an event is a POST.
--- In the path and the event, {member}, {page} and {value} are random, and {id} is unique.
+-- Arguments: run, path, members, pages, event, events a request, requests a second, a file of tokens.
+-- A request with an event is a POST. In the path and the event, {member}, {page} and {value} are random,
+-- and {id} is unique.
 
-local threads = 0
+local ffi = require("ffi")
+ffi.cdef("typedef struct { long seconds, nanoseconds; } moment; int clock_gettime(int, moment *);")
+local moment = ffi.new("moment")
+local tokens, etags = {}, {}
 
-function setup(thread)
-  threads = threads + 1
-  thread:set("number", threads)
+local function milliseconds()
+  ffi.C.clock_gettime(1, moment)
+  return tonumber(moment.seconds) * 1e3 + tonumber(moment.nanoseconds) / 1e6
 end
 
 function init(args)
-  run, path, members, pages, event, events = unpack(args)
-  math.randomseed(tonumber(run) + number)
+  run, path, members, pages, event, events, pace, file = unpack(args)
+  math.randomseed(tonumber(run))
   sent = 0
   fillers = {
     member = function() return "m" .. math.random(members) end,
     page = function() return math.random(pages) end,
     value = function() return math.random(1000) end,
-    id = function() sent = sent + 1; return run .. "-" .. number .. "-" .. sent end,
+    id = function() sent = sent + 1; return run .. "-" .. sent end,
   }
+  if tonumber(pace) > 0 then
+    local due = milliseconds()
+    delay = function()
+      due = due + 1000 / pace
+      return math.max(0, due - milliseconds())
+    end
+  end
+  if file == "" then return end
+  -- Each line is a member's token, and the ETag of the page that they have open, if they have.
+  for line in io.lines(file) do
+    local token, etag = line:match("(%S+) ?(.*)")
+    tokens[#tokens + 1] = token
+    if etag ~= "" then etags[#tokens] = etag end
+  end
+  if next(etags) then
+    response = function(_, headers) etags[tonumber(headers["x-request-id"])] = headers["etag"] end
+  end
 end
 
 local function fill(template)
@@ -25,6 +46,13 @@ local function fill(template)
 end
 
 function request()
+  if #tokens > 0 then
+    local member = math.random(#tokens)
+    wrk.headers["Authorization"] = "Bearer " .. tokens[member]
+    wrk.headers["X-Request-Id"] = tostring(member)
+    wrk.headers["If-None-Match"] = etags[member]
+    wrk.headers["Accept-Language"] = "en-GB,en;q=0.9"
+  end
   if event == "" then return wrk.format("GET", fill(path)) end
   local batch = {}
   for index = 1, tonumber(events) do batch[index] = fill(event) end

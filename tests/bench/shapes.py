@@ -2,14 +2,18 @@
 
 import time
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from statistics import median
 
 from tests.bench import wrk
 from tests.bench.boards import FLOOR_WRITE, Filled, fill, yesterday
-from tests.bench.report import Line, served
+from tests.bench.closing import close
+from tests.bench.report import Line, at_most, served
 from tests.support.api import MONTHLY, paying, prize
 
 HEAVY_EVENTS = 100_000
 FILLING_SECONDS = 30
+BOARDS, REPEATS = (10, 100, 1_000), 21
 
 
 def fan_out(rig, large):
@@ -63,6 +67,39 @@ def a_heavy_member(rig, _large):
     }
     times = ", ".join(f"{name} {_milliseconds(call):,.0f} ms" for name, call in calls.items())
     yield Line(f"One member with {HEAVY_EVENTS:,} events", times)
+
+
+def many_boards(rig, _large):
+    """The community has ever more boards, first of other metrics and then of the event's own."""
+    for work, metric_of in (("feeds one of", "other{}".format), ("feeds all of", lambda _: "points")):
+        api, made, times = rig.new_api(), 1, []
+        api.board(startDate=yesterday())
+        for wanted in BOARDS:
+            for number in range(made, wanted):
+                if (metric := metric_of(number)) != "points":
+                    api.field(metric)
+                api.board(startDate=yesterday(), rankingField=metric)
+            made = wanted
+            rig.run("jobs", "run")
+            times.append(median(_milliseconds(partial(api.score, ann=1)) for _ in range(REPEATS)))
+        figures = ", ".join(
+            f"{each:.0f} ms with {count:,}" for count, each in zip(BOARDS, times, strict=True)
+        )
+        yield Line(f"One event that {work} the community's boards", figures)
+
+
+def explanations(rig, large):
+    filled, winners = fill(rig, large.members // 50), (large.members // 1_000, large.members // 100)
+    live = [filled.api.board(startDate=yesterday(), **paying(prize((1, each), 10))) for each in winners]
+    archived = [close(rig, filled, each)[0] for each in winners]
+    for state, boards in (("open", live), ("archived", archived)):
+        paths = (f"/periods/all-time/explain/m{number}" for number in range(1, 3 * REPEATS))
+        rounds = [
+            [_milliseconds(lambda b=board, p=path: b.get(p).data) for board in boards] for path in paths
+        ]
+        few, many = map(median, zip(*rounds, strict=True))
+        figures = f"{few:.0f} ms with {winners[0]:,} winners, {many:.0f} ms with {winners[1]:,}"
+        yield Line(f"An explanation in an {state} period", figures, at_most(many / few, 1.5, "the smaller"))
 
 
 def _milliseconds(call):

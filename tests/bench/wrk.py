@@ -24,6 +24,10 @@ class Load:
     event: str = ""
     events: int = 1
     connections: int = CONNECTIONS
+    pace: int = 0
+    """Requests a second, if not as many as it can."""
+    tokens: Path | str = ""
+    """A file of member tokens, from which each request takes one."""
 
     def using(self, **changes):
         return replace(self, **changes)
@@ -78,6 +82,8 @@ def _start(address, load, seconds):
         load.pages,
         load.event,
         load.events,
+        load.pace,
+        load.tokens,
     )
     command = ["wrk", *options, *(f"-H{each}" for each in headers), address, "--", *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
