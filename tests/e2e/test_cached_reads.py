@@ -1,5 +1,6 @@
 """What one web process has cached, after another has changed it."""
 
+from app.storage.embedded import EmbeddedServer
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -15,7 +16,11 @@ MASKED = {"userInformationDisplay": [{"field": "name", "display": "partial"}]}
 def servers(tmp_path_factory):
     """Two, on one database."""
     folder = tmp_path_factory.mktemp("servers")
-    with Server(folder) as writer, Server(folder, "--no-jobs") as reader:
+    with (
+        EmbeddedServer(folder) as database,
+        Server(folder, mongodb_uri=database.uri) as writer,
+        Server(folder, "--no-jobs", mongodb_uri=database.uri) as reader,
+    ):
         yield writer, reader
 
 
