@@ -1,5 +1,6 @@
 """A community, and its version, by which every process knows that what it has cached still holds."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,11 +14,13 @@ from app.errors import NotFoundError
 from app.storage.clock import clock
 from app.storage.coalescing import shared_read
 from app.storage.documents import Stored, object_id, value_field
-from app.storage.transactions import transact
+from app.storage.transactions import queued, transact
 
 T = TypeVar("T")
 
 MOST_ORIGINS = 50
+
+_queues = [threading.Lock() for _ in range(64)]
 
 
 class Community(Stored):
@@ -52,7 +55,7 @@ def change(community: ObjectId, work: Callable[[Change], T]) -> T:
             raise unknown_community(community)
         return work(Change(community, changed["version"], clock.at(changed["updated_at"])))
 
-    return transact(versioned)
+    return transact(versioned, lambda: queued(_queues[hash(community) % len(_queues)]))
 
 
 def read_version(community: ObjectId) -> int | None:

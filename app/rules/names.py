@@ -22,6 +22,8 @@ def caseless(name: str) -> str:
     """Letter case does not count, nor whether an accent is saved with its letter or after it."""
     if name.isascii():
         return name.lower()
+    if name.isascii():
+        return name.lower()
     # Folding would turn ß into ss, but Groß and Gross are two names.
     return normalize("NFC", "ß".join(map(str.casefold, name.replace("ẞ", "ß").split("ß"))))
 

@@ -15,6 +15,7 @@ class Router:
 
     def __init__(self, catalog: Catalog, now: datetime) -> None:
         self.catalog, self._now = catalog, now
+        self._last_late: tuple[object, tuple[Late, ...]] = None, ()
         self._slots: dict[object, Slot] = {}
         self._views: dict[object, tuple[datetime, list[Table]]] = {}
         self._tables: dict[tuple[str, datetime], list[Table]] = {}
@@ -22,13 +23,18 @@ class Router:
         self._shared: dict[str, Table] = {}
 
     def lateness(self, metric: str, occurred_at: datetime, arrived_at: datetime) -> tuple[Late, ...]:
-        return tuple(
-            Late(board.id, board.period_id(slot.span))
-            for board in self.catalog.fed_by(metric)
-            if (slot := self._slot(board, occurred_at))
-            and metric in slot.era.terms.metrics
-            and board.is_late(slot.span, arrived_at)
-        )
+        if self._last_late[0] != (asked := (metric, occurred_at, arrived_at)):
+            self._last_late = (
+                asked,
+                tuple(
+                    Late(board.id, board.period_id(slot.span))
+                    for board in self.catalog.fed_by(metric)
+                    if (slot := self._slot(board, occurred_at))
+                    and metric in slot.era.terms.metrics
+                    and board.is_late(slot.span, arrived_at)
+                ),
+            )
+        return self._last_late[1]
 
     def tables(self, event: Event) -> list[Table]:
         route = (event.metric, event.occurred_at)

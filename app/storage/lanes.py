@@ -8,8 +8,8 @@ and that all later ones see what was committed before.
 
 import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count, islice, repeat
@@ -25,16 +25,14 @@ from app.rules.instants import from_millis
 from app.storage.clock import clock
 from app.storage.connection import Raw
 from app.storage.documents import Stored
-from app.storage.transactions import PATIENCE_SECONDS, transact
+from app.storage.transactions import PATIENCE_SECONDS, queued, transact
 
 T = TypeVar("T")
 
 LANES = 4
 TICKS_PER_MILLISECOND = 1_000_000
 TICKS_PER_TRANSACTION = 100_000
-LONGEST_QUEUE_SECONDS = 1
 
-# Threads queue here for a lane, which is cheaper than conflicting in the database.
 _queues = [[threading.Lock() for _ in range(LANES)] for _ in range(16)]
 
 
@@ -87,21 +85,14 @@ def in_lane(
     choices = (choice % LANES for choice in count(os.getpid())) if lane is None else repeat(lane)
     number = 0
 
-    @contextmanager
-    def queued() -> Iterator[None]:
+    def choose() -> AbstractContextManager[None]:
         nonlocal number
         queues = _queues[hash(community) % len(_queues)]
         candidates = list(islice(choices, LANES + 1))
         number = next((each for each in candidates if not queues[each].locked()), candidates[0])
-        # Past the wait, the database itself keeps writers apart, or says that it is away.
-        is_first = queues[number].acquire(timeout=LONGEST_QUEUE_SECONDS)
-        try:
-            yield
-        finally:
-            if is_first:
-                queues[number].release()
+        return queued(queues[number])
 
-    return transact(lambda: work(take_lane(community, number, is_edit)), queued)
+    return transact(lambda: work(take_lane(community, number, is_edit)), choose)
 
 
 def pass_barrier(community: ObjectId) -> int:

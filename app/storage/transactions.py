@@ -1,6 +1,7 @@
 """Sessions. Each is bound to its block, so that every read and write inside takes part in it."""
 
 import random
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -20,7 +21,7 @@ from app.storage.outages import ends_only_this_attempt
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 10
+PATIENCE_SECONDS, LONGEST_QUEUE_SECONDS = 10, 1
 _SNAPSHOT = ReadConcern("snapshot")
 _MAJORITY = WriteConcern("majority", wtimeout=PATIENCE_SECONDS * 1000)
 
@@ -50,6 +51,18 @@ def transact(work: Callable[[], T], guard: Callable[[], AbstractContextManager[o
             break
         time.sleep(random.uniform(0, min(0.002 * 1.5**attempt, 0.03)))
     raise UnavailableError("The database is too busy to take this write. Send it again shortly.")
+
+
+@contextmanager
+def queued(queue: threading.Lock) -> Iterator[None]:
+    """A guard for transactions that would conflict. Waiting here is cheaper than trying again."""
+    # Past the wait, the database itself keeps writers apart, or says that it is away.
+    is_first = queue.acquire(timeout=LONGEST_QUEUE_SECONDS)
+    try:
+        yield
+    finally:
+        if is_first:
+            queue.release()
 
 
 def snapshot() -> AbstractContextManager[ClientSession]:

@@ -1,10 +1,10 @@
 """What one web process has cached, after another has changed it."""
 
-from app.storage.embedded import EmbeddedServer
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from app.storage.embedded import EmbeddedServer
 from tests.support.api import paying
 from tests.support.public_board import pinned, rows, visit
 from tests.support.server import Server, wait_until

@@ -77,15 +77,13 @@ def _placement(boards: Catalog, series: Series, run: Run, earlier: OwnRuns, dept
         return sort_key(table.terms.rule, run.entrant, score) or ""
 
     best = min(held.best.score, run.result, key=key) if held.best else run.result
-    rank = positions.before(key(best)) + 1
+    ahead_of_best, ahead_of_run = positions.of_keys([key(best), key(run.result)])
     # Measured against the public best: should a better provisional run be rejected, this one takes its place.
     would_show = held.stored is None or key(run.result) < key(held.stored.score)
-    is_near_top = (
-        would_show and (rank if best == run.result else positions.before(key(run.result)) + 1) <= depth
-    )
+    is_near_top = would_show and ahead_of_run < depth
     return Placement(
         status=Status.PROVISIONAL if is_near_top else Status.ACCEPTED,
-        rank=rank,
+        rank=ahead_of_best + 1,
         best=best.value,
         improved=held.best is None or run.result.value > held.best.score.value,
     )

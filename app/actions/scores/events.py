@@ -112,7 +112,9 @@ def _parts(community: ObjectId, submissions: Sequence[Submission]) -> dict[int, 
 
 def _one_name_each(community: ObjectId, submissions: Sequence[Submission]) -> dict[str, str]:
     """One member may be named in several ways, which matters wherever the order of their events does."""
-    if all(each.action in SUMS and each.occurred_at for each in submissions):
+    untimed, boards = {each.metric for each in submissions if not each.occurred_at}, catalog(community)
+    is_measured = any(board.terms.measures for metric in untimed for board in boards.fed_by(metric))
+    if all(each.action in SUMS for each in submissions) and not is_measured:
         return {}
     references = {each.entrant for each in submissions if each.naming is not Naming.ENTRANT}
     directory = Directory(community, references)

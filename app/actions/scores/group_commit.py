@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import accumulate, islice, takewhile
+from itertools import accumulate, groupby, islice, takewhile
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from bson import ObjectId
@@ -51,7 +51,9 @@ def commit(community: ObjectId, write: Write[T], lane: int | None = None) -> T:
 
 
 def row_counts(boards: Catalog, submissions: Iterable[Submission], now: datetime) -> Iterator[int]:
-    return (rows_written(boards, each.metric, each.occurred_at or now, now) for each in submissions)
+    for (metric, instant), alike in groupby(submissions, lambda each: (each.metric, each.occurred_at or now)):
+        rows = rows_written(boards, metric, instant, now)
+        yield from (rows for _ in alike)
 
 
 def how_many_fit(rows: Iterable[int]) -> int:
