@@ -86,7 +86,7 @@ def _state() -> Iterator[Metric]:
         },
     )
     yield CounterMetricFamily(
-        "laurel_drift", "Rows and bucket sizes that recounts had to mend.", Board.objects.sum("drift")
+        "laurel_drift", "Rows and bucket sizes that recounts had to repair.", Board.objects.sum("drift")
     )
     yield _gauges(
         "laurel_job_last_run_timestamp_seconds",

@@ -88,7 +88,7 @@ class Board(Stored):
     recount_at: datetime | None = DateTimeField()
     recounted_tick: int = IntField(default=0)
     drift: int = IntField(default=0)
-    """How many rows recounts have ever had to mend."""
+    """How many rows recounts have ever had to repair."""
     noted_at: datetime | None = DateTimeField()
     cuts: tuple[tuple[str, str], ...] = value_field(tuple[tuple[str, str], ...], default=())
     """Pairs of a table and a set of cuts that writers must tally for it."""

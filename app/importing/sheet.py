@@ -65,10 +65,10 @@ class Sheet:
     def check_width(self, cells: list[str]) -> None:
         if not self._is_too_wide(cells):
             return
-        mend = f"put quotation marks around a cell that holds {self.separator!r}"
+        advice = f"put quotation marks around a cell that holds {self.separator!r}"
         raise InvalidError(
             f"The row has more cells than the header's {len(self.header.titles)}; "
-            f"{mend if self.separator else 'give each column a title'}."
+            f"{advice if self.separator else 'give each column a title'}."
         )
 
     def _is_too_wide(self, cells: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Checking a live database against its promises. It mends nothing."""
+"""Checking a live database against its promises. It repairs nothing."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Finding and mending rows that differ from the ledger, while writers carry on."""
+"""Finding and repairing rows that differ from the ledger, while writers carry on."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
@@ -35,7 +35,7 @@ def suspects(table: Table) -> Iterator[list[str]]:
 
 
 def recount(table: Table) -> int:
-    """Returns how many rows were mended."""
+    """Returns how many rows were repaired."""
     return sum(repair(table.community, [table], entrants) for entrants in suspects(table))
 
 

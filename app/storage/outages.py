@@ -62,7 +62,7 @@ def ends_only_this_attempt(error: BaseException) -> bool:
 
 
 def is_outage(error: BaseException) -> bool:
-    """Whether the same request may succeed later, with nothing mended."""
+    """Whether the same request may succeed later, with nothing repaired."""
     cause = _driver_error(error)
     if cause is None:
         return False

@@ -1,4 +1,4 @@
-"""Mending an archived period with a new revision beside the old."""
+"""Correcting an archived period with a new revision beside the old."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def recount_board(board_id: ObjectId, even_if_unchanged: bool = False) -> int:
-    """Mend and report drift, note ranks for movement, and drop tables that are over. Returns the drift."""
+    """Repair and report drift, note ranks for movement, and drop tables that are over. Returns the drift."""
     board = Board.one(id=board_id)
     with in_order():
         horizon = pass_barrier(board.community)
@@ -42,11 +42,11 @@ def recount_board(board_id: ObjectId, even_if_unchanged: bool = False) -> int:
         stored.recount_at = None if is_over and not has_rows else changing.now + RECOUNT_EVERY
         if is_counted:
             stored.recounted_tick, stored.noted_at = horizon, changing.now
-        # Rows that an edit or a member's change was about to mend anyway are not drift.
+        # Rows that an edit or a member's change was about to repair anyway are not drift.
         if drift and stored.terms == board.terms and not PendingRefresh.how_many(community=board.community):
             stored.drift += drift
             audit(Actor(board.community, "jobs", "system"), "standings.repair", board.id, rows=drift)
-            log.warning("The recount of board %s mended %d rows or buckets.", board.id, drift)
+            log.warning("The recount of board %s repaired %d rows or buckets.", board.id, drift)
         stored.publish(changing)
 
     change(board.community, finish)

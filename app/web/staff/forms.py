@@ -66,7 +66,7 @@ class Form:
 
     def insist(self) -> None:
         if self.errors:
-            raise InvalidError("Nothing was saved. Mend what is marked below.")
+            raise InvalidError("Nothing was saved. Fix what is marked below.")
 
     @contextmanager
     def noting_refusal(self) -> Iterator[None]:
