@@ -62,8 +62,10 @@ EXAMPLES = {
         {},
         {
             "frequency": Frequency.WEEKLY,
-            "divisions": DivisionRules(size=30, tiers=("Bronze", "Silver", "Gold"), promote=7, demote=5),
-            "prize_rows": _prizes(100, 50, 25),
+            "divisions": DivisionRules(
+                size=30, tiers=("Bronze", "Silver", "Gold"), promote=7, demote=5, promote_when="score >= 100"
+            ),
+            "prize_rows": _prizes(100),
         },
     ),
     "trading-return": Example(
@@ -94,7 +96,7 @@ EXAMPLES = {
             "metric": "best_lap",
             "rank_order": RankOrder.LOWEST,
             "display": Display(score_format=ScoreFormat(Style.DURATION, 3)),
-            "prize_rows": _prizes(500, 200),
+            "prize_rows": _prizes(500),
         },
     ),
     "trading-volume": Example(
@@ -105,7 +107,7 @@ EXAMPLES = {
             "measures": (Measure("volume", "lifetime_lots", Aggregate.CHANGE),),
             "metric": "volume",
             "display": Display(score_format=ScoreFormat(unit="lots")),
-            "prize_rows": _prizes(500, 200),
+            "prize_rows": _prizes(500),
         },
     ),
     "limited-race": Example(
@@ -114,7 +116,7 @@ EXAMPLES = {
         {},
         {
             "entry": EntryRules(EntryMode.JOIN, max_entrants=400, terms="One account for each person."),
-            "prize_rows": _prizes(500, 200),
+            "prize_rows": (structs.replace(_prizes(0)[0], item="Trophy"),),
         },
     ),
 }
