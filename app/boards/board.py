@@ -8,11 +8,13 @@ from typing import Self
 
 from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, StringField
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from app.boards.campaign import Campaign
+from app.boards.draws import keep_draw_key
 from app.communities.community import Change
 from app.rules.calendar import Span
+from app.rules.draws import numbered
 from app.rules.exact_json import JsonText
 from app.rules.instants import EPOCH, FOREVER, to_millis
 from app.rules.timeline import Era, Slot, Terms, Timeline
@@ -148,6 +150,11 @@ class Board(Stored):
         """In any of its periods."""
         return any(era.terms.divisions for era in (self.era, *self._past_eras))
 
+    @property
+    def has_draws(self) -> bool:
+        """In any of its periods."""
+        return any(era.terms.prizes.draws for era in (self.era, *self._past_eras))
+
     @cached_property
     def looks_back(self) -> set[str]:
         """The metrics whose events may concern a later period than their own."""
@@ -195,7 +202,9 @@ class Board(Stored):
         self.grace_seconds = int(campaign.grace.total_seconds())
         self.requires_approval = bool(campaign.requires_approval)
         self.set_paused(not campaign.is_enabled, now)
-        self.adopt(campaign.terms, now)
+        terms = campaign.terms
+        awards = numbered(terms.prizes.awards, self.terms.prizes.awards)
+        self.adopt(structs.replace(terms, prizes=structs.replace(terms.prizes, awards=awards)), now)
 
     def adopt(self, terms: Terms, now: datetime) -> None:
         """Let `terms` govern the open period and the later ones. Nothing is stored before `publish`."""
@@ -240,6 +249,8 @@ class Board(Stored):
             past.insert()
         self.version, self._unsaved_eras = change.version, ()
         self.save()
+        if self.terms.prizes.draws:
+            keep_draw_key(self.community, self.id)
         return self
 
     @cached_property

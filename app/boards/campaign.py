@@ -6,15 +6,17 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from app.boards.award_rows import AwardRow, check_awards
 from app.boards.display import Display
 from app.boards.entries import CountFrom, EntryMode, EntryRules
-from app.boards.prize_rows import AwardRow, PrizeRow, check_tiers, prizes_of
+from app.boards.prize_rows import PrizeRow, check_tiers, prizes_of
 from app.boards.teams import TeamSettings
 from app.errors import Field, InvalidError
 from app.rules.audience import Audience, MemberSet
 from app.rules.calendar import LAST_MINUTE, Anchor, Calendar, Frequency, Zone
 from app.rules.claims import Unclaimed
 from app.rules.divisions import RANK, DivisionRules
+from app.rules.draws import numbered
 from app.rules.formulas import check_formula, formula
 from app.rules.measures import Measure, check_measures
 from app.rules.prizes import PrizeList, TiePolicy
@@ -110,7 +112,8 @@ class Campaign(Struct, frozen=True, kw_only=True):
     @property
     def prize_list(self) -> PrizeList:
         prizes = prizes_of(self.prize_rows) if self.pays_prizes else ()
-        return PrizeList(prizes, self.tie_policy or TiePolicy.EARLIEST)
+        awards = numbered([row.rule for row in self.award_rows or ()]) if self.pays_prizes else ()
+        return PrizeList(prizes, self.tie_policy or TiePolicy.EARLIEST, awards=awards)
 
     @property
     def terms(self) -> Terms:
@@ -181,6 +184,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
         self._check_scoring()
         self._check_teams_and_divisions()
         prizes_of(self.prize_rows, may_overlap=not self.pays_prizes)
+        check_awards(self.award_rows or (), [each.name for each in self.measures or ()])
         if self.display.top_only and self.display.top_limit < 1:
             raise InvalidError(
                 "{field} must be 1 or more when {switch} is true.",

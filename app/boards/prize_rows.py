@@ -106,7 +106,3 @@ def check_tiers(
                 f"must be one of {', '.join(tiers)}" if tiers else "needs groups that have tiers or names"
             )
             raise InvalidError("{field} {problem}.", field=Field(*at, index, "tier"), problem=problem)
-
-
-class AwardRow(RewardRow, frozen=True, kw_only=True):
-    pass

@@ -11,7 +11,7 @@ from app.boards.board import Board
 from app.boards.campaign import Campaign
 from app.boards.display import BUILT_IN_COLUMNS, NAME_DETAILS, Display, usual_spelling
 from app.boards.entries import EntryMode, EntryRules
-from app.boards.prize_rows import PrizeRow, prizes_of
+from app.boards.prize_rows import RewardRow, prizes_of
 from app.communities.fields import UserField
 from app.errors import Field, InvalidError, Message
 from app.rules.claims import CHECKED_TYPES, TEXT_TYPES
@@ -27,6 +27,7 @@ def setting_warnings(community: ObjectId, campaign: Campaign) -> list[Message]:
         *_about_the_calendar(campaign),
         *_about_the_prizes(campaign),
         *claim_warnings(campaign.prize_rows),
+        *claim_warnings(campaign.award_rows or (), "award_rows"),
         *_about_the_entry(campaign),
         *_unknown_names(campaign.display, list(fields), [each.name for each in campaign.measures or ()]),
         *map(Message, unused_settings(campaign.display)),
@@ -60,11 +61,11 @@ def schedule_warnings(old: Board, board: Board, now: datetime) -> Iterator[Messa
         yield Message(f"The open period keeps its start, {iso(slot.span.start)}.")
 
 
-def claim_warnings(rows: Sequence[PrizeRow]) -> Iterator[Message]:
+def claim_warnings(rows: Sequence[RewardRow], name: str = "prize_rows") -> Iterator[Message]:
     """A claim field is kept as it was sent, so a misspelt `isRequired` would pay without a claim."""
     for index, row in enumerate(rows):
         for number, sent in enumerate(from_json(row.custom_fields)):
-            at = Field("prize_rows", index, "custom_fields", number)
+            at = Field(name, index, "custom_fields", number)
             for key in sent if "isRequired" not in sent else ():
                 if "required" in key.lower() and sent[key]:
                     yield Message(
@@ -133,7 +134,7 @@ def _about_the_entry(campaign: Campaign) -> Iterator[Message]:
 
 def _about_the_prizes(campaign: Campaign) -> Iterator[Message]:
     calendar = campaign.calendar
-    if not (campaign.prize_rows or (campaign.teams and campaign.teams.prize_rows)):
+    if not (campaign.prize_rows or campaign.award_rows or (campaign.teams and campaign.teams.prize_rows)):
         return
     if not campaign.pays_prizes:
         yield Message(

@@ -10,6 +10,7 @@ from bson import ObjectId
 
 from app.boards.board import Board
 from app.boards.catalog import catalog
+from app.boards.draws import DrawKey
 from app.communities.members import MemberDocument
 from app.ledger.events import Cause
 from app.ledger.reading import events_by_entrant
@@ -53,6 +54,9 @@ def verify(community: ObjectId) -> Iterator[str]:
 
 
 def _board_problems(board: Board) -> Iterator[str]:
+    if board.has_draws and not DrawKey.how_many(id=board.id):
+        yield "the secret behind the seeds of its draws is missing."
+        return
     if catalog(board.community).get(board.id) and board.build_for is None:
         for table in live_tables(board, clock.now()):
             yield from islice(_standing_problems(board, table), MOST_PER_CHECK)

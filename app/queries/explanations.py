@@ -1,6 +1,6 @@
 """Why a member got what they got in a period."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -8,18 +8,20 @@ from typing import NamedTuple
 from app.boards.board import Board
 from app.communities.members import Member
 from app.ledger.events import Event
+from app.queries.awards import Participation, participations, with_present_awards
 from app.queries.divisions import Prospects, prospects_of
 from app.queries.masking import is_blurred
 from app.queries.periods import period_ranking
 from app.queries.permissions import Viewer
 from app.queries.teams import own_team_row
+from app.results.outcome import place_winners
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.audience import Eligibility
 from app.rules.measures import Limit
 from app.rules.numbers import ZERO, Amount
 from app.rules.order import Criterion, decided_by, is_ranked
-from app.rules.prizes import Prize
+from app.rules.prizes import Award, Prize, combined
 from app.rules.qualifying import Shortfall, shortfalls
 from app.rules.scoring import Score, Scorecard, Scoring
 from app.rules.teams import TeamRow
@@ -57,6 +59,8 @@ class Verdict(StrEnum):
     UNQUALIFIED = "unqualified"
     TOO_LOW = "too-low"
     UNCOVERED = "uncovered"
+    TOO_LITTLE = "too-little"
+    ONLY_AWARDS = "only-awards"
 
 
 _WHY_NO_PRIZE = {
@@ -64,6 +68,7 @@ _WHY_NO_PRIZE = {
     Verdict.EXCLUDED: "they are excluded from prizes; those pass to the next in line",
     Verdict.UNQUALIFIED: "they do not qualify",
     Verdict.UNCOVERED: "no prize row covers their place",
+    Verdict.TOO_LITTLE: "what their tie shares is too little to go round, and goes to the earliest",
 }
 
 
@@ -99,6 +104,8 @@ class Explanation:
     payout: Payout | None
     team: TeamRow | None = None
     prospects: Prospects | None = None
+    awards: Sequence[Participation] = ()
+    ties_with_a_winner: bool = False
 
     @property
     def eligibility(self) -> Eligibility:
@@ -125,7 +132,13 @@ class Explanation:
     def prize(self) -> Prize | None:
         award = self.row.award if self.row else None
         prizes = self.ranking.table.terms.prizes_in(self.entrant.division).prizes
-        return prizes[award.prize_index] if award and not award.team else None
+        return prizes[award.prize_index] if award and award.is_for_place else None
+
+    @property
+    def place_prize(self) -> Award | None:
+        """Without their awards, and their part of a team's prize."""
+        award = self.row.award if self.row else None
+        return combined(*(each for each in award.parts or (award,) if each.is_for_place)) if award else None
 
     def lines(self) -> Iterator[Line]:
         """Each of the member's events in the period, in order, with the score that it left."""
@@ -152,12 +165,15 @@ class Explanation:
     def verdict(self) -> Verdict:
         if self.row is None:
             return Verdict.UNRANKED
-        if self.row.award and not self.row.award.team:
+        if self.place_prize:
             return Verdict.WON
-        if not self.ranking.table.terms.prizes_in(self.row.division).prizes:
-            return Verdict.NO_PRIZES
-        if self.row.is_excluded:
+        prizes = self.ranking.table.terms.prizes_in(self.row.division)
+        if self.row.is_excluded and prizes.has_any:
             return Verdict.UNQUALIFIED if self.eligibility is Eligibility.ELIGIBLE else Verdict.EXCLUDED
+        if not prizes.prizes:
+            return Verdict.ONLY_AWARDS if prizes.awards else Verdict.NO_PRIZES
+        if self.ties_with_a_winner:
+            return Verdict.TOO_LITTLE
         is_below = self.last_winner is not None and self.row.position > self.last_winner.position
         return Verdict.TOO_LOW if is_below else Verdict.UNCOVERED
 
@@ -177,7 +193,11 @@ class Explanation:
         own = self._about_themselves()
         if self.team and self.team.award:
             own = own.replace("No prize is due", "No prize of their own is due")
-        return " ".join([own, *self._about_team(), *self._about_league()])
+        if self.awards:
+            own = own.replace("No prize is due", "No prize for their place is due")
+        awards = (each.sentence(bool(self.period.revision)) for each in self.awards)
+        state = [f"The payout is {self.payout.state}."] if self.payout and self.row and self.row.award else []
+        return " ".join([own, *awards, *state, *self._about_team(), *self._about_league()])
 
     def _about_team(self) -> Iterator[str]:
         if team := self.team:
@@ -206,13 +226,13 @@ class Explanation:
         standing = f"They {verb} {self.row.rank} of {self.entrants} with a score of {self.row.score.value}."
         sums = [f"That is {self.working}."] if self.working and self.ranking.table.terms.score_formula else []
         lacks = [each.sentence("They", "Their") for each in self.shortfalls]
-        return " ".join([standing, *sums, self._about_prize(self.row), *lacks])
+        return " ".join([standing, *sums, *filter(None, [self._about_prize()]), *lacks])
 
-    def _about_prize(self, row: Row) -> str:
-        if row.award and not row.award.team:
-            wins = "won" if self.period.revision else "would win"
-            state = f" The payout is {self.payout.state}." if self.payout else ""
-            return f"Prize place {row.award.place} {wins} {row.award}.{state}"
+    def _about_prize(self) -> str | None:
+        if prize := self.place_prize:
+            return f"Prize place {prize.place} {'won' if self.period.revision else 'would win'} {prize}."
+        if self.verdict is Verdict.ONLY_AWARDS:
+            return None
         if self.verdict is Verdict.TOO_LOW and (last := self.last_winner):
             return f"No prize is due: the last goes to rank {last.rank}, with a score of {last.score.value}."
         return f"No prize is due, because {_WHY_NO_PRIZE[self.verdict]}."
@@ -225,17 +245,21 @@ def explain(board: Board, period: Period, member: Member, revision: int | None =
     row = next((each for each in window if each.entrant == member.entrant), None)
     rivals = [each for each in window if row and abs(each.position - row.position) == 1]
     field = ranking.within(entrant.division) if entrant.division else ranking
-    winners = (each for each in field.winners() if each.award and not each.award.team)
+    last_winner, ties_with_a_winner = None, False
+    for last_winner in place_winners(field):
+        ties_with_a_winner |= row is not None and last_winner.rank == row.rank
     return Explanation(
         member=member,
         period=period,
         ranking=ranking,
         entrant=entrant,
         score=score_of(table, entrant, events_of(table, entrant)),
-        row=row,
+        row=with_present_awards(board, ranking, [row])[0] if row else None,
         entrants=entrants,
         ties=[_tie(table, row, rival) for rival in rivals if row and rival.score.value == row.score.value],
-        last_winner=max(winners, key=lambda winner: winner.position, default=None),
+        last_winner=last_winner,
+        ties_with_a_winner=ties_with_a_winner,
+        awards=participations(board, ranking, row) if row else (),
         team=own_team_row(board, ranking, member) if entrant.team else None,
         prospects=prospects_of(ranking, row) if row else None,
         payout=Payout.first(community=board.community, period=period.id, entrant=member.entrant),

@@ -12,7 +12,7 @@ from msgspec import structs
 from app.errors import NotFoundError
 from app.results.periods import Period
 from app.rules.divisions import Movement
-from app.rules.prizes import Award, PrizeList, Reward
+from app.rules.prizes import Award, AwardKind, PrizeList, Reward
 from app.rules.ranks import window_start
 from app.rules.scoring import Score
 from app.rules.teams import TeamRow
@@ -165,6 +165,17 @@ def archive_rows(revision: Revision, start: int = 0, end: int | None = None) -> 
 def winning_rows(revision: Revision, start: int = 0, limit: int = 0) -> Iterator[Row]:
     winning = {"position": {"$gte": start, "$lt": revision.winners_within}, "award": {"$exists": True}}
     return _rows(_of(revision) | winning, BY_POSITION, sort=[("position", 1)], limit=limit)
+
+
+def drawn_entrants(revision: Revision, award: int) -> list[str]:
+    """The winners of the draw that is at this index among its awards."""
+    won = {"kind": AwardKind.DRAW.value, "prize_index": award}
+    alone = {f"award.{name}": value for name, value in won.items()}
+    query = _of(revision) | {
+        "position": {"$lt": revision.winners_within},
+        "$or": [alone, {"award.parts": {"$elemMatch": won}}],
+    }
+    return [row.entrant for row in _rows(query, BY_POSITION, sort=[("position", 1)])]
 
 
 def rows_of(revision: Revision, entrants: Sequence[str]) -> dict[str, Row]:

@@ -11,6 +11,7 @@ from msgspec import structs
 from app.rules.prizes import combined
 from app.rules.scoring import Score
 from app.rules.teams import TeamRow
+from app.standings.awards import with_awards
 from app.standings.divisions import divisions_of
 from app.standings.ranking import LiveRanking, Ranking, Row, rank_whole
 from app.standings.replay import fold_table
@@ -44,29 +45,44 @@ def ranked_rows(
         elif table.terms.teams:
             teams = TeamStandings(table, read("TRUE"))
             on_teams(teams.rows)
-            yield from _with_team_prizes(rank_whole(table, partial(read, "key NOTNULL")), teams)
+            yield from _with_team_prizes(_awarded(table, partial(read, "key NOTNULL")), teams)
         else:
-            yield from rank_whole(table, partial(read, "key NOTNULL"))
+            yield from _awarded(table, partial(read, "key NOTNULL"))
 
 
 def all_winners(ranking: Ranking) -> Iterator[Row]:
     """Who would be paid if the period ended now, or who was. `winners` knows only the prizes for ranks."""
     table = ranking.table
-    if not isinstance(ranking, LiveRanking) or not (table.terms.teams or table.terms.divisions):
+    terms = table.terms
+    if not isinstance(ranking, LiveRanking) or not (terms.teams or terms.divisions or terms.prizes.awards):
         return ranking.winners()
     return (row for row in ranked_rows(table, rows_by_entrant(table.community, table.id)) if row.award)
+
+
+def place_winners(ranking: Ranking) -> Iterator[Row]:
+    """Those with a prize for their own place. A share's winners may be everyone, so it stops after these."""
+    prizes = ranking.table.terms.prizes
+    for ahead, row in enumerate(ranking.winners()):
+        if row.award and row.award.is_for_place:
+            yield row
+        elif ahead >= prizes.last_place:
+            return
+
+
+def _awarded(
+    table: Table, read: Callable[[], Iterable[Standing]], division: str | None = None
+) -> Iterator[Row]:
+    return with_awards(table, rank_whole(table, read, division))
 
 
 def _divisions(table: Table, read: Callable[..., Iterator[Standing]]) -> Iterator[Iterator[Row]]:
     """A league's groups are many and small, so they come from one sort. Fixed divisions are few and large."""
     if table.terms.is_league:
         for code, group in groupby(read("key NOTNULL"), lambda standing: standing.division):
-            yield rank_whole(table, list(group).__iter__, code)
+            yield _awarded(table, list(group).__iter__, code)
     else:
         for division in divisions_of(table):
-            yield rank_whole(
-                table, partial(read, "key NOTNULL AND division = ?", division.code), division.code
-            )
+            yield _awarded(table, partial(read, "key NOTNULL AND division = ?", division.code), division.code)
 
 
 def _with_team_prizes(rows: Iterator[Row], teams: TeamStandings) -> Iterator[Row]:

@@ -8,13 +8,24 @@ from msgspec import Struct, structs
 
 from app.rules.cash import Cash, by_currency
 from app.rules.claims import MOST_CLAIM_FIELDS, ClaimField, merged_fields
-from app.rules.numbers import SCALE, ZERO, Amount
+from app.rules.formulas import formula, rounded
+from app.rules.numbers import LIMIT, SCALE, ZERO, Amount
+from app.rules.scoring import SCORE
+
+MOST_THINGS = 100
+"""However many times a threshold is met, it gives at most this many of an item or a voucher."""
 
 
 class TiePolicy(StrEnum):
     EARLIEST = "earliest"
     SPLIT = "split"
     DUPLICATE = "duplicate"
+
+
+class AwardKind(StrEnum):
+    THRESHOLD = "threshold"
+    SHARE = "share"
+    DRAW = "draw"
 
 
 Counts = tuple[tuple[str, int], ...]
@@ -98,14 +109,19 @@ class Reward(Struct, frozen=True, omit_defaults=True):
         """What cannot."""
         return Reward(items=self.items, goods=self.goods, vouchers=self.vouchers)
 
+    @property
+    def units(self) -> list[tuple[Amount, int]]:
+        """Each amount, with the unit in which it is divided."""
+        wallet = [(each, _unit(each)) for each in (self.coins, self.xp) if each]
+        return wallet + [(each.amount, each.unit) for each in self.cash]
+
     def with_amounts(self, change: Callable[[int, int], int]) -> "Reward":
-        """Its amounts alone, each changed. `change` is also given the unit in which it is divided."""
-        coins, xp = (
-            Amount(change(each, SCALE if each.is_whole else 1)) if each else ZERO
-            for each in (self.coins, self.xp)
-        )
+        """Its amounts alone, each changed by a function of it and its unit."""
+        coins, xp = self.coins, self.xp
         return Reward(
-            coins, xp, cash=by_currency(each.worth(change(each.amount, each.unit)) for each in self.cash)
+            coins and Amount(change(coins, _unit(coins))),
+            xp and Amount(change(xp, _unit(xp))),
+            cash=self.cash and by_currency(each.worth(change(each.amount, each.unit)) for each in self.cash),
         )
 
     def beyond(self, other: "Reward") -> "Reward":
@@ -136,6 +152,49 @@ class Prize(Struct, frozen=True):
         return str(won) if self.named_by_reward and won else self.name
 
 
+class AwardRule(Struct, frozen=True, omit_defaults=True):
+    """A prize that goes by a condition, a weight or luck, and not by place."""
+
+    kind: AwardKind
+    name: str
+    reward: Reward
+    when: str | None = None
+    stake: str | None = None
+    """The formula for a threshold's times, a share's weight or a draw's tickets."""
+    winners: int | None = None
+    """At most."""
+    claim_fields: tuple[ClaimField, ...] = ()
+    draw: int | None = None
+    """The number from which a draw's seed follows."""
+
+    @property
+    def formula(self) -> str:
+        return self.stake or (SCORE if self.kind is AwardKind.SHARE else "1")
+
+    @property
+    def cost(self) -> Reward | None:
+        """The most that it gives in one ranking. None if that has no bound."""
+        if self.kind is not AwardKind.THRESHOLD or not self.reward:
+            return self.reward * (self.winners or 1)
+        times = formula(self.formula)
+        if times.names or not self.winners:
+            return None
+        return (self.multiplied(max(int(rounded(times.evaluate({})) or 0), 0)) or Reward()) * self.winners
+
+    def multiplied(self, times: int) -> Reward | None:
+        """`times` is in billionths. Cash and things are rounded down. None if nothing is left."""
+        reward, whole = self.reward, times // SCALE
+        if times == SCALE or not reward:
+            return reward if whole else None
+
+        def scaled(amount: int, unit: int = 1) -> int:
+            return min(amount * times // SCALE, (LIMIT - 1) * SCALE) // unit * unit
+
+        wallet = Reward(Amount(scaled(reward.coins)), Amount(scaled(reward.xp)))
+        cash = Reward(cash=reward.cash).with_amounts(scaled)
+        return wallet + cash + reward.things * min(whole, MOST_THINGS) or None
+
+
 class Award(Struct, frozen=True, omit_defaults=True):
     """What one entrant wins."""
 
@@ -149,12 +208,19 @@ class Award(Struct, frozen=True, omit_defaults=True):
     """Where several wins add up to this one."""
     team: str | None = None
     """If it is their part of this team's prize."""
+    kind: AwardKind | None = None
+    """If an award rule gave it. `prize_index` is then that rule's, and `place` is their rank."""
 
     def __str__(self) -> str:
         if self.parts:
             return " and ".join(map(str, self.parts))
         is_told_by_name = not self.reward or self.name == str(self.reward)
         return self.name if is_told_by_name else f"{self.name} ({self.reward})".removeprefix(" ")
+
+    @property
+    def is_for_place(self) -> bool:
+        """Whether it holds a prize for the entrant's own place."""
+        return not (self.team or self.kind)
 
     @property
     def owed(self) -> Reward:
@@ -168,6 +234,11 @@ class PrizeList(Struct, frozen=True):
     tie_policy: TiePolicy = TiePolicy.EARLIEST
     pools_everything: bool = False
     """To recount archives of format 1, where a split gave each sharer the same thing and all fields."""
+    awards: tuple[AwardRule, ...] = ()
+
+    @property
+    def has_any(self) -> bool:
+        return bool(self.prizes or self.awards)
 
     @property
     def last_place(self) -> int:
@@ -175,8 +246,17 @@ class PrizeList(Struct, frozen=True):
 
     @property
     def cost(self) -> Reward:
-        """What one period pays when every place is taken and nobody ties."""
-        return sum((prize.reward * (prize.last - prize.first + 1) for prize in self.prizes), Reward())
+        """What one ranking pays when every place is taken and nobody ties, without the `unbounded`."""
+        places = (prize.reward * (prize.last - prize.first + 1) for prize in self.prizes)
+        return sum((*places, *(rule.cost or Reward() for rule in self.awards)), Reward())
+
+    @property
+    def unbounded(self) -> list[AwardRule]:
+        return [rule for rule in self.awards if rule.cost is None]
+
+    @property
+    def draws(self) -> list[AwardRule]:
+        return [rule for rule in self.awards if rule.draw]
 
     def award(self, place: int, tied: int = 1, tie_index: int = 0) -> Award | None:
         """The award of one of `tied` entrants who share `place`; `tie_index` 0 is the earliest of them."""
@@ -241,8 +321,12 @@ def _thing(pool: list[tuple[Prize, int]], tie_index: int) -> Prize | None:
 
 def _share(amounts: list[tuple[Amount, int]], sharers: int, tie_index: int) -> Amount:
     """Whole amounts split into whole shares; what is left over goes to the earliest."""
-    unit = SCALE if all(amount.is_whole for amount, _ in amounts) else 1
+    unit = min(_unit(amount) for amount, _ in amounts)
     return _part(sum(amount * places for amount, places in amounts), unit, sharers, tie_index)
+
+
+def _unit(amount: Amount) -> int:
+    return SCALE if amount.is_whole else 1
 
 
 def _part(total: int, unit: int, sharers: int, tie_index: int) -> Amount:

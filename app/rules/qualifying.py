@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from app.rules.formulas import Term, Values, formula, rounded
+from app.rules.formulas import Formula, Term, Values, formula, rounded
 from app.rules.measures import Aggregate
 from app.rules.numbers import SCALE, Amount
 from app.rules.scoring import Score, Scoring
@@ -42,11 +42,13 @@ class Shortfall(NamedTuple):
 
 
 def shortfalls(scoring: Scoring, score: Score) -> list[Shortfall]:
-    values = scoring.values(score)
-    unmet = scoring.condition.unmet(values) if scoring.condition else ()
+    return unmet(scoring, scoring.condition, scoring.values(score)) if scoring.condition else []
+
+
+def unmet(scoring: Scoring, condition: Formula, values: Values) -> list[Shortfall]:
     return [
         Shortfall(term.text, formula(term.text).filled_in(values), _comparison(scoring, term, values))
-        for term in unmet
+        for term in condition.unmet(values)
     ]
 
 

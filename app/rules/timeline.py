@@ -69,7 +69,7 @@ class Terms(Struct, frozen=True, dict=True):
 
     @property
     def has_prizes(self) -> bool:
-        return bool(self.prizes.prizes or (self.teams and self.teams.prizes))
+        return bool(self.prizes.has_any or (self.teams and self.teams.prizes))
 
     def prizes_in(self, division: str | None) -> PrizeList:
         if division is None or self.divisions is None:

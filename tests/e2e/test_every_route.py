@@ -41,6 +41,8 @@ FOR_KEYS = {
     f"GET {PERIOD}/teams.csv": "leaderboard",
     f"GET {PERIOD}/teams.xlsx": "leaderboard",
     f"GET {PERIOD}/groups": "leaderboard",
+    f"GET {PERIOD}/draws": "leaderboard",
+    f"GET {PERIOD}/draws/<draw>/tickets": "leaderboard",
     f"POST {BOARD}/entries": "leaderboard",
     f"GET {BOARD}/entries": "leaderboard",
     f"DELETE {BOARD}/entries/<user>": "leaderboard",
@@ -148,6 +150,7 @@ class Community:
         board = api.board(
             name=SECRET, slug=SECRET, teams={}, **lists, **paying(prize(1, 100, prizeName=SECRET))
         )
+        board.edit(awards=[{"kind": "draw", "prizeName": SECRET, "when": "rank > 1"}])
         api.events({"user": user, "value": 5, "id": SECRET}, {"user": user, "value": 5})
         board.post("/entries", {"entries": [{"user": user, "team": SECRET}]})
         board.finish()
@@ -168,6 +171,7 @@ class Community:
             "voucher-pools/<name>": "shop",
             "<period>": "all-time",
             "<user>": user,
+            "<draw>": 1,
             "<communityId>": api.community,
             "<field>/": "points",
             "<field>": api.field(SECRET)["_id"],

@@ -29,7 +29,7 @@ class World:
         api.post("/v1/roles", {"name": "spare"})
         api.post("/v1/tags", {"name": "spare"})
         api.field("spare")
-        self._ended = api.board(**paying(100, 50), teams={})
+        self._ended = api.board(**paying(100, 50), teams={}, awards=[{"kind": "draw", "prizeName": "Mug"}])
         unclaimed = api.board(
             **paying(
                 prize(1, 50, customFields=[{"name": "size", "isRequired": True}]), prize(2, 0, item="Mug")
@@ -82,6 +82,7 @@ class World:
             "field": "spare" if method == "DELETE" else "points",
             "metric": "points",
             "period": "all-time",
+            "draw": "1",
             "payoutId": {"reclaim": self._overpaid, "deliver": self._unsent}.get(
                 path.rpartition("/")[2], self._unclaimed
             ),

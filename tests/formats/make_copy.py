@@ -114,15 +114,19 @@ def contest_with_entries(api):
 
 
 def prizes_beside_coins(api):
-    """Cash that was delivered, an item that was not, and a voucher."""
+    """Cash that was delivered, an item that was not, a voucher, and each kind of award."""
     api.field("laps")
     fill(api, "CODE-1", "CODE-2")
     rows = paying(cash_prize(1, 500), prize(2, 0, item="Phone", voucherPool="Shop"))
+    rows["awards"] = [{"kind": kind, "prizeName": kind, "xp": 9} for kind in ("threshold", "share", "draw")]
     board = api.board(name="Race", slug="race", rankingField="laps", startDate=f"{MONTH}-01", **rows)
     api.events(*({"user": name, "metric": "laps", "value": laps} for name, laps in (("zed", 2), ("yan", 1))))
     board.finish()
     act(board, "zed", "deliver", reference="TR-1")
-    return ["/v1/voucher-pools", "/v1/leaderboards/race/periods/all-time/standings"]
+    return [
+        "/v1/voucher-pools",
+        *(f"/v1/leaderboards/race/periods/all-time/{each}" for each in ("standings", "draws")),
+    ]
 
 
 def teams_and_league(api):

@@ -2,7 +2,7 @@
 
 from app.journal.outbox import Delivery
 from app.rules.exact_json import from_json
-from tests.support.api import prize
+from tests.support.api import paying, prize
 
 IBAN = [{"name": "IBAN", "isRequired": True}]
 
@@ -30,3 +30,9 @@ def listen(api, receiver, *topics):
 
 def announced(topic):
     return [from_json(each.data) for each in Delivery.each("id", topic=topic)]
+
+
+def awarding(*awards, places=()):
+    """Settings that give these awards, each a kind and its settings, beside prizes for `places`."""
+    rows = [{"kind": kind, "prizeName": kind.title()} | settings for kind, settings in awards]
+    return paying(*places) | {"awards": rows}

@@ -146,6 +146,7 @@ def _check_against_community(community: ObjectId, campaign: Campaign, board: Boa
                     sentence, "UNKNOWN_METRIC", field=at, sent=metric, known=", ".join(BUILT_IN)
                 )
     check_pools(community, (row.reward for row in campaign.prize_rows))
+    check_pools(community, (row.reward for row in campaign.award_rows or ()), "award_rows")
     if campaign.teams:
         check_pools(community, (row.reward for row in campaign.teams.prize_rows), "teams", "prizes")
     if Group.how_many(community=community, id__in=list(campaign.groups)) < len(campaign.groups):

@@ -1,13 +1,14 @@
 """Correcting an archived period with a new revision beside the old."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec import structs
 
 from app.actions.payouts.payment import BATCH, revised_payouts, sync_payouts
+from app.boards.award_rows import AwardRow, check_awards
 from app.boards.board import Board
 from app.boards.prize_rows import check_tiers
 from app.errors import Field, InvalidError
@@ -19,8 +20,11 @@ from app.results.differences import Differences, differences, prize_changes
 from app.results.notices import period_archived
 from app.results.payouts import Payout
 from app.results.periods import Period
+from app.results.vouchers import check_pools
+from app.rules.draws import numbered
 from app.rules.payouts import Account, PayoutState
-from app.rules.prizes import Prize
+from app.rules.prizes import AwardRule, Prize
+from app.rules.timeline import Terms
 from app.standings.tables import Rulings
 from app.storage.batches import batches
 from app.storage.clock import clock
@@ -40,6 +44,7 @@ class Correction:
     """Ranks members whose entry, role or tag came too late."""
     include_late: bool = False
     prizes: tuple[Prize, ...] | None = None
+    awards: tuple[AwardRow, ...] | None = None
     based_on: int | None = None
     """The revision that was previewed. If the period has moved on since, the correction is refused."""
     as_of: int | None = None
@@ -81,6 +86,10 @@ def correct_period(
     old = find_revision(period, number)
     rows = old.prizes.prizes if correction.prizes is None else correction.prizes
     prizes = structs.replace(old.prizes, prizes=rows, pools_everything=False)
+    if correction.awards is not None:
+        prizes = structs.replace(
+            prizes, awards=_awards(period, period.table(board).terms, old, correction.awards)
+        )
     with in_order():
         rulings = _rulings(old.rulings, correction, pass_barrier(period.community))
         with attempt(period, period.table(board).under(rulings, prizes)) as new:
@@ -97,6 +106,21 @@ def correct_period(
     if not dry_run:
         sync_payouts(period.id)
     return Corrected(period, new, changes, outlook)
+
+
+def _awards(period: Period, terms: Terms, old: Revision, rows: Sequence[AwardRow]) -> tuple[AwardRule, ...]:
+    check_awards(rows, terms.scoring.named)
+    check_pools(period.community, (row.reward for row in rows), "award_rows")
+    committed = old.prizes.draws
+    committed += [each for each in terms.prizes.draws if all(each.draw != kept.draw for kept in committed)]
+    rules = numbered([row.rule for row in rows], committed)
+    for index, rule in enumerate(rules):
+        if rule.draw and all(rule.draw != each.draw for each in committed):
+            sentence = (
+                "{field} is a new draw. A correction cannot add one, as no seed was committed to for it."
+            )
+            raise InvalidError(sentence, field=Field("award_rows", index))
+    return rules
 
 
 def _under_correction(board: Board, period: Period) -> Period:
@@ -151,6 +175,6 @@ def _publish(actor: Actor, board: Board, revision: Revision, number: int, correc
         reinstate=correction.reinstate,
         admit=correction.admit,
         includeLate=correction.include_late,
-        newPrizes=correction.prizes is not None,
+        newPrizes=correction.prizes is not None or correction.awards is not None,
     )
     return period

@@ -66,6 +66,23 @@ EXAMPLES = Examples(
                     **_FOR_EVERYONE,
                     "teams": {"aggregate": "average", "maxMembers": 5},
                 },
+                "A shared pool and a draw": {
+                    "name": "Quest sprint",
+                    "slug": "quest-sprint",
+                    "rankingField": "XP",
+                    **_FOR_EVERYONE,
+                    "endDate": "2035-12-31",
+                    "enablePrizePool": True,
+                    "awards": [
+                        {"kind": "share", "prizeName": "Pool", "coins": 1000},
+                        {
+                            "kind": "draw",
+                            "prizeName": "Lucky draw",
+                            "item": "Phone",
+                            "tickets": "score / 100",
+                        },
+                    ],
+                },
                 "In groups of 30": {
                     "name": "Heats",
                     "slug": "heats",
@@ -127,7 +144,9 @@ EXAMPLES = Examples(
         "leaderboards/{id}/periods/{period}/teams": "relay",
         "leaderboards/{id}/groups": "heats",
         "leaderboards/{id}/periods/{period}/groups": "heats",
+        "leaderboards/{id}/periods/{period}/draws": "quest-sprint",
         "{period}": "all-time",
+        "{draw}": "1",
         "{user}": "ann",
         "{field}": "motto",
         "{field}/histories": "laps",

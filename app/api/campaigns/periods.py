@@ -143,10 +143,12 @@ def correct(body: dict[str, Any], id: str, period: str) -> Reply:
         admit=resolve_members(board.community, body["admit"], "admit"),
         include_late=body["includeLate"],
         prizes=prizes_of(tuple(body["prizes"])) if "prizes" in body else None,
+        awards=tuple(body["awards"]) if "awards" in body else None,
         based_on=body.get("basedOnRevision"),
         as_of=int(body["asOf"]) if "asOf" in body else None,
     )
     warn(map(worded, claim_warnings(body.get("prizes", ()))))
+    warn(map(worded, claim_warnings(body.get("awards", ()), "award_rows")))
     corrected, revision, (changes, total), outlook = correct_period(
         actor(), board, found, correction, body["dryRun"]
     )
@@ -193,6 +195,7 @@ def _explained(board: Board, explanation: Explanation) -> dict[str, object]:
         "team": _own_team(board, explanation),
         "league": explanation.prospects,
         "prize": row.award if row else None,
+        "awards": explanation.awards,
         "prizeRow": explanation.prize,
         "lastWinner": shown[-1] if explanation.last_winner else None,
         "payout": presented_payouts([explanation.payout])[0] if explanation.payout else None,

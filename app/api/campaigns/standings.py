@@ -18,6 +18,7 @@ from app.boards.board import Board
 from app.boards.display import TimeFilter
 from app.errors import InvalidError, NotFoundError
 from app.http.fields import Choice, QueryWhole, Schema, Text
+from app.queries.awards import with_present_awards
 from app.queries.divisions import find_division, own_division
 from app.queries.explanations import why_not_in
 from app.queries.masking import BlurredRow, show
@@ -102,7 +103,7 @@ def get_standing(id: str, user: str, radius: int, time_filter: TimeFilter | None
         may_know_why = viewer().sees_all or viewer().is_self(member.entrant)
         reason = why_not_in(current.ranking.table, member) if may_know_why else "They are not ranked."
         raise NotFoundError(reason, "NOT_RANKED")
-    around = show(viewer(), board, current.ranking, rows)
+    around = show(viewer(), board, current.ranking, with_present_awards(board, current.ranking, rows))
     own = around[[row.entrant for row in rows].index(member.entrant)]
     data = {name: getattr(own, name) for name in own.__slots__}
     if not isinstance(own, BlurredRow):
@@ -144,12 +145,12 @@ def select_rows(
         return [], 0, 0, about
     if not users:
         rows, entrants = ranking.page(paging.offset, paging.limit)
-        return rows, entrants, entrants, about
+        return with_present_awards(board, ranking, rows), entrants, entrants, about
     references = [each.strip() for each in users.split(",") if each.strip()]
     if len(references) > MOST_NAMED:
         raise InvalidError(f"users can name at most {MOST_NAMED} members.")
     rows, entrants = ranking.among([each.entrant for each in viewer().look_up(board, references)])
-    return paging.of(rows).data, entrants, len(rows), about
+    return with_present_awards(board, ranking, paging.of(rows).data), entrants, len(rows), about
 
 
 def _about(board: Board, current: Current, entrants: int) -> dict[str, object]:

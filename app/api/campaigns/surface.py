@@ -2,6 +2,7 @@ from flask import Flask
 
 from app.api.campaigns import (
     community,
+    draws,
     entries,
     events,
     imports,
@@ -26,6 +27,7 @@ MODULES = (
     standings,
     teams,
     periods,
+    draws,
     payouts,
     vouchers,
     events,

@@ -4,7 +4,7 @@ from marshmallow import fields
 
 from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.payouts import PayoutSchema
-from app.api.campaigns.schemas.prizes import AwardSchema, PrizeRowUsedSchema, prize_rows
+from app.api.campaigns.schemas.prizes import AwardSchema, PrizeRowUsedSchema, award_rows, prize_rows
 from app.api.campaigns.schemas.results import PeriodSchema, RevisionSchema, RowSchema
 from app.api.campaigns.schemas.teams import OwnTeamSchema, ProspectsSchema
 from app.http.fields import Choice, Flag, Identifier, Instant, Items, Number, Schema, Text, Whole
@@ -13,6 +13,7 @@ from app.rules.audience import Eligibility
 from app.rules.divisions import Movement
 from app.rules.measures import Limit
 from app.rules.payouts import PayoutState
+from app.rules.prizes import AwardKind
 from app.standings.tables import Omission
 
 
@@ -29,6 +30,7 @@ class CorrectionSchema(Schema):
     )
     includeLate = Flag(load_default=False)
     prizes = prize_rows()
+    awards = award_rows()
     dryRun = Flag(load_default=False)
     basedOnRevision = Whole(1, doc="Refuse the correction if the period has moved on from this revision.")
     asOf = Text(
@@ -109,6 +111,21 @@ class EligibilitySchema(Schema):
     mayWin = fields.Boolean(required=True)
 
 
+class ParticipationSchema(Schema):
+    kind = Choice(AwardKind, attribute="rule.kind", required=True)
+    name = fields.String(attribute="rule.name", data_key="prizeName", required=True)
+    lacks = fields.Function(
+        lambda own: [each.sentence() for each in own.lacks],
+        required=True,
+        metadata={"description": "To take part, in words.", "type": "array", "items": {"type": "string"}},
+    )
+    times = Number(required=True, allow_none=True)
+    weight = Number(required=True, allow_none=True)
+    total_weight = Number(data_key="totalWeight", required=True, allow_none=True)
+    tickets = fields.Integer(required=True, allow_none=True)
+    won = fields.Nested(AwardSchema, data_key="prize", required=True, allow_none=True)
+
+
 class ExplanationSchema(Schema):
     user = fields.Nested(PersonSchema, required=True)
     period = fields.Nested(PeriodSchema, required=True)
@@ -131,6 +148,7 @@ class ExplanationSchema(Schema):
     notCounted = fields.List(fields.Nested(LineSchema), required=True)
     ties = fields.List(fields.Nested(TieSchema), required=True)
     prize = fields.Nested(AwardSchema, required=True, allow_none=True)
+    awards = fields.List(fields.Nested(ParticipationSchema), required=True)
     prizeRow = fields.Nested(PrizeRowUsedSchema, required=True, allow_none=True)
     lastWinner = fields.Nested(RowSchema, required=True, allow_none=True)
     payout = fields.Nested(PayoutSchema, required=True, allow_none=True)

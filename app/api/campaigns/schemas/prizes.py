@@ -1,15 +1,20 @@
 """Prizes, as they are defined and as they are won."""
 
+from decimal import Decimal
 from typing import Any
 
 from marshmallow import fields, post_dump, post_load
 
+from app.api.campaigns.schemas.scoring import FormulaText
+from app.boards.award_rows import AwardRow
 from app.boards.prize_rows import LAST_POSITION, MOST_PRIZE_ROWS, PrizeRow
 from app.http.fields import Choice, Flag, FreeForm, Items, Number, Object, Schema, Text, Whole
 from app.results.vouchers import POOL_NAME
+from app.rules.awards import MOST_AWARDS
 from app.rules.cash import Cash
 from app.rules.claims import LONGEST_CLAIM_MINUTES, MOST_UNIQUE_FIELDS, Unclaimed
-from app.rules.prizes import Reward
+from app.rules.draws import MOST_DRAWN, MOST_TICKETS
+from app.rules.prizes import AwardKind, Reward
 
 
 def pool_name(**options: Any) -> Text:
@@ -29,6 +34,10 @@ class CustomFieldSchema(Schema):
     name = Text(1, 100, required=True)
     type = Text(0, 100, allow_none=True)
     isRequired = Flag()
+
+
+def custom_fields(**options: Any) -> FreeForm:
+    return FreeForm(Items(Object(CustomFieldSchema), 20), data_key="customFields", largest=4096, **options)
 
 
 class RewardRowSchema(Schema):
@@ -53,9 +62,7 @@ class PrizeRowSchema(RewardRowSchema):
     tier = Text(1, 100, allow_none=True, doc="Only for the groups of this tier, or this fixed division.")
     coins = Number(required=True)
     xp = Number(required=True)
-    custom_fields = FreeForm(
-        Items(Object(CustomFieldSchema), 20), data_key="customFields", required=True, largest=4096
-    )
+    custom_fields = custom_fields(required=True)
 
     @post_load
     def typed(self, row: dict[str, Any], **_: object) -> PrizeRow:
@@ -66,9 +73,46 @@ def prize_rows() -> Items:
     return Items(Object(PrizeRowSchema), MOST_PRIZE_ROWS)
 
 
+class Stake(FormulaText):
+    """A number is a formula too."""
+
+    def __init__(self, doc: str) -> None:
+        super().__init__(doc)
+        self.metadata = {**self.metadata, "type": ["string", "number"]}
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+        return str(Number().deserialize(value)) if is_number else super()._deserialize(value)
+
+
+class AwardRowSchema(RewardRowSchema):
+    """Its formulas may use the measures, `score`, `rank` and `topScore`."""
+
+    kind = Choice(AwardKind, required=True)
+    name = Text(1, 200, data_key="prizeName", required=True)
+    coins = Number()
+    xp = Number()
+    custom_fields = custom_fields()
+    when = FormulaText("What a member must meet to take part.")
+    times = Stake("Of a threshold: what the reward is multiplied by. 1 by default.")
+    max_winners = Whole(1, LAST_POSITION, data_key="maxWinners", allow_none=True, doc="Of a threshold.")
+    weight = Stake("Of a share. `score` by default.")
+    tickets = Stake(f"Of a draw: 1 by default, rounded down, and at most {MOST_TICKETS}.")
+    winners = Whole(1, MOST_DRAWN, allow_none=True, doc="Of a draw. 1 by default.")
+
+    @post_load
+    def typed(self, row: dict[str, Any], **_: object) -> AwardRow:
+        return AwardRow(**row)
+
+
+def award_rows(**options: Any) -> Items:
+    return Items(Object(AwardRowSchema), MOST_AWARDS, **options)
+
+
 class PrizeSettings(Schema):
     enablePrizePool = Flag()
     prizes = prize_rows()
+    awards = award_rows(allow_none=True)
     requirePrizeApproval = Flag(allow_none=True)
     claimWithinMinutes = Whole(
         1, LONGEST_CLAIM_MINUTES, allow_none=True, doc="From when a payout comes to await its claim."
@@ -118,9 +162,21 @@ class GivenSchema(TotalSchema):
         return getattr(reward if hasattr(reward, attr) else obj, attr, default)
 
 
-class AwardSchema(GivenSchema):
+class WinSchema(GivenSchema):
     name = fields.String(data_key="prizeName", required=True)
-    place = fields.Integer(required=True, metadata={"description": "Among those who may win."})
+    place = fields.Integer(
+        required=True, metadata={"description": "Among those who may win. For an award, their rank."}
+    )
+    kind = Choice(AwardKind, doc="If it is an award.")
+
+    def get_attribute(self, obj: Any, attr: str, default: Any) -> Any:
+        if attr == "kind" and (obj.parts or not obj.kind):
+            return default
+        return super().get_attribute(obj, attr, default)
+
+
+class AwardSchema(WinSchema):
+    parts = fields.List(fields.Nested(WinSchema), metadata={"description": "If several wins add up to it."})
 
 
 class PrizeRowUsedSchema(GivenSchema):

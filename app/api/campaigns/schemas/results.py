@@ -7,7 +7,7 @@ from marshmallow import fields
 
 from app.api.campaigns.envelope import ListMetaSchema, MetaSchema
 from app.api.campaigns.schemas.members import PersonSchema
-from app.api.campaigns.schemas.prizes import AwardSchema, RewardSchema
+from app.api.campaigns.schemas.prizes import AwardSchema, TotalSchema
 from app.boards.board import BoardState
 from app.http.fields import Choice, Instant, Number, Schema
 from app.queries.masking import ShownRow
@@ -111,14 +111,14 @@ class StandingsMetaSchema(StandingMetaSchema, ListMetaSchema):
 class PrizePreviewSchema(Schema):
     period = fields.Nested(PeriodSchema, required=True, allow_none=True)
     winners = fields.List(fields.Nested(RowSchema), required=True)
-    total = fields.Nested(RewardSchema, required=True)
+    total = fields.Nested(TotalSchema, required=True)
 
 
 class RevisionSchema(Schema):
     number = fields.Integer(data_key="revision", required=True)
     entrants = fields.Integer(required=True)
     winners = fields.Integer(required=True)
-    total = fields.Nested(RewardSchema, required=True)
+    total = fields.Nested(TotalSchema, required=True)
     author = fields.String(data_key="by", required=True, allow_none=True)
     reason = fields.String(required=True, allow_none=True)
     created_at = Instant(data_key="createdAt", required=True)

@@ -1,0 +1,104 @@
+"""Adding thresholds, shares and draws to a run of ranked rows."""
+
+import marshal
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from functools import partial
+
+from bson import ObjectId
+from msgspec import structs
+
+from app.boards.draws import seed_of
+from app.rules.awards import Tally, award_of, stake_in, tally_of, with_standing, won
+from app.rules.formulas import Values
+from app.rules.instants import FOREVER
+from app.rules.numbers import Amount
+from app.rules.prizes import Award, combined
+from app.standings.ranking import Row
+from app.standings.tables import Table
+from app.storage.batches import batches
+from app.storage.documents import from_bytes, to_bytes
+
+BATCH = 2_000
+
+
+def with_awards(table: Table, rows: Iterable[Row]) -> Iterator[Row]:
+    """`rows` are all that compete with each other, best first. Only a frozen period's draws are made."""
+    if not table.terms.prizes.awards:
+        yield from rows
+        return
+    with closing(_Spool(table, rows)) as spool:
+        tallies = spool.tallies(table.period if table.rulings.status_at < FOREVER else None)
+        for position, (row, stakes) in enumerate(spool.rows()):
+            if wins := wins_of(table, tallies, position, row, stakes):
+                yield structs.replace(row, award=combined(row.award, *wins))
+            else:
+                yield row
+
+
+def tallies_of(table: Table, rows: Iterable[Row]) -> list[Tally]:
+    """No draw is made."""
+    with closing(_Spool(table, rows)) as spool:
+        return spool.tallies()
+
+
+def values_of(table: Table, row: Row, top_score: Amount) -> Values:
+    return with_standing(table.terms.scoring.values(row.score), row.rank, top_score)
+
+
+def stakes_of(table: Table, row: Row, top_score: Amount) -> list[int]:
+    """One for each of the table's awards."""
+    rules = table.terms.prizes.awards
+    if row.is_excluded:
+        return [0] * len(rules)
+    values = values_of(table, row, top_score)
+    return [stake_in(rule, values) for rule in rules]
+
+
+def wins_of(
+    table: Table, tallies: list[Tally], position: int, row: Row, stakes: Iterable[int]
+) -> list[Award]:
+    return [
+        award_of(rule, index, row.rank, reward)
+        for index, (rule, stake) in enumerate(zip(table.terms.prizes.awards, stakes, strict=True))
+        if (reward := won(rule, tallies[index], position, row.entrant, stake)) is not None
+    ]
+
+
+class _Spool:
+    """Rows and their stakes in a temporary file, so that each formula is worked out once."""
+
+    def __init__(self, table: Table, rows: Iterable[Row]) -> None:
+        self._table, self._file = table, sqlite3.connect("")
+        self._file.execute("CREATE TABLE batches (stakes BLOB, rows BLOB)")
+        top_score = None
+        for batch in batches(rows, BATCH):
+            top_score = batch[0].score.value if top_score is None else top_score
+            stakes = [(row.entrant, stakes_of(table, row, top_score)) for row in batch]
+            self._file.execute("INSERT INTO batches VALUES (?, ?)", (marshal.dumps(stakes), to_bytes(batch)))
+
+    def close(self) -> None:
+        self._file.close()
+
+    def tallies(self, period: ObjectId | None = None) -> list[Tally]:
+        """Draws are made with the seeds of `period`."""
+        table = self._table
+        return [
+            tally_of(
+                rule,
+                partial(self._stakes, index),
+                seed_of(table.board, period, rule) if period and rule.draw else None,
+            )
+            for index, rule in enumerate(table.terms.prizes.awards)
+        ]
+
+    def rows(self) -> Iterator[tuple[Row, list[int]]]:
+        for stakes, rows in self._file.execute("SELECT * FROM batches ORDER BY rowid"):
+            yield from zip(
+                from_bytes(rows, list[Row]), (each for _, each in marshal.loads(stakes)), strict=True
+            )
+
+    def _stakes(self, index: int) -> Iterator[tuple[str, int]]:
+        for (blob,) in self._file.execute("SELECT stakes FROM batches ORDER BY rowid"):
+            yield from [(entrant, stakes[index]) for entrant, stakes in marshal.loads(blob)]
