@@ -1,6 +1,9 @@
 """Whatever people do to a period, in whatever order, no credit goes against one of their decisions."""
 
+import hmac
+from collections import Counter
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import count
 
 from bson import ObjectId
@@ -20,26 +23,56 @@ from app.maintenance.backup import back_up
 from app.storage.clock import clock
 from tests.support.api import Api, paying, prize
 from tests.support.databases import empty_database, restore_at
+from tests.support.prizes import cash_prize, fill, usd
 
 PERIOD = "/periods/all-time"
-MEMBERS = ["ann", "bob", "cy"]
+SCORES = {"ann": 30, "bob": 20, "cy": 10}
+MEMBERS = list(SCORES)
 ADDRESS = [{"name": "Address", "isRequired": True}]
 PRIZE_LISTS = [
     [prize(1, 100), prize(2, 50), prize(3, 25)],
     [prize(1, 100), prize(2, 50, prizeName="Silver")],
     [prize(1, 200, customFields=ADDRESS), prize(2, 100)],
     [prize(1, 0, prizeName="Phone", customFields=ADDRESS), prize(2, 0, prizeName="Mug"), prize(3, 25)],
+    [cash_prize(1, 5, coins=100, item="Cap"), cash_prize(2, 2, customFields=ADDRESS)],
+    [prize(1, 0, voucherPool="Shop"), prize(2, 0, item="Cap"), cash_prize(3, 9, voucherPool="Shop")],
+]
+AWARD_LISTS = [
+    [],
+    [{"kind": "share", "prizeName": "Pool", "coins": 100, "cash": usd(1)}],
+    [{"kind": "threshold", "prizeName": "Rebate", "times": "floor(score / 15)", "voucherPool": "Shop"}],
+    [{"kind": "draw", "prizeName": "Draw", "item": "Bike", "customFields": ADDRESS}],
 ]
 a_member = st.sampled_from(MEMBERS)
 a_prize_list = st.sampled_from(PRIZE_LISTS)
+BY_HAND = ("cents", "Cap", "Bike")
+AMOUNTS = ("coins", "cents")
+
+
+def reward_of(row):
+    cents = int(row["cash"]["amount"] * 100) if "cash" in row else 0
+    things = [row[key] for key in ("item", "voucherPool") if key in row]
+    return +Counter(things, coins=row.get("coins", 0), cents=cents)
+
+
+def shares(pool, weights):
+    due = {name: Fraction(pool * weight, sum(weights.values())) for name, weight in weights.items()}
+    lucky = sorted(due, key=lambda name: -(due[name] % 1))[: pool - sum(map(int, due.values()))]
+    return {name: int(each) + (name in lucky) for name, each in due.items()}
+
+
+def things_in(counts):
+    return {name for name in counts if name not in AMOUNTS}
 
 
 @dataclass
 class Winner:
     id: str
-    row: dict | None = None
-    coins: int = 0
-    things: set = field(default_factory=set)
+    place: int | None = None
+    reward: Counter = field(default_factory=Counter)
+    named: Counter = field(default_factory=Counter)
+    asks_address: bool = False
+    given: Counter = field(default_factory=Counter)
     cancelled: list = field(default_factory=list)
     needs_approval: bool = False
     has_claimed: bool = False
@@ -47,22 +80,28 @@ class Winner:
 
     @property
     def owed(self):
-        coins = self.row["coins"] if self.row else 0
-        return coins, {self.row["prizeName"]} if self.row and not coins else set()
+        return self.reward + self.named
 
     @property
     def is_short(self):
-        coins, things = self.owed
-        is_barred = self.is_erased or self.owed in self.cancelled or self.is_renamed_from_cancelled
-        return (coins > self.coins or bool(things - self.things)) and not is_barred
-
-    @property
-    def is_renamed_from_cancelled(self):
-        return self.owed[1] and self.row["position"] in self.cancelled
+        is_cancelled = any(
+            reward == self.reward and (named == self.named or place == self.place)
+            for reward, named, place in self.cancelled
+        )
+        return bool(self.owed - self.given) and not (self.is_erased or is_cancelled)
 
     @property
     def must_claim(self):
-        return bool(self.row and self.row["customFields"]) and not self.has_claimed
+        return self.asks_address and not self.has_claimed
+
+    @property
+    def due(self):
+        is_released = self.is_short and not self.needs_approval and not self.must_claim
+        return self.owed - self.given if is_released else Counter()
+
+    def win(self, row, reward):
+        self.reward += reward
+        self.asks_address |= bool(row.get("customFields"))
 
 
 class PayoutLife(RuleBasedStateMachine):
@@ -70,15 +109,24 @@ class PayoutLife(RuleBasedStateMachine):
         super().__init__()
         self.transport, self.new_path = transport, new_path
 
-    @initialize(rows=a_prize_list, held_by=st.sampled_from(["being disabled", "its setting", None]))
-    def close(self, rows, held_by):
+    @initialize(
+        rows=a_prize_list,
+        awards=st.sampled_from(AWARD_LISTS),
+        held_by=st.sampled_from(["being disabled", "its setting", None]),
+    )
+    def close(self, rows, awards, held_by):
         empty_database()
         self.api = Api.of_new_community(self.transport)
+        fill(self.api, *(f"CODE-{number}" for number in range(99)))
+        self.awards, self.references, self.holders = awards, count(), {}
         self.always_asks, self.asks = held_by == "its setting", bool(held_by)
         self.board = self.api.board(
-            **paying(*rows), requirePrizeApproval=self.always_asks, isEnabled=held_by != "being disabled"
+            **paying(*rows),
+            awards=awards,
+            requirePrizeApproval=self.always_asks,
+            isEnabled=held_by != "being disabled",
         )
-        self.api.score(ann=30, bob=20, cy=10)
+        self.api.score(**SCORES)
         self.winners = {user["username"]: Winner(user["_id"]) for user in self.api.get("/v1/users").data}
         self.board.post("/end")
         self.period = close_next_period(ObjectId(self.api.community), ObjectId(self.board.id))
@@ -86,14 +134,33 @@ class PayoutLife(RuleBasedStateMachine):
         self.award()
 
     def award(self):
-        ranked = [name for name in MEMBERS if name not in self.disqualified]
-        rows = dict(zip(ranked, self.rows, strict=False))
+        before = {name: winner.owed for name, winner in self.winners.items()}
+        ranked = {name: score for name, score in SCORES.items() if name not in self.disqualified}
         for name, winner in self.winners.items():
-            owed, winner.row = winner.owed, rows.get(name)
-            coins, things = winner.owed
-            if winner.owed != owed and (coins > winner.coins or things - winner.things):
-                swaps_a_thing = things - winner.things and winner.things - things
+            winner.place = list(ranked).index(name) if name in ranked else None
+            winner.reward, winner.named, winner.asks_address = Counter(), Counter(), False
+        for name, row in zip(ranked, self.rows, strict=False):
+            self.winners[name].win(row, reward_of(row))
+            self.winners[name].named.update([] if reward_of(row) else [row["prizeName"]])
+        for row in self.awards if ranked else ():
+            for name, reward in self.awarded_by(row, ranked).items():
+                self.winners[name].win(row, reward)
+        for name, winner in self.winners.items():
+            if winner.owed != before[name] and (short := winner.owed - winner.given):
+                swaps_a_thing = things_in(short) and things_in(winner.given - winner.owed)
                 winner.needs_approval |= bool(self.asks or winner.cancelled or swaps_a_thing)
+
+    def awarded_by(self, row, ranked):
+        if row["kind"] == "share":
+            parts = {unit: shares(pool, ranked) for unit, pool in reward_of(row).items()}
+            return {name: Counter({unit: parts[unit][name] for unit in parts}) for name in ranked}
+        if row["kind"] == "threshold":
+            return {name: Counter(Shop=score // 15) for name, score in ranked.items()}
+        seed = bytes.fromhex(self.board.get(f"{PERIOD}/draws").data[0]["seed"])
+        tickets = {
+            name: hmac.digest(seed, f"{self.winners[name].id}:1".encode(), "sha256") for name in ranked
+        }
+        return {min(tickets, key=tickets.get): reward_of(row)}
 
     def payout(self, winner):
         payouts = self.board.get(f"{PERIOD}/payouts").data
@@ -132,7 +199,7 @@ class PayoutLife(RuleBasedStateMachine):
         self.asks |= bool(unpaid and not name)
         self.is_unsynced = False
         for winner in unpaid:
-            winner.cancelled += [winner.owed, winner.owed[1] and winner.row["position"]]
+            winner.cancelled.append((winner.reward, winner.named, winner.place))
 
     @precondition(lambda self: not self.is_unsynced)
     @rule(name=a_member)
@@ -146,10 +213,20 @@ class PayoutLife(RuleBasedStateMachine):
     @rule(name=a_member)
     def reclaim(self, name):
         if payout := self.payout(winner := self.winners[name]):
-            coins, things = winner.owed
-            is_over = winner.coins > coins or bool(winner.things - things)
+            is_over = winner.given - winner.owed
             assert self.api.post(f"/v1/payouts/{payout['_id']}/reclaim").status == (200 if is_over else 409)
-            winner.coins, winner.things = min(winner.coins, coins), winner.things & things
+            winner.given &= winner.owed
+
+    @precondition(lambda self: not self.is_unsynced)
+    @rule()
+    def deliver(self):
+        for winner in self.winners.values():
+            if payout := self.payout(winner):
+                is_ready = winner.due and set(winner.due) <= set(BY_HAND)
+                receipt = {"reference": f"TR-{next(self.references)}"}
+                reply = self.api.post(f"/v1/payouts/{payout['_id']}/deliver", receipt)
+                assert reply.status == (200 if is_ready else 409)
+                winner.given += winner.due if is_ready else Counter()
 
     @rule(name=a_member)
     def erase(self, name):
@@ -171,22 +248,28 @@ class PayoutLife(RuleBasedStateMachine):
         pay_period(self.period.community, self.period.id)
         self.is_unsynced = False
         for winner in self.winners.values():
-            if winner.is_short and not winner.needs_approval and not winner.must_claim:
-                winner.coins, winner.things = (
-                    max(winner.coins, winner.owed[0]),
-                    winner.things | winner.owed[1],
-                )
+            winner.given += Counter({name: due for name, due in winner.due.items() if name not in BY_HAND})
         entries = self.api.get("/v1/wallet-entries").data
         for name, winner in self.winners.items():
-            credited = (self.payout(winner) or {"credited": {"coins": 0}})["credited"]
+            payout = self.payout(winner) or {"credited": {"coins": 0}, "vouchers": []}
+            credited, codes = (
+                payout["credited"],
+                [each["code"] for each in payout["vouchers"] if each["code"]],
+            )
+            cents = sum(int(each["amount"] * 100) for each in credited.get("cash", []))
             moved = sum(entry["coinsDelta"] for entry in entries if entry["user"]["_id"] == winner.id)
-            assert (moved, credited["coins"]) == (winner.coins, winner.coins), name
-            assert sorted(credited.get("items", [])) == sorted(winner.things), name
+            held = Counter(credited.get("items", []), coins=credited["coins"], cents=cents, Shop=len(codes))
+            assert (moved, held) == (winner.given["coins"], winner.given), name
+            assert all(self.holders.setdefault(code, name) == name for code in codes), (
+                "A code went out twice."
+            )
 
     def teardown(self):
         if hasattr(self, "period"):
             self.pay()
             self.approve()
+            self.pay()
+            self.deliver()
             self.pay()
             assert self.api.problems() == []
 
