@@ -11,7 +11,7 @@ from bson import ObjectId
 from app.boards.board import Board
 from app.journal.outbox import Delivery, DeliveryState, Webhook
 from app.queries.deliveries import stocks
-from app.results.payouts import Payout
+from app.results.payouts import Payout, in_state
 from app.results.periods import Period
 from app.rules.payouts import UNPAID, Hold, PayoutState
 from app.runs.undecided import OVERDUE_AFTER, count_undecided
@@ -104,7 +104,7 @@ def webhook_backlogs(community: ObjectId | None = None) -> dict[ObjectId, Backlo
 def periods_with_payouts(community: ObjectId, state: PayoutState) -> list[tuple[Period, int]]:
     """Oldest first, each with its number of payouts in that state."""
     groups = Payout.collection().aggregate(
-        [{"$match": {"state": state, "community": community}}, {"$sortByCount": "$period"}]
+        [{"$match": in_state(state) | {"community": community}}, {"$sortByCount": "$period"}]
     )
     counts = {group["_id"]: group["count"] for group in groups}
     return [(period, counts[period.id]) for period in Period.each("end", "id", id__in=list(counts))]
@@ -112,15 +112,16 @@ def periods_with_payouts(community: ObjectId, state: PayoutState) -> list[tuple[
 
 def unsettled_payouts(community: ObjectId | None) -> dict[PayoutState, int]:
     whose = {"community": community} if community else {}
-    return {state: Payout.how_many(state=state, **whose) for state in UNSETTLED}
+    return {state: Payout.how_many(__raw__=in_state(state), **whose) for state in UNSETTLED}
 
 
 def payouts_by_state(period: Period) -> dict[PayoutState, int]:
-    groups = Payout.collection().aggregate(
-        [{"$match": {"community": period.community, "period": period.id}}, {"$sortByCount": "$state"}]
-    )
-    counts = {group["_id"]: group["count"] for group in groups}
-    return {state: counts.get(state, 0) for state in PayoutState}
+    """One that is unpaid may count as overpaid too."""
+    own = {"community": period.community, "period": period.id}
+    groups = Payout.collection().aggregate([{"$match": own}, {"$sortByCount": "$state"}])
+    counts = Counter({group["_id"]: group["count"] for group in groups})
+    counts[PayoutState.OVERPAID] += Payout.how_many(is_also_overpaid=True, **own)
+    return {state: counts[state] for state in PayoutState}
 
 
 def holds_of(period: Period) -> dict[Hold, int]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from bson import ObjectId
-from mongoengine import DateTimeField, IntField, ListField, ObjectIdField, StringField
+from mongoengine import BooleanField, DateTimeField, IntField, ListField, ObjectIdField, StringField
 from msgspec import Struct
 
 from app.errors import NotFoundError
@@ -12,7 +12,7 @@ from app.journal.outbox import Notice, announce
 from app.results.notices import awaiting_claim, awaiting_delivery
 from app.results.periods import Period
 from app.results.vouchers import Code, VoucherPool, issued_codes
-from app.rules.payouts import Account, PayoutState
+from app.rules.payouts import UNPAID, Account, PayoutState
 from app.rules.prizes import Reward
 from app.storage.connection import Raw
 from app.storage.documents import Stored, object_id, replacing, value_field
@@ -47,6 +47,8 @@ class Payout(Stored):
     account: Account = value_field(Account, default=Account())
     state: PayoutState = value_field(PayoutState, required=True)
     """`account.state`, stored so that it can be asked for."""
+    is_also_overpaid: bool | None = BooleanField()
+    """Set while it is short of one thing, which its state tells of, and has too much of another."""
     history: tuple[HistoryEntry, ...] = value_field(tuple[HistoryEntry, ...], default=())
     created_at: datetime = DateTimeField(required=True)
     claim_by: datetime | None = DateTimeField()
@@ -67,10 +69,15 @@ class Payout(Stored):
                 "fields": ["empty_pool", "period", "position"],
                 "partialFilterExpression": {"state": PayoutState.PENDING.value},
             },
+            {"fields": ["is_also_overpaid"], "sparse": True},
             {"fields": ["claim_by"], "sparse": True},
             {"fields": ["answer_keys"], "sparse": True},
         ],
     }
+
+    def take(self, account: Account) -> None:
+        self.account, self.state = account, account.state
+        self.is_also_overpaid = (self.state in UNPAID and bool(account.excess)) or None
 
     def record(
         self,
@@ -81,7 +88,8 @@ class Payout(Stored):
         reason: str | None = None,
         reference: str | None = None,
     ) -> None:
-        self.account, self.state, self.empty_pool = account, account.state, None
+        self.take(account)
+        self.empty_pool = None
         if self.state is not PayoutState.AWAITING_CLAIM:
             self.claim_by = None
         if not account.answers:
@@ -141,6 +149,13 @@ def vouchers_of(payouts: Sequence[Payout], with_codes: bool) -> dict[ObjectId, l
     }
 
 
+def in_state(state: PayoutState) -> Raw:
+    """A query. A payout with too much of anything counts as overpaid, whatever else it waits for."""
+    if state is PayoutState.OVERPAID:
+        return {"$or": [{"state": state}, {"is_also_overpaid": True}]}
+    return {"state": state}
+
+
 def payable() -> Raw:
     """A query for the pending payouts, without those that wait for a pool that is still empty."""
     pending = {"state": PayoutState.PENDING}
@@ -177,9 +192,15 @@ def find_payout(community: ObjectId, reference: str | ObjectId) -> Payout:
     return payout
 
 
-def list_payouts(period: Period, offset: int, limit: int, **conditions: object) -> tuple[list[Payout], int]:
+def list_payouts(
+    period: Period, offset: int, limit: int, state: PayoutState | None = None, **conditions: object
+) -> tuple[list[Payout], int]:
     """A page of a period's payouts in rank order, and how many there are."""
-    conditions |= {"community": period.community, "period": period.id}
+    conditions |= {
+        "community": period.community,
+        "period": period.id,
+        "__raw__": in_state(state) if state else {},
+    }
     return Payout.some(offset, limit, "position", "id", **conditions), Payout.how_many(**conditions)
 
 

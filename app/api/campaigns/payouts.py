@@ -23,7 +23,7 @@ from app.http.fields import Choice, Identifier, Items, Schema, Text, Whole
 from app.queries.exports import payouts_file
 from app.queries.masking import Person
 from app.queries.spreadsheets import FileFormat
-from app.results.payouts import Payout, find_payout, list_payouts, unknown_payout, vouchers_of
+from app.results.payouts import Payout, find_payout, in_state, list_payouts, unknown_payout, vouchers_of
 from app.results.periods import Period
 from app.rules.exact_json import to_json
 from app.rules.payouts import PayoutState
@@ -92,12 +92,11 @@ class CancelledSchema(Schema):
 @requires(Permission.LEADERBOARD, Permission.PAYOUTS, or_member=True)
 @routes.query(PayoutsQuery)
 @routes.replies(PayoutSchema, "Read payouts success.", many=True)
-def get_payouts(id: str, period: str, paging: Paging, **conditions: object) -> Reply:
+def get_payouts(id: str, period: str, paging: Paging, state: PayoutState | None = None) -> Reply:
     """List a period's payouts in rank order; a member token gets its own"""
     _, found = visible_period(id, period)
-    if member := viewer().member:
-        conditions["entrant"] = member.entrant
-    payouts, total = list_payouts(found, paging.offset, paging.limit, **conditions)
+    own = {"entrant": member.entrant} if (member := viewer().member) else {}
+    payouts, total = list_payouts(found, paging.offset, paging.limit, state, **own)
     return paging.reply(presented_payouts(payouts), total)
 
 
@@ -136,7 +135,7 @@ def cancel(body: dict[str, Any], id: str, period: str) -> dict[str, int]:
 @routes.replies(PayoutSchema, "Read payouts success.", many=True)
 def get_queue(paging: Paging, state: PayoutState) -> Reply:
     """List the payouts of every leaderboard that are in one state, such as `awaiting-delivery`"""
-    where = {"state": state, "community": viewer().community}
+    where = {"__raw__": in_state(state), "community": viewer().community}
     payouts = Payout.some(paging.offset, paging.limit, "period", "position", "id", **where)
     return paging.reply(presented_payouts(payouts), Payout.how_many(**where))
 

@@ -55,7 +55,7 @@ def _migrate(payout: Payout, is_approved: bool, is_erased: bool) -> None:
     )
     account = account.erased() if is_erased else _held_if_newly_due(account, payout.state)
     if account.state is payout.state:
-        payout.account = account
+        payout.take(account)
     else:
         payout.record(account, "upgraded", clock.now(), reason=REASON)
 

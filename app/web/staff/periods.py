@@ -12,7 +12,7 @@ from app.queries.periods import period_ranking
 from app.queries.spreadsheets import FileFormat
 from app.results.archive import find_revision, revisions_of
 from app.results.differences import differences
-from app.results.payouts import list_payouts
+from app.results.payouts import Payout, list_payouts
 from app.results.periods import Period, counted
 from app.rules.payouts import UNPAID, PayoutState
 from app.web.staff.lookups import members_on, period_of
@@ -37,7 +37,7 @@ def show(board_id: str, period_id: str) -> Response:
 def payouts(board_id: str, period_id: str) -> Response:
     board, period = period_of(board_id, period_id)
     paging, state = Paging(), asked("state", Choice(PayoutState))
-    rows, total = list_payouts(period, paging.offset, paging.limit, **({"state": state} if state else {}))
+    rows, total = list_payouts(period, paging.offset, paging.limit, state)
     members = members_on(board, (payout.entrant for payout in rows))
     return period_page(
         "period_payouts.html",
@@ -90,6 +90,7 @@ def period_page(template: str, board: Board, period: Period, **context: object) 
         period=counted(board, period),
         latest=find_revision(period) if period.revision else None,
         counts=counts,
+        payout_count=Payout.how_many(community=period.community, period=period.id),
         holds=holds_of(period),
         unpaid=sum(counts[state] for state in UNPAID),
         **context,

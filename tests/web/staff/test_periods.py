@@ -84,6 +84,25 @@ def test_a_mistyped_prize_is_mended_and_the_overpayment_reclaimed(api, admin):
     assert api.problems() == []
 
 
+def test_a_payout_that_is_both_short_and_over_is_among_the_overpaid_until_it_is_reclaimed(api, admin):
+    board = api.board(**paying(100))
+    api.score(ann=1)
+    board.finish()
+    board.correct(prizes=[prize(1, 60, 5, customFields=[{"name": "Size", "isRequired": True}])])
+
+    assert "1 Overpayment" in admin.get("/staff").text
+    assert [each["state"] for each in board.get(f"{PERIOD}/payouts?state=overpaid").data] == [
+        "awaiting-claim"
+    ]
+    page = admin.get("/staff/payouts?state=overpaid").follow(
+        f"{board.get(PERIOD).data['_id']}/payouts?state=overpaid"
+    )
+    assert all(part in page.text for part in ("Payouts 1 ", "Overpaid 1 ", "40 coins too much"))
+    page.submit("/reclaim", reason="A typo")
+
+    assert "0 Overpayments" in admin.get("/staff").text
+
+
 def test_a_correction_names_what_is_wrong_with_it(admin, held):
     form = admin.get(board_page(held, PERIOD)).follow("/correct")
 
