@@ -78,7 +78,7 @@ def test_a_python_client_sends_every_example_and_reads_every_reply(api, time, si
 def test_a_typescript_client_takes_every_example_and_runs_the_manual_s_program(api, site, tmp_path):
     if not (shutil.which("node") and (HERE / "node_modules").exists()):
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("This needs Node, and `npm install --no-package-lock --prefix tests/clients`.")
+        give_up("This needs Node, and `npm ci --prefix tests/clients`.")
     (tmp_path / "node_modules").symlink_to(HERE / "node_modules")
     run(*documented("npx", f"{site}/openapi.json"), folder=tmp_path)
     (program,) = re.findall(r"```ts\n(.*?)```", MANUAL, re.S)

@@ -25,9 +25,15 @@ def test_an_example_that_creates_a_leaderboard_or_events_needs_nothing_before_it
     assert {api.post(each.path, each.body).status for each in starts} == {200, 201}
 
 
-def test_a_route_without_an_example_is_named(transport):
+def test_a_route_without_an_example_is_told_what_to_add(transport):
     description = deepcopy(next(each for each in transport.descriptions if "/v1/roles" in each["paths"]))
-    del description["paths"]["/v1/roles"]["post"]["requestBody"]["content"]["application/json"]["examples"]
+    route = description["paths"]["/v1/users/{user}/tokens"]
+    del route["post"]["requestBody"]["content"]["application/json"]["examples"]
+    del route["parameters"][0]["example"]
 
-    with pytest.raises(AssertionError, match="POST /v1/roles needs an example"):
+    with pytest.raises(AssertionError) as failure:
         requests_in([description])
+
+    assert 'add "{user}" to `parameters` and "POST /v1/users/{user}/tokens" to `bodies`.' in str(
+        failure.value
+    )

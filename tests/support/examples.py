@@ -58,16 +58,24 @@ def requests_in(descriptions):
                     if each.get("required") or "example" in each
                 ]
                 content = next(iter(operation.get("requestBody", {}).get("content", {}).values()), None)
-                is_whole = all("example" in each for each in needed) and (
-                    not content or "examples" in content
+                lacking = [_entry_for(each) for each in needed if "example" not in each]
+                if content and "examples" not in content:
+                    lacking.append(f'"{method.upper()} {path}" to `bodies`')
+                assert not lacking, (
+                    f"{method.upper()} {path} needs an example. "
+                    f"In its API's app/api/*/examples.py, add {' and '.join(lacking)}."
                 )
-                assert is_whole, f"{method.upper()} {path} needs an example in its API's examples.py."
                 parameters = {(each["in"], each["name"]): each["example"] for each in needed}
                 for example in content["examples"].values() if content else [{"value": None}]:
                     found.append(
                         Request(description, operation, method.upper(), path, parameters, example["value"])
                     )
     return sorted(found, key=_place)
+
+
+def _entry_for(parameter):
+    name = parameter["name"]
+    return f'"{{{name}}}" to `parameters`' if parameter["in"] == "path" else f'"?{name}" to `parameters`'
 
 
 def _place(request):
@@ -89,7 +97,11 @@ class Story:
         """`send(request, token)` gives the status and the text of the reply."""
         for request in requests_in(self._api.transport.descriptions):
             status, text = send(self._filled(request), self._token(request))
-            assert status < 300, (request.name, text)
+            assert status < 300, (
+                f"The example of {request.method} {request.template} got {status}: {text}\n"
+                f"Mend it in app/api/*/examples.py. If it needs what another makes, put {request.name!r} "
+                "after that one in PLOT, in tests/support/examples.py."
+            )
             if text.startswith("{"):
                 reply = self._replies[request.name] = json.loads(text)
                 data = reply["data"] if isinstance(reply.get("data"), dict) else reply
@@ -98,7 +110,7 @@ class Story:
                     data.get("rejected"),
                     data.get("refused"),
                 ]
-                assert not any(complaints), (request.name, complaints)
+                assert not any(complaints), f"The example of {request.name} must draw no complaint: {text}"
             self._time.advance(seconds=1)
             if request.name in ("endLeaderboard", "approve", "claim", "correct", "uploadFile", "startImport"):
                 run_jobs_but_deliveries()
@@ -137,7 +149,10 @@ class Story:
             is_placeholder = (
                 isinstance(value, str) and f"| `{value}` |" in request.description["info"]["description"]
             )
-            return sources[value]() if is_placeholder else value
+            if not is_placeholder:
+                return value
+            assert value in sources, f"Say how to get {value} in `sources`, in tests/support/examples.py."
+            return sources[value]()
 
         if isinstance(body := request.body, str):  # A file.
             body = body.encode()
