@@ -67,7 +67,7 @@ class Page:
         """The words of its content, without those of closed dialogs."""
         content = self.html.partition("<main")[2].partition(">")[2] or self.html
         shown = re.sub(
-            r'<form class="dialog.*?</form>|<span class="avatar".*?</span>|<bdi class="sub on-phone.*?</bdi>',
+            r'<div class="dialog.*?</form>|<span class="avatar".*?</span>|<bdi class="sub on-phone.*?</bdi>',
             "",
             content,
             flags=re.S,

@@ -95,8 +95,9 @@
       sessionStorage.setItem(SENT_FROM, here);
     });
   }
-  if (restored.some((form) => !form.popover)) announce();
-  if (isResumed) restored.findLast((form) => form.popover)?.showPopover();
+  const dialogs = restored.map((form) => form.closest("[popover]"));
+  if (dialogs.includes(null)) announce();
+  if (isResumed) dialogs.findLast(Boolean)?.showPopover();
 
   document.getElementById("account").addEventListener("submit", () => sessionStorage.clear());
 })();
