@@ -72,9 +72,10 @@ def readable(view: View) -> View:
         g.viewer = _guest(keywords.get("id"))
         return view(*arguments, **keywords)
 
-    described: View = Routes.doc(security=[{"bearer": []}, {}], parameters=[_COMMUNITY_OF_GUEST])(
-        open_to_guests
-    )
+    # A list that is given to `doc` replaces the one from the view's query schema, so it must repeat that.
+    declared = getattr(view, "_apidoc", {}).get("arguments", {}).get("parameters", [])
+    describe = Routes.doc(security=[{"bearer": []}, {}], parameters=[*declared, _COMMUNITY_OF_GUEST])
+    described: View = describe(open_to_guests)
     return described
 
 

@@ -35,3 +35,11 @@ def test_the_create_body_is_described_with_its_limits(description):
     assert fits(definition(**MONTHLY, **paying(100), endDate=None, allowedUsersToRank=[1_000_000_000_001]))
     for wrong in ({"name": ...}, {"slug": "Two Words"}, {"displayedColumns": ["c"] * 51}, {"order": -1}):
         assert not fits(definition(**wrong)), wrong
+
+
+def test_a_route_that_guests_may_read_lists_its_own_query_too(description):
+    standings = description["paths"]["/v1/leaderboards/{id}/standings"]["get"]
+
+    names = {each["name"] for each in standings["parameters"]}
+
+    assert names >= {"communityId", "page", "limit", "timeFilter", "group"}
