@@ -13,14 +13,19 @@ from app.rules.instants import FOREVER, iso
 from app.storage.documents import derived_id
 
 
-def check_may_enter(board: Board, member: Member | None, now: datetime) -> None:
-    """Without a `member`, for one who is yet to be made."""
+def check_open(board: Board, now: datetime, heeds_deadline: bool = True) -> None:
     assert board.campaign is not None
-    closes_at, audience = board.campaign.entry_rules.closes_at, board.terms.audience
+    closes_at = board.campaign.entry_rules.closes_at
     if board.timeline.has_ended(now):
         raise ConflictError("This leaderboard has ended.", "ENTRY_CLOSED")
-    if closes_at and now >= closes_at:
+    if heeds_deadline and closes_at and now >= closes_at:
         raise ConflictError(f"Entries closed at {iso(closes_at)}.", "ENTRY_CLOSED")
+
+
+def check_may_enter(board: Board, member: Member | None, now: datetime) -> None:
+    """Without a `member`, for one who is yet to be made."""
+    check_open(board, now)
+    audience = board.terms.audience
     if member and member.status is Status.SUSPENDED:
         raise ForbiddenError("This member is suspended.", "USER_SUSPENDED")
     groups = member.groups_at(FOREVER) if member else [everyone(board.community)]

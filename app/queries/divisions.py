@@ -38,10 +38,14 @@ class Prospects(NamedTuple):
 
 def named_division(table: Table, code: str) -> NamedDivision:
     rules, division = table.terms.divisions or DivisionRules(), Division.of(code)
-    owner = str(derived_id(table.period if rules.is_league else table.board))
-    return NamedDivision(
-        owner[: -len(code)] + code, code, rules.name_of(division), rules.tier_name(division.tier)
+    name = rules.name_of(division)
+    # A fixed one goes by its name, as its code changes when the list is reordered.
+    identifier = (
+        str(derived_id(table.period))[: -len(code)] + code
+        if rules.is_league
+        else str(derived_id(table.board, "division", name_key(name)))
     )
+    return NamedDivision(identifier, code, name, rules.tier_name(division.tier))
 
 
 def named_divisions(table: Table, wanted: slice = slice(None)) -> tuple[list[NamedDivision], int]:
@@ -61,7 +65,7 @@ def find_division(table: Table, reference: str) -> NamedDivision:
     by_id = (
         each
         for each in every
-        if reference.endswith(each.code) and named_division(table, each.code).id == reference
+        if (rules.names or reference.endswith(each.code)) and named_division(table, each.code).id == reference
     )
     by_name = (each for each in every if name_key(rules.name_of(each)) == name_key(reference))
     if division := next(by_id, None) or next(by_name, None):

@@ -58,6 +58,10 @@ class DivisionRules(Struct, frozen=True, omit_defaults=True):
         keys = list(map(name_key, self.names or ()))
         return Division(0, keys.index(name_key(name)) + 1) if name_key(name) in keys else None
 
+    def spelling(self, name: str) -> str:
+        """As `names` has it, if it does."""
+        return self.name_of(division) if (division := self.named(name)) else name
+
     def tier_name(self, tier: int) -> str | None:
         return self.tiers[min(tier, self.top_tier)] if self.tiers else None
 

@@ -96,6 +96,11 @@ _ARGUMENTS = {
     "min": (2, 250),
     "max": (2, 250),
 }
+_NEVER_A_VALUE = {
+    "/": "nothing can be divided by zero",
+    "round": f"round takes a whole number of places, from -{PLACES} to {PLACES}",
+}
+"""For a second operand that is the same for everyone, and would leave everyone without a value."""
 KEYWORDS = ("and", "or", "not", *_ARGUMENTS)
 
 
@@ -167,7 +172,7 @@ formula = lru_cache(maxsize=4_096)(Formula)
 
 
 def check_formula(text: str, names: Collection[str], field: Field) -> None:
-    """Refuse a formula that cannot be read, or that uses a name other than these."""
+    """Refuse a formula that cannot be read, that uses a name other than these, or that can never work."""
 
     def mistake(at: int, problem: str) -> InvalidError:
         sentence = "{field} cannot be read at character {position}: {problem}."
@@ -194,6 +199,14 @@ def check_formula(text: str, names: Collection[str], field: Field) -> None:
             if not least <= sum(isinstance(each, Tree) for each in node.children) <= most:
                 wanted = "one number" if most == 1 else "one or two numbers" if most == 2 else "two or more"
                 raise mistake(at, f"{token} takes {wanted}")
+    for node in tree.iter_subtrees():
+        operands = [each for each in node.children if isinstance(each, Tree)]
+        sign = next(each for each in node.children if isinstance(each, Token)).lower()
+        if sign in _NEVER_A_VALUE and len(operands) == 2:
+            at = operands[1].meta.start_pos
+            second = Formula(text[at : operands[1].meta.end_pos])
+            if not second.names and _OF_TWO[sign](_ONE, second.evaluate({}) or _ZERO) is None:
+                raise mistake(at, _NEVER_A_VALUE[sign])
 
 
 def exact(amount: int, divisor: int = 1) -> Exact:

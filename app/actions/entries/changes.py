@@ -17,7 +17,7 @@ from app.communities.members import Member
 from app.errors import ConflictError, Field, InvalidError, LaurelError, NotFoundError
 from app.journal.audit import Actor, audit
 from app.ledger.reading import events_by_entrant
-from app.queries.admission import check_may_enter, check_room
+from app.queries.admission import check_may_enter, check_open, check_room
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.lanes import Transaction, in_lane, lane_of
 
@@ -147,7 +147,11 @@ class _Registration:
         old = self._changed.get(member.entrant) or self._stored.get(member.entrant) if member else None
         if old and old.is_active:
             terms = self._terms if application.accepts_terms else old.terms
-            return old, structs.replace(old, terms=terms, **self._choices(old, application))
+            new = structs.replace(old, terms=terms, **self._choices(old, application))
+            # Past the deadline staff can still move a member, who cannot now pick the winning team.
+            if (new.team, new.division) != (old.team, old.division):
+                check_open(self._board, self._txn.now, heeds_deadline=self._is_own)
+            return old, new
         self._check_may_enter(member, application)
         choices = self._choices(old, application)
         member = member or self._directory.make(application.user)

@@ -22,6 +22,7 @@ from app.http.limits import LARGEST_FREE_FORM
 from app.rules.addresses import is_web_address
 from app.rules.audience import MemberSet
 from app.rules.calendar import LAST_MINUTE, Zone
+from app.rules.divisions import DivisionRules
 from app.rules.exact_json import JsonText, from_json, to_json
 from app.rules.instants import YEARS
 
@@ -105,8 +106,7 @@ class Definition:
                 )
 
     def _renamed(self, names: Mapping[str, str]) -> dict[str, Any]:
-        values = {ours: self._sent[theirs] for theirs, ours in names.items() if theirs in self._sent}
-        return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+        return _frozen({ours: self._sent[theirs] for theirs, ours in names.items() if theirs in self._sent})
 
     def _campaign_changes(self, old: Campaign) -> dict[str, Any]:
         changes = self._renamed(CAMPAIGN_NAMES)
@@ -116,8 +116,13 @@ class Definition:
         if changes.get("entry") is not None:
             changes["entry"] = structs.replace(old.entry_rules, **changes["entry"])
         if (teams := changes.get("teams")) is not None:
-            rows = {"prize_rows": tuple(teams["prize_rows"])} if "prize_rows" in teams else {}
-            changes["teams"] = structs.replace(old.teams or TeamSettings(), **teams | rows)
+            changes["teams"] = structs.replace(old.teams or TeamSettings(), **_frozen(teams))
+        if (divisions := changes.get("divisions")) is not None:
+            kept = old.divisions or DivisionRules()
+            is_other_kind = divisions.get("names" if kept.is_league else "size")
+            changes["divisions"] = structs.replace(
+                DivisionRules() if is_other_kind else kept, **_frozen(divisions)
+            )
         return changes
 
     def _merged_widget(self, old: Display) -> dict[str, JsonText]:
@@ -222,6 +227,10 @@ def read_date(text: object) -> datetime | None:
 
 def time_of_day(at: time) -> dict[str, Any]:
     return {"hours": at.hour % 12 or 12, "minutes": at.minute, "ampm": "AM" if at.hour < 12 else "PM"}
+
+
+def _frozen(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
 
 
 def _merged(stored: object, sent: object) -> object:

@@ -23,6 +23,7 @@ from app.http.fields import Flag, Identifier, Instant, Object, Schema, SeparateI
 from app.http.warnings import warn
 from app.queries.masking import Person
 from app.queries.permissions import ME
+from app.rules.divisions import DivisionRules
 
 routes = Routes("Entries", __name__, url_prefix="/v1/leaderboards/<id>/entries")
 
@@ -30,7 +31,11 @@ routes = Routes("Entries", __name__, url_prefix="/v1/leaderboards/<id>/entries")
 class ApplicationSchema(Schema):
     user = Identifier(required=True, doc="With a member token, `me`.")
     accepts_terms = Flag(data_key="acceptTerms")
-    team = Identifier(LONGEST_TEAM_NAME, allow_none=True, doc="By name or `_id`. A new name makes a team.")
+    team = Identifier(
+        LONGEST_TEAM_NAME,
+        allow_none=True,
+        doc="By name or `_id`. A new name makes a team, and null changes nothing.",
+    )
     division = Identifier(100, data_key="group", allow_none=True, doc="One of `groups.names`.")
 
 
@@ -40,7 +45,9 @@ class NewEntriesSchema(Schema):
 
 
 class EntriesQuery(PageQuery):
+    user = Text(1, 300, doc="Only this member's.")
     team = Text(1, LONGEST_TEAM_NAME, doc="Only this team's, by name or `_id`.")
+    division = Text(1, 100, data_key="group", doc="Only those in this one of `groups.names`.")
 
 
 class EnteredSchema(Schema):
@@ -81,12 +88,14 @@ def enter_leaderboard(body: dict[str, Any], id: str) -> dict[str, object]:
 @requires(Permission.LEADERBOARD, or_member=True)
 @routes.query(EntriesQuery)
 @routes.replies(ContestEntrySchema, "Read entries success.", many=True)
-def get_entries(id: str, paging: Paging, team: str = "") -> Reply:
+def get_entries(id: str, paging: Paging, user: str = "", team: str = "", division: str = "") -> Reply:
     """List entries, earliest first; a member token gets its own"""
     board, member = visible_board(id), viewer().member
-    own: dict[str, object] = {"entrant": member.entrant} if member else {}
-    own |= {"team": team_named(board.community, board.id, team)[0].id} if team else {}
-    entries, total = list_entries(board.community, paging.offset, paging.limit, board=board.id, **own)
+    member = find_member(board.community, _reference(user)) if user else member
+    only: dict[str, object] = {"entrant": member.entrant} if member else {}
+    only |= {"team": team_named(board.community, board.id, team)[0].id} if team else {}
+    only |= {"division": (board.terms.divisions or DivisionRules()).spelling(division)} if division else {}
+    entries, total = list_entries(board.community, paging.offset, paging.limit, board=board.id, **only)
     return paging.reply(_presented(board, entries), total)
 
 

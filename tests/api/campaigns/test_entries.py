@@ -110,3 +110,37 @@ def test_an_ended_period_goes_by_the_entries_at_its_end_until_a_correction_admit
 
     assert board.table("2026-10-01") == [(1, "cy", 3), (2, "bob", 2), (3, "ann", 1)]
     assert (api.coins("cy"), api.problems()) == ([100], [])
+
+
+def test_entries_are_found_by_member_and_by_group(api):
+    board = api.board(groups={"names": ["Pro", "Amateur"]})
+    enter(board, "ann", "bob", group="Pro")
+    enter(board, "cy", group="Amateur")
+
+    def found(query, viewer=api):
+        return [each["user"]["username"] for each in board.seen_by(viewer).get(f"/entries?{query}").data]
+
+    assert (found("user=bob"), found("group=pro"), found("user=cy&group=Pro")) == (
+        ["bob"],
+        ["ann", "bob"],
+        [],
+    )
+    assert found("user=me", api.as_member("cy")) == ["cy"]
+    assert board.seen_by(api.as_member("cy")).get("/entries?user=ann").status == 403
+
+
+def test_past_the_deadline_only_a_key_moves_a_member_and_past_the_end_nobody_does(api, time):
+    board = api.board(teams={}, entry={"mode": "join", "closesAt": "2026-10-05T00:00:00Z"})
+    enter(board, "ann", team="Red")
+    enter(board, "bob")
+    time.set("2026-10-05T00:00:00Z")
+
+    for user in ("ann", "bob"):
+        own = board.seen_by(api.as_member(user))
+        assert refusals(own.post("/entries", {"entries": [{"user": "me", "team": "Blue"}]}).data) == [
+            "ENTRY_CLOSED"
+        ]
+        assert own.post("/entries", ME).data["duplicates"] == 1
+    assert enter(board, "ann", team="Blue")["changed"] == 1
+    board.finish()
+    assert refusals(enter(board, "ann", team="Red")) == ["ENTRY_CLOSED"]

@@ -136,3 +136,26 @@ def test_a_member_sees_their_own_group_its_zones_and_how_far_they_are_from_going
 )
 def test_groups_that_cannot_work_are_named(api, settings, words):
     assert words in api.post("/v1/leaderboards", definition(**settings)).detail
+
+
+def test_an_edit_of_groups_keeps_what_it_does_not_send_unless_it_changes_their_kind(api):
+    board = api.board(**league(30, promoteWhen="score > 1"))
+
+    def edited(**groups):
+        return board.edit(groups=groups).data["groups"]
+
+    assert edited(size=20, promoteWhen=None) == league(20)["groups"]
+    assert edited(names=["Pro"]) == {"names": ["Pro"]}
+    assert edited(size=5) == {"size": 5}
+
+
+def test_a_fixed_division_keeps_its_id_when_the_list_is_reordered(api):
+    board = api.board(groups={"names": ["Pro", "Amateur"]})
+    enter(board, "a", group="Pro")
+    enter(board, "b", group="Amateur")
+    api.score(a=1, b=2)
+    pro = board.get("/groups").data[0]["_id"]
+
+    board.edit(groups={"names": ["Amateur", "Pro"]})
+
+    assert board.table(query=f"group={pro}") == [(1, "a", 1)]

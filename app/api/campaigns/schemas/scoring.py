@@ -14,15 +14,12 @@ from app.rules.score_format import LONGEST_UNIT, ScoreFormat, Style
 
 class FormulaText(Text):
     def __init__(self, doc: str, **options: Any) -> None:
-        # The formula's own check says where its limit is.
-        super().__init__(
-            1,
-            100_000,
-            multiline=True,
-            allow_none=True,
-            doc=f"{doc} At most {LONGEST_FORMULA} characters.",
-            **options,
-        )
+        super().__init__(1, LONGEST_FORMULA, multiline=True, allow_none=True, doc=doc, **options)
+
+    def _deserialize(self, value: Any, *arguments: Any, **options: Any) -> str:
+        # The formula's own check refuses a long one, and points at the place.
+        is_long = isinstance(value, str) and len(value) > LONGEST_FORMULA
+        return value if is_long else super()._deserialize(value, *arguments, **options)
 
 
 class SparseSchema(Schema):

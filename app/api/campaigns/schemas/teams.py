@@ -1,8 +1,6 @@
 """Teams and groups, as they are defined and as they stand."""
 
-from typing import Any
-
-from marshmallow import fields, post_load
+from marshmallow import fields
 
 from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.prizes import AwardSchema, PrizeRowSchema
@@ -10,7 +8,7 @@ from app.api.campaigns.schemas.results import RankedGroupSchema
 from app.api.campaigns.schemas.scoring import FormulaText, SparseSchema
 from app.boards.prize_rows import MOST_PRIZE_ROWS
 from app.http.fields import Choice, Items, Number, Object, Schema, Text, Whole
-from app.rules.divisions import LARGEST_SIZE, LONGEST_NAME, MOST_NAMES, MOST_TIERS, DivisionRules, Movement
+from app.rules.divisions import LARGEST_SIZE, LONGEST_NAME, MOST_NAMES, MOST_TIERS, Movement
 from app.rules.teams import CONTRIBUTIONS_KEPT, TeamAggregate, TeamPayout
 
 
@@ -26,7 +24,7 @@ class TeamRulesSchema(SparseSchema):
 
 
 class GroupRulesSchema(SparseSchema):
-    """Either `names`, or `size` with the rest. An edit replaces it whole."""
+    """Either `names`, or `size` with the rest. An edit changes only the keys that it sends."""
 
     names = Items(Text(1, LONGEST_NAME), MOST_NAMES, 1, allow_none=True)
     size = Whole(2, LARGEST_SIZE, allow_none=True)
@@ -38,13 +36,6 @@ class GroupRulesSchema(SparseSchema):
     promote_when = FormulaText(
         "What else it takes to go up. It may use `score` and `rank`.", data_key="promoteWhen"
     )
-
-    @post_load
-    def typed(self, given: dict[str, Any], **_: object) -> DivisionRules:
-        rules: dict[str, Any] = {
-            name: tuple(each) if isinstance(each, list) else each for name, each in given.items()
-        }
-        return DivisionRules(**rules)
 
 
 class TeamSchema(Schema):
