@@ -15,11 +15,12 @@ from app.rules.divisions import Division
 from app.rules.instants import MILLISECOND
 from app.rules.teams import TeamRow
 from app.rules.timeline import Slot
+from app.standings.divisions import divisions_of
 from app.standings.ranking import Row
 from app.standings.tables import Table, period_table
 
 MOST_EVENTS = 10_000
-ROWS_SHOWN = 8
+ROWS_SHOWN = 5
 RECENT_DAYS = 30
 
 
@@ -59,7 +60,8 @@ def trial(board: Board, now: datetime) -> Trial:
     assumes_entries = terms.needs_entry and not has_entries
     if assumes_entries:
         terms = structs.replace(terms, needs_entry=False)
-    ranks_together = terms.is_league or bool(terms.divisions and not has_entries)
+    has_groups = not is_recent and divisions_of(table) if terms.is_league else has_entries
+    ranks_together = bool(terms.divisions and not has_groups)
     if ranks_together:
         terms = structs.replace(terms, divisions=None, prizes=terms.prizes_in(Division(0, 1).code))
     table = replace(table, terms=terms)

@@ -83,7 +83,9 @@ class ErrorSchema(Schema):
     meta = fields.Nested(ErrorMetaSchema, required=True)
     status = fields.String(required=True)
     message = fields.String(required=True)
-    detail = fields.String(required=True, metadata={"description": "Names the field, and says how to fix it."})
+    detail = fields.String(
+        required=True, metadata={"description": "Names the field, and says how to fix it."}
+    )
 
 
 class Envelope:

@@ -16,7 +16,9 @@ _FOR_KEYS = re.compile(r"/v1/runs/.+/verdict", re.DOTALL)
 
 class RefusalSchema(Schema):
     code = fields.String(required=True)
-    message = fields.String(required=True, metadata={"description": "Names the field, and says how to fix it."})
+    message = fields.String(
+        required=True, metadata={"description": "Names the field, and says how to fix it."}
+    )
 
 
 def render_failure(failure: Failure) -> Response:

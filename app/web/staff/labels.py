@@ -59,7 +59,7 @@ def sentence_case(name: str) -> str:
 
 def cost_lines(cost: PeriodCost, period: str = "Each period") -> list[tuple[str, Reward]]:
     lines = [(period, cost.fixed)] if cost.fixed or not cost.grows_with_members else []
-    lines += [("Times a team's members", cost.each_teammate)] if cost.each_teammate else []
+    lines += [("Team prizes, per member", cost.each_teammate)] if cost.each_teammate else []
     return lines + [(f"Each {tier} group" if tier else "Each group", each) for tier, each in cost.each_group]
 
 

@@ -63,6 +63,20 @@ def test_teams_or_tiers_that_cannot_work_are_marked_at_their_input(api, admin):
     assert api.get("/v1/leaderboards").data == []
 
 
+def test_members_and_teams_can_be_offered_cash_goods_and_vouchers(api, admin):
+    api.post("/v1/voucher-pools", {"name": "gifts", "codes": ["A1"]})
+    cells = {"first": "1", "cash": "12.50", "currency": "EUR", "item": "Mug", "pool": "gifts"}
+    typed = {f"{noun}_{cell}": text for noun in ("prize", "team_prize") for cell, text in cells.items()}
+    form = admin.get(NEW)
+
+    refused = form.submit(**NAMED, **typed | {"team_prize_pool": "gfits"}, grouping="teams")
+    assert re.findall(r'name="(\w+)"[^>]*aria-invalid="true"', refused.html) == ["team_prize_pool"]
+    refused.submit(team_prize_pool="gifts")
+
+    for (row,) in (saved(api)["prizes"], saved(api)["teams"]["prizes"]):
+        assert (row["cash"]["amount"], row["item"], row["voucherPool"]) == (12.5, "Mug", "gifts")
+
+
 def test_two_edits_of_the_teams_conflict_once_and_an_edit_of_something_else_keeps_them(api, admin):
     board = api.board(teams={})
     form = admin.get(board_page(board, "/edit"))
@@ -108,8 +122,9 @@ def test_a_league_is_browsed_by_tier_and_group_and_says_who_moved(api, admin, ti
     for user, score in (("ann", 9), ("bob", 4), ("cy", 7)):
         api.score(**{user: score})
     run_jobs()
-    trial = admin.get(board_page(board, "/edit")).text
-    assert ("3 ranked" in trial, "1 ann 9 Prize 1 10 coins" in trial) == (True, True)
+    assert "1 cy Bronze 2 7 Prize 1 10 coins" in admin.get(board_page(board, "/edit")).text
+    unsaved = admin.get(f"{NEW}?copy={board.id}").text
+    assert ("2 cy 7" in unsaved, "All are ranked as one group here." in unsaved) == (True, True)
     time.advance(days=1, minutes=10)
     run_jobs()
     api.score(ann=1, bob=2)
