@@ -12,6 +12,7 @@ from tests.support.staff import board_page, member_page
 def sign_in(tab):
     tab.get_by_label("Username").fill("sam")
     tab.get_by_label("Password").fill(PASSWORD)
+    tab.wait_for_load_state()
     tab.get_by_role("button", name="Sign in").click()
 
 
@@ -80,3 +81,19 @@ def test_a_draft_brings_back_only_what_was_touched_and_a_saved_form_starts_afres
     expect(tab.get_by_role("status")).to_have_text("The member is saved.")
     ann = api.get("/v1/users/ann").data
     assert (ann["displayname"], ann["email"], ann["roles"]) == ("Ann Lee", "ann@example.com", ["VIP"])
+
+
+def test_what_was_typed_before_the_scripts_arrived_is_kept_too(api, tab):
+    api.user("ann")
+    held = []
+    tab.route("**/drafts.js*", lambda route: held.append(route), times=1)
+    tab.goto(member_page(api, "ann", "/edit"), wait_until="commit")
+    tab.get_by_label("Email").fill("ann@example.com")
+    held.pop().continue_()
+    tab.wait_for_load_state()
+    tab.get_by_label("Tier").fill("Gold")
+    tab.wait_for_function("() => sessionStorage.length > 0")
+
+    tab.reload()
+
+    expect(tab.get_by_label("Email")).to_have_value("ann@example.com")

@@ -79,7 +79,10 @@
   const restored = method === "GET" ? forms.filter(draftOf) : [];
   for (const form of forms) {
     form.autocomplete = "off"; // Or the browser would put values back too, and pass them off as the server's.
-    const shown = fieldsOf(form);
+    // On a slow line, typing starts before this script has arrived.
+    const untouched = form.cloneNode(true);
+    untouched.reset();
+    const shown = fieldsOf(untouched);
     if (restored.includes(form)) putBack(form, draftOf(form));
     const keep = () => {
       const earlier = draftOf(form) ?? {};
