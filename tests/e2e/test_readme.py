@@ -14,7 +14,7 @@ def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
     pages = ("README.md", "docs/scores.md", "docs/campaigns.md", "docs/prizes.md")
     text = "".join((ROOT / page).read_text() for page in pages)
     start, *steps = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
-    program, command, *options = start.split()
+    program, command, *options = start.splitlines()[0].split()
     assert command == "serve"
 
     with Server(tmp_path, *options, command=[str(ROOT / program)]) as server:
@@ -45,7 +45,7 @@ def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
 
 
 def test_links_between_the_pages_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
