@@ -14,7 +14,7 @@ from app.boards.entries import EntryMode, EntryRules
 from app.boards.prize_rows import RewardRow, prizes_of
 from app.communities.fields import UserField
 from app.errors import Field, InvalidError, Message
-from app.rules.claims import CHECKED_TYPES, TEXT_TYPES
+from app.rules.claims import CHECKED_TYPES, TEXT_TYPES, Unclaimed
 from app.rules.exact_json import from_json
 from app.rules.instants import FOREVER, MILLISECOND, iso
 
@@ -22,14 +22,15 @@ LONGEST_DAY = timedelta(hours=25)
 
 
 def setting_warnings(community: ObjectId, campaign: Campaign) -> list[Message]:
-    fields = UserField.objects(community=community).scalar("key")
+    fields = list(UserField.objects(community=community).scalar("key"))
     return [
         *_about_the_calendar(campaign),
         *_about_the_prizes(campaign),
         *claim_warnings(campaign.prize_rows),
         *claim_warnings(campaign.award_rows or (), "award_rows"),
+        *_about_the_claims(campaign, fields),
         *_about_the_entry(campaign),
-        *_unknown_names(campaign.display, list(fields), [each.name for each in campaign.measures or ()]),
+        *_unknown_names(campaign.display, fields, [each.name for each in campaign.measures or ()]),
         *map(Message, unused_settings(campaign.display)),
     ]
 
@@ -130,6 +131,25 @@ def _about_the_entry(campaign: Campaign) -> Iterator[Message]:
     ):
         sentence = "{field} is automatic, so all are ranked from the start whether or not they enter."
         yield Message(sentence, "OPEN_TO_ALL", field=Field("entry", "mode"))
+
+
+def _about_the_claims(campaign: Campaign, fields: Collection[str]) -> Iterator[Message]:
+    rows = (
+        *campaign.prize_rows,
+        *(campaign.award_rows or ()),
+        *(campaign.teams.prize_rows if campaign.teams else ()),
+    )
+    asked = [field for row in rows for field in row.claim_fields]
+    known = [*fields, *(field.name for field in asked)]
+    for name in (each for each in campaign.unique_fields or () if each not in known):
+        sentence = "{field} names {name}, which is neither a user field nor asked of a winner.{hint}"
+        yield Message(sentence, field=Field("unique_fields"), name=name, hint=_hint(name, known))
+    if campaign.claim_minutes and not any(field.required for field in asked):
+        sentence = "{field} has no effect, because no prize requires anything of its winner."
+        yield Message(sentence, field=Field("claim_minutes"))
+    if campaign.unclaimed is Unclaimed.PASS_DOWN and not campaign.claim_minutes:
+        sentence = "{field} has no effect without {other}."
+        yield Message(sentence, field=Field("unclaimed"), other=Field("claim_minutes"))
 
 
 def _about_the_prizes(campaign: Campaign) -> Iterator[Message]:

@@ -56,6 +56,7 @@ class Verdict(StrEnum):
     UNRANKED = "unranked"
     NO_PRIZES = "no-prizes"
     EXCLUDED = "excluded"
+    FORFEITED = "forfeited"
     UNQUALIFIED = "unqualified"
     TOO_LOW = "too-low"
     UNCOVERED = "uncovered"
@@ -66,6 +67,7 @@ class Verdict(StrEnum):
 _WHY_NO_PRIZE = {
     Verdict.NO_PRIZES: "this period has no prizes",
     Verdict.EXCLUDED: "they are excluded from prizes; those pass to the next in line",
+    Verdict.FORFEITED: "they did not claim theirs in time, and it passed to the next in line",
     Verdict.UNQUALIFIED: "they do not qualify",
     Verdict.UNCOVERED: "no prize row covers their place",
     Verdict.TOO_LITTLE: "what their tie shares is too little to go round, and goes to the earliest",
@@ -167,6 +169,8 @@ class Explanation:
             return Verdict.UNRANKED
         if self.place_prize:
             return Verdict.WON
+        if self.entrant.id in self.ranking.table.rulings.forfeited:
+            return Verdict.FORFEITED
         prizes = self.ranking.table.terms.prizes_in(self.row.division)
         if self.row.is_excluded and prizes.has_any:
             return Verdict.UNQUALIFIED if self.eligibility is Eligibility.ELIGIBLE else Verdict.EXCLUDED

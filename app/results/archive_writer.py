@@ -13,6 +13,7 @@ from app.results.archive import ArchiveRow, ArchiveTeam, Revision, discard
 from app.results.leagues import UnseatedError, all_seated, seat_everyone
 from app.results.outcome import ranked_rows
 from app.results.periods import Period, PeriodState
+from app.results.shared_values import mark_shared_values
 from app.rules.teams import TeamRow
 from app.standings.ranking import Row
 from app.standings.replay import fold_table
@@ -42,6 +43,7 @@ def attempt(period: Period, table: Table) -> Iterator[Revision]:
         except UnseatedError:  # It comes before the first row.
             seat_everyone(table)
             _write_rows(revision, table)
+        mark_shared_values(revision, period.claim_terms.unique_fields)
         revision.moves_told = 0 if table.terms.divisions and table.terms.divisions.top_tier else None
         yield revision
     finally:

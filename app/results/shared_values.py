@@ -26,16 +26,17 @@ def mark_shared_values(revision: Revision, names: Sequence[str]) -> None:
 
     A disqualified entrant still counts, since their twin is the very one who then moves up.
     """
-    keys = [field.key for field in UserField.each("id", community=revision.community, key__in=names)]
-    if not (keys and revision.winners):
+    if not (names and revision.winners):
         return
+    keys = [field.key for field in UserField.each("id", community=revision.community, key__in=names)]
+    rows = archive_rows(revision, 0, max(revision.entrants, revision.winners_within)) if keys else ()
     board = Board.one(id=revision.board)
     with closing(sqlite3.connect("")) as spool:
         spool.executescript(
             "CREATE TABLE entrants (entrant PRIMARY KEY, has_won); CREATE TABLE field (entrant, value)"
         )
         insert = "INSERT INTO entrants VALUES (?, ?)"
-        spool.executemany(insert, ((row.entrant, bool(row.award)) for row in archive_rows(revision)))
+        spool.executemany(insert, ((row.entrant, bool(row.award)) for row in rows))
         spool.executemany(insert, ((entrant, False) for entrant in revision.rulings.disqualified))
         for key in keys:
             spool.execute("DELETE FROM field")

@@ -38,9 +38,8 @@ class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
             return cls(entrant.id, score, waiting_since=score.began[0])
         key = key and f"{entrant.division or ''}{key}"
         is_excluded = entrant.eligibility is Eligibility.EXCLUDED_FROM_PRIZES or not score.is_qualified
-        return cls(
-            entrant.id, score, key, is_excluded if table.terms.passes_prizes_down else None, entrant.division
-        )
+        may_be_excluded = is_excluded or table.terms.passes_prizes_down
+        return cls(entrant.id, score, key, is_excluded if may_be_excluded else None, entrant.division)
 
     @property
     def contender(self) -> Contender:

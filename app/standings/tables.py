@@ -48,6 +48,8 @@ class Rulings(Struct, frozen=True):
     late_through: int = 0
     disqualified: frozenset[str] = frozenset()
     reinstated: frozenset[str] = frozenset()
+    forfeited: frozenset[str] = frozenset()
+    """Those who did not claim in time. They keep their rank, and prizes pass them by."""
     admitted: dict[str, datetime] = {}
     """Those who are ranked although their entry, role or tag came too late, and when that was ruled."""
     frozen_through: int = 2**63 - 1
@@ -142,6 +144,8 @@ class Table:
             eligibility = Eligibility.SUSPENDED
         elif eligibility.is_ranked and lacks_entry:
             eligibility = Eligibility.NOT_ENTERED
+        elif eligibility.is_ranked and id in self.rulings.forfeited:
+            eligibility = Eligibility.EXCLUDED_FROM_PRIZES
         return Entrant(id, eligibility, counts_from, team, chosen.code if chosen else seat)
 
     def _is_late(self, event: Event) -> bool:

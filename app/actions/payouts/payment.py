@@ -84,12 +84,14 @@ def revised_payouts(
         payout, row = known.get(entrant) or _blank_payout(period, entrant), rows.get(entrant)
         payout.revision, payout.rank = revision.number or 0, row.rank if row and row.is_ranked else None
         payout.position = row.position if row else revision.entrants
-        account = payout.account.awarded(row.award if row else None, period.is_approved)
+        has_lapsed = entrant in revision.rulings.forfeited and payout.account.award is not None
+        account = payout.account.cancelled() if has_lapsed else payout.account
+        account = account.awarded(row.award if row else None, period.is_approved)
         account = account.sharing(shared.get(entrant, ()))
         if members[entrant].status is Status.DELETED:
             account = account.erased()
         if is_changed := account != payout.account:
-            what = "awarded" if account.award else "withdrawn"
+            what = "lapsed" if has_lapsed else "awarded" if account.award else "withdrawn"
             payout.record(account, what, now, revision.author, revision.reason)
         return payout, is_changed
 

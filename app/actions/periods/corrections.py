@@ -42,6 +42,8 @@ class Correction:
     """Undoes a disqualification, or a suspension that was in force at the freeze."""
     admit: tuple[str, ...] = ()
     """Ranks members whose entry, role or tag came too late."""
+    forfeit: tuple[str, ...] = ()
+    """Takes members out of the prizes for good, because they did not claim in time."""
     include_late: bool = False
     prizes: tuple[Prize, ...] | None = None
     awards: tuple[AwardRow, ...] | None = None
@@ -154,6 +156,7 @@ def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:
         voids_through=horizon,
         late_through=horizon if correction.include_late else old.late_through,
         disqualified=old.disqualified.union(correction.disqualify).difference(correction.reinstate),
+        forfeited=old.forfeited.union(correction.forfeit),
         admitted=old.admitted | dict.fromkeys(correction.admit, clock.now()),
         reinstated=old.reinstated.union(correction.reinstate).difference(correction.disqualify),
     )
@@ -174,6 +177,7 @@ def _publish(actor: Actor, board: Board, revision: Revision, number: int, correc
         disqualify=correction.disqualify,
         reinstate=correction.reinstate,
         admit=correction.admit,
+        **({"unclaimed": correction.forfeit} if correction.forfeit else {}),
         includeLate=correction.include_late,
         newPrizes=correction.prizes is not None or correction.awards is not None,
     )
