@@ -5,7 +5,7 @@ A live row holds only the prize for its place. The rest follows from the row and
 
 import threading
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import count, groupby
 from typing import NamedTuple
 
 from cachetools import LRUCache, cached
@@ -14,14 +14,24 @@ from msgspec import structs
 from app.boards.board import Board
 from app.queries.shared_pages import shared_page
 from app.results.archive import ArchivedRanking
+from app.results.outcome import ranked_rows
 from app.rules.awards import Tally, needs_tally
 from app.rules.formulas import formula
 from app.rules.numbers import ZERO, Amount
 from app.rules.prizes import Award, AwardKind, AwardRule, combined
 from app.rules.qualifying import Shortfall, unmet
 from app.standings.awards import stakes_of, tallies_of, values_of, wins_of
-from app.standings.ranking import STRIDE, LiveRanking, Ranking, Row
+from app.standings.ranking import LiveRanking, Ranking, Row
+from app.standings.rows import rows_by_entrant
+from app.storage.clock import clock
+from app.storage.page_cache import PageCache
 from app.storage.transactions import snapshot
+
+STRIDE = 5_000
+# A tally reads every row, so that of a larger table is not made again for each write.
+ALWAYS_CURRENT, KEPT_SECONDS = 1_000, 5
+
+_large_tallies: PageCache[list[Tally]] = PageCache(most=1_000)
 
 
 class Participation(NamedTuple):
@@ -113,11 +123,21 @@ def top_score(ranking: Ranking) -> Amount:
     return next((row.score.value for row in ranking.page(0, 1).rows), ZERO)
 
 
+def awarded_rows(ranking: Ranking) -> Iterator[Row]:
+    """`every_row`, with present awards. Read a live one in a snapshot."""
+    table = ranking.table
+    if isinstance(ranking, LiveRanking) and table.terms.prizes.awards:
+        return (
+            row for row in ranked_rows(table, rows_by_entrant(table.community, table.id)) if row.is_ranked
+        )
+    return every_row(ranking)
+
+
 def every_row(ranking: Ranking) -> Iterator[Row]:
-    offset = 0
-    while rows := ranking.page(offset, STRIDE).rows:
-        yield from rows
-        offset += STRIDE
+    for offset in count(0, STRIDE):
+        yield from (rows := ranking.page(offset, STRIDE).rows)
+        if len(rows) < STRIDE:
+            return
 
 
 class _Field(NamedTuple):
@@ -131,16 +151,20 @@ class _Field(NamedTuple):
     def of(cls, board: Board, whole: Ranking, division: str | None) -> "_Field":
         table, rules = whole.table, whole.table.terms.prizes.awards
         ranking = whole.within(division) if division else whole
+        leaders, entrants = ranking.page(0, 1)
+        key = ("tallies", table.id, board.version, division)
         if not any(map(needs_tally, rules)):
             tallies = [Tally()] * len(rules)
         elif isinstance(ranking, ArchivedRanking):
             tallies = _archived_tallies(ranking, division)
         elif table.terms.is_league:  # Its groups are small, and more than the cache has room for.
             tallies = _live_tallies(ranking)
+        elif entrants <= ALWAYS_CURRENT:
+            tallies = shared_page(board, None, key, lambda: _live_tallies(ranking))
         else:
-            key = ("tallies", table.id, division)
-            tallies = shared_page(board, None, key, lambda: _live_tallies(ranking), may_be_slow=True)
-        return cls(ranking, top_score(ranking), tallies)
+            stamp = clock.now().timestamp() // KEPT_SECONDS
+            tallies = _large_tallies.get(key, stamp, lambda: _live_tallies(ranking), may_be_slow=True)
+        return cls(ranking, leaders[0].score.value if leaders else ZERO, tallies)
 
     def wins(self, rows: Sequence[Row]) -> list[list[Award]]:
         table = self.ranking.table

@@ -1,22 +1,26 @@
 """What is published of a period's draws, so that anyone can check them."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from functools import cache
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from app.boards.board import Board
 from app.boards.draws import seed_of
 from app.communities.members import load_members
 from app.errors import NotFoundError
-from app.queries.awards import top_score
+from app.queries.awards import STRIDE, every_row, top_score
 from app.queries.divisions import NamedDivision, named_division
 from app.queries.masking import Person, is_blurred, person_for
 from app.queries.permissions import Viewer
+from app.queries.spreadsheets import Cells, FileFormat, write_table
 from app.results.archive import ArchivedRanking, drawn_entrants
 from app.rules.draws import commitment
 from app.rules.prizes import AwardRule
 from app.standings.awards import stakes_of
 from app.standings.ranking import Ranking, Row
+from app.storage.batches import batches
+from app.storage.transactions import snapshot
 
 
 class Draw(NamedTuple):
@@ -68,3 +72,15 @@ def holdings(
         if draw.seed or not is_blurred(viewer, board, row):
             division = named_division(table, row.division) if row.division else None
             yield Holding(row.entrant, division, stakes_of(table, row, top(row.division))[index])
+
+
+def tickets_file(
+    file_format: FileFormat, viewer: Viewer, board: Board, ranking: Ranking, draw: Draw
+) -> IO[bytes]:
+    cells: Iterator[Cells] = (
+        (each.entrant, each.division and each.division.name, each.tickets)
+        for each in holdings(viewer, board, ranking, draw, every_row(ranking))
+        if each.tickets
+    )
+    with nullcontext() if draw.seed else snapshot():
+        return write_table(file_format, ("userId", "group", "tickets"), batches(cells, STRIDE))

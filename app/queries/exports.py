@@ -10,13 +10,14 @@ from app.boards.teams import load_teams
 from app.communities.groups import Groups
 from app.communities.members import Member, every_member, load_members
 from app.ledger.wallets import balances
+from app.queries.awards import awarded_rows
 from app.queries.divisions import named_division
 from app.queries.spreadsheets import Cells, FileFormat, write_table
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.instants import iso
 from app.rules.prizes import Reward
-from app.rules.teams import TeamRow
+from app.rules.teams import TeamRow, TeamRules
 from app.standings.entrants import load_entrants
 from app.standings.ranking import LiveRanking, Ranking, Row
 from app.standings.tables import Table
@@ -24,6 +25,7 @@ from app.storage.batches import batches
 from app.storage.transactions import snapshot
 
 STRIDE = 5_000
+_BEYOND_WALLET = ("cash", "items", "vouchers")
 _MEMBER_HEADER = ("userId", "id", "username", "displayName", "externalId")
 
 
@@ -31,6 +33,9 @@ def standings_file(file_format: FileFormat, ranking: Ranking) -> IO[bytes]:
     """For a board whose entrants are members, or one of opaque ids."""
     table = ranking.table
     has_members, scoring = ranking.table.terms.audience is not None, ranking.table.terms.scoring
+    prizes = (*table.terms.prizes.prizes, *(table.terms.teams or TeamRules()).prizes)
+    offered = [each.reward for each in prizes] + [each.reward for each in table.terms.prizes.awards]
+    gives_more = any(each != each.for_wallet for each in offered)
     header = (
         "rank",
         *(_MEMBER_HEADER if has_members else ["entrant"]),
@@ -39,14 +44,14 @@ def standings_file(file_format: FileFormat, ranking: Ranking) -> IO[bytes]:
         "prizeName",
         "coins",
         "xp",
+        *(_BEYOND_WALLET if gives_more else ()),
         *(["qualified"] if scoring.condition else []),
         *(f"measure: {name}" for name in scoring.named),
         *(["group", "tier", "movement"] if table.terms.divisions else ["team"] if table.terms.teams else []),
     )
 
     def pages() -> Iterator[list[Cells]]:
-        offset = 0
-        while rows := ranking.page(offset, STRIDE).rows:
+        for rows in batches(awarded_rows(ranking), STRIDE):
             members = load_members(ranking.table.community, (row.entrant for row in rows if has_members))
             places = _places(table, rows)
             yield [
@@ -56,13 +61,13 @@ def standings_file(file_format: FileFormat, ranking: Ranking) -> IO[bytes]:
                     row.score.value,
                     row.score.second if ranking.table.terms.tie_metric or not has_members else None,
                     *((row.award.name, *_reward_cells(row.award.reward)) if row.award else (None,) * 3),
+                    *(_beyond_wallet(row.award.reward if row.award else Reward()) if gives_more else ()),
                     *([str(row.score.is_qualified).lower()] if scoring.condition else []),
                     *scoring.measured(row.score).values(),
                     *places.get(row.entrant, ()),
                 )
                 for row in rows
             ]
-            offset += STRIDE
 
     # An archive never changes, so it may take longer than a snapshot lasts.
     with snapshot() if isinstance(ranking, LiveRanking) else nullcontext():
@@ -93,6 +98,12 @@ def _places(table: Table, rows: Sequence[Row]) -> dict[str, Cells]:
 def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
     where = {"community": period.community, "period": period.id}
     asked: list[str] = sorted(Payout.collection().distinct("account.award.claim_fields.name", where))
+    kinds = (
+        f"account.{part}.{kind}"
+        for part in ("award.reward", "credited")
+        for kind in ("cash", "goods", "vouchers")
+    )
+    gives_more = Payout.collection().find_one(where | {"$or": [{each: {"$exists": True}} for each in kinds]})
     header = (
         "payoutId",
         "rank",
@@ -103,6 +114,7 @@ def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
         "creditedCoins",
         "creditedXp",
         "state",
+        *((*_BEYOND_WALLET, *(f"credited{each.title()}" for each in _BEYOND_WALLET)) if gives_more else ()),
     )
 
     def cells(payout: Payout, member: Member) -> Cells:
@@ -115,6 +127,7 @@ def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
             *_reward_cells(account.owed),
             *_reward_cells(account.credited),
             payout.state,
+            *((*_beyond_wallet(account.owed), *_beyond_wallet(account.credited)) if gives_more else ()),
             *map(dict(account.answers).get, asked),
         )
 
@@ -164,6 +177,11 @@ def members_file(file_format: FileFormat, community: ObjectId) -> IO[bytes]:
 
 def _member_cells(member: Member) -> Cells:
     return member.id, member.number, member.username, member.name, member.external_id
+
+
+def _beyond_wallet(reward: Reward) -> Cells:
+    """Vouchers by their pool, and never by their code."""
+    return [", ".join(map(str, each)) for each in (reward.cash, reward.item_names, reward.voucher_pools)]
 
 
 def _reward_cells(reward: Reward) -> Cells:

@@ -43,6 +43,8 @@ FOR_KEYS = {
     f"GET {PERIOD}/groups": "leaderboard",
     f"GET {PERIOD}/draws": "leaderboard",
     f"GET {PERIOD}/draws/<draw>/tickets": "leaderboard",
+    f"GET {PERIOD}/draws/<draw>/tickets.csv": "leaderboard",
+    f"GET {PERIOD}/draws/<draw>/tickets.xlsx": "leaderboard",
     f"POST {BOARD}/entries": "leaderboard",
     f"GET {BOARD}/entries": "leaderboard",
     f"DELETE {BOARD}/entries/<user>": "leaderboard",

@@ -1,15 +1,19 @@
 """A period's draws, and the tickets held in them."""
 
+from flask import Response
 from marshmallow import fields
 
 from app.api.campaigns.access import readable, viewer, visible_period
 from app.api.campaigns.envelope import Paging, Reply, Routes
+from app.api.campaigns.periods import RevisionQuery
 from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.results import RankedGroupSchema
 from app.api.campaigns.teams import PastQuery
+from app.http.downloads import download
 from app.http.fields import Schema
-from app.queries.draws import draws_of, find_draw, holdings, winners_of
+from app.queries.draws import draws_of, find_draw, holdings, tickets_file, winners_of
 from app.queries.periods import period_ranking
+from app.queries.spreadsheets import FileFormat
 
 routes = Routes("Draws", __name__, url_prefix="/v1/leaderboards/<id>/periods/<period>/draws")
 
@@ -61,3 +65,16 @@ def get_tickets(id: str, period: str, draw: str, paging: Paging, revision: int |
     chosen = find_draw(ranking, draw)
     rows, total = ranking.page(paging.offset, paging.limit)
     return paging.reply(list(holdings(viewer(), board, ranking, chosen, rows)), total)
+
+
+@routes.exports("/<draw>/tickets")
+@readable
+@routes.query(RevisionQuery)
+def export_tickets(
+    file_format: FileFormat, id: str, period: str, draw: str, revision: int | None = None
+) -> Response:
+    """Export the tickets held in a draw, which are all that it takes to check it beside its seed"""
+    board, found = visible_period(id, period)
+    ranking = period_ranking(board, found, revision)
+    file = tickets_file(file_format, viewer(), board, ranking, find_draw(ranking, draw))
+    return download(file_format, file, board.slug, found.label, "tickets")

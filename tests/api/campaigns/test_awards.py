@@ -1,5 +1,6 @@
 """Thresholds and shares."""
 
+import csv
 from decimal import Decimal
 
 import pytest
@@ -154,3 +155,19 @@ def test_an_award_that_cannot_be_given_is_refused_by_name(api, kind, settings, n
     reply = api.post("/v1/leaderboards", definition(**awarding((kind, settings))))
 
     assert (reply.status, named in reply.text) == (400, True), reply.text
+
+
+def test_exports_hold_shares_and_cash(api):
+    board = api.board(
+        **awarding(("share", {"cash": usd(9)}), ("threshold", {"item": "Pin", "when": "rank = 1"}))
+    )
+    api.score(ann=2, bob=1)
+
+    def exported(name):
+        lines = board.get(f"/periods/all-time/{name}.csv").text.splitlines()
+        return [(row["cash"], row["items"]) for row in csv.DictReader(lines)]
+
+    live = exported("standings")
+    board.finish()
+
+    assert live == exported("standings") == exported("payouts") == [("6.00 USD", "Pin"), ("3.00 USD", "")]
