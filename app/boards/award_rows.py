@@ -6,6 +6,7 @@ from app.boards.prize_rows import RewardRow
 from app.errors import Field, InvalidError
 from app.rules.awards import TOP_SCORE
 from app.rules.divisions import RANK
+from app.rules.draws import MOST_DRAWN
 from app.rules.formulas import check_formula
 from app.rules.prizes import AwardKind, AwardRule
 from app.rules.scoring import SCORE
@@ -37,6 +38,8 @@ class AwardRow(RewardRow, frozen=True, kw_only=True):
         for name in ("when", STAKES[self.kind]):
             if text := getattr(self, name):
                 check_formula(text, [*measures, SCORE, RANK, TOP_SCORE], Field(*at, name))
+        if (self.winners or 0) > MOST_DRAWN:
+            raise InvalidError(f"{{field}} can be at most {MOST_DRAWN}.", field=Field(*at, "winners"))
         if self.kind is AwardKind.SHARE and (self.reward.things or not self.reward):
             raise InvalidError(
                 "{field} is a share, so it needs coins, XP or cash, and takes no item or voucher.", field=at

@@ -14,13 +14,19 @@ class PeriodCost(NamedTuple):
     """To be multiplied by the size of the teams that win."""
     each_group: tuple[tuple[str | None, Reward], ...] = ()
     """By tier. A league makes as many groups as its members fill."""
+    unbounded: tuple[str, ...] = ()
+    """The names of the thresholds that have no bound, and so are left out."""
 
     @property
     def grows_with_members(self) -> bool:
-        return bool(self.each_teammate or self.each_group)
+        return bool(self.each_teammate or self.each_group or self.unbounded)
 
 
 def period_cost(terms: Terms) -> PeriodCost:
+    return _bounded_cost(terms)._replace(unbounded=tuple(rule.name for rule in terms.prizes.unbounded))
+
+
+def _bounded_cost(terms: Terms) -> PeriodCost:
     if teams := terms.teams:
         for_teams = PrizeList(teams.prizes).cost
         if teams.payout is TeamPayout.SPLIT:

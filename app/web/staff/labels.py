@@ -10,7 +10,7 @@ from app.rules.calendar import Calendar, Frequency, Zone
 from app.rules.costs import PeriodCost
 from app.rules.divisions import Division, DivisionRules
 from app.rules.instants import FOREVER, MILLISECOND
-from app.rules.prizes import Reward, TiePolicy
+from app.rules.prizes import AwardKind, Reward, TiePolicy
 from app.rules.timeline import Terms
 from app.standings.ranking import Row
 from app.web.base.wording import counted, day, worth
@@ -22,6 +22,11 @@ TIME_FILTERS = {
     TimeFilter.MONTHLY: "Month",
     TimeFilter.YEARLY: "Year",
     TimeFilter.ALL_TIME: "All time",
+}
+AWARD_KINDS = {
+    AwardKind.THRESHOLD: "Threshold: all who meet it",
+    AwardKind.SHARE: "Share: a pool, in proportion",
+    AwardKind.DRAW: "Draw: by lottery tickets",
 }
 TIE_POLICIES = {
     TiePolicy.EARLIEST: "Whoever got there first wins",
@@ -58,6 +63,7 @@ def sentence_case(name: str) -> str:
 
 
 def cost_lines(cost: PeriodCost, period: str = "Each period") -> list[tuple[str, Reward]]:
+    period = f"{period}, without {' and '.join(cost.unbounded)}" if cost.unbounded else period
     lines = [(period, cost.fixed)] if cost.fixed or not cost.grows_with_members else []
     lines += [("Team prizes, per member", cost.each_teammate)] if cost.each_teammate else []
     return lines + [(f"Each {tier} group" if tier else "Each group", each) for tier, each in cost.each_group]

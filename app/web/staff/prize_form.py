@@ -116,7 +116,7 @@ def _edited(form: Form, key: str, cells: Cells, row: PrizeRow, shown: Cells) -> 
         name = read("name", _NAME, "The name")
         row = structs.replace(row, name=name or row.name, named_by_reward=not name)
     if cells.asks != shown.asks:
-        asked = _custom_fields(form, f"{key}-asks", cells.asks, row.custom_fields)
+        asked = custom_fields(form, f"{key}-asks", cells.asks, row.custom_fields)
         row = structs.replace(row, custom_fields=asked)
     coins, xp, cash = (read(cell, _AMOUNT, "An amount") or ZERO for cell in ("coins", "xp", "cash"))
     if (cells.cash, cells.currency) != (shown.cash, shown.currency):
@@ -141,8 +141,8 @@ def _placed(row: PrizeRow, first: int | None, last: int | None) -> PrizeRow:
     return structs.replace(row, is_range=True, position=None, position_from=first, position_to=last)
 
 
-def _custom_fields(form: Form, key: str, asks: str, stored: JsonText) -> JsonText:
-    known = {field["name"].strip(): field for field in from_json(stored)}
+def custom_fields(form: Form, key: str, asks: str, *stored: JsonText) -> JsonText:
+    known = {field["name"].strip(): field for each in stored for field in from_json(each)}
     names = [form.checked(key, _QUESTION, line, "A question") or "" for line in lines_of(asks)]
     if len(names) > MOST_ASKED:
         form.errors[key] = f"A prize can ask for at most {MOST_ASKED} things."

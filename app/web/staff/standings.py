@@ -9,6 +9,7 @@ from app.boards.teams import Team, load_teams
 from app.communities.listing import search_members
 from app.communities.members import Member
 from app.http.fields import Text
+from app.queries.awards import with_present_awards
 from app.queries.divisions import NamedDivision, find_division
 from app.rules.names import accentless_key
 from app.standings.entrants import load_entrants
@@ -45,7 +46,10 @@ def standings_of(board: Board, ranking: Ranking) -> Standings:
     entrants = load_entrants([(table, row.entrant) for row in found.rows if table.terms.teams]).values()
     teams = load_teams(board.community, (each.team for each in entrants))
     return replace(
-        found, division=division, teams={each.id: teams[each.team] for each in entrants if each.team}
+        found,
+        rows=with_present_awards(board, ranking, found.rows),
+        division=division,
+        teams={each.id: teams[each.team] for each in entrants if each.team},
     )
 
 

@@ -25,14 +25,29 @@ _NAMES = {
     "promote_when": "the condition for going up",
     "division": "the division",
     "team": "the team",
+    "claim_minutes": "the time to claim",
+    "unclaimed": "passing prizes down",
+    "unique_fields": "“Hold winners who share”",
 }
-_ITEMS = {"prize_rows": "Prize", "prizes": "Team prize", "custom_fields": "Question", "measures": "Measure"}
+_ITEMS = {
+    "prize_rows": "Prize",
+    "prizes": "Team prize",
+    "custom_fields": "Question",
+    "measures": "Measure",
+    "award_rows": "Award",
+}
 _PARTS = {
     "name": "the name",
     "metric": "the metric",
     "max_value": "the upper limit",
     "daily_cap": "the daily cap",
     "tier": "the tier",
+    "when": "the condition",
+    "times": "the multiple",
+    "weight": "the weight",
+    "tickets": "the formula for tickets",
+    "winners": "the number of winners",
+    "voucher_pool": "the voucher pool",
     "currency": "the currency",
     "amount": "the cash",
 }

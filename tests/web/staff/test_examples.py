@@ -31,12 +31,20 @@ def results(board, has_teams):
     teams = board.get(f"/periods/{period}/teams").data if has_teams else ()
     scores = {row["team"]["name"]: row["score"] for row in teams}
     chosen = {each["user"]["username"]: each.get("team") for each in board.get("/entries").data}
+    held = (
+        board.get(f"/periods/{period}/draws/1/tickets").data
+        if board.get(f"/periods/{period}/draws").data
+        else ()
+    )
+    tickets = {each["userId"]: each["tickets"] for each in held}
     return {
         row["user"]["username"]: {
             "Score": row["score"],
             "Team's score": has_teams and scores[chosen[row["user"]["username"]]["name"]],
             "Group": row.get("group") and row["group"]["name"],
             "Moves": row.get("movement"),
+            "Coins": row["prize"] and row["prize"]["coins"],
+            "Tickets": tickets.get(row["user"]["_id"]),
             "Wins": row["prize"] and row["prize"]["prizeName"],
         }
         for row in board.rows(period)

@@ -13,6 +13,7 @@ from app.errors import Field, LaurelError
 from app.web.staff.campaign_form import (
     appearance,
     audience,
+    awards,
     basics,
     display,
     entry,
@@ -28,7 +29,19 @@ from app.web.staff.wording import worded
 # Each has `values`, which fills in its inputs, and `edited`, which applies them.
 SECTIONS = {
     each.__name__.rpartition(".")[2]: each
-    for each in (basics, scoring, schedule, prizes, teams, entry, audience, display, appearance, translations)
+    for each in (
+        basics,
+        scoring,
+        schedule,
+        prizes,
+        awards,
+        teams,
+        entry,
+        audience,
+        display,
+        appearance,
+        translations,
+    )
 }
 # An input is named after its setting, apart from these.
 _INPUTS = {"end": "last_day", "start": "first_day"}
@@ -39,6 +52,7 @@ _CELLS = {
     "position_to": "last",
     "custom_fields": "asks",
     "voucher_pool": "pool",
+    **dict.fromkeys(("times", "weight", "tickets"), "stake"),
 }
 
 
@@ -83,6 +97,8 @@ def _input_of(field: Field) -> str:
     match field:
         case ("teams", "prizes", *row):
             return "team_" + _input_of(Field("prize_rows", *row))
+        case ("award_rows", int(index)):
+            return f"award-{index + 1}-kind"
         case (str(rows), int(index), "cash", part):
             return _input_of(Field(rows, index, "cash" if part == "amount" else part))
         case (str(rows), int(index), *cell) if rows in _LISTS:

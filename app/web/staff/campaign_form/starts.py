@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from bson import ObjectId
 from msgspec import structs
 
+from app.boards.award_rows import AwardRow
 from app.boards.campaign import Campaign, RankOrder
 from app.boards.display import Display
 from app.boards.entries import EntryMode, EntryRules
@@ -20,6 +21,7 @@ from app.rules.divisions import DivisionRules
 from app.rules.measures import Aggregate, Measure
 from app.rules.metrics import XP
 from app.rules.numbers import ZERO, Amount
+from app.rules.prizes import AwardKind
 from app.rules.score_format import ScoreFormat, Style
 from app.rules.teams import TeamAggregate, TeamPayout
 
@@ -117,6 +119,23 @@ EXAMPLES = {
         {
             "entry": EntryRules(EntryMode.JOIN, max_entrants=400, terms="One account for each person."),
             "prize_rows": (structs.replace(_prizes(0)[0], item="Trophy"),),
+        },
+    ),
+    "quest-sprint": Example(
+        "Quest sprint",
+        "A pool of 1,000 coins, shared in proportion to the scores.",
+        {},
+        {"award_rows": (AwardRow(kind=AwardKind.SHARE, name="Quest pool", coins=Amount.of(1_000)),)},
+    ),
+    "deposit-draw": Example(
+        "Deposit draw",
+        "A ticket for each 100 deposited, in a draw that anyone can check.",
+        {"deposit": "Deposit"},
+        {
+            "metric": "deposit",
+            "award_rows": (
+                AwardRow(kind=AwardKind.DRAW, name="Lucky draw", item="Phone", tickets="score / 100"),
+            ),
         },
     ),
 }
