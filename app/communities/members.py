@@ -111,7 +111,9 @@ class Member(Membership, frozen=True, omit_defaults=True, kw_only=True):
     @property
     def words(self) -> list[str]:
         """What a search finds them by, besides the starts of their handles."""
-        accented = (name for name in (self.username, self.email) if name and not name.isascii())
+        accented = [name for name in (self.username, self.email) if name and not name.isascii()]
+        if not (accented or self.display_name):
+            return []
         return list(dict.fromkeys(accentless_key(" ".join([self.display_name or "", *accented])).split()))
 
     def changed(self, now: datetime, **changes: Any) -> "Member":

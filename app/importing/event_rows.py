@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from functools import partial
-from typing import NamedTuple
+from functools import lru_cache, partial
+
+from msgspec import Struct
 
 from app.errors import InvalidError
 from app.importing.cells import Conventions, cell_at, identifier, joined, read_cell
@@ -23,7 +24,7 @@ from app.rules.numbers import LIMIT, SCALE, Amount
 _ACTIONS = {each.value: each for each in ACTIONS}
 
 
-class EventRow(NamedTuple):
+class EventRow(Struct, frozen=True, gc=False):
     user: str
     values: list[tuple[str, Amount]]
     action: Action
@@ -37,7 +38,8 @@ class EventReader:
     def __init__(
         self, sheet: Sheet, mapping: FileMapping, metrics: Metrics, on_blank: Callable[[int], None]
     ) -> None:
-        self._mapping, self._metrics, self._on_blank = mapping, metrics, on_blank
+        self._mapping, self._on_blank = mapping, on_blank
+        self._metric_of = lru_cache(1_024)(partial(read_cell, "metric", read=metrics.key))
         self._default_time, self._names = mapping.default_time, sheet.header.names
         self._sums = [(metrics.key(metric), sheet.terms(titles)) for metric, titles in mapping.values]
         self._metric, self._value = (
@@ -106,9 +108,7 @@ class EventReader:
             raise
 
     def _one(self, cells: list[str]) -> tuple[str, Amount]:
-        metric = read_cell(
-            "metric", cell_at(cells, self._metric) or self._mapping.metric or "", self._metrics.key
-        )
+        metric = self._metric_of(cell_at(cells, self._metric) or self._mapping.metric or "")
         return metric, read_cell(
             "value", cell_at(cells, self._value), partial(self._conventions.number, metric=metric)
         )

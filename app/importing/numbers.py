@@ -23,6 +23,7 @@ def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {DecimalMark.POINT: _pattern(".", ","), DecimalMark.COMMA: _pattern(",", ".")}
+_PLAIN = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
 _NEGATIVE = re.compile(r"[-\u2212]\s?(.*)|(.*)-|\((.*)\)")
 _UNIT = re.compile(
     r"(?:[A-Z]{1,2}(?=\$))?[$¢-¥\u20a0-\u20c0%](?:(?<=[$£])[A-Z]{2}\b)?|(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])"
@@ -45,7 +46,7 @@ def is_no_result(text: str) -> bool:
 
 def unit_of(text: str) -> str | None:
     """The currency or the percent sign beside a number."""
-    return unit[0] if (unit := _UNIT.search(text)) else None
+    return unit[0] if text.strip("0123456789.,-") and (unit := _UNIT.search(text)) else None
 
 
 def mark_shown_by(text: str) -> DecimalMark | None:
@@ -59,6 +60,8 @@ def mark_shown_by(text: str) -> DecimalMark | None:
 def read_number(text: str, mark: DecimalMark | None) -> Amount:
     if text.isascii() and text.isdigit():
         return Amount.of(int(text))
+    if mark is DecimalMark.POINT and _PLAIN.fullmatch(text):
+        return Amount.of(Decimal(text))
     readings = {_read(text, each) for each in ([mark] if mark else DecimalMark)}
     numbers = sorted(each for each in readings if each is not None)
     if len(numbers) > 1:

@@ -1,18 +1,17 @@
 """The members whom a file names: those who exist, those who were erased, and those whom it makes."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from functools import partial
-from operator import is_
 
 from bson import ObjectId
 
-from app.actions.members.newcomers import Name, Newcomers, add_members, numbered
+from app.actions.members.newcomers import Name, Newcomers, add_members
 from app.actions.scores.events import MOST_SUBMISSIONS
 from app.communities.directory import unknown_member
 from app.communities.erased import erased_among
-from app.communities.members import Member, handle
+from app.communities.members import handle
 from app.errors import InvalidError
 from app.importing.cells import identifier, read_cell
 from app.importing.importer import Importer, LeftOutError
@@ -21,7 +20,7 @@ from app.importing.problems import Option, extended
 from app.importing.report import Omission
 from app.importing.spool import Spool
 from app.importing.total_rows import is_label
-from app.storage.overlap import overlapped
+from app.storage.overlap import Turn, overlapped
 
 _FORMATTED_NUMBER = re.compile(r"\d{4,}[.,]00?|[1-9]\d{0,2}([,.\u00a0\u202f])\d{3}(\1\d{3})*([.,]00?)?")
 
@@ -83,21 +82,20 @@ def required(column: str, text: str, mapping: FileMapping) -> str:
 
 
 def create_newcomers(importer: Importer) -> None:
-    """Before their events, whose ids derive from their numbers."""
+    """Before their events, whose ids derive from their numbers. Those follow the file, and break ties."""
     spool, report = importer.spool, importer.report
     total = spool.count_newcomers()
 
-    def add(places: list[int], members: list[Member]) -> tuple[list[tuple[int, int]], int]:
-        stored = add_members(importer.actor, members)
-        numbers = [(member.number, place) for member, place in zip(stored, places, strict=True)]
-        return numbers, sum(map(is_, stored, members))
+    def add(names: dict[int, Name], turn: Turn) -> dict[int, tuple[int, bool]]:
+        return dict(zip(names, add_members(importer.actor, list(names.values()), turn), strict=True))
 
-    steps = (
-        partial(add, list(names), numbered(importer.actor.community, list(names.values())))
-        for names in spool.newcomers(MOST_SUBMISSIONS)
-    )
-    with closing(overlapped(enumerate(steps))) as results:
-        for numbers, created in results:
-            spool.number_newcomers(numbers)
-            report.new_members += created
+    def steps() -> Iterator[Callable[[], dict[int, tuple[int, bool]]]]:
+        turn = None
+        for names in spool.newcomers(MOST_SUBMISSIONS):
+            yield partial(add, names, turn := Turn(turn))
+
+    with closing(overlapped(enumerate(steps()))) as results:
+        for added in results:
+            spool.number_newcomers((number, place) for place, (number, _) in added.items())
+            report.new_members += sum(is_new for _, is_new in added.values())
             importer.progress("Creating members", report.new_members, total)

@@ -47,6 +47,7 @@ _STAMP = re.compile(
 _ZEROS = re.compile(r"0[-0:./ T]*Z?")
 # Of Unix, Excel, SQL Server and .NET.
 _DAYS_ZERO = {date(1970, 1, 1), date(1899, 12, 30), date(1900, 1, 1), date.min}
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+][01]\d:[0-5]\d)", re.ASCII)
 _UNIX = re.compile(r"(\d{10}) (?:(\d{3})|\.(\d{1,9}))?", _FLAGS)
 _SERIAL = re.compile(r"\d{5}([.,]\d+)?")
 _NAMES = parserinfo()
@@ -70,7 +71,7 @@ def means_never(text: str) -> bool:
 
 
 def needs_order(text: str) -> bool:
-    stamp = _stamp(text)
+    stamp = None if _ISO.fullmatch(text) else _stamp(text)
     return stamp is not None and None not in _days(stamp["day"])
 
 
@@ -82,6 +83,9 @@ def order_shown_by(text: str) -> DateOrder | None:
 
 
 def read_time(text: str, style: TimeStyle) -> datetime:
+    if _ISO.fullmatch(text):  # The usual form, which Python reads much faster.
+        with suppress(ValueError):
+            return _within_years(as_stored(_within_years(datetime.fromisoformat(text))))
     if unix := _UNIX.fullmatch(text):
         return _within_years(from_millis(int(unix[1] + (unix[2] or unix[3] or "").ljust(3, "0")[:3])))
     if _SERIAL.fullmatch(text):

@@ -21,6 +21,8 @@ class Amount(int):
     @classmethod
     def of(cls, number: Decimal | int) -> Self:
         """Take a number from outside: round it to nine places, and refuse what is too large."""
+        if isinstance(number, int) and abs(number) < LIMIT:
+            return cls(number * SCALE)
         exact = Decimal(number)
         if exact.is_finite() and exact.copy_abs() < LIMIT:
             amount = cls(exact.quantize(_LAST_PLACE, context=_WIDE).scaleb(PLACES, context=_WIDE))

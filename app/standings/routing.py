@@ -21,6 +21,7 @@ class Router:
         self._tables: dict[tuple[str, datetime], list[Table]] = {}
         self._live: dict[object, list[Table]] = {}
         self._shared: dict[str, Table] = {}
+        self._periods: dict[object, Table] = {}
 
     def lateness(self, metric: str, occurred_at: datetime, arrived_at: datetime) -> tuple[Late, ...]:
         if self._last_late[0] != (asked := (metric, occurred_at, arrived_at)):
@@ -50,7 +51,9 @@ class Router:
     def _tables_fed(self, board: Board, occurred_at: datetime) -> Iterator[Table]:
         slot = self._slot(board, occurred_at)
         if slot and slot.span.end > board.frozen_until:
-            yield period_table(board, slot)
+            if (period := (board.id, slot.span.start)) not in self._periods:
+                self._periods[period] = period_table(board, slot)
+            yield self._periods[period]
         seen_at = max(self._now, occurred_at)
         if board.id not in self._views or self._views[board.id][0] != seen_at:
             self._views[board.id] = seen_at, view_tables(board, seen_at)

@@ -42,15 +42,15 @@ def apply_events(
 
     `members` are those that the transaction has read already.
     """
-    entrants = load_entrants(
-        {(table, each.entrant) for each in events for table in router.tables(each)}, members
-    )
+    fed = [
+        (number, (table, each.entrant)) for number, each in enumerate(events) for table in router.tables(each)
+    ]
+    entrants = load_entrants({cell for _, cell in fed}, members)
     moves = [
-        (move, number, (table, event.entrant))
-        for number, event in enumerate(events)
-        for table in router.tables(event)
-        if (entrant := entrants[table, event.entrant]).eligibility.is_ranked
-        and (move := table.move(event, entrant))
+        (move, number, cell)
+        for number, cell in fed
+        if (entrant := entrants[cell]).eligibility.is_ranked
+        and (move := cell[0].move(events[number], entrant))
     ]
     to_replay = {(table, event.entrant) for event in replaced for table in router.tables(event)}
     cells = {cell for _, _, cell in moves} | to_replay

@@ -12,6 +12,22 @@ T = TypeVar("T")
 # Half of a community's lanes stay free for its requests.
 THREADS = 2
 MOST_WAITING = 6
+LONGEST_WAIT_SECONDS = 5
+
+
+class Turn:
+    """For the part of a step that should follow that of the step before, although the two overlap."""
+
+    def __init__(self, before: "Turn | None") -> None:
+        self._has_ended: Event = Event()
+        self._may_begin = before._has_ended if before else None
+
+    def __enter__(self) -> None:
+        if self._may_begin:  # A step that has failed may never take its turn.
+            self._may_begin.wait(LONGEST_WAIT_SECONDS)
+
+    def __exit__(self, *_: object) -> None:
+        self._has_ended.set()
 
 
 def overlapped(steps: Iterable[tuple[int, Callable[[], T]]]) -> Generator[T, None, None]:

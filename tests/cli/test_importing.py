@@ -1,10 +1,14 @@
 import json
 from decimal import Decimal
 from importlib.resources import files
+from time import sleep
 
+from app.actions.members import newcomers
 from app.actions.scores import bulk
+from app.importing import people
 from app.importing.spool import SpooledEvent
 from app.ledger.events import EventDocument
+from app.storage.transactions import is_transacting
 from tests.support.api import DAILY, run_jobs
 
 HEADER = "user,metric,value,occurredAt"
@@ -174,3 +178,19 @@ def test_an_import_that_was_cut_off_is_finished_by_the_next_in_the_order_of_the_
     assert counts(finished) == (1_202 - written, written)
     assert "Writing rows: 1,202 of 1,202 (100%)" in finished.stderr
     assert board.table()[:2] == [(1, "m0", 101), (2, "m1", 24)]
+
+
+def test_members_are_numbered_in_the_order_of_the_file_and_within_a_lane(importing, api, monkeypatch):
+    """Ties go by their numbers, and the count of members trusts that none is drawn outside a lane."""
+    draw, were_in_lane = newcomers.new_members, []
+
+    def slow_at_first(*arguments):
+        were_in_lane.append(is_transacting.get())
+        sleep(0.2 if len(were_in_lane) == 1 else 0)
+        return draw(*arguments)
+
+    monkeypatch.setattr(people, "MOST_SUBMISSIONS", 2)
+    monkeypatch.setattr(newcomers, "new_members", slow_at_first)
+    importing("\n".join([HEADER, *(f"{name},points,1,{AT}" for name in "fedcba")]))
+    assert [each["username"] for each in api.get("/v1/users").data] == list("fedcba")
+    assert were_in_lane == [True] * 3

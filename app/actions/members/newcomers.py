@@ -19,6 +19,7 @@ from app.errors import ConflictError, InvalidError
 from app.journal.audit import Actor, audit
 from app.storage.clock import clock
 from app.storage.lanes import Transaction, in_lane
+from app.storage.overlap import Turn
 
 
 class Name(NamedTuple):
@@ -63,27 +64,25 @@ class Newcomers(Directory):
         insert_members(self._made)
 
 
-def numbered(community: ObjectId, names: Sequence[Name]) -> list[Member]:
-    """Members with these names, who are not yet stored."""
-    blanks = new_members(community, len(names), clock.now())
-    return [
-        structs.replace(blank, username=name.username, external_id=name.external_id)
-        for blank, name in zip(blanks, names, strict=True)
-    ]
-
-
-def add_members(actor: Actor, members: Sequence[Member]) -> list[Member]:
-    """Store new members. Where someone has taken a name in the meantime, that member is returned instead."""
+def add_members(actor: Actor, names: Sequence[Name], turn: Turn) -> list[tuple[int, bool]]:
+    """Returns each one's number, and whether they are new: someone may have taken a name in the meantime."""
     handles = [
         handle("externalId", each.external_id) if each.external_id else handle("username", each.username)
-        for each in members
+        for each in names
     ]
 
-    def work(txn: Transaction) -> list[Member]:
+    def work(txn: Transaction) -> list[tuple[int, bool]]:
+        with turn:
+            blanks = dict(zip(handles, new_members(txn.community, len(names), txn.now), strict=True))
         taken = members_by_handle(txn.community, set(handles))
-        if new := [member for each, member in zip(handles, members, strict=True) if each not in taken]:
+        new = [
+            structs.replace(blanks[each], username=name.username, external_id=name.external_id)
+            for each, name in zip(handles, names, strict=True)
+            if each not in taken
+        ]
+        if new:
             insert_members(new)
             audit(actor, "users.upsert", actor.community, created=len(new), updated=0)
-        return list(map(taken.get, handles, members))
+        return [(taken.get(each, blank).number, each not in taken) for each, blank in blanks.items()]
 
     return in_lane(actor.community, work)
