@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tests.bench import closing, contests, members, neighbours, runs, serving, shapes
+from tests.bench import closing, contests, importing, members, neighbours, runs, serving, shapes
 from tests.bench.boards import Filled, fill
 from tests.bench.rig import WORKERS, Rig
 from tests.support.api import paying, prize
@@ -32,6 +32,7 @@ PARTS = ON_THE_LARGE_BOARD | {
     "midnight": closing.a_crowd_at_midnight,
     "runs": runs.runs,
     "members": members.finding_members,
+    "import": importing.against_the_release,
     # Last, since it leaves work undone.
     "neighbours": neighbours.behind_three_loads,
 }

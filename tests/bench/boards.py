@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from tests.bench.rig import Cost
 from tests.bench.wrk import Load
 from tests.support.api import BoardApi
 from tests.support.public_board import visit
@@ -20,7 +19,6 @@ LANGUAGES = "en-GB,en;q=0.9"  # As in load.lua.
 class Filled:
     board: BoardApi
     members: int
-    import_cost: Cost | None = None
 
     @property
     def api(self):
@@ -86,7 +84,7 @@ def fill(rig, members, highest=1_000_000, **settings):
         )
     options = ("--community", api.community, "--create-users", "--occurred-at", datetime.now(UTC).isoformat())
     with rig.scheduler():
-        cost = rig.run("import", str(file), *options)
+        rig.run("import", str(file), *options)
     rig.run("jobs", "run")
     assert board.get("/standings").meta["total"] == members
-    return Filled(board, members, cost)
+    return Filled(board, members)

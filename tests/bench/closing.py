@@ -34,11 +34,6 @@ def one_large_period(rig, large):
         at_most(cost.seconds / medium_cost.seconds, 12, "the time"),
     )
     yield Line("Storage with indexes, in bytes for each", _bytes_each(rig))
-    imported = large.import_cost
-    yield Line(
-        f"CSV import of {large.members:,} rows, each a new member",
-        f"{imported.seconds:.0f} s, {imported.megabytes:.0f} MB",
-    )
     yield Line(f"CSV export of {large.members:,} rows", f"{_export(rig, board, large.members):.0f} s")
 
 
