@@ -81,6 +81,11 @@ def count_events(community: ObjectId, metrics: Sequence[str], since: datetime, a
     return EventDocument.collection().count_documents(query, limit=at_most, hint=BY_TIME)
 
 
+def count_entrants_events(community: ObjectId, metrics: Sequence[str], span: Span, entrant: str) -> int:
+    query = _within(community, metrics, span.start, span.end) | {"entrant": entrant}
+    return EventDocument.collection().count_documents(query, hint=BY_ENTRANT)
+
+
 def time_of_event(community: ObjectId, metrics: Sequence[str], span: Span, index: int) -> datetime | None:
     """When the event occurred that has `index` others of the span before it, if there is one."""
     query = _within(community, metrics, span.start, span.end)

@@ -14,7 +14,7 @@ from app.queries.masking import is_blurred
 from app.queries.periods import period_ranking
 from app.queries.permissions import Viewer
 from app.queries.teams import own_team_row
-from app.results.outcome import place_winners
+from app.results.outcome import last_place_winner
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.audience import Eligibility
@@ -26,8 +26,8 @@ from app.rules.qualifying import Shortfall, shortfalls
 from app.rules.scoring import Score, Scorecard, Scoring
 from app.rules.teams import TeamRow
 from app.standings.entrants import entrant_in
-from app.standings.ranking import Ranking, Row
-from app.standings.replay import events_of, score_of
+from app.standings.ranking import STRIDE, Ranking, Row
+from app.standings.replay import count_events_of, events_of, score_of
 from app.standings.tables import Entrant, Omission, Table
 
 _WHY_UNRANKED = {
@@ -163,6 +163,9 @@ class Explanation:
                 bool(move and omission),
             )
 
+    def count_lines(self) -> int:
+        return count_events_of(self.ranking.table, self.entrant)
+
     @property
     def verdict(self) -> Verdict:
         if self.row is None:
@@ -249,20 +252,20 @@ def explain(board: Board, period: Period, member: Member, revision: int | None =
     row = next((each for each in window if each.entrant == member.entrant), None)
     rivals = [each for each in window if row and abs(each.position - row.position) == 1]
     field = ranking.within(entrant.division) if entrant.division else ranking
-    last_winner, ties_with_a_winner = None, False
-    for last_winner in place_winners(field):
-        ties_with_a_winner |= row is not None and last_winner.rank == row.rank
+    last_winner = last_place_winner(field)
     return Explanation(
         member=member,
         period=period,
         ranking=ranking,
         entrant=entrant,
-        score=score_of(table, entrant, events_of(table, entrant)),
+        score=row.score if row else score_of(table, entrant, events_of(table, entrant)),
         row=with_present_awards(board, ranking, [row])[0] if row else None,
         entrants=entrants,
         ties=[_tie(table, row, rival) for rival in rivals if row and rival.score.value == row.score.value],
         last_winner=last_winner,
-        ties_with_a_winner=ties_with_a_winner,
+        ties_with_a_winner=bool(
+            row and last_winner and row.rank <= last_winner.rank and _tie_wins(field, row)
+        ),
         awards=participations(board, ranking, row) if row else (),
         team=own_team_row(board, ranking, member) if entrant.team else None,
         prospects=prospects_of(ranking, row) if row else None,
@@ -310,6 +313,12 @@ def _why_no_value(scoring: Scoring, score: Score) -> str:
         return f"no event counts towards {' or '.join(empty)}"
     problem = "is too large" if scoring.formula.evaluate(values) is not None else "divides by zero"
     return f"{scoring.formula.text} is {scoring.formula.filled_in(values)}, which {problem}"
+
+
+def _tie_wins(ranking: Ranking, row: Row) -> bool:
+    """What cannot be shared goes to the first of a tie, so its leading rows tell."""
+    leading = ranking.page(row.rank - 1, min(row.position - row.rank + 2, STRIDE)).rows
+    return any(each.award and each.award.is_for_place for each in (row, *leading))
 
 
 def _tie(table: Table, row: Row, rival: Row) -> Tie:

@@ -112,11 +112,12 @@ class ArchivedRanking:
             return division._window(division.among([entrant]), radius)
         return self._window(Page(own, total), radius)
 
-    def winners(self) -> Iterator[Row]:
+    def winners(self, start: int = 0) -> Iterator[Row]:
         if len(self._positions) == self.revision.entrants:
-            return winning_rows(self.revision)
+            return winning_rows(self.revision, start)
         rows = takewhile(
-            lambda row: row.position in self._positions, winning_rows(self.revision, self._positions.start)
+            lambda row: row.position in self._positions,
+            winning_rows(self.revision, self._positions.start + start),
         )
         return iter(self._page(rows).rows)
 

@@ -20,6 +20,8 @@ from app.standings.tables import Table
 from app.standings.teams import TeamStandings
 from app.storage.documents import from_bytes, to_bytes
 
+NEAR_THE_LAST_PLACE = 10
+
 
 def ranked_rows(
     table: Table,
@@ -59,14 +61,20 @@ def all_winners(ranking: Ranking) -> Iterator[Row]:
     return (row for row in ranked_rows(table, rows_by_entrant(table.community, table.id)) if row.award)
 
 
-def place_winners(ranking: Ranking) -> Iterator[Row]:
-    """Those with a prize for their own place. A share's winners may be everyone, so it stops after these."""
-    prizes = ranking.table.terms.prizes
-    for ahead, row in enumerate(ranking.winners()):
-        if row.award and row.award.is_for_place:
-            yield row
-        elif ahead >= prizes.last_place:
-            return
+def last_place_winner(ranking: Ranking) -> Row | None:
+    """The last with a prize for their own place. It looks near the last such place before it looks at all."""
+    places = ranking.table.terms.prizes.last_place
+    near = max(0, min(places, ranking.page(0, 0).total) - NEAR_THE_LAST_PLACE)
+    for start in dict.fromkeys((near, 0)) if places else ():
+        last = None
+        for ahead, row in enumerate(ranking.winners(start), start):
+            if row.award and row.award.is_for_place:
+                last = row
+            elif ahead >= places:  # A share's winners may be everyone.
+                break
+        if last:
+            return last
+    return None
 
 
 def _awarded(

@@ -65,8 +65,8 @@ class _AllDivisions(LiveRanking):
         own = next(iter(self.ranked([entrant]).values()), None)
         return self.within(own.division).around(entrant, radius) if own and own.division else self.page(0, 0)
 
-    def winners(self) -> Iterator[Row]:
-        return (row for division in divisions_of(self.table) for row in self.within(division.code).winners())
+    def winners(self, start: int = 0) -> Iterator[Row]:
+        return (row for each in divisions_of(self.table) for row in self.within(each.code).winners(start))
 
 
 class _LeagueGroup(LiveRanking):
@@ -90,8 +90,8 @@ class _LeagueGroup(LiveRanking):
             else Page([], total)
         )
 
-    def winners(self) -> Iterator[Row]:
-        return (row for row in self._rows if row.award)
+    def winners(self, start: int = 0) -> Iterator[Row]:
+        return (row for row in self._rows[start:] if row.award)
 
     @cached_property
     def _rows(self) -> list[Row]:

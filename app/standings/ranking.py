@@ -57,7 +57,8 @@ class Ranking(Protocol):
     def around(self, entrant: str, radius: int) -> Page:
         """A window that keeps its size at either end; empty for an entrant who is not ranked."""
 
-    def winners(self) -> Iterator[Row]: ...
+    def winners(self, start: int = 0) -> Iterator[Row]:
+        """From that position on."""
 
     def within(self, division: str) -> "Ranking":
         """The rows of one division, by its code, with positions from 0."""
@@ -150,20 +151,18 @@ class LiveRanking:
                 for run, standings in zip(runs, ranks.runs(runs), strict=True)
             ]
 
-    def winners(self) -> Iterator[Row]:
+    def winners(self, start: int = 0) -> Iterator[Row]:
         found: list[Row] = []
         with snapshot():
-            ranks = self.positions()
-            stride = min(self.table.terms.prizes.last_place + 10, STRIDE)
-            offset = eligible = 0
-            while offset < ranks.total:
-                rows = self.place(ranks, ranks.at(offset, stride), offset)
+            ranks, places = self.positions(), self.table.terms.prizes.last_place
+            offset, stride = start, min(max(places - start, 0) + 10, STRIDE)
+            while run := ranks.at(offset, stride):
+                rows = self.place(ranks, run, offset)
                 found += [row for row in rows if row.award]
-                eligible += sum(not row.is_excluded for row in rows)
+                may_be_last = not (rows[-1].award or rows[-1].is_excluded)
                 if (
-                    eligible >= self.table.terms.prizes.last_place
-                    and not rows[-1].award
-                    and not rows[-1].is_excluded
+                    may_be_last
+                    and self._ahead(ranks, run[-1].key or "", rows[-1].position, places).eligible >= places
                 ):
                     break
                 offset, stride = offset + stride, min(stride * 2, STRIDE)

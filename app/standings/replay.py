@@ -6,7 +6,7 @@ from itertools import chain, groupby, islice
 from operator import attrgetter
 
 from app.ledger.events import Event
-from app.ledger.reading import events_before, events_by_entrant, last_events_before
+from app.ledger.reading import count_entrants_events, events_before, events_by_entrant, last_events_before
 from app.rules.calendar import Span
 from app.rules.measures import Aggregate, Total
 from app.rules.scoring import Score, fold
@@ -27,6 +27,11 @@ def events_of(table: Table, entrant: Entrant) -> Iterator[Event]:
     """Those in the table's span, after any from before it that a change starts from."""
     yield from _starting_points(table, [entrant])[entrant.id]
     yield from events_by_entrant(table.community, table.terms.metrics, table.span, [entrant.id])
+
+
+def count_events_of(table: Table, entrant: Entrant) -> int:
+    within = count_entrants_events(table.community, table.terms.metrics, table.span, entrant.id)
+    return len(_starting_points(table, [entrant])[entrant.id]) + within
 
 
 def fold_table(table: Table) -> Iterator[Standing]:

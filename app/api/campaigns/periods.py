@@ -1,6 +1,6 @@
 """History: periods, their archives, explanations and corrections."""
 
-from itertools import count
+from itertools import islice
 from typing import Any
 
 from flask import Response
@@ -120,13 +120,15 @@ def explain_result(id: str, period: str, user: str, paging: Paging, revision: in
     if not (viewer().sees_all or viewer().is_self(member.entrant)):
         raise ForbiddenError("A member token explains only its own member's result.")
     explanation = as_seen_by(viewer(), board, explain(board, counted(board, found), member, revision))
-    numbers, wanted = count(), range(paging.offset, paging.offset + paging.limit)
-    lines = [line for line in explanation.lines() if next(numbers) in wanted]
+    total = explanation.count_lines()
+    lines = list(
+        islice(explanation.lines(), min(paging.offset, total), min(paging.offset + paging.limit, total))
+    )
     events = {
         "counted": [line for line in lines if not line.omission],
         "notCounted": [line for line in lines if line.omission],
     }
-    return Reply(_explained(board, explanation) | events, meta=paging.reply([], next(numbers)).meta)
+    return Reply(_explained(board, explanation) | events, meta=paging.reply([], total).meta)
 
 
 @routes.post("/<period>/corrections")

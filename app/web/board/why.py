@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 from app.communities.members import Member
 from app.queries.explanations import Explanation, Line, as_seen_by, explain
@@ -10,6 +11,8 @@ from app.queries.teams import ShownContribution, ShownTeam, show_contributions, 
 from app.results.periods import Period
 from app.web.board.standings import ROWS_PER_PAGE
 from app.web.board.visits import Visit
+
+MOST_SUMMED_UP = 5_000
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Why:
     lines: list[Line]
     has_more: bool
     left_out: Counter[str]
-    """How many events, by cause."""
+    """How many events, by cause. Empty for a member with so many that reading them all would be slow."""
 
 
 def read_why(visit: Visit, member: Member, period: Period, page: int) -> Why:
@@ -30,11 +33,13 @@ def read_why(visit: Visit, member: Member, period: Period, page: int) -> Why:
     rivals = [tie.rival for tie in explanation.ties]
     shown = show(visit.viewer, visit.board, explanation.ranking, rivals) if rivals else []
     wanted = range((page - 1) * ROWS_PER_PAGE, page * ROWS_PER_PAGE)
-    lines, left_out, count = [], Counter[str](), 0
-    for count, line in enumerate(explanation.lines(), 1):
-        if count - 1 in wanted:
+    count = explanation.count_lines()
+    is_summed_up = count <= MOST_SUMMED_UP
+    lines, left_out = [], Counter[str]()
+    for index, line in enumerate(islice(explanation.lines(), None if is_summed_up else wanted.stop)):
+        if index in wanted:
             lines.append(line)
-        if line.omission and not line.is_start:
+        if is_summed_up and line.omission and not line.is_start:
             left_out[line.omission] += 1
     seen, team = (visit.viewer, visit.board, explanation.ranking), explanation.team
     return Why(

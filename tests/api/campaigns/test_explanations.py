@@ -1,5 +1,7 @@
 """Why a member got what they got."""
 
+import pytest
+
 from tests.support.api import DAILY, paying, prize, run_jobs
 
 
@@ -93,3 +95,18 @@ def test_eligibility_is_given_as_it_was_at_the_freeze(api):
             "ranked": place < 2,
             "mayWin": place < 1,
         }
+
+
+@pytest.mark.parametrize(
+    ("rows", "last"), [([((1, 30), 5)], 32), ([(1, 5), (90, 5)], 3), ([((20, 99), 5)], 50)]
+)
+def test_the_last_winner_is_found_past_the_excluded_and_before_places_that_nobody_fills(api, rows, last):
+    api.score(**{f"m{rank}": 100 - rank for rank in range(1, 51)})
+    board = api.board(excludedFromPrizes={"users": ["m1", "m2"]}, **paying(*(prize(*row) for row in rows)))
+    run_jobs()
+
+    live = board.get("/periods/all-time/explain/m40").data
+    board.finish()
+    archived = board.get("/periods/all-time/explain/m40").data
+
+    assert [each["lastWinner"]["rank"] for each in (live, archived)] == [last, last]
