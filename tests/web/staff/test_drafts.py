@@ -97,3 +97,27 @@ def test_what_was_typed_before_the_scripts_arrived_is_kept_too(api, tab):
     tab.reload()
 
     expect(tab.get_by_label("Email")).to_have_value("ann@example.com")
+
+
+def test_a_look_at_an_example_keeps_the_teams_that_were_being_typed(api, tab):
+    tab.goto("/staff/campaigns/new")
+    tab.get_by_label("Name", exact=True).fill("Relay")
+    tab.get_by_role("heading", name="Teams and leagues").click()
+    tab.get_by_label("Who competes").select_option("teams")
+    prizes = tab.get_by_role("group", name="Prizes for teams")
+    prizes.get_by_label("From place").fill("1")
+    prizes.get_by_label("Coins").fill("60")
+    prizes.get_by_role("button", name="Add a team prize").click()
+    prizes.get_by_label("Coins").last.fill("30")
+    expect(tab.locator("#forecast")).to_contain_text("Team prizes, per member 90 coins")
+
+    tab.get_by_role("heading", name="Start from an example").click()
+    tab.get_by_role("link", name="Weekly league").click()
+    expect(tab.get_by_label("Members in a group")).to_have_value("30")
+    expect(prizes).to_be_hidden()
+    tab.go_back()
+
+    expect(prizes.get_by_label("Coins").last).to_have_value("30")
+    tab.get_by_role("button", name="Create campaign").click()
+    expect(tab.get_by_role("heading", level=1)).to_contain_text("Relay")
+    assert [row["coins"] for row in api.get("/v1/leaderboards/relay").data["teams"]["prizes"]] == [60, 30]

@@ -21,7 +21,7 @@
   }
 
   const forms = [...document.querySelectorAll("main form[method=post]")];
-  const keyOf = (form) => `laurel:draft:${login}:${new URL(form.getAttribute("action") ?? "", location).pathname}`;
+  const keyOf = (form) => `laurel:draft:${login}:${form.getAttribute("action") ?? here}`;
   const draftOf = (form) => JSON.parse(sessionStorage.getItem(keyOf(form)));
   const discard = () => forms.forEach((form) => sessionStorage.removeItem(keyOf(form)));
   const isKept = (control) => control.name && !["hidden", "password", "file", "submit"].includes(control.type);
