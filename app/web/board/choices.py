@@ -23,6 +23,7 @@ class View(StrEnum):
     PERIODS = "periods"
     TEAMS = "teams"
     GROUPS = "groups"
+    DRAWS = "draws"
 
 
 _QUERY: dict[str, fields.Field[Any]] = {

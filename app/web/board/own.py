@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from app.queries.awards import Participation, participations
 from app.queries.divisions import NamedDivision, Prospects, named_division, prospects_of
 from app.queries.masking import ShownRow, is_blurred
 from app.queries.next_prize import NextPrize, next_prize
@@ -11,7 +12,7 @@ from app.rules.divisions import Division, Movement
 from app.rules.payouts import PayoutState
 from app.rules.qualifying import Shortfall, shortfalls
 from app.rules.scoring import Score
-from app.standings.ranking import Ranking, Row
+from app.standings.ranking import LiveRanking, Ranking, Row
 from app.standings.rows import load_rows
 from app.standings.tables import Entrant, Table
 from app.web.board.standings import ROWS_PER_PAGE, OwnRow
@@ -30,6 +31,7 @@ class Own:
     lacks: list[Shortfall]
     next_prize: NextPrize | None
     prospects: Prospects | None
+    awards: list[Participation]
 
 
 class LastResult(NamedTuple):
@@ -58,6 +60,7 @@ def own_standing(
         lacks=shortfalls(table.terms.scoring, score or Score(has_value=False)) if may_yet_win else [],
         next_prize=next_prize(visit.viewer, visit.board, within, row) if row and may_yet_win else None,
         prospects=_prospects(visit, whole, row) if row and table.terms.is_league else None,
+        awards=participations(visit.board, whole, row) if row and isinstance(whole, LiveRanking) else [],
     )
 
 

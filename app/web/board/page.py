@@ -137,7 +137,7 @@ def draw_prizes_page(visit: Visit, choices: Choices) -> str:
 def _chosen(visit: Visit, choices: Choices, now: datetime) -> Current:
     board = visit.board
     if choices.period is None:
-        is_filtered = choices.view not in (View.WHY, View.PERIODS)
+        is_filtered = choices.view not in (View.WHY, View.PERIODS, View.DRAWS)
         return cached_ranking(board, visit.state, choices.time_filter if is_filtered else None)
     period = find_period(board, choices.period, now)
     return Current(board.state(now), period, period_ranking(board, period))

@@ -13,6 +13,7 @@ from app.boards.teams import Team, load_teams
 from app.queries.masking import ShownRow, show
 from app.queries.periods import period_ranking
 from app.queries.shared_pages import own_record, shared_part
+from app.results.outcome import place_winners
 from app.results.payouts import Payout, vouchers_of
 from app.results.periods import Period
 from app.results.vouchers import Code
@@ -122,8 +123,7 @@ def neighbours(board: Board, period: Period, now: datetime) -> Neighbours:
 def _top_of(board: Board, period: Period) -> tuple[Ranking, list[Row], Team | None]:
     """The first group's winners or else its leaders, and the best team. A revision never changes."""
     ranking = period_ranking(board, period)
-    winners = (row for row in ranking.winners() if row.award and not row.award.team)
-    rows = list(islice(winners, PODIUM)) or ranking.page(0, PODIUM).rows
+    rows = list(islice(place_winners(ranking), PODIUM)) or ranking.page(0, PODIUM).rows
     best = (
         next((row.team for row in ranking.teams() if row.may_win), None)
         if ranking.table.terms.teams

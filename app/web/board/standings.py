@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from bson import ObjectId
 
 from app.boards.display import WALLET_COLUMNS
+from app.queries.awards import with_present_awards
 from app.queries.masking import BlurredRow, ShownRow, show
 from app.queries.shared_pages import shared_part
 from app.results.archive import ArchivedRanking
@@ -77,6 +78,7 @@ def read_standings(
     """The visitor's row comes from their own group. The rest is shared with all who are not on the page."""
     member, offset = visit.viewer.member, (page - 1) * ROWS_PER_PAGE
     listed, total = ranking.page(offset, ROWS_PER_PAGE)
+    listed = with_present_awards(visit.board, ranking, listed)
     mine = [row for row in listed if visit.viewer.is_self(row.entrant)]
 
     def read(reader: Visit) -> StandingsPage:
@@ -96,6 +98,7 @@ def read_standings(
         key = "standings", ranking.table.id, page, listed[0].division if listed else None, language().tag
         standings = shared_part(visit.board, visit.state, key, partial(read, visit.as_anyone()), shows)
         mine = own_ranking.among([member.entrant]).rows if member else []
+        mine = with_present_awards(visit.board, own_ranking, mine)
     has_more = offset + len(listed) < total and len(standings.clear_rows) == len(standings.rows)
     standings = replace(standings, total=total, has_more=has_more)
     own = [row for row in show(visit.viewer, visit.board, ranking, mine) if isinstance(row, ShownRow)]

@@ -13,6 +13,7 @@ from app.standings.ranking import Ranking
 from app.standings.seats import load_seats
 from app.standings.tables import Entrant
 from app.web.board.choices import Choices, View
+from app.web.board.draws import read_draws
 from app.web.board.names import Names
 from app.web.board.own import last_result, own_standing
 from app.web.board.past import Podium
@@ -40,6 +41,8 @@ class Views:
                 return self._periods()
             case View.GROUPS if self.ranking.table.terms.divisions:
                 return self._groups()
+            case View.DRAWS if self.ranking.table.terms.prizes.draws:
+                return {"view": "draws", "draws": read_draws(self.visit, self.ranking, self.choices.page)}
             case View.TEAMS:
                 return self._teams()
             case View.WHY if member := self.visit.viewer.member:

@@ -1,7 +1,7 @@
 """Prizes in the reader's language. Each function is a template filter of the same name."""
 
 from app.rules.numbers import SCALE
-from app.rules.prizes import Award, Prize, Reward
+from app.rules.prizes import Award, AwardRule, Prize, Reward
 from app.web.board.languages import gettext as _
 from app.web.board.languages import ngettext
 from app.web.board.locales import figure, money, ordinal
@@ -27,15 +27,21 @@ def worth(reward: Reward) -> str:
     return " + ".join(parts)
 
 
-def prize_name(prize: Prize | Award) -> str:
+def prize_name(prize: Prize | Award | AwardRule) -> str:
     if isinstance(prize, Award) and prize.parts:
         return " + ".join(map(prize_name, prize.parts))
     is_unnamed = prize.named_by_reward if isinstance(prize, Prize) else prize.name == str(prize.reward)
     return (is_unnamed and worth(prize.reward)) or prize.name or worth(prize.reward) or _("Prize")
 
 
+def won(award: Award) -> str:
+    """An award's name does not say how much of it one member gets."""
+    wins = award.parts or (award,)
+    return " + ".join((each.kind and worth(each.reward)) or prize_name(each) for each in wins)
+
+
 def places(prize: Prize) -> str:
     return ordinal(prize.first) + (f"{DASH}{ordinal(prize.last)}" if prize.last > prize.first else "")
 
 
-FILTERS = (worth, prize_name, places)
+FILTERS = (worth, prize_name, won, places)

@@ -1,5 +1,9 @@
 """Draws, and what is published of them."""
 
+import re, subprocess, sys
+from pathlib import Path
+import pytest
+from tests.support.contests import league
 import hmac
 from hashlib import sha256
 
@@ -123,3 +127,21 @@ def test_verify_tells_of_a_lost_secret(api):
     DrawKey.one(id=api.board(**awarding(DEPOSIT_DRAW)).id).delete()
 
     assert ["seeds of its draws is missing" in each for each in api.problems()] == [True]
+
+
+@pytest.mark.parametrize("settings", [{}, league(4)])
+def test_the_ten_lines_in_the_docs_find_the_same_winners_without_laurel(api, tmp_path, settings):
+    script = re.search("```python\n(.*?)```", (Path(__file__).parents[3] / "docs/awards.md").read_text(), re.S)[1]
+    board = api.board(**awarding(("draw", DEPOSIT_DRAW[1] | {"winners": 2})), **settings)
+    api.score(**CROWD)
+    draws = f"/periods/{board.periods()[0][0]}/draws"
+    (before,) = board.get(draws).data
+    board.finish()
+    (after,) = board.get(draws).data
+    (tmp_path / "tickets.csv").write_text(board.get(f"{draws}/1/tickets.csv").text)
+
+    printed = subprocess.check_output([sys.executable, "-IS", "-c", script, after["seed"], "2"], cwd=tmp_path)
+
+    _, commitment, *found = printed.decode().split()
+    assert (len(script.splitlines()), commitment, len(found)) == (10, before["commitment"], 6 if settings else 2)
+    assert set(found) == {each["_id"] for each in after["winners"]}

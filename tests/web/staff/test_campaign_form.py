@@ -97,7 +97,7 @@ def test_a_refusal_marks_the_input_at_fault_and_stores_nothing(api, admin):
         ({"tie_metric": "best_lap"}, "tie_metric", "must differ"),
         ({"last_day": "2026-01-01"}, "last_day", "must come after"),
         ({"entry_closes_at": "2026-13-01T09:00"}, "entry_closes_at", "must be a real date"),
-        ({"prize_first": ["1", "1"]}, "prize_first", "overlap"),
+        ({"prize_first": ["1", "1"], "prize_coins": ["5", "2"]}, "prize_first", "overlap"),
         ({"excluded_from_rank_members": "nobody"}, "excluded_from_rank_members", "known as nobody"),
         ({"translation_language": "Spanish"}, "translation_language", "such as es"),
     ):
