@@ -1,18 +1,20 @@
 """Draws, and what is published of them."""
 
-import re, subprocess, sys
-from pathlib import Path
-import pytest
-from tests.support.contests import league
 import hmac
+import re
+import subprocess
+import sys
 from hashlib import sha256
+from pathlib import Path
 
+import pytest
 from bson import ObjectId
 
 from app.actions.periods.close import close_next_period
 from app.boards.draws import DrawKey
 from app.storage.connection import database
 from tests.support.api import DAILY
+from tests.support.contests import league
 from tests.support.prizes import awarding
 
 DRAWS = "/periods/all-time/draws"
@@ -131,7 +133,9 @@ def test_verify_tells_of_a_lost_secret(api):
 
 @pytest.mark.parametrize("settings", [{}, league(4)])
 def test_the_ten_lines_in_the_docs_find_the_same_winners_without_laurel(api, tmp_path, settings):
-    script = re.search("```python\n(.*?)```", (Path(__file__).parents[3] / "docs/awards.md").read_text(), re.S)[1]
+    script = re.search(
+        "```python\n(.*?)```", (Path(__file__).parents[3] / "docs/awards.md").read_text(), re.S
+    )[1]
     board = api.board(**awarding(("draw", DEPOSIT_DRAW[1] | {"winners": 2})), **settings)
     api.score(**CROWD)
     draws = f"/periods/{board.periods()[0][0]}/draws"
@@ -143,5 +147,9 @@ def test_the_ten_lines_in_the_docs_find_the_same_winners_without_laurel(api, tmp
     printed = subprocess.check_output([sys.executable, "-IS", "-c", script, after["seed"], "2"], cwd=tmp_path)
 
     _, commitment, *found = printed.decode().split()
-    assert (len(script.splitlines()), commitment, len(found)) == (10, before["commitment"], 6 if settings else 2)
+    assert (len(script.splitlines()), commitment, len(found)) == (
+        10,
+        before["commitment"],
+        6 if settings else 2,
+    )
     assert set(found) == {each["_id"] for each in after["winners"]}
