@@ -13,7 +13,6 @@ from app.boards.teams import Team, load_teams
 from app.queries.masking import ShownRow, show
 from app.queries.periods import period_ranking
 from app.queries.shared_pages import own_record, shared_part
-from app.results.outcome import place_winners
 from app.results.payouts import Payout, vouchers_of
 from app.results.periods import Period
 from app.results.vouchers import Code
@@ -123,7 +122,9 @@ def neighbours(board: Board, period: Period, now: datetime) -> Neighbours:
 def _top_of(board: Board, period: Period) -> tuple[Ranking, list[Row], Team | None]:
     """The first group's winners or else its leaders, and the best team. A revision never changes."""
     ranking = period_ranking(board, period)
-    rows = list(islice(place_winners(ranking), PODIUM)) or ranking.page(0, PODIUM).rows
+    leading = islice(ranking.winners(), ranking.table.terms.prizes.last_place + PODIUM)
+    winners = (row for row in leading if row.award and row.award.is_for_place)
+    rows = list(islice(winners, PODIUM)) or ranking.page(0, PODIUM).rows
     best = (
         next((row.team for row in ranking.teams() if row.may_win), None)
         if ranking.table.terms.teams
