@@ -119,6 +119,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
     def terms(self) -> Terms:
         tie_policy = self.tie_policy or TiePolicy.EARLIEST
         needs_entry = self.entry_rules.mode is EntryMode.JOIN
+        ranks_only_entrants = needs_entry or bool(self.divisions and self.divisions.names)
         return Terms(
             schedule=self.calendar,
             metric=self.metric,
@@ -136,7 +137,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
             score_formula=self.score_formula,
             qualify_when=self.qualify_when,
             needs_entry=needs_entry,
-            counts_from_entry=needs_entry and self.entry_rules.count_from is CountFrom.JOIN,
+            counts_from_entry=ranks_only_entrants and self.entry_rules.count_from is CountFrom.JOIN,
             teams=self.teams.rules(self.pays_prizes) if self.teams else None,
             divisions=self.divisions,
         )

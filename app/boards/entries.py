@@ -111,6 +111,15 @@ def count_entries(community: ObjectId, **conditions: object) -> int:
     return EntryDocument.how_many(community=community, is_active=True, **conditions)
 
 
+def largest_team(community: ObjectId, board: ObjectId) -> int:
+    """Its size."""
+    query = {"community": community, "board": board, "is_active": True, "team": {"$exists": True}}
+    sizes = EntryDocument.collection().aggregate(
+        [{"$match": query}, {"$sortByCount": "$team"}, {"$limit": 1}]
+    )
+    return max((each["count"] for each in sizes), default=0)
+
+
 def list_entries(
     community: ObjectId, offset: int, limit: int, **conditions: object
 ) -> tuple[list[Entry], int]:

@@ -9,6 +9,7 @@ from bson import ObjectId
 
 from app.boards.board import Board
 from app.boards.campaign import Campaign
+from app.boards.contest_warnings import contest_warnings
 from app.boards.warnings import schedule_warnings, setting_warnings
 from app.communities.community import Change
 from app.errors import Message
@@ -76,6 +77,7 @@ def forecast(community: ObjectId, campaign: Campaign, now: datetime, edited: Boa
     board = edited.draft() if edited else Board.new(Change(community, 0, now), campaign.terms, id=ObjectId())
     board.define(campaign, now)
     warnings = setting_warnings(community, campaign)
+    warnings += contest_warnings(edited.campaign if edited else None, board, now)
     if edited:
         warnings = [*schedule_warnings(edited, board, now), *warnings]
     coming = [slot.span for slot in islice(board.timeline.onward(now), LISTED)]

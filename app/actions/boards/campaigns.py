@@ -13,6 +13,7 @@ from app.actions.standings.build import build_if_small
 from app.boards.board import Board, Kind
 from app.boards.campaign import Campaign
 from app.boards.catalog import unknown_board
+from app.boards.contest_warnings import contest_warnings
 from app.boards.warnings import schedule_warnings, setting_warnings
 from app.communities.community import Change, change
 from app.communities.fields import NUMERICAL_TYPES, UserField
@@ -22,6 +23,7 @@ from app.journal.audit import Actor, audit, diff
 from app.results.vouchers import check_pools
 from app.rules.metrics import BUILT_IN
 from app.rules.prizes import PrizeList
+from app.storage.clock import clock
 
 MOST_CAMPAIGNS = 10_000
 # An edit that touches no more events than this is applied to the standings before the reply.
@@ -57,7 +59,7 @@ def create_campaign(
         return board
 
     board = build_if_small(change(actor.community, work), most_events=0)
-    return Saved(board, warnings)
+    return Saved(board, [*warnings, *contest_warnings(None, board, clock.now())])
 
 
 def edit_campaign(
@@ -83,6 +85,7 @@ def edit_campaign(
         if _what_counts(board) != _what_counts(before):
             board.build_for = changing.version
         audit(actor, "campaigns.update", board.id, slug=new.slug, changed=changed, changes=changes)
+        warnings += contest_warnings(old, board, changing.now)
         return Saved(board.publish(changing), [*schedule_warnings(before, board, changing.now), *warnings])
 
     board, warnings = change(actor.community, work)

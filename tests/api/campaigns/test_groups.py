@@ -159,3 +159,13 @@ def test_a_fixed_division_keeps_its_id_when_the_list_is_reordered(api):
     board.edit(groups={"names": ["Amateur", "Pro"]})
 
     assert board.table(query=f"group={pro}") == [(1, "a", 1)]
+
+
+def test_fixed_divisions_count_from_the_entry_on_request_whatever_its_mode(api, time):
+    board = api.board(groups={"names": ["Pro"]}, entry={"countFrom": "join"})
+    api.score(a=100)
+    time.advance(minutes=1)
+    enter(board, "a", group="Pro")
+    api.score(a=1)
+
+    assert board.table() == [(1, "a", 1)]
