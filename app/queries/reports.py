@@ -8,6 +8,7 @@ from bson import ObjectId
 
 from app.boards.board import Board
 from app.results.archive import BY_POSITION, ArchiveRow, find_revision
+from app.results.outcome import all_winners
 from app.results.periods import Period, list_periods
 from app.rules.prizes import Reward
 from app.standings.ranking import LiveRanking
@@ -41,7 +42,7 @@ def _archived(period: Period) -> PeriodReport:
 def _live(board: Board, period: Period) -> PeriodReport:
     table = period.table(board)
     ranked = {"community": board.community, "table": table.id, "key": {"$gte": ""}}
-    rewards = [row.award.reward for row in LiveRanking(table).winners() if row.award]
+    rewards = [row.award.reward for row in all_winners(LiveRanking(table)) if row.award]
     events = _events(StandingDocument, ranked, BY_KEY)
     return PeriodReport(period, period.entrants, events, len(rewards), sum(rewards, Reward()))
 

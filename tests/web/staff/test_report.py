@@ -1,5 +1,6 @@
 import re
 
+from tests.api.campaigns.test_teams import with_teams
 from tests.support.api import MONTHLY, paying, prize, run_jobs
 from tests.support.staff import board_page
 
@@ -25,3 +26,12 @@ def test_a_report_counts_only_the_ranked_and_follows_a_correction(api, viewer, t
     assert re.findall(r'<rect .*? height="(.*?)%"', page.html)[:2] == ["75.0", "25.0"]
     board.correct("2026-10", disqualify=["ann", "bob"])
     assert "2026-10 1 1 1 100 coins" in viewer.get(page.path).text
+
+
+def test_an_open_period_costs_what_its_close_then_awards_to_teams(api, viewer):
+    board = with_teams(api, 101, payout="split", minMembers=2)
+    api.score(a=1, b=2, c=50)
+
+    assert "all-time Open 3 3 2 101 coins" in viewer.get(board_page(board, "/report")).text
+    board.finish()
+    assert "all-time 3 3 2 101 coins" in viewer.get(board_page(board, "/report")).text
