@@ -156,3 +156,14 @@ def test_a_correction_of_one_division_s_prize_leaves_the_other_its_own(api, admi
     run_jobs()
 
     assert api.coins("ann", "bob") == [50, 20]
+
+
+def test_a_member_s_own_prize_is_told_apart_from_their_team_s(api, admin):
+    board = api.board(teams={"prizes": [prize(1, 90)]}, **paying(1))
+    enter(board, "ann", team="Red")
+    api.score(ann=5)
+    board.finish()
+
+    story = admin.get(explanation_page(board, "ann")).text
+    assert "The prize for 1st place gives them 1 coin." in story
+    assert "That won 90 coins, for each of its members" in story
