@@ -6,7 +6,7 @@ from app.boards.board import Board
 from app.standings.rows import StandingDocument
 from tests.support.api import DAILY, paying, run_jobs
 from tests.support.metrics import scrape
-from tests.support.server import free_port
+from tests.support.ports import reserved_port
 
 TOKEN = "for-prometheus"
 
@@ -21,7 +21,7 @@ def test_metrics_need_their_own_token(api, configure):
 
 def test_metrics_count_what_is_overdue_unpaid_and_undelivered(api, time, configure):
     configure(metrics_token=TOKEN, webhooks_allow_private="true")
-    api.post("/v1/webhooks", {"url": f"http://127.0.0.1:{free_port()}/", "events": ["period.closed"]})
+    api.post("/v1/webhooks", {"url": f"http://127.0.0.1:{reserved_port()}/", "events": ["period.closed"]})
     api.board(**DAILY, **paying(100, 50), requirePrizeApproval=True)
     api.score(ann=2, bob=1)
     time.set("2026-10-04T12:00:00Z")

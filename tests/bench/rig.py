@@ -15,7 +15,8 @@ from pymongo import MongoClient
 from app.storage.embedded import EmbeddedServer
 from tests.bench import wrk
 from tests.support.api import Api
-from tests.support.server import LAUREL, free_port, wait_until
+from tests.support.ports import reserved_port
+from tests.support.server import LAUREL, wait_until
 from tests.support.transport import OverNetwork
 
 WORKERS = 2
@@ -33,7 +34,7 @@ class Rig(ExitStack):
     def __init__(self, folder, seconds, rounds):
         super().__init__()
         self.folder, self.seconds, self.rounds = folder, seconds, rounds
-        self.port = free_port()
+        self.port = reserved_port()
         self.address = f"http://127.0.0.1:{self.port}"
         self.transport = OverNetwork(self.address)
 

@@ -16,7 +16,8 @@ from app.storage.binaries import mongodb_program
 from app.storage.format import FORMAT
 from tests.support.databases import another_database
 from tests.support.metrics import scrape
-from tests.support.server import PATIENCE_SECONDS, Server, free_port, wait_until
+from tests.support.ports import reserved_port
+from tests.support.server import PATIENCE_SECONDS, Server, wait_until
 
 TOKEN = "for-prometheus"
 
@@ -118,7 +119,7 @@ def test_a_folder_that_cannot_be_written_is_named(tmp_path):
 
 
 def test_a_server_that_is_no_replica_set_is_named(tmp_path):
-    port = free_port()
+    port = reserved_port()
     uri = f"mongodb://127.0.0.1:{port}/laurel"
     command = [mongodb_program("mongod"), "--dbpath", tmp_path, "--port", str(port), "--nounixsocket"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as standalone:

@@ -10,24 +10,33 @@ from pathlib import Path
 import click
 
 from tests.faults.deployment import on_replica_set, on_two_shards
-from tests.faults.rounds import ON_REPLICA_SET, ON_TWO_SHARDS, long_plan, play
+from tests.faults.rounds import ON_REPLICA_SET, ON_TWO_SHARDS, endless_plan, play
+from tests.faults.upgrade import check_out_release, play_upgrade
 
 
 @click.command()
 @click.option("--faults", default=200, show_default=True, type=click.IntRange(1))
 @click.option("--seed", default=1, show_default=True)
 @click.option("--sharded", is_flag=True, help="On two shards, and not on a three-node replica set.")
-def main(faults, seed, sharded):
+@click.option(
+    "--upgrade", is_flag=True, help="Upgrade from release 1.0 under load. It needs the git history."
+)
+def main(faults, seed, sharded, upgrade):
     """Put Laurel through a series of faults, then check every event, archive and wallet."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = Path(tempfile.mkdtemp(prefix="laurel-faults-"))
     progress = partial(print, file=sys.stderr, flush=True)
     progress(f"Logs and data are in {folder}, which is removed if the round passes.")
-    with (on_two_shards if sharded else on_replica_set)(folder) as deployment:
-        # Away from the primary shard, which holds its boards, so that transactions span both.
-        community = deployment.new_community("second" if sharded else None)
-        plan = long_plan(faults, ON_TWO_SHARDS if sharded else ON_REPLICA_SET)
-        outcome = play(deployment, community, plan, seed, progress)
+    if upgrade:
+        with on_replica_set(folder, check_out_release(folder / "release")) as deployment:
+            outcome = play_upgrade(deployment, seed, progress)
+    elif sharded:
+        with on_two_shards(folder) as deployment:
+            # Away from the primary shard, which holds the boards, so that transactions span both.
+            outcome = play(deployment, endless_plan(ON_TWO_SHARDS), seed, "second", progress, faults)
+    else:
+        with on_replica_set(folder) as deployment:
+            outcome = play(deployment, endless_plan(ON_REPLICA_SET), seed, None, progress, faults)
     for name, figure in (outcome.figures | {"findings": len(outcome.findings)}).items():
         click.echo(f"{name:36}{figure}")
     if outcome.findings:

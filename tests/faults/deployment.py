@@ -1,25 +1,33 @@
-"""Two API nodes, three job workers and their database, with a calendar that can skip ahead."""
+"""Two API nodes, two job workers and their database, with a calendar that can skip ahead."""
 
 import json
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, time, timedelta
-from itertools import cycle
+from itertools import count, cycle
 
+import pymongo
 from bson import ObjectId
 from pymongo import MongoClient
+from pymongo.errors import PyMongoError
+from pymongo.read_concern import ReadConcern
 
 from tests.faults import launcher
 from tests.faults.steps import Traps
-from tests.support.mongodb import HOST, lasting_port, replica_set, sharded_cluster, wait_for
+from tests.support.mongodb import replica_set, sharded_cluster, wait_for
+from tests.support.ports import HOST, reserved_port
+from tests.support.receiver import receiving
 
-# Both are shorter than MongoDB's defaults, so that a round spends its time on faults and not on waiting.
-TRANSACTION_SECONDS = 3
+# As the docs advise. Between shards, `abort_transactions` cannot be used to cut the wait short.
+TRANSACTION_SECONDS, SHARDED_TRANSACTION_SECONDS = 12, 3
+# Half of MongoDB's default, so that a round spends its time on faults and not on waiting.
 ELECTION_MS = 5_000
-_LIFETIME = f"--setParameter=transactionLifetimeLimitSeconds={TRANSACTION_SECONDS}"
+_LIFETIME = "--setParameter=transactionLifetimeLimitSeconds={}".format
 
 # Forking from a process that has imported Laurel already makes a restart quick.
 _processes = multiprocessing.get_context("forkserver")
@@ -29,8 +37,9 @@ _processes.set_forkserver_preload([launcher.__name__])
 class Calendar:
     """The real clock plus a shift that all nodes share. It only ever skips forward."""
 
-    def __init__(self):
-        self.shift = _processes.RawValue("q", 0)
+    def __init__(self, folder):
+        (folder / "shift").write_bytes(bytes(8))
+        self.shift = launcher.shared_shift(folder)
 
     def now(self):
         return datetime.now(UTC) + timedelta(milliseconds=self.shift.value)
@@ -47,42 +56,54 @@ class Calendar:
 
 class Node:
     def __init__(self, name, deployment, uri, port=None):
-        self.name, self.port, self.skew = name, port, 0
-        self._deployment, self._uri = deployment, uri
+        self.name, self.port, self.skew, self.source = name, port, 0, deployment.source
+        self._deployment, self._uri, self._lives = deployment, uri, count(1)
         self.start()
 
     def start(self):
-        where = self._deployment
-        arguments = (self.name, where.folder, self._uri, self.port, where.calendar.shift, self.skew)
-        self.process = _processes.Process(target=launcher.run_node, args=arguments, daemon=True)
+        self.life = f"{self.name}.{next(self._lives)}"
+        uri = f"{self._uri}{'&' if '?' in self._uri else '?'}appName={self.life}"
+        arguments = (self.name, self._deployment.folder, uri, self.port, self.skew, self.source)
+        self.process = _processes.Process(target=launcher.run_node, args=arguments)
         self.process.start()
 
     def kill(self):
         self.process.kill()
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
         self.process.join()
 
     def restart(self):
         self.kill()
+        self._deployment.abort_transactions(self.life)
         self.start()
 
     def wake(self):
-        os.kill(self.process.pid, signal.SIGCONT)
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGCONT)
 
 
 class Deployment:
-    def __init__(self, folder, database, client):
+    def __init__(self, folder, database, client, stack, source):
+        self._stack, self.source = stack, source
         self.folder, self.database, self.stored = folder, database, client.get_database()
-        (folder / "traps").mkdir()
-        self.traps, self.calendar, self.nodes = Traps(folder / "traps"), Calendar(), []
+        self.traps, self.calendar, self.nodes = Traps(folder / "traps"), Calendar(folder), []
 
     @property
     def addresses(self):
         return [f"http://{HOST}:{node.port}" for node in self.nodes if node.port]
 
+    def run(self, *arguments):
+        """A command of the program that the first node runs."""
+        return laurel(self.database.uri, *arguments, source=self.nodes[0].source)
+
+    def new_receiver(self):
+        return self._stack.enter_context(receiving())
+
     def new_community(self, shard=None):
         """Its id and key. With a `shard`, communities are made until one falls on it."""
         while True:
-            made = laurel(self.database.uri, "community", "create", "Faults")
+            made = self.run("community", "create", "Faults")
             if shard is None or self.shards_of(made["communityId"], "lanes") == [shard]:
                 return made
 
@@ -90,16 +111,25 @@ class Deployment:
         plan = self.stored[collection].find({"community": ObjectId(community)}).explain()
         return [each["shardName"] for each in plan["queryPlanner"]["winningPlan"]["shards"]]
 
-    def victim(self):
-        """The node that has sprung the trap, if one has."""
-        pid = self.traps.victim()
+    def node_of(self, pid):
         return next((node for node in self.nodes if node.process.pid == pid), None)
 
     def revive(self):
         """As a supervisor would: a node that starts while the database is away exits."""
         for node in self.nodes:
-            if not node.process.is_alive() and node is not self.victim():
-                node.start()
+            if not node.process.is_alive():
+                node.restart()
+
+    def abort_transactions(self, life):
+        """Those of one life of a node, as MongoDB itself would once they had lasted too long."""
+        if len(self.database.uris) > 1:
+            return
+        its_own = {"appName": life, "transaction": {"$exists": True}}
+        admin = self.stored.client.admin.with_options(read_concern=ReadConcern())
+        with suppress(PyMongoError), pymongo.timeout(2):
+            found = admin.aggregate([{"$currentOp": {"allUsers": True}}, {"$match": its_own}])
+            if sessions := [{"id": each["lsid"]["id"]} for each in found]:
+                admin.command("killSessions", sessions)
 
     def count(self, collection, **conditions):
         return self.stored[collection].count_documents(conditions)
@@ -107,15 +137,27 @@ class Deployment:
     def has_closed(self, until):
         return not self.count("boards", close_at={"$lte": until})
 
+    def has_paid(self, until):
+        return self.has_closed(until) and not (
+            self.count("periods", payouts_stale_since={"$exists": True})
+            or self.count("payouts", state="pending", empty_pool=None)
+        )
+
     def wait_until_paid(self):
         def is_idle():
             self.revive()
-            return self.has_closed(self.calendar.now()) and not (
-                self.count("periods", payouts_stale_since={"$exists": True})
-                or self.count("payouts", state="pending")
-            )
+            return self.has_paid(self.calendar.now())
 
         wait_for(is_idle, "the workers to close and pay all that is due")
+
+    def wait_until_idle(self):
+        self.wait_until_paid()
+        wait_for(
+            lambda: not self.count("runs", state={"$in": ["pending", "provisional"]}), "runs to be validated"
+        )
+        wait_for(
+            lambda: not self.count("deliveries", due_at={"$lte": self.calendar.now()}), "webhooks to be sent"
+        )
 
     def limit_transactions(self, seconds):
         for member in self.database.members:
@@ -131,10 +173,13 @@ class Deployment:
             switch.unlink()
 
 
-def laurel(uri, *arguments):
+def laurel(uri, *arguments, source=None):
     """Run a command in a process of its own, again if the database is too busy. Returns what it prints."""
 
     def output():
+        if source:
+            command = [sys.executable, "-c", "from app.cli.main import main; main()", *arguments, "--json"]
+            return subprocess.check_output(command, cwd=source, env=os.environ | {"LAUREL_MONGODB_URI": uri})
         with ProcessPoolExecutor(1, _processes) as process:
             return process.submit(launcher.run_command, uri, [*arguments, "--json"]).result()
 
@@ -142,31 +187,38 @@ def laurel(uri, *arguments):
 
 
 @contextmanager
-def on_replica_set(folder):
+def on_replica_set(folder, source=None):
+    """With a `source`, the nodes run that checkout."""
     timing = {"electionTimeoutMillis": ELECTION_MS, "heartbeatIntervalMillis": 500}
-    with replica_set(folder, 3, _LIFETIME, **timing) as database, _deployed(folder, database) as deployment:
+    with (
+        replica_set(folder, 3, _LIFETIME(TRANSACTION_SECONDS), **timing) as database,
+        _deployed(folder, database, source) as deployment,
+    ):
         yield deployment
 
 
 @contextmanager
 def on_two_shards(folder):
     """The nodes are divided between two routers."""
-    with sharded_cluster(folder, 2, _LIFETIME) as database:
+    with sharded_cluster(folder, 2, _LIFETIME(SHARDED_TRANSACTION_SECONDS)) as database:
         laurel(database.uri, "db", "shard")
         with _deployed(folder, database) as deployment:
             yield deployment
 
 
 @contextmanager
-def _deployed(folder, database):
+def _deployed(folder, database, source=None):
     # This builds the indexes, which is quicker once than on five nodes at the same time.
-    laurel(database.uri, "jobs", "run")
+    laurel(database.uri, "jobs", "run", source=source)
     uris = cycle(database.uris)
-    with MongoClient(database.uri, serverSelectionTimeoutMS=500, readConcernLevel="majority") as client:
-        deployment = Deployment(folder, database, client)
+    with (
+        MongoClient(database.uri, serverSelectionTimeoutMS=500, readConcernLevel="majority") as client,
+        ExitStack() as stack,
+    ):
+        deployment = Deployment(folder, database, client, stack, source)
         try:
-            deployment.nodes += (Node(f"api-{n}", deployment, next(uris), lasting_port()) for n in (1, 2))
-            deployment.nodes += (Node(f"worker-{n}", deployment, next(uris)) for n in (1, 2, 3))
+            deployment.nodes += (Node(f"api-{n}", deployment, next(uris), reserved_port()) for n in (1, 2))
+            deployment.nodes += (Node(f"worker-{n}", deployment, next(uris)) for n in (1, 2))
             yield deployment
         finally:
             for node in deployment.nodes:

@@ -1,60 +1,113 @@
 """What runs inside a node: the real program, with some of its functions wrapped from outside."""
 
-import logging
+import ctypes
+import mmap
+import multiprocessing
 import os
+import signal
 import sys
+import tempfile
+import threading
 import time
 from datetime import timedelta
 
 import time_machine
 from click.testing import CliRunner
 from pymongo import monitoring
-from werkzeug.serving import make_server
 
-from app.actions.payouts import payment
-from app.actions.periods import close, corrections
-from app.actions.scores import events
+from app.actions.entries import changes
+from app.actions.payouts import claims, deadlines, payment, vouchers
+from app.actions.payouts.delivery import deliver_payout
+from app.actions.periods import close, corrections, leagues
+from app.actions.runs import submission, verdicts
+from app.actions.scores import console, events, games
+from app.actions.webhooks import delivery
 from app.application import create_app
+from app.cli import processes
 from app.cli.main import main
-from app.maintenance.startup import open_database
+from app.importing.running import run_upload
+from app.importing.voiding import void_some
+from app.maintenance.migrate import migrate
 from app.results.payouts import Payout
 from app.storage import lanes
 from app.storage.clock import Clock, clock
+from tests.faults.clients.console import PASSWORD
 from tests.faults.steps import StepWatcher, Traps
-from tests.support.mongodb import HOST
 
 ACTIONS = {
     "recording": events.record,
     "closing": close.close_next_period,
     "paying": payment.pay_some,
     "correcting": corrections.correct_period,
+    "entering": changes.enter,
+    "claiming": claims.claim_payout,
+    "ending claims": deadlines.expire_claims,
+    "delivering": deliver_payout,
+    "filling pools": vouchers.fill_pool,
+    "importing": run_upload,
+    "voiding imports": void_some,
+    "seating": leagues.seat_waiting_members,
+    "announcing": delivery._send,
+    "console records": console.submit_record,
+    "game entries": games.file_entries,
+    "submitting runs": submission.submit_run,
+    "validating runs": verdicts.advance_run,
 }
 # So that a handful of winners takes several transactions, as thousands would.
 PAYOUTS_AT_ONCE = 5
+# The release has a launcher of its own.
+RELEASED_NODE = """
+import ctypes, mmap, pathlib, sys
+from tests.faults.launcher import run_node
+name, folder, uri, port = sys.argv[1], pathlib.Path(sys.argv[2]), sys.argv[3], int(sys.argv[4])
+with open(folder / "shift", "r+b") as file:
+    shift = ctypes.c_int64.from_buffer(mmap.mmap(file.fileno(), 8))
+run_node(name, folder, uri, port or None, shift, 0)
+"""
+
+create_app()  # So that nodes are forked with every API imported.
 
 
-def run_node(name, folder, uri, port, shift, skew):
-    """An API node if it has a port, and otherwise a job worker."""
+def shared_shift(folder):
+    """How many milliseconds the calendar is ahead, as `.value`."""
+    with (folder / "shift").open("r+b") as file:
+        return ctypes.c_int64.from_buffer(mmap.mmap(file.fileno(), 8))
+
+
+def run_node(name, folder, uri, port, skew, source):
+    """`laurel serve` if it has a port, and otherwise `laurel jobs start`, as a process group."""
+    os.setsid()
+    threading.Thread(target=_end_with_round, daemon=True).start()
     with (folder / f"{name}.log").open("a") as log:
-        os.dup2(log.fileno(), sys.stderr.fileno())
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(name)s %(message)s")
-    for talkative in ("werkzeug", "apscheduler"):
-        logging.getLogger(talkative).setLevel(logging.ERROR)
-    os.environ.update(LAUREL_MONGODB_URI=uri, LAUREL_RATE_LIMIT="off")
-    _move_clocks(shift, skew)
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    os.environ.update(LAUREL_MONGODB_URI=uri, LAUREL_RATE_LIMIT="off", LAUREL_LOG_LEVEL="warning")
+    os.environ.update(LAUREL_WEBHOOKS_ALLOW_PRIVATE="on")
+    if source:
+        os.chdir(source)
+        os.execv(sys.executable, [sys.executable, "-c", RELEASED_NODE, name, folder, uri, str(port or 0)])
+    tempfile.tempdir = processes.SHARED_MEMORY = str(folder)
+    _move_clocks(shared_shift(folder), skew)
     _watch_steps(Traps(folder / "traps"))
     _allow_sabotage(folder)
     payment.BATCH = PAYOUTS_AT_ONCE
-    if port is None:
-        main(["jobs", "start"])
-    with open_database():
-        make_server(HOST, port, create_app(), threaded=True).serve_forever()
+    # The web worker is forked, and not spawned, so that it keeps the wrappers.
+    multiprocessing.set_start_method("fork", force=True)
+    multiprocessing.set_start_method = lambda *_, **__: None
+    main(["serve", "--no-jobs", "--workers=1", f"--port={port}"] if port else ["jobs", "start"])
 
 
 def run_command(uri, arguments):
-    result = CliRunner().invoke(main, arguments, env={"LAUREL_MONGODB_URI": uri}, catch_exceptions=False)
+    result = CliRunner().invoke(
+        main, arguments, PASSWORD, env={"LAUREL_MONGODB_URI": uri}, catch_exceptions=False
+    )
     sys.stderr.write(result.stderr)
-    return None if result.exit_code else result.stdout
+    return result.stdout
+
+
+def _end_with_round():
+    multiprocessing.parent_process().join()
+    os.killpg(0, signal.SIGKILL)
 
 
 def _move_clocks(shift, skew):
@@ -73,7 +126,7 @@ def _move_clocks(shift, skew):
 def _watch_steps(traps):
     watcher = StepWatcher(traps)
     monitoring.register(watcher)
-    for action, function in ACTIONS.items():
+    for action, function in (ACTIONS | {"upgrading": migrate}).items():
         _replace(function, watcher.watching(action, function))
 
 

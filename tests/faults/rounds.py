@@ -1,23 +1,41 @@
 """A round: traffic, a seeded series of faults, and then the check."""
 
 import random
+import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from statistics import median
 
-from tests.faults import checker
-from tests.faults.client import Client
+from tests.faults.ambush import SIGNALS, Ambush
+from tests.faults.clients.console import ConsoleRecords
+from tests.faults.clients.contests import TeamContests
+from tests.faults.clients.daily import METRICS, DailyBoards
+from tests.faults.clients.draws import Draws
+from tests.faults.clients.games import GameEntries
+from tests.faults.clients.http import Client
+from tests.faults.clients.imports import Imports
+from tests.faults.clients.leagues import League
+from tests.faults.clients.prizes import ClaimedPrizes
+from tests.faults.clients.runs import Runs
+from tests.faults.clients.webhooks import Webhooks
 from tests.faults.faults import Faults
 from tests.faults.launcher import ACTIONS
-from tests.faults.traffic import METRICS, Traffic
 from tests.support.mongodb import wait_for
 
 HOUR = 3600
-# Of the faults that remain once every step has had its kill.
-OF_NODES = {"kill_node": 6, "stall_node": 8, "skew_clock": 3}
-ON_REPLICA_SET = OF_NODES | {"kill_primary": 2, "stall_primary": 1, "kill_database": 2}
-ON_TWO_SHARDS = OF_NODES | {"kill_shard": 3}
+LONGEST_REST_SECONDS = 10
+# How often each comes. A fault of the database takes as long as twenty kills.
+OF_NODES = {"kill_node": 76, "stall_node": 18, "skew_clock": 2}
+OF_DATABASE = ("cut_off_primary", "kill_primary", "cut_off_node", "kill_database", "stall_primary")
+ON_REPLICA_SET = OF_NODES | dict.fromkeys(OF_DATABASE, 1)
+ON_TWO_SHARDS = OF_NODES | {"kill_shard": 4}
+MOST_DAYS_TO_SETTLE = 40
+SHARING_A_COMMUNITY = ((TeamContests, Draws, League), (ClaimedPrizes, Imports))
+MAIN_PATH = ("recording", "closing", "paying", "correcting")
 
 
 @dataclass
@@ -26,70 +44,159 @@ class Outcome:
     figures: dict[str, object]
 
 
+class Traffic:
+    """Daily boards and their webhooks in one community and, with `add_the_rest`, all else in others."""
+
+    def __init__(self, deployment, shard=None):
+        self._deployment, self._shard, self._running = deployment, shard, []
+        # An hour into a new day, so that no event is dated before the boards begin.
+        deployment.calendar.skip_to_midnight()
+        deployment.calendar.skip(HOUR)
+        made = deployment.new_community(shard)
+        self.http = Client(deployment.addresses, made["apiKey"])
+        self.daily = DailyBoards(self.http, made["communityId"], deployment.calendar)
+        self.clients = [self.daily, Webhooks(self.http, deployment.new_receiver(), self.daily.record)]
+
+    def add_the_rest(self):
+        where = self._deployment
+        for kinds in SHARING_A_COMMUNITY:
+            community, http = self._new_community()
+            self.clients += [kind(http, community, where.calendar) for kind in kinds]
+        community, http = self._new_community()
+        its = f"--community={community}"
+        login = where.run("staff", "create", f"admin-{community}", its, "--role=admin", "--password-stdin")
+        scopes = [f"--permission=LEADERBOARD_{each}" for each in ("READ", "WRITE")]
+        game_key = where.run("key", "create", its, "--owner=server", *scopes)
+        self.clients += [
+            ConsoleRecords(http, login["username"]),
+            GameEntries(http.using(game_key["apiKey"])),
+            Runs(http, where.calendar),
+        ]
+
+    def _new_community(self):
+        made = self._deployment.new_community(self._shard)
+        return made["communityId"], self.http.using(made["apiKey"])
+
+    @contextmanager
+    def running(self, seed):
+        """On the way out, every request that was begun is sent until it is answered."""
+        loops, stopping = [loop for client in self.clients for loop in client.loops], threading.Event()
+
+        def repeat(act, longest_pause, chance):
+            """It rests longer after a slow answer, so as not to swamp a slow machine."""
+            pause = 0
+            while not stopping.wait(pause):
+                began = time.monotonic()
+                act(chance)
+                pause = chance.uniform(0, longest_pause + min(time.monotonic() - began, LONGEST_REST_SECONDS))
+
+        with ThreadPoolExecutor(len(loops)) as threads:
+            self._running = [
+                threads.submit(repeat, *loop, random.Random(f"{seed}/{number}"))
+                for number, loop in enumerate(loops)
+            ]
+            try:
+                yield
+            finally:
+                stopping.set()
+        self.raise_failure()
+
+    def raise_failure(self):
+        for loop in self._running:
+            if loop.done():
+                loop.result()
+
+    def check(self):
+        """Let the workers finish, well clear of any midnight, and return every client's findings."""
+        calendar = self._deployment.calendar
+        calendar.skip(2 * HOUR if calendar.now().hour == 23 else HOUR)
+        self._deployment.wait_until_idle()
+        for _ in range(MOST_DAYS_TO_SETTLE):
+            if not (busy := [client for client in self.clients if client.settle()]):
+                break
+            calendar.skip(24 * HOUR)
+            self._deployment.wait_until_idle()
+        else:
+            return [f"The work of {type(client).__name__} never came to an end." for client in busy]
+        return [*chain.from_iterable(client.findings() for client in self.clients), *self.http.server_errors]
+
+    def figures(self):
+        return {name: figure for client in self.clients for name, figure in client.figures().items()} | {
+            "requests unanswered, sent again": self.http.retries["unanswered"],
+            "requests refused, sent again": self.http.retries["refused"],
+        }
+
+
 def short_plan(steps, chance):
-    """One fault of each kind, and a kill in each action."""
-    kills = [("kill_node", chance.choice(each)) for each in steps.values()]
-    stall = ("stall_node", chance.choice(steps["closing"]))
-    return [("skew_clock",), *kills, stall, ("kill_primary",), ("kill_database",)]
+    """A kill in each action on the way from an event to a wallet, and one fault of most other kinds."""
+    first_steps = {action: [step for step in each if step.endswith("#1")] for action, each in steps().items()}
+    kills = [("kill_node", chance.choice(first_steps[each])) for each in MAIN_PATH]
+    stall = ("stall_node", chance.choice(first_steps["closing"]))
+    return [("skew_clock",), *kills, stall, ("cut_off_node",), ("cut_off_primary",), ("kill_database",)]
 
 
-def long_plan(size, shares):
+def endless_plan(shares):
+    """Kills come to every step in turn, and so do stalls."""
+
     def plan(steps, chance):
-        every_step = [step for each in steps.values() for step in each]
-        faults = [("kill_node", step) for step in every_step]
-        kinds = [kind for kind, share in shares.items() for _ in range(share)]
-        while len(faults) < size:
-            chance.shuffle(kinds)
-            faults += [(kind, chance.choice(every_step)) if "node" in kind else (kind,) for kind in kinds]
-        return chance.sample(faults[: max(size, len(every_step))], size)
+        def turns(choices):
+            while True:
+                yield from chance.sample(some := choices(), len(some))
+
+        where = {kind: turns(lambda: [*chain(*steps().values())]) for kind in SIGNALS}
+        for kind in turns(lambda: [*Counter(shares).elements()]):
+            yield (kind, next(where[kind])) if kind in SIGNALS else (kind,)
 
     return plan
 
 
-def start_traffic(deployment, community):
-    # An hour into a new day, so that no event is dated before the boards begin.
-    deployment.calendar.skip_to_midnight()
-    deployment.calendar.skip(HOUR)
-    client = Client(deployment.addresses, community["apiKey"])
-    return Traffic(client, community["communityId"], deployment.calendar)
+def play(deployment, plan, seed, shard=None, announce=print, size=None):
+    """With a `size`, every client takes part, until that many faults have come about.
 
+    Without one the whole plan is played, on the daily boards alone.
+    """
+    began, chance, done = time.monotonic(), random.Random(seed), []
 
-def check(deployment, traffic):
-    """Let the workers finish, well clear of any midnight, and return the checker's findings."""
-    calendar = deployment.calendar
-    calendar.skip(2 * HOUR if calendar.now().hour == 23 else HOUR)
-    deployment.wait_until_paid()
-    traffic.reclaim_overpayments()
-    found = list(checker.findings(traffic.client, traffic.record, calendar.now().date()))
-    return found + traffic.client.server_errors
+    def note(*fault):
+        done.append(fault)
+        announce(f"{time.monotonic() - began:5.0f} s {len(done):5}", *fault)
 
+    def steps():
+        return {action: deployment.traps.steps_of(action) for action in ACTIONS}
 
-def play(deployment, community, plan, seed, announce=print):
-    began, chance = time.monotonic(), random.Random(seed)
-    traffic = start_traffic(deployment, community)
+    traffic = Traffic(deployment, shard)
+    if size:
+        traffic.add_the_rest()
     faults = Faults(deployment, traffic, chance)
-    steps = _learn_steps(deployment, traffic)
-    planned = plan(steps, chance)
+    ambush = Ambush(deployment, traffic, random.Random(seed), note)
+    _watch_one_day(deployment, traffic.daily)
     with traffic.running(seed):
-        for number, (kind, *arguments) in enumerate(planned, 1):
-            announce(f"{time.monotonic() - began:5.0f} s  {number}/{len(planned)}", kind, *arguments)
-            getattr(faults, kind)(*arguments)
-    findings = check(deployment, traffic) + faults.findings
-    record, kinds = traffic.record, Counter(kind for kind, *_ in planned)
-    killed_at = {arguments[0] for kind, *arguments in planned if kind == "kill_node"}
+        wait_for(lambda: ambush.tend() or all(map(steps().get, MAIN_PATH)), "the main actions to run")
+        for kind, *arguments in plan(steps, chance):
+            if size and len(done) >= size:
+                break
+            if kind in SIGNALS:
+                ambush.add(kind, *arguments)
+            else:
+                ambush.pause(waits=not size)
+                getattr(faults, kind)()
+                note(kind)
+        ambush.pause(waits=not size)
+        faults.wait_for_service()
+    announce(f"{time.monotonic() - began:5.0f} s  Checking")
+    findings = traffic.check() + faults.findings
+    killed_at = {arguments[0] for kind, *arguments in done if kind == "kill_node"}
+    kinds = Counter(kind for kind, *_ in done)
     figures = {
-        "faults": len(planned),
+        "faults": len(done),
         **{f"  {kind.replace('_', ' ')}": times for kind, times in sorted(kinds.items())},
+        "traps that no node reached in time": ambush.missed,
         **{
             f"steps of {name} killed at": f"{len(killed_at & {*each})} of {len(each)}"
-            for name, each in steps.items()
+            for name, each in steps().items()
         },
-        "events acknowledged": len(record.events),
-        "  told that they were late": sum(bool(event.late_for) for event in record.events),
-        "requests unanswered, sent again": traffic.client.retries["unanswered"],
-        "requests refused, sent again": traffic.client.retries["refused"],
+        **traffic.figures(),
         "periods archived": deployment.count("periods", state="archived"),
-        "corrections": sum(map(len, record.disqualified.values())),
         "prizes credited": deployment.count("events", cause="prize"),
         "overpayments reclaimed": deployment.count("events", cause="reclaim"),
         "boards that a recount had to mend": deployment.count("boards", drift={"$gt": 0}),
@@ -102,21 +209,12 @@ def play(deployment, community, plan, seed, announce=print):
     return Outcome(findings, figures)
 
 
-def _learn_steps(deployment, traffic):
-    """Watch each action run undisturbed, on a day with enough entrants for every prize."""
-    calendar, steps = deployment.calendar, {}
-
-    def watch_one_day():
-        now, users = calendar.now(), traffic.record.users
-        traffic.write_batch([(user, each, n, now) for n, user in enumerate(users, 1) for each in METRICS])
-        calendar.skip_to_midnight()
-        deployment.wait_until_paid()
-        calendar.skip(HOUR)
-        deployment.wait_until_paid()
-        steps.update({action: deployment.traps.steps_of(action) for action in ACTIONS})
-        traffic.disqualify(traffic.record.boards[0], now.date(), users[-1])
-        steps["correcting"] = deployment.traps.steps_of("correcting")
-        return all(steps.values()) and any("wallets" in step for step in steps["paying"])
-
-    wait_for(watch_one_day, "each action to run undisturbed")
-    return steps
+def _watch_one_day(deployment, daily):
+    """A day with enough entrants for every prize, closed, paid and corrected."""
+    calendar, users = deployment.calendar, daily.record.users
+    now = calendar.now()
+    daily.write_batch([(user, each, n, now) for n, user in enumerate(users, 1) for each in METRICS])
+    calendar.skip_to_midnight()
+    calendar.skip(HOUR)
+    deployment.wait_until_paid()
+    daily.disqualify(daily.record.boards[0], now.date(), users[-1])

@@ -1,4 +1,4 @@
-"""The steps of an action, and traps that kill or stop whichever process next completes one.
+"""The steps of an action, and traps that kill or stop whichever node next completes one.
 
 A step is a write or a commit that MongoDB has answered, such as "closing: insert periods #1". Steps are
 learnt by watching the driver, so one that is added to the engine is tried without being listed here.
@@ -13,38 +13,49 @@ from functools import wraps
 from pymongo import monitoring
 
 WRITES = {"insert", "update", "delete", "findAndModify", "bulkWrite", "commitTransaction"}
+SCHEMA_CHANGES = {"collMod", "createIndexes", "dropIndexes"}
 
 
 class Traps:
-    """They are files, since a process may die while it holds a lock."""
+    """They are files, since a process may die while it holds a lock. Each springs once."""
 
     def __init__(self, folder):
         self._folder, self._sprung = folder, folder / "sprung"
+        self._sprung.mkdir(parents=True, exist_ok=True)
 
     def set(self, step, signal):
-        self._sprung.unlink(missing_ok=True)
         draft = self._folder / "draft"
         draft.write_text(str(int(signal)))
         draft.rename(self._folder / step)
 
-    def victim(self):
-        """The id of the process that has sprung the trap, if one has."""
-        return int(self._sprung.readlink().name) if self._sprung.is_symlink() else None
+    def disarm(self, step):
+        """Returns whether the trap was still set."""
+        with suppress(FileNotFoundError):
+            (self._folder / step).unlink()
+            return True
+        return False
+
+    def sprung(self):
+        """The process group, signal and step of each trap that has sprung since the last call."""
+        found = []
+        for note in list(self._sprung.iterdir()):
+            pid, signal, step = note.name.split(" ", 2)
+            found.append((int(pid), int(signal), step))
+            note.unlink()
+        return found
 
     def steps_of(self, action):
-        """Those of the action's longest undisturbed run so far."""
+        """Those of the action's runs so far."""
         with suppress(FileNotFoundError):
             runs = (self._folder / action).read_text().split("\n")
-            return max((run.split("|")[:-1] for run in runs), key=len)
+            return sorted({step for run in runs for step in run.split("|")[:-1]})
         return []
 
     def tread(self, step):
-        mine = self._folder / str(os.getpid())
         with suppress(FileNotFoundError):
-            (self._folder / step).rename(mine)
-            signal = int(mine.read_text())
-            self._sprung.symlink_to(mine)
-            os.kill(os.getpid(), signal)
+            signal = int((self._folder / step).read_text())
+            (self._folder / step).rename(self._sprung / f"{os.getpgrp()} {signal} {step}")
+            os.killpg(0, signal)
 
     def note_run(self, action, steps):
         with (self._folder / action).open("a") as runs:
@@ -63,13 +74,16 @@ class StepWatcher(monitoring.CommandListener):
         @wraps(function)
         def watched(*arguments, **keywords):
             run = self._run
+            if run.action:
+                return function(*arguments, **keywords)
             run.action, run.steps, run.counts, run.is_disturbed = action, [], Counter(), False
             try:
                 result = function(*arguments, **keywords)
             finally:
                 run.action = None
-            if run.steps and not run.is_disturbed:
-                self._traps.note_run(action, run.steps)
+            # After a conflict it took some steps again, so only the first of each kind is sure to recur.
+            if steps := [step for step in run.steps if step.endswith("#1") or not run.is_disturbed]:
+                self._traps.note_run(action, steps)
             return result
 
         return watched
@@ -82,10 +96,11 @@ class StepWatcher(monitoring.CommandListener):
 
     def succeeded(self, event):
         run = self._run
-        if run.action and event.command_name in WRITES:
+        if run.action and event.command_name in WRITES | SCHEMA_CHANGES:
             run.counts[run.command] += 1
             run.steps.append(f"{run.action}: {run.command} #{run.counts[run.command]}")
             self._traps.tread(run.steps[-1])
+            self._traps.tread(f"{run.action}: write {len(run.steps)}")
 
     def failed(self, event):
         self._run.is_disturbed = True

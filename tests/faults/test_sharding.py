@@ -9,7 +9,7 @@ from app.maintenance.migrate import stored_kinds
 from app.maintenance.shard import LARGE_COLLECTIONS, shard_by_community
 from app.storage.connection import is_sharded
 from tests.faults.deployment import on_two_shards
-from tests.faults.rounds import play, start_traffic
+from tests.faults.rounds import Traffic, play
 from tests.support.api import Api
 from tests.support.runs import Player, answered, take_runs
 from tests.support.transport import OverNetwork
@@ -34,14 +34,15 @@ def test_nothing_is_lost_or_paid_twice_when_boards_and_scores_lie_on_different_s
     def plan(_steps, _chance):
         return [("stall_node", "recording: insert events #1"), ("kill_node", "paying: insert events #1")]
 
-    outcome = play(deployed, deployed.new_community("second"), plan, seed=1)
+    outcome = play(deployed, plan, seed=1, shard="second")
 
     assert outcome.findings == []
+    assert outcome.figures["faults"] == 2
     assert outcome.figures["prizes credited"] > 0
 
 
 def test_score_shows_at_once_through_the_other_router(deployed):
-    traffic = start_traffic(deployed, deployed.new_community("second"))
+    traffic = Traffic(deployed, "second").daily
     client, (writer, reader) = traffic.client, deployed.addresses
     own_row = f"/v1/leaderboards/{traffic.record.boards[0].id}/standings/member-0"
     score, seen = {"user": "member-0", "metric": "points", "value": 1}, []
@@ -61,7 +62,7 @@ def test_a_run_is_taken_once_through_a_router(deployed):
     run = player.play(5)
 
     assert answered(player.send(run)) == answered(player.send(run))
-    assert deployed.count("runs") == 1
+    assert deployed.count("runs", community=ObjectId(api.community)) == 1
 
 
 def test_unique_indexes_hold_through_a_router(deployed):

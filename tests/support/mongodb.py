@@ -1,19 +1,19 @@
 """Replica sets and sharded clusters on loopback, made of processes that a test may kill."""
 
-import random
 import signal
-import socket
 import subprocess
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from pymongo import MongoClient
 from pymongo.errors import PyMongoError
 
 from app.storage.binaries import mongodb_program
+from tests.support.ports import HOST, reserved_port
+from tests.support.relay import Relay
 
-HOST = "127.0.0.1"
 PATIENCE_SECONDS = 300
+_NAMED = "--setParameter=enableTestCommands=1"
 
 
 def wait_for(condition, what):
@@ -27,23 +27,21 @@ def wait_for(condition, what):
     raise TimeoutError(f"Waited {PATIENCE_SECONDS} s for {what}.")
 
 
-def lasting_port():
-    """A free port below those that the system hands out, so that it is still free at a restart."""
-    while True:
-        port = random.SystemRandom().randrange(10_000, 27_000)
-        with suppress(OSError), socket.create_server((HOST, port)):
-            return port
-
-
 class MongoProcess:
     def __init__(self, folder, program, *options):
         folder.mkdir(parents=True)
-        port = lasting_port()
+        self._port = port = reserved_port()
         self.address, self._log = f"{HOST}:{port}", folder / "log"
         self._command = [mongodb_program(program), "--bind_ip", HOST, "--port", str(port), *options]
         self._command += ["--quiet", "--nounixsocket", "--setParameter=diagnosticDataCollectionEnabled=false"]
         if program == "mongod":
-            self._command += ["--dbpath", folder, "--wiredTigerCacheSizeGB=0.25", "--oplogSize=256"]
+            self._command += [
+                "--dbpath",
+                folder,
+                "--wiredTigerCacheSizeGB=0.25",
+                "--oplogSize=256",
+                "--slowms=5000",
+            ]
 
     def __enter__(self):
         self.start()
@@ -54,9 +52,24 @@ class MongoProcess:
         self.client.close()
         self.kill()
 
+    @property
+    def caller_name(self):
+        """How it ends its name when it calls another member, which it gives only with `_NAMED`."""
+        return f":{self._port}"
+
+    @contextmanager
+    def behind_relay(self):
+        """Only the test's own `client` still reaches it directly."""
+        with closing(Relay(self._port)) as self.relay:
+            self.address = self.relay.address
+            yield
+
     def start(self):
         with self._log.open("a") as log:
-            self._process = subprocess.Popen(self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            # In a session of its own, as the embedded server is.
+            self._process = subprocess.Popen(
+                self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+            )
 
     def kill(self):
         self._process.kill()
@@ -118,8 +131,12 @@ class ShardedCluster:
 
 @contextmanager
 def replica_set(folder, size, *options, **settings):
+    """Each member is behind a relay."""
     with ExitStack() as stack:
-        started = _started(stack, folder, "laurel", size, *options)
+        members = _started(stack, folder, "laurel", size, _NAMED, *options).members
+        for member in members:
+            stack.enter_context(member.behind_relay())
+        started = ReplicaSet("laurel", members)
         started.initiate(**settings)
         started.wait_until_whole()
         yield started

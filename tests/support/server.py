@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import socket
 import subprocess
 import sys
 import time
@@ -11,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from tests.support.api import Api
+from tests.support.ports import reserved_port
 from tests.support.transport import OverNetwork
 
 LAUREL = str(Path(sys.executable).with_name("laurel"))
@@ -24,11 +24,6 @@ def wait_until(condition, what="the condition"):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
         time.sleep(0.05)
     return value
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def ending_in(seconds):
@@ -52,7 +47,7 @@ class Server:
     """
 
     def __init__(self, folder, *options, command=(LAUREL,), port=None, **settings):
-        self.port = port or free_port()
+        self.port = port or reserved_port()
         self.address = f"http://127.0.0.1:{self.port}"
         self.transport = OverNetwork(self.address)
         self._folder, self._command, self._options = folder, command, options

@@ -1,7 +1,4 @@
-"""Works out every table and wallet from what clients sent and were told, and compares over HTTP.
-
-It imports nothing of Laurel's, so that a fault in the engine cannot hide in the check too.
-"""
+"""Works out every table and wallet of the daily boards from what was sent and answered, and compares."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -119,12 +116,9 @@ def _wallet_findings(client, record, owed, most_owed):
     earned, entered, won = Counter(), Counter(), Counter()
     for event in record.events:
         earned[event.user] += event.value if event.metric == "Coins" else 0
-    after = ""
-    while entries := client.get(f"/v1/wallet-entries?limit=1000&after={after}"):
-        after = entries[-1]["_id"]
-        for entry in entries:
-            entered[entry["user"]["username"]] += entry["coinsDelta"]
-            won[entry["user"]["username"]] += entry["coinsDelta"] if entry["cause"] == "prize" else 0
+    for entry in client.wallet_entries():
+        entered[entry["user"]["username"]] += entry["coinsDelta"]
+        won[entry["user"]["username"]] += entry["coinsDelta"] if entry["cause"] == "prize" else 0
     for user in record.users:
         coins, right = client.get(f"/v1/users/{user}")["coins"], earned[user] + owed[user]
         if not coins == entered[user] == right:

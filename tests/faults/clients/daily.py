@@ -1,13 +1,11 @@
-"""The writers and the corrector. They note what they were told, for the checker."""
+"""Writers and a corrector on three daily boards, whose days end under them."""
 
-import random
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from itertools import count
 
-from tests.faults.checker import PRIZES, Acknowledged, Board, Record
+from tests.faults.clients import daily_checker
+from tests.faults.clients.daily_checker import PRIZES, Acknowledged, Board, Record
+from tests.faults.clients.http import prize_row
 
 METRICS = ("points", "Coins")
 GRACE_MINUTES = (("points", 0), ("points", 5), ("Coins", 0))
@@ -15,36 +13,17 @@ MEMBERS = 48
 WRITERS = 4
 
 
-class Traffic:
+class DailyBoards:
     def __init__(self, client, community, calendar):
         self.client, self._community, self._calendar = client, community, calendar
-        self._ids, self._stopping, self._running = count(), threading.Event(), []
+        self._ids = count()
+        self.loops = [*[(self._write, 1)] * WRITERS, (self._correct_latest, 3)]
         users = [f"member-{number}" for number in range(MEMBERS)]
         client.send("PUT", "/v1/users", {"users": [{"username": user} for user in users]})
         field = {"field": "points", "name": "Points", "type": "numerical"}
         client.send("POST", f"/v1/communities/{community}/user-fields", field)
         today = calendar.now().date()
         self.record = Record(today, users, [self._board(today, *each) for each in GRACE_MINUTES])
-
-    @contextmanager
-    def running(self, seed):
-        """On the way out, every request that was begun is sent until it is answered."""
-        loops = [*[(self._write, 0.5)] * WRITERS, (self._correct_latest, 3)]
-        with ThreadPoolExecutor(len(loops)) as threads:
-            self._running = [
-                threads.submit(self._repeat, *loop, random.Random(f"{seed}/{number}"))
-                for number, loop in enumerate(loops)
-            ]
-            try:
-                yield
-            finally:
-                self._stopping.set()
-        self.raise_failure()
-
-    def raise_failure(self):
-        for loop in self._running:
-            if loop.done():
-                loop.result()
 
     def write_batch(self, scores, times=1):
         """Each score is a user, a metric, a value and when it occurred."""
@@ -65,46 +44,42 @@ class Traffic:
 
     def disqualify(self, board, day, user):
         out = self.record.disqualified.setdefault((board, day), [])
-        body = {"reason": "Cheated", "disqualify": [user], "basedOnRevision": len(out) + 1}
-        while (reply := self.client.send("POST", f"{board.path(day)}/corrections", body)).status != 201:
-            assert reply.status == 409, reply
-            if self.client.get(board.path(day))["revision"] > len(out) + 1:
-                break  # An earlier try was stored, and its answer lost.
+        self.client.disqualify(board.path(day), user, len(out) + 1)
         out.append(user)
 
-    def reclaim_overpayments(self):
-        for board, day in self.record.disqualified:
-            for payout in self.client.get(f"{board.path(day)}/payouts?state=overpaid"):
-                self.client.send("POST", f"/v1/payouts/{payout['_id']}/reclaim")
+    def settle(self):
+        overpaid = [
+            payout
+            for board, day in self.record.disqualified
+            for payout in self.client.get(f"{board.path(day)}/payouts?state=overpaid")
+        ]
+        return 200 in [
+            self.client.send("POST", f"/v1/payouts/{each['_id']}/reclaim").status for each in overpaid
+        ]
+
+    def findings(self):
+        return daily_checker.findings(self.client, self.record, self._calendar.now().date())
+
+    def figures(self):
+        return {
+            "events acknowledged": len(self.record.events),
+            "  told that they were late": sum(bool(event.late_for) for event in self.record.events),
+            "corrections": sum(map(len, self.record.disqualified.values())),
+        }
 
     def _board(self, today, metric, grace):
-        slug = f"{metric.lower()}-{grace}"
-        prize = {"isRange": False, "prizeName": "Coins", "useRewardAsPrizeName": False, "customFields": []}
-        definition = {
-            "name": slug,
-            "slug": slug,
+        settings = {
             "rankingField": metric,
-            "displayedColumns": ["user"],
-            "startDate": str(today),
-            "allowedRolesToRank": ["@all"],
-            "allowedRolesToView": ["@all"],
-            "isEnabled": True,
             "enableLeaderboardReset": True,
             "leaderboardResetFrequency": "daily",
             "graceMinutes": grace,
             "tiePolicy": "duplicate",
             "enablePrizePool": True,
-            "prizes": [
-                prize | {"position": n, "coins": float(coins), "xp": 0} for n, coins in PRIZES.items()
-            ],
+            "prizes": [prize_row(position, coins=float(coins)) for position, coins in PRIZES.items()],
         }
-        reply = self.client.send("POST", "/v1/leaderboards", definition)
-        assert reply.status in (201, 409), reply
-        return Board(self.client.get(f"/v1/leaderboards/{slug}")["_id"], metric, timedelta(minutes=grace))
-
-    def _repeat(self, act, longest_pause, chance):
-        while not self._stopping.wait(chance.uniform(0, longest_pause)):
-            act(chance)
+        return Board(
+            self.client.board(f"{metric.lower()}-{grace}", today, settings), metric, timedelta(minutes=grace)
+        )
 
     def _write(self, chance):
         def score():
