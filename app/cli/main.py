@@ -9,6 +9,7 @@ from pymongo.errors import PyMongoError
 from app import cli
 from app.errors import LaurelError
 from app.gc_settings import tune_gc
+from app.storage.connection import cause_of
 
 
 class Laurel(click.Group):
@@ -18,9 +19,7 @@ class Laurel(click.Group):
         except LaurelError as error:
             raise click.ClickException(error.detail) from None
         except PyMongoError as error:
-            raise click.ClickException(
-                f"The database failed: {str(error).partition(', Timeout:')[0]}"
-            ) from None
+            raise click.ClickException(f"The database failed: {cause_of(error)}") from None
 
 
 @click.group(cls=Laurel)

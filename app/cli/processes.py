@@ -29,6 +29,7 @@ CONNECTIONS_PER_WORKER = 16_384
 # What a worker keeps for the database, templates and temporary files.
 OTHER_FILES = 256
 WATCH_SECONDS = 1
+SHARED_MEMORY = "/dev/shm"
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +53,7 @@ def serve_http(host: str, port: int, workers: int, application: str = "app.wsgi:
         log_dictconfig={"loggers": {}},  # Its own handlers would write plain text to standard output.
     )
     # Each worker counts its requests in a file here, so that any one of them can report the sum.
-    with tempfile.TemporaryDirectory(prefix="laurel-metrics-") as folder:
+    with tempfile.TemporaryDirectory(prefix="laurel-metrics-", dir=_memory_folder()) as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         server.serve(target_loader=_load_in_worker)
 
@@ -86,6 +87,11 @@ def kept_running(database: EmbeddedServer | None, with_jobs: bool) -> Iterator[N
         watcher.join()
         if scheduler:
             _stop(scheduler)
+
+
+def _memory_folder() -> str | None:
+    """The counts are mapped into memory, so on a full disk the next new one would kill its worker."""
+    return SHARED_MEMORY if os.access(SHARED_MEMORY, os.W_OK) else None
 
 
 def _make_room_for_connections() -> int:

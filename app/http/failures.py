@@ -8,7 +8,7 @@ from flask import request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, RequestEntityTooLarge
 
 from app import errors
-from app.storage.outages import is_outage
+from app.storage.outages import is_disk_full, is_outage
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +47,10 @@ def failure_of(error: Exception) -> Failure:
         detail = (
             "The database is not answering. A write may or may not be stored: send it again with the same id."
         )
+        return Failure(503, errors.UnavailableError.code, detail, error, _RETRY_SOON)
+    if is_disk_full(error):
+        log.error("The disk for temporary files is full.")
+        detail = "The server's disk is full. Try again later."
         return Failure(503, errors.UnavailableError.code, detail, error, _RETRY_SOON)
     log.error("A request failed.", exc_info=error)
     return Failure(500, "INTERNAL_ERROR", "Something went wrong on our side, and has been logged.", error)

@@ -1,10 +1,11 @@
 """The process's one connection to MongoDB."""
 
+import re
 from typing import Any
 
 from pymongo import MongoClient
 from pymongo.database import Database
-from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure
+from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
 
 from app.errors import SetupError
 
@@ -41,8 +42,7 @@ def connect(uri: str) -> None:
     except (ConfigurationError, ValueError) as error:
         raise SetupError(f"LAUREL_MONGODB_URI is not a usable MongoDB address: {error}") from None
     except (ConnectionFailure, OperationFailure) as error:
-        cause = str(error).partition(", Timeout:")[0]
-        raise SetupError(f"MongoDB at LAUREL_MONGODB_URI cannot be used: {cause}") from None
+        raise SetupError(f"MongoDB at LAUREL_MONGODB_URI cannot be used: {cause_of(error)}") from None
     _is_sharded = hello.get("msg") == "isdbgrid"
     if "setName" not in hello and not _is_sharded:
         raise SetupError(
@@ -51,6 +51,11 @@ def connect(uri: str) -> None:
         )
     if version[0] < OLDEST_SERVER:
         raise SetupError(f"Laurel needs MongoDB {OLDEST_SERVER}.0 or later, not {version[0]}.{version[1]}.")
+
+
+def cause_of(error: PyMongoError) -> str:
+    """Without the dump of the topology or of the reply that the driver appends."""
+    return re.split(", Timeout:|, full error:", str(error))[0]
 
 
 def is_sharded() -> bool:

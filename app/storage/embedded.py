@@ -6,6 +6,7 @@ Every command on a folder shares one server: the first starts it, and the last t
 import fcntl
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import time
@@ -21,10 +22,13 @@ from pymongo.errors import ConnectionFailure, OperationFailure
 from app.errors import SetupError
 from app.storage.binaries import mongodb_program
 from app.storage.connection import DEFAULT_DATABASE, Raw
+from app.storage.outages import is_disk_full
 
 HOST = "127.0.0.1"
 NAME = "laurel"
 START_SECONDS = 120
+# MongoDB sets aside a journal file of this size as it starts.
+ROOM_TO_START = 100 * 2**20
 # A client that is killed inside a transaction blocks its lane for this long.
 TRANSACTION_SECONDS = 12
 AUTHENTICATION_FAILED, ALREADY_INITIALIZED = 18, 23
@@ -41,14 +45,9 @@ class EmbeddedServer:
         self._child: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
-        try:
+        with self._writing():
             self._data.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._users = (self.folder / "users.lock").open("w")
-        except OSError as error:
-            raise SetupError(
-                f"Laurel cannot write to its data folder {self.folder}: {error.strerror}. "
-                "Set LAUREL_DATA_DIR to a folder that you can write to."
-            ) from None
         try:
             self.ensure_running()
         except BaseException:
@@ -87,17 +86,35 @@ class EmbeddedServer:
             self._wait_until_writable()
 
     @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if is_disk_full(error):
+                raise self._no_room() from None
+            raise SetupError(
+                f"Laurel cannot write to its data folder {self.folder}: {error.strerror}. "
+                "Set LAUREL_DATA_DIR to a folder that you can write to."
+            ) from None
+
+    def _no_room(self) -> SetupError:
+        return SetupError(f"The disk of the data folder {self.folder} is full. Make room on it.")
+
+    @contextmanager
     def _alone(self) -> Iterator[None]:
         with (self.folder / "start.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
     def _start(self) -> None:
-        self._secret("keyfile")
+        with self._writing():
+            self._secret("keyfile")
+            self._secret("password")
+            port = self._choose_port()
         options = {
             "dbpath": self._data,
             "bind_ip": HOST,
-            "port": self._choose_port(),
+            "port": port,
             "replSet": NAME,
             "keyFile": self.folder / "keyfile",
             "oplogSize": 1024,
@@ -129,9 +146,7 @@ class EmbeddedServer:
             listener = socket.create_server((HOST, 0))
         with listener:
             port: int = listener.getsockname()[1]
-        draft = record.with_suffix(".new")  # Other processes read the record at any moment.
-        draft.write_text(str(port))
-        draft.replace(record)
+        _write_whole(record, str(port))
         return port
 
     def _wait_until_writable(self) -> None:
@@ -143,6 +158,8 @@ class EmbeddedServer:
             if self._child and self._child.poll() is not None and self.process() is None:
                 break
             time.sleep(0.1)
+        if shutil.disk_usage(self.folder).free < ROOM_TO_START:  # Then its log may say nothing.
+            raise self._no_room()
         raise SetupError(
             f"MongoDB did not start; its log is {self._log}. "
             "To use a server of your own, set LAUREL_MONGODB_URI to a MongoDB 8 replica set."
@@ -175,6 +192,13 @@ class EmbeddedServer:
     def _secret(self, name: str) -> str:
         path = self.folder / name
         if not path.exists():
-            path.touch(mode=0o600)
-            path.write_text(secrets.token_hex(32))
+            _write_whole(path, secrets.token_hex(32))
         return path.read_text()
+
+
+def _write_whole(path: Path, text: str) -> None:
+    """Other processes read it at any moment, and a full disk must not leave it empty."""
+    draft = path.with_suffix(".new")
+    draft.touch(mode=0o600)
+    draft.write_text(text)
+    draft.replace(path)

@@ -1,5 +1,7 @@
 """Telling a database that is away or busy from a fault of our own, and not waiting for one that is away."""
 
+import errno
+import sqlite3
 from collections.abc import Callable
 from functools import wraps
 from threading import Event
@@ -69,6 +71,13 @@ def is_outage(error: BaseException) -> bool:
     lacks_majority = isinstance(cause, BulkWriteError) and cause.details.get("writeConcernErrors")
     is_away = isinstance(cause, ConnectionFailure | WriteConcernError) or cause.timeout or lacks_majority
     return bool(is_away or _codes(cause) & _INTERRUPTIONS.keys()) or any(map(cause.has_error_label, _LABELS))
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """This machine's, where temporary files go."""
+    if isinstance(error, sqlite3.OperationalError):
+        return error.sqlite_errorcode == sqlite3.SQLITE_FULL
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def prompt_in_outage(function: Callable[P, T]) -> Callable[P, T]:
