@@ -26,8 +26,9 @@ def setting_warnings(community: ObjectId, campaign: Campaign) -> list[Message]:
     return [
         *_about_the_calendar(campaign),
         *_about_the_prizes(campaign),
-        *claim_warnings(campaign.prize_rows),
+        *claim_warnings(campaign.prize_rows, "prize_rows"),
         *claim_warnings(campaign.award_rows or (), "award_rows"),
+        *claim_warnings(campaign.teams.prize_rows if campaign.teams else (), "teams", "prizes"),
         *_about_the_claims(campaign, fields),
         *_about_the_entry(campaign),
         *_unknown_names(campaign.display, fields, [each.name for each in campaign.measures or ()]),
@@ -62,11 +63,11 @@ def schedule_warnings(old: Board, board: Board, now: datetime) -> Iterator[Messa
         yield Message(f"The open period keeps its start, {iso(slot.span.start)}.")
 
 
-def claim_warnings(rows: Sequence[RewardRow], name: str = "prize_rows") -> Iterator[Message]:
+def claim_warnings(rows: Sequence[RewardRow], *path: str) -> Iterator[Message]:
     """A claim field is kept as it was sent, so a misspelt `isRequired` would pay without a claim."""
     for index, row in enumerate(rows):
         for number, sent in enumerate(from_json(row.custom_fields)):
-            at = Field(name, index, "custom_fields", number)
+            at = Field(*path, index, "custom_fields", number)
             for key in sent if "isRequired" not in sent else ():
                 if "required" in key.lower() and sent[key]:
                     yield Message(

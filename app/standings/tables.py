@@ -22,7 +22,7 @@ from app.rules.audience import Eligibility
 from app.rules.calendar import Anchor, Calendar, Frequency, Span
 from app.rules.instants import EPOCH, FOREVER, MILLISECOND, to_millis
 from app.rules.measures import Move
-from app.rules.prizes import PrizeList
+from app.rules.prizes import Prize, PrizeList
 from app.rules.timeline import Slot, Terms
 from app.storage.documents import derived_id
 
@@ -54,6 +54,8 @@ class Rulings(Struct, frozen=True):
     """Those who are ranked although their entry, role or tag came too late, and when that was ruled."""
     frozen_through: int = 2**63 - 1
     """Events from before the period, which a change starts from, are late if they arrived after this."""
+    team_prizes: tuple[Prize, ...] | None = None
+    """In place of those of the period's terms."""
 
 
 class Entrant(NamedTuple):
@@ -83,7 +85,10 @@ class Table:
     rulings: Rulings = Rulings()  # noqa: RUF009
 
     def under(self, rulings: Rulings, prizes: PrizeList) -> "Table":
-        return replace(self, rulings=rulings, terms=structs.replace(self.terms, prizes=prizes))
+        teams = self.terms.teams
+        if teams and rulings.team_prizes is not None:
+            teams = structs.replace(teams, prizes=rulings.team_prizes)
+        return replace(self, rulings=rulings, terms=structs.replace(self.terms, prizes=prizes, teams=teams))
 
     def omission(self, event: Event, entrant: Entrant) -> Omission | None:
         if event.void and event.void.sequence <= self.rulings.voids_through:

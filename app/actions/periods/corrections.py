@@ -10,7 +10,7 @@ from msgspec import structs
 from app.actions.payouts.payment import BATCH, revised_payouts, sync_payouts
 from app.boards.award_rows import AwardRow, check_awards
 from app.boards.board import Board
-from app.boards.prize_rows import check_tiers
+from app.boards.prize_rows import PrizeRow, check_tiers, prizes_of
 from app.errors import Field, InvalidError
 from app.journal.audit import Actor, audit
 from app.journal.outbox import announce
@@ -21,11 +21,13 @@ from app.results.notices import period_archived
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.results.vouchers import check_pools
+from app.rules.audience import Eligibility
 from app.rules.draws import numbered
 from app.rules.payouts import Account, PayoutState
 from app.rules.prizes import AwardRule, Prize
 from app.rules.timeline import Terms
-from app.standings.tables import Rulings
+from app.standings.entrants import load_entrants
+from app.standings.tables import Rulings, Table
 from app.storage.batches import batches
 from app.storage.clock import clock
 from app.storage.lanes import in_lane, pass_barrier
@@ -46,6 +48,7 @@ class Correction:
     """Takes members out of the prizes for good, because they did not claim in time."""
     include_late: bool = False
     prizes: tuple[Prize, ...] | None = None
+    team_prizes: tuple[PrizeRow, ...] | None = None
     awards: tuple[AwardRow, ...] | None = None
     based_on: int | None = None
     """The revision that was previewed. If the period has moved on since, the correction is refused."""
@@ -83,18 +86,22 @@ def correct_period(
             field=Field("disqualify"),
             other=Field(name),
         )
-    check_tiers(correction.prizes or (), period.table(board).terms.divisions)
+    table = period.table(board)
+    check_tiers(correction.prizes or (), table.terms.divisions)
+    check_pools(period.community, (prize.reward for prize in correction.prizes or ()))
     sync_payouts(period.id)
     old = find_revision(period, number)
     rows = old.prizes.prizes if correction.prizes is None else correction.prizes
     prizes = structs.replace(old.prizes, prizes=rows, pools_everything=False)
     if correction.awards is not None:
-        prizes = structs.replace(
-            prizes, awards=_awards(period, period.table(board).terms, old, correction.awards)
-        )
+        prizes = structs.replace(prizes, awards=_awards(period, table.terms, old, correction.awards))
     with in_order():
         rulings = _rulings(old.rulings, correction, pass_barrier(period.community))
-        with attempt(period, period.table(board).under(rulings, prizes)) as new:
+        if correction.team_prizes is not None:
+            rulings = structs.replace(rulings, team_prizes=_team_prizes(table, correction.team_prizes))
+        table = table.under(rulings, prizes)
+        _check_admitted(table, correction.admit)
+        with attempt(period, table) as new:
             new.author, new.reason = actor.name, correction.reason
             changes = differences(old, new)
             outlook = _outlook(_under_correction(board, Period.one(id=period.id)), old, new, changes)
@@ -108,6 +115,24 @@ def correct_period(
     if not dry_run:
         sync_payouts(period.id)
     return Corrected(period, new, changes, outlook)
+
+
+def _check_admitted(table: Table, admitted: Sequence[str]) -> None:
+    """A board with fixed divisions has nowhere to rank one who chose none."""
+    entrants = load_entrants([(table, each) for each in admitted])
+    for index, each in enumerate(admitted):
+        if entrants[table, each].eligibility is Eligibility.NOT_ENTERED:
+            sentence = "{field} has never entered a group, so there is none to rank them in."
+            raise InvalidError(sentence, "UNKNOWN_GROUP", field=Field("admit", index))
+
+
+def _team_prizes(table: Table, rows: Sequence[PrizeRow]) -> tuple[Prize, ...]:
+    at = Field("team_prizes")
+    if table.terms.teams is None:
+        raise InvalidError("{field} cannot be given, as this period had no teams.", field=at)
+    check_tiers(rows, None, at)
+    check_pools(table.community, (row.reward for row in rows), "team_prizes")
+    return prizes_of(rows, at=at)
 
 
 def _awards(period: Period, terms: Terms, old: Revision, rows: Sequence[AwardRow]) -> tuple[AwardRule, ...]:
@@ -179,6 +204,6 @@ def _publish(actor: Actor, board: Board, revision: Revision, number: int, correc
         admit=correction.admit,
         **({"unclaimed": correction.forfeit} if correction.forfeit else {}),
         includeLate=correction.include_late,
-        newPrizes=correction.prizes is not None or correction.awards is not None,
+        newPrizes=(correction.prizes, correction.team_prizes, correction.awards) != (None, None, None),
     )
     return period

@@ -145,11 +145,13 @@ def correct(body: dict[str, Any], id: str, period: str) -> Reply:
         admit=resolve_members(board.community, body["admit"], "admit"),
         include_late=body["includeLate"],
         prizes=prizes_of(tuple(body["prizes"])) if "prizes" in body else None,
+        team_prizes=tuple(body["teamPrizes"]) if "teamPrizes" in body else None,
         awards=tuple(body["awards"]) if "awards" in body else None,
         based_on=body.get("basedOnRevision"),
         as_of=int(body["asOf"]) if "asOf" in body else None,
     )
-    warn(map(worded, claim_warnings(body.get("prizes", ()))))
+    warn(map(worded, claim_warnings(body.get("prizes", ()), "prize_rows")))
+    warn(map(worded, claim_warnings(body.get("teamPrizes", ()), "team_prizes")))
     warn(map(worded, claim_warnings(body.get("awards", ()), "award_rows")))
     corrected, revision, (changes, total), outlook = correct_period(
         actor(), board, found, correction, body["dryRun"]

@@ -60,6 +60,7 @@ _NAMES = {ours: theirs for theirs, ours in (CAMPAIGN_NAMES | DISPLAY_NAMES).item
     "viewers": "viewPermissionUserRoles",
     "topics": "events",
     "division": "group",
+    "team_prizes": "teamPrizes",
     "field_key": "field",
 }
 _SENTENCES = {

@@ -15,6 +15,10 @@ def warnings(answer):
     [
         (LOWEST | {"teams": {"best": 3}}, "Set teams.minMembers and teams.best alike"),
         (league(5) | paying(prize(6, 10)), "the prize for place 6, because groups.size is 5"),
+        (
+            {"teams": {"prizes": [prize(1, 5, customFields=[{"name": "Address", "required": True}])]}},
+            "teams.prizes[0].customFields[0] is optional",
+        ),
         ({"entry": {"mode": "join", "closesAt": "2026-01-01T00:00:00Z"}}, "entry.closesAt has passed"),
     ],
 )

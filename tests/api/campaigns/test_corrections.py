@@ -214,3 +214,10 @@ def test_a_correction_between_two_credits_stops_the_old_revision_paying(api, boa
     (disqualified,) = corrections
     assert api.coins(*EVERYONE) == {"ann": [0, 100, 50], "bob": [100, 0, 50]}[disqualified]
     assert api.problems() == []
+
+
+def test_a_correction_refuses_a_prize_from_a_pool_that_does_not_exist(api):
+    board = api.board()
+    board.finish()
+
+    assert "prizes[0].voucherPool is none" in board.correct(prizes=[prize(1, 0, voucherPool="none")]).detail

@@ -169,3 +169,14 @@ def test_fixed_divisions_count_from_the_entry_on_request_whatever_its_mode(api, 
     api.score(a=1)
 
     assert board.table() == [(1, "a", 1)]
+
+
+def test_a_correction_admits_a_member_to_the_division_that_they_chose_late_and_needs_one(api, time):
+    board = api.board(**DAILY, groups={"names": ["Pro"]})
+    api.score(a=1)
+    next_day(time)
+
+    assert board.correct("2026-10-01", admit=["a"]).refusal == (400, "UNKNOWN_GROUP")
+    enter(board, "a", group="Pro")
+    assert board.correct("2026-10-01", admit=["a"]).status == 201
+    assert (groups(board, "2026-10-01"), api.problems()) == ({"Pro": ["a"]}, [])

@@ -152,3 +152,26 @@ def test_blurring_and_masks_hold_for_teams_and_teammates(api):
 )
 def test_team_rules_that_cannot_work_are_named(api, settings, words):
     assert words in api.post("/v1/leaderboards", definition(**settings)).detail
+
+
+def test_a_correction_replaces_the_teams_prizes_and_later_ones_keep_them(api):
+    board = api.board(enablePrizePool=True, teams={"prizes": [prize(1, 10)]})
+    enter(board, "a", team="Red")
+    enter(board, "b", team="Blue")
+    api.score(a=2, b=1)
+    board.finish()
+
+    assert "teamPrizes[1] overlap" in board.correct(teamPrizes=[prize(1, 1), prize(1, 2)]).detail
+    assert board.correct(teamPrizes=[prize(1, 100), prize(2, 50)]).data["changeCount"] == 2
+    assert board.correct().data["changeCount"] == 0
+    run_jobs()
+
+    assert (api.coins("a", "b"), api.problems()) == ([100, 50], [])
+    assert board.get("/periods/all-time/teams?revision=1").data[0]["prize"]["coins"] == 10
+
+
+def test_a_correction_refuses_team_prizes_for_a_period_without_teams(api):
+    board = api.board()
+    board.finish()
+
+    assert "had no teams" in board.correct(teamPrizes=[prize(1, 1)]).detail

@@ -30,6 +30,7 @@ class CorrectionSchema(Schema):
     )
     includeLate = Flag(load_default=False)
     prizes = prize_rows()
+    teamPrizes = prize_rows()
     awards = award_rows()
     dryRun = Flag(load_default=False)
     basedOnRevision = Whole(1, doc="Refuse the correction if the period has moved on from this revision.")
