@@ -199,8 +199,8 @@ def test_a_correction_between_two_credits_stops_the_old_revision_paying(api, boa
     monkeypatch.setattr(payment, "BATCH", 1)
     in_lane, corrections = payment.in_lane, []
 
-    def correct_after_the_first_credit(*arguments):
-        paid = in_lane(*arguments)
+    def correct_after_the_first_credit(*arguments, **options):
+        paid = in_lane(*arguments, **options)
         if not corrections:
             unpaid = next(user for user, state in board.states().items() if state == "pending")
             corrections.append(unpaid)

@@ -14,7 +14,7 @@ VIEWS = {
     "A trading contest": ["", "?lang=ar"],
     "A team challenge": ["?view=teams"],
     "A league": ["", "?view=groups"],
-    "A draw": ["", "?period=2026-W41"],
+    "A draw": ["", "?view=draws&period=2026-W41"],
 }
 
 
