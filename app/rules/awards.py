@@ -4,6 +4,7 @@ Each entrant has a stake in each rule. A rule's tally of all the stakes is small
 win follows from their own stake. So a run of any length is awarded in constant memory.
 """
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import islice
@@ -111,7 +112,9 @@ def _cut(units: int, total: int, stakes: Stakes) -> Cut:
         step = -(-width // _BUCKETS)
         counts = Counter((each - low) // step for each in remainders() if low <= each < low + width)
         for bucket, count in sorted(counts.items(), reverse=True):
-            if count >= wanted:
+            if count == wanted:  # All of the bucket, which is so as soon as it holds one remainder.
+                return Cut(low + bucket * step, sys.maxsize)
+            if count > wanted:
                 low, width = low + bucket * step, min(step, width - bucket * step)
                 break
             wanted -= count

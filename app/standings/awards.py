@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
+from itertools import chain
+from operator import itemgetter
 
 from bson import ObjectId
 from msgspec import structs
@@ -71,12 +73,18 @@ class _Spool:
 
     def __init__(self, table: Table, rows: Iterable[Row]) -> None:
         self._table, self._file = table, sqlite3.connect("")
-        self._file.execute("CREATE TABLE batches (stakes BLOB, rows BLOB)")
+        self._file.executescript("CREATE TABLE rows (batch BLOB); CREATE TABLE stakes (award, batch BLOB)")
         top_score = None
         for batch in batches(rows, BATCH):
             top_score = batch[0].score.value if top_score is None else top_score
-            stakes = [(row.entrant, stakes_of(table, row, top_score)) for row in batch]
-            self._file.execute("INSERT INTO batches VALUES (?, ?)", (marshal.dumps(stakes), to_bytes(batch)))
+            self._file.execute("INSERT INTO rows VALUES (?)", (to_bytes(batch),))
+            entrants = [row.entrant for row in batch]
+            for index, stakes in enumerate(
+                zip(*(stakes_of(table, row, top_score) for row in batch), strict=True)
+            ):
+                self._file.execute(
+                    "INSERT INTO stakes VALUES (?, ?)", (index, marshal.dumps((entrants, stakes)))
+                )
 
     def close(self) -> None:
         self._file.close()
@@ -93,12 +101,14 @@ class _Spool:
             for index, rule in enumerate(table.terms.prizes.awards)
         ]
 
-    def rows(self) -> Iterator[tuple[Row, list[int]]]:
-        for stakes, rows in self._file.execute("SELECT * FROM batches ORDER BY rowid"):
-            yield from zip(
-                from_bytes(rows, list[Row]), (each for _, each in marshal.loads(stakes)), strict=True
-            )
+    def rows(self) -> Iterator[tuple[Row, tuple[int, ...]]]:
+        stored = self._file.execute("SELECT batch FROM rows ORDER BY rowid")
+        rows = chain.from_iterable(from_bytes(batch, list[Row]) for (batch,) in stored)
+        columns = (
+            map(itemgetter(1), self._stakes(index)) for index in range(len(self._table.terms.prizes.awards))
+        )
+        return zip(rows, zip(*columns, strict=True), strict=True)
 
     def _stakes(self, index: int) -> Iterator[tuple[str, int]]:
-        for (blob,) in self._file.execute("SELECT stakes FROM batches ORDER BY rowid"):
-            yield from [(entrant, stakes[index]) for entrant, stakes in marshal.loads(blob)]
+        stored = self._file.execute("SELECT batch FROM stakes WHERE award = ? ORDER BY rowid", (index,))
+        return chain.from_iterable(zip(*marshal.loads(batch), strict=True) for (batch,) in stored)
