@@ -1,5 +1,7 @@
 import io
 
+from playwright.sync_api import expect
+
 from tests.support.api import run_jobs
 from tests.support.imports import totals
 
@@ -39,6 +41,14 @@ def test_staff_match_columns_mend_problems_see_totals_and_only_then_import(api, 
     assert totals(api).keys() == {"ann", "bob"}
 
 
+def test_staff_enter_members_with_their_teams(api, admin):
+    board = api.board(slug="cup", teams={})
+    form = dropped(admin, "Player,Squad\nann,Red\nbob,Red").submit(step="show", kind="entries")
+    page = form.submit(leaderboard="cup", column_user="Player", column_team="Squad", create_users="on")
+    after_job(admin, after_job(admin, page).submit("/start"))
+    assert [each["team"]["name"] for each in board.get("/entries").data] == ["Red", "Red"]
+
+
 def test_only_the_mapping_whose_totals_were_shown_is_imported(api, admin):
     api.user("ann")
     form = dropped(admin, "user,metric,value,occurredAt\nann,points,5,2026-10-01T09:00Z")
@@ -57,3 +67,33 @@ def test_a_wrong_choice_keeps_the_form_and_names_its_label(admin):
 
 def test_a_file_may_be_larger_than_other_forms(admin):
     assert "Line Name Steps 2 ann 1" in dropped(admin, "Name,Steps\n" + "ann,1\n" * 400_000).text
+
+
+def test_a_file_is_dropped_anywhere_and_its_form_follows_the_chosen_table(api, tab):
+    api.user("ann")
+    tab.goto("/staff/imports")
+    dragged = tab.evaluate_handle(
+        """(text) => {
+            const dragged = new DataTransfer();
+            dragged.items.add(new File([text], "week.csv"));
+            return dragged;
+        }""",
+        "Sleep\nWho,Hours,Naps,Dreams\nann,8,0,1\n\nWalks\nName,Steps,Bonus\nann,1200,5",
+    )
+    tab.get_by_role("heading", name="Imports").dispatch_event("drop", {"dataTransfer": dragged})
+    tab.get_by_role("button", name="Continue").click()
+    expect(tab.locator("datalist#section-titles option")).to_have_count(2)
+    tab.get_by_label("Section", exact=True).fill("Walks")
+    tab.keyboard.press("Tab")
+    expect(tab.get_by_role("region", name="First rows")).to_contain_text("Steps")
+
+    tab.get_by_label("Member", exact=True).select_option("Name")
+    tab.get_by_label("One time for all rows").fill("2026-10-01 09:00Z")
+    tab.get_by_role("button", name="Add a value").click()
+    for at, title in enumerate(["Steps", "Bonus"]):
+        tab.locator("[name=value_column]").nth(at).select_option(title)
+        tab.get_by_label("Counts towards").nth(at).fill("points")
+    tab.get_by_role("button", name="Check the file").click()
+    expect(tab.get_by_role("status")).to_contain_text("Waiting for its turn")
+    run_jobs()
+    expect(tab.get_by_role("row", name="ann")).to_contain_text("1,205")
