@@ -12,7 +12,7 @@ from cachetools import LRUCache, cached
 from msgspec import structs
 
 from app.boards.board import Board
-from app.queries.shared_pages import shared_page
+from app.queries.shared_pages import next_tally, shared_page
 from app.results.archive import ArchivedRanking
 from app.results.outcome import ranked_rows
 from app.rules.awards import Tally, needs_tally
@@ -28,8 +28,8 @@ from app.storage.page_cache import PageCache
 from app.storage.transactions import snapshot
 
 STRIDE = 5_000
-# A tally reads every row, so that of a larger table is not made again for each write.
-ALWAYS_CURRENT, KEPT_SECONDS = 1_000, 5
+ALWAYS_CURRENT = 1_000
+"""The tally of a table with more rows is kept for a while."""
 
 _large_tallies: PageCache[list[Tally]] = PageCache(most=1_000)
 
@@ -162,7 +162,7 @@ class _Field(NamedTuple):
         elif entrants <= ALWAYS_CURRENT:
             tallies = shared_page(board, None, key, lambda: _live_tallies(ranking))
         else:
-            stamp = clock.now().timestamp() // KEPT_SECONDS
+            stamp = next_tally(clock.now())
             tallies = _large_tallies.get(key, stamp, lambda: _live_tallies(ranking), may_be_slow=True)
         return cls(ranking, leaders[0].score.value if leaders else ZERO, tallies)
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -10,12 +10,16 @@ from cachetools import LRUCache, cached
 
 from app.boards.board import Board
 from app.communities.state import State, current_state
-from app.rules.instants import FOREVER
+from app.rules.awards import needs_tally
+from app.rules.instants import EPOCH, FOREVER
 from app.standings.tables import view_tables
 from app.storage.clock import clock
 from app.storage.page_cache import PageCache
 
 T = TypeVar("T")
+
+TALLY_KEPT = timedelta(seconds=5)
+"""A tally of shares or tickets reads every row, so that of a large table is not made for each write."""
 
 _pages: PageCache[Any] = PageCache(most=1_000)
 _records: PageCache[Any] = PageCache(most=50_000)
@@ -27,14 +31,15 @@ def shared_page(
     """Kept until any write to the community. `make` reads the database, and serves all who are waiting."""
     state = state or current_state(board.community)
     assert state is not None
-    stamp = state.lanes, next_change(board)
-    page: T = _pages.get((board.id, state.version, state.edits, key), stamp, make, may_be_slow)
+    # The caller's board may be older than the state.
+    key = board.id, board.version, state.version, state.edits, key
+    page: T = _pages.get(key, (state.lanes, next_change(board, clock.now())), make, may_be_slow)
     return page
 
 
 def shared_part(board: Board, state: State, key: Hashable, make: Callable[[], T], shows: object = None) -> T:
     """Kept while scores arrive, for as long as what it `shows` of them stays equal."""
-    stamp = state.version, state.edits, next_change(board), shows
+    stamp = state.version, state.edits, next_change(board, clock.now()), shows
     part: T = _pages.get_alone((board.id, key), stamp, make)
     return part
 
@@ -45,12 +50,15 @@ def own_record(state: State | None, key: Hashable, read: Callable[[], T]) -> T:
     return record
 
 
-def next_change(board: Board) -> datetime:
+def next_change(board: Board, now: datetime) -> datetime:
     """Until when time alone changes nothing that the board shows."""
-    now = clock.now()
-    return next(
-        (each for each in _changes(board, now.replace(second=0, microsecond=0)) if each > now), FOREVER
-    )
+    changes = (each for each in _changes(board, now.replace(second=0, microsecond=0)) if each > now)
+    has_tallies = any(map(needs_tally, board.terms.prizes.awards))
+    return min(next(changes, FOREVER), next_tally(now) if has_tallies else FOREVER)
+
+
+def next_tally(now: datetime) -> datetime:
+    return now + TALLY_KEPT - (now - EPOCH) % TALLY_KEPT
 
 
 @cached(

@@ -13,7 +13,7 @@ from app.boards.board import Board, BoardState
 from app.queries.divisions import NamedDivision
 from app.queries.masking import ShownRow
 from app.queries.periods import Current, cached_ranking, period_ranking
-from app.queries.shared_pages import shared_part
+from app.queries.shared_pages import next_change, shared_part
 from app.results.periods import find_period
 from app.rules.prizes import PrizeList
 from app.rules.qualifying import requirements
@@ -49,13 +49,15 @@ def draw_page(visit: Visit, choices: Choices) -> str:
     middle = views.chosen() if views else {"view": "unstarted"}
     division, view = views.division if views else None, middle["view"]
     frame = partial(_frame, visit.as_anyone(), choices, chosen, names, division, view, now)
-    values, pieces = shared_part(board, visit.state, (choices, division, view), frame, chosen.state)
+    # A period may have ended since this request began.
+    as_of = chosen.state, next_change(board, now)
+    values, pieces = shared_part(board, visit.state, (choices, division, view), frame, as_of)
 
     def shared(name: str, rows: Iterable[ShownRow], shows: object, /, **more: Any) -> str:
         """For all who are not among its rows."""
         key = name, choices, division, next((row.person.id for row in rows if row.is_own), None)
         draw = partial(render, f"{name}.html", **values, **more)
-        return shared_part(board, visit.state, key, draw, (chosen.state, shows))
+        return shared_part(board, visit.state, key, draw, (as_of, shows))
 
     joining, wins = joining_of(visit, entry, now), own_wins(visit)
     mine: dict[str, Any] = values | middle | {"visit": visit, "joining": joining, "wins": wins}

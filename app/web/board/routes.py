@@ -97,7 +97,7 @@ def _stamp(visit: Visit, choices: Choices) -> str:
     if choices.view in (View.TEAMS, View.WHY):
         return ""
     board, member = visit.board, visit.viewer.member
-    seen = visit.state, board.id, next_change(board), member and member.entrant, choices
+    seen = visit.state, board.id, next_change(board, clock.now()), member and member.entrant, choices
     return generate_etag(repr(seen).encode())
 
 
