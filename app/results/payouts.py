@@ -94,6 +94,8 @@ class Payout(Stored):
             self.claim_by = None
         if not account.answers:
             self.answer_keys = None
+        # Two readings of the clock, or two processes, can differ by some milliseconds.
+        at = max(at, self.history[-1].at) if self.history else at
         entry = HistoryEntry(
             at, what, self.state, self.revision, account.owed, account.credited, by, reason, reference
         )

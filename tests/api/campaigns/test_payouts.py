@@ -136,3 +136,16 @@ def test_an_erased_winner_is_not_paid(api):
 
     assert board.states() == {"Deleted member": "cancelled"}
     assert api.get("/v1/wallet-entries").data == []
+
+
+def test_a_payouts_history_never_runs_backwards_though_clocks_differ(api, time):
+    board = api.board(**paying(100), requirePrizeApproval=True)
+    api.score(ann=1)
+    board.finish()
+
+    time.advance(seconds=-30)
+    assert board.post("/periods/all-time/approve").status == 200
+    run_jobs()
+
+    times = [line["at"] for line in board.payouts()["ann"]["history"]]
+    assert (len(times), times) == (3, sorted(times))
