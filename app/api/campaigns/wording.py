@@ -1,5 +1,7 @@
 """What the campaign API calls the engine's fields, and the sentences that its contract fixes."""
 
+from functools import partial
+
 from app.errors import Field, Message
 
 CAMPAIGN_NAMES = {
@@ -51,7 +53,6 @@ DISPLAY_NAMES = {
 }
 _NAMES = {ours: theirs for theirs, ours in (CAMPAIGN_NAMES | DISPLAY_NAMES).items()} | {
     "board": "leaderboard",
-    "metric": "rankBy",
     "start": "startDate and startTime",
     "end": "endDate and endTime",
     "last_day": "endDate",
@@ -73,8 +74,10 @@ _SENTENCES = {
 
 
 def worded(message: Message) -> str:
-    return message.worded(_name, _SENTENCES.get(message.code))
+    # The contract fixes this one sentence with the setting's older name.
+    names = _NAMES | {"metric": "rankBy"} if message.code == "UNKNOWN_METRIC" else _NAMES
+    return message.worded(partial(_name, names), _SENTENCES.get(message.code))
 
 
-def _name(field: Field) -> str:
-    return str(Field(_NAMES.get(str(field[0]), field[0]), *field[1:]))
+def _name(names: dict[str, str], field: Field) -> str:
+    return str(Field(names.get(str(field[0]), field[0]), *field[1:]))

@@ -182,3 +182,8 @@ def test_a_key_that_cannot_be_checked_says_to_retry(api, monkeypatch):
     monkeypatch.setattr(access, "admit_caller", away)
 
     assert create(api).refusal == (401, "AUTH_API_KEY_VALIDATION_FAILED")
+
+
+def test_errors_say_ranking_field_wherever_the_contract_fixes_no_sentence(api):
+    for settings in ({"tieBreakField": "points"}, {"scoreFormula": "1"}):
+        assert "rankingField" in create(api, **settings).text
