@@ -7,12 +7,16 @@ from typing import NamedTuple
 from bson import ObjectId
 
 from app.boards.board import Board
+from app.boards.entries import largest_team
 from app.communities.members import Member, load_members
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.results.vouchers import VoucherPool
+from app.rules.costs import period_cost
+from app.rules.divisions import Division
 from app.rules.payouts import UNPAID, Account, PayoutState
 from app.rules.prizes import Reward
+from app.standings.seats import tier_fills
 from app.storage.batches import batches
 from app.storage.connection import Raw
 from app.storage.documents import unpack
@@ -79,8 +83,22 @@ def stocks(community: ObjectId, now: datetime) -> list[Stock]:
         for board in Board.each(community=community, is_deleted=False)
         if not board.timeline.has_ended(now)
     )
-    coming = dict(sum((board.terms.prizes.cost for board in running), Reward()).vouchers)
+    coming = dict(sum((_on_offer(board, now) for board in running), Reward()).vouchers)
     return [Stock(pool, owed.get(pool.name, 0), coming.get(pool.name, 0)) for pool in pools]
+
+
+def _on_offer(board: Board, now: datetime) -> Reward:
+    """If the largest team wins, and a league has the groups that it has now, or at least one."""
+    cost = period_cost(board.terms)
+    total = cost.fixed
+    if cost.each_teammate.vouchers:
+        total += cost.each_teammate * max(1, largest_team(board.community, board.id))
+    if any(reward.vouchers for _, reward in cost.each_group):
+        period = board.period_id(next(board.timeline.onward(now)).span)
+        groups = {fill.tier: fill.groups for fill in tier_fills(board.community, period)} or {0: 1}
+        for tier, count in groups.items():
+            total += board.terms.prizes_in(Division(tier, 1).code).cost * count
+    return total
 
 
 def _accounts(query: Raw) -> Iterator[Account]:

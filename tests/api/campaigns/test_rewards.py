@@ -8,9 +8,12 @@ from app.journal.audit import AuditEntry
 from app.journal.outbox import Delivery
 from app.results.payouts import Payout
 from app.results.vouchers import Voucher
-from tests.support.api import definition, paying, prize, run_jobs
+from tests.support.api import DAILY, definition, paying, prize, run_jobs
+from tests.support.contests import enter
 from tests.support.prizes import IBAN, act, announced, cash_prize, fill, listen, usd
 from tests.support.receiver import receiving
+
+VOUCHER = prize(1, 0, voucherPool="Shop")
 
 
 @pytest.fixture
@@ -181,3 +184,21 @@ def test_verify_finds_a_lost_code_and_cash_that_was_never_delivered(api):
     assert "records 2.00 USD as sent, but its deliveries add up to nothing" in cash
     assert "records Shop voucher, but holds the codes of nothing" in code
     assert "counts (0, 1) codes as left and issued, but holds (1, 0)" in pool
+
+
+@pytest.mark.parametrize(
+    ("settings", "entry", "needed"),
+    [
+        ({"teams": {"prizes": [VOUCHER]}}, {"team": "Red"}, 1 + 5),
+        ({"teams": {"prizes": [VOUCHER], "payout": "split"}}, {"team": "Red"}, 1 + 1),
+        ({"groups": {"names": ["Pro", "Amateur"]}}, {"group": "Pro"}, 2),
+        ({"groups": {"size": 2}} | DAILY, {}, 3),
+    ],
+)
+def test_a_pool_is_low_unless_it_covers_every_teammate_and_every_group(api, settings, entry, needed):
+    fill(api, *map(str, range(needed - 1)))
+    enter(api.board(**paying(VOUCHER), **settings), *"abcde", **entry)
+    api.score(a=1, b=2, c=3, d=4, e=5)
+
+    assert api.get("/v1/voucher-pools").data[0]["isLow"]
+    assert not fill(api, "one more")["isLow"]
