@@ -20,7 +20,7 @@ from app.importing.problems import Option, extended
 from app.importing.report import Omission
 from app.importing.spool import Spool
 from app.importing.total_rows import is_label
-from app.storage.overlap import Turn, overlapped
+from app.storage.overlap import OrderedSection, overlapped
 
 _FORMATTED_NUMBER = re.compile(r"\d{4,}[.,]00?|[1-9]\d{0,2}([,.\u00a0\u202f])\d{3}(\1\d{3})*([.,]00?)?")
 
@@ -86,13 +86,13 @@ def create_newcomers(importer: Importer) -> None:
     spool, report = importer.spool, importer.report
     total = spool.count_newcomers()
 
-    def add(names: dict[int, Name], turn: Turn) -> dict[int, tuple[int, bool]]:
-        return dict(zip(names, add_members(importer.actor, list(names.values()), turn), strict=True))
+    def add(names: dict[int, Name], in_order: OrderedSection) -> dict[int, tuple[int, bool]]:
+        return dict(zip(names, add_members(importer.actor, list(names.values()), in_order), strict=True))
 
     def steps() -> Iterator[Callable[[], dict[int, tuple[int, bool]]]]:
-        turn = None
+        in_order = None
         for names in spool.newcomers(MOST_SUBMISSIONS):
-            yield partial(add, names, turn := Turn(turn))
+            yield partial(add, names, in_order := OrderedSection(in_order))
 
     with closing(overlapped(enumerate(steps()))) as results:
         for added in results:

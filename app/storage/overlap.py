@@ -15,15 +15,15 @@ MOST_WAITING = 6
 LONGEST_WAIT_SECONDS = 5
 
 
-class Turn:
+class OrderedSection:
     """For the part of a step that should follow that of the step before, although the two overlap."""
 
-    def __init__(self, before: "Turn | None") -> None:
+    def __init__(self, before: "OrderedSection | None") -> None:
         self._has_ended: Event = Event()
         self._may_begin = before._has_ended if before else None
 
     def __enter__(self) -> None:
-        if self._may_begin:  # A step that has failed may never take its turn.
+        if self._may_begin:  # A step that has failed may never reach its section.
             self._may_begin.wait(LONGEST_WAIT_SECONDS)
 
     def __exit__(self, *_: object) -> None:

@@ -19,7 +19,7 @@ from app.errors import ConflictError, InvalidError
 from app.journal.audit import Actor, audit
 from app.storage.clock import clock
 from app.storage.lanes import Transaction, in_lane
-from app.storage.overlap import Turn
+from app.storage.overlap import OrderedSection
 
 
 class Name(NamedTuple):
@@ -64,7 +64,7 @@ class Newcomers(Directory):
         insert_members(self._made)
 
 
-def add_members(actor: Actor, names: Sequence[Name], turn: Turn) -> list[tuple[int, bool]]:
+def add_members(actor: Actor, names: Sequence[Name], in_order: OrderedSection) -> list[tuple[int, bool]]:
     """Returns each one's number, and whether they are new: someone may have taken a name in the meantime."""
     handles = [
         handle("externalId", each.external_id) if each.external_id else handle("username", each.username)
@@ -72,7 +72,7 @@ def add_members(actor: Actor, names: Sequence[Name], turn: Turn) -> list[tuple[i
     ]
 
     def work(txn: Transaction) -> list[tuple[int, bool]]:
-        with turn:
+        with in_order:
             blanks = dict(zip(handles, new_members(txn.community, len(names), txn.now), strict=True))
         taken = members_by_handle(txn.community, set(handles))
         new = [
