@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from app.boards.prize_rows import PrizeRow, prizes_of
 from app.errors import Field, InvalidError
-from app.rules.names import name_key
+from app.rules.names import name_key, visible
 from app.rules.teams import TeamAggregate, TeamPayout, TeamRules
 from app.storage.documents import Stored, derived_id, object_id
 
@@ -47,7 +47,7 @@ class Team(Stored):
 
 def team_named(community: ObjectId, board: ObjectId, reference: str) -> tuple[Team, bool]:
     """By name or id, and whether it is stored yet."""
-    identifier = derived_id(board, "team", name_key(reference))
+    identifier = derived_id(board, "team", name_key(visible(reference)))
     stored = Team.first(
         community=community, board=board, id__in=[identifier, object_id(reference) or identifier]
     )

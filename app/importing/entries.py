@@ -47,14 +47,13 @@ class EntryImporter(Importer):
     def _application(self, _line: int, cells: list[str]) -> Application:
         names = {"team": cell_at(cells, self._team), "group": cell_at(cells, self._division)}
         answer = cell_at(cells, self._terms)
-        return Application(
-            read_user(cell_at(cells, self._user), self.mapping),
-            read_cell("acceptTerms", answer, _yes_or_no) if answer else self.mapping.accept_terms,
-            *(
-                read_cell(column, text, identifier, LONGEST_NAME) if text else None
-                for column, text in names.items()
-            ),
+        user = read_user(cell_at(cells, self._user), self.mapping)
+        accepts_terms = read_cell("acceptTerms", answer, _yes_or_no) if answer else self.mapping.accept_terms
+        team, division = (
+            read_cell(column, text, identifier, LONGEST_NAME) if text else None
+            for column, text in names.items()
         )
+        return Application(user, accepts_terms, team, division)
 
     def _keep(self, line: int, application: Application, people: People) -> bool:
         try:

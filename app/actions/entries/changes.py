@@ -18,6 +18,7 @@ from app.errors import ConflictError, Field, InvalidError, LaurelError, NotFound
 from app.journal.audit import Actor, audit
 from app.ledger.reading import events_by_entrant
 from app.queries.admission import check_may_enter, check_open, check_room
+from app.rules.names import visible
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.lanes import Transaction, in_lane, lane_of
 
@@ -27,6 +28,7 @@ class Application(NamedTuple):
     accepts_terms: bool = False
     team: str | None = None
     division: str | None = None
+    leaves_team: bool = False
 
 
 @dataclass
@@ -170,7 +172,8 @@ class _Registration:
     def _choices(self, old: Entry | None, application: Application) -> dict[str, Any]:
         """The team and the division. What is not named stays as it was."""
         before = (old.team, old.division) if old else (None, None)
-        team = self._team(application.team) if application.team else before[0]
+        kept = None if application.leaves_team else before[0]
+        team = self._team(application.team) if application.team else kept
         division = self._division(application.division, before[1])
         if (
             old
@@ -192,6 +195,8 @@ class _Registration:
             raise InvalidError(
                 "{field} cannot be given, as this leaderboard has no teams.", field=Field("team")
             )
+        if not visible(reference).strip():
+            raise InvalidError("{field} must hold a character that can be seen.", field=Field("team"))
         if reference not in self._teams:
             self._teams[reference], is_stored = team_named(self._txn.community, self._board.id, reference)
             if not is_stored:

@@ -34,7 +34,7 @@ class ApplicationSchema(Schema):
     team = Identifier(
         LONGEST_TEAM_NAME,
         allow_none=True,
-        doc="By name or `_id`. A new name makes a team, and null changes nothing.",
+        doc="By name or `_id`. A new name makes a team, and null takes the member out of theirs.",
     )
     division = Identifier(100, data_key="group", allow_none=True, doc="One of `groups.names`.")
 
@@ -75,10 +75,13 @@ def enter_leaderboard(body: dict[str, Any], id: str) -> dict[str, object]:
     sent, errors = separated(body["entries"], "entries")
     if body["createUsers"]:
         credential().require(Permission.CREATE_USER)
-    applications = [Application(**each | {"user": _reference(each["user"])}) for each in sent.values()]
+    applications = list(map(_application, sent.values()))
     result = enter(actor(), board.id, applications, body["createUsers"], is_own=not viewer().sees_all)
     if not board.terms.reads_entries:
         warn(["entry.mode is automatic, so members are ranked whether or not they enter."])
+    has_fixed_groups = board.terms.divisions and board.terms.divisions.names
+    if has_fixed_groups and any(each.get("division", "") is None for each in sent.values()):
+        warn(["A null group changes nothing: every entry is in one of groups.names."])
     indexes = list(sent)
     errors |= {indexes[number]: error for number, error in result.rejected.items()}
     return vars(result) | {"rejected": rejections(errors)}
@@ -107,6 +110,12 @@ def withdraw_entry(id: str, user: str) -> dict[str, object]:
     board = visible_board(id)
     member = find_member(board.community, _reference(user))
     return _presented(board, [withdraw(actor(), board.id, member, is_own=not viewer().sees_all)])[0]
+
+
+def _application(sent: dict[str, Any]) -> Application:
+    return Application(**sent)._replace(
+        user=_reference(sent["user"]), leaves_team=sent.get("team", "") is None
+    )
 
 
 def _reference(user: str) -> str:

@@ -180,3 +180,12 @@ def test_a_correction_admits_a_member_to_the_division_that_they_chose_late_and_n
     enter(board, "a", group="Pro")
     assert board.correct("2026-10-01", admit=["a"]).status == 201
     assert (groups(board, "2026-10-01"), api.problems()) == ({"Pro": ["a"]}, [])
+
+
+def test_a_null_group_draws_a_warning_that_the_member_stays_in_theirs(api):
+    board = api.board(groups={"names": ["Pro", "Amateur"]})
+    enter(board, "a", group="Pro")
+
+    answer = board.post("/entries", {"entries": [{"user": "a", "group": None}]})
+
+    assert answer.meta["warnings"] == ["A null group changes nothing: every entry is in one of groups.names."]

@@ -175,3 +175,31 @@ def test_a_correction_refuses_team_prizes_for_a_period_without_teams(api):
     board.finish()
 
     assert "had no teams" in board.correct(teamPrizes=[prize(1, 1)]).detail
+
+
+def test_a_null_team_takes_a_member_out_so_that_two_can_swap_between_full_teams(api):
+    board = api.board(teams={"maxMembers": 1})
+    enter(board, "a", team="Red")
+    enter(board, "b", team="Blue")
+    api.score(a=5, b=3)
+    swap = [{"user": "a", "team": None}, {"user": "b", "team": "Red"}, {"user": "a", "team": "Blue"}]
+
+    assert refusals(board.post("/entries", {"entries": swap}).data) == []
+    assert team_table(board) == [(1, "Blue", 5, 1), (2, "Red", 3, 1)]
+
+    own = board.seen_by(api.as_member("b")).post("/entries", {"entries": [{"user": "me", "team": None}]})
+    assert refusals(own.data) == ["ALREADY_SCORED"]
+    assert (enter(board, "a")["changed"], enter(board, "b", team=None)["changed"]) == (0, 1)
+    assert (team_table(board), api.problems()) == ([(1, "Blue", 5, 1)], [])
+
+
+def test_characters_that_do_not_show_make_no_team_name_and_no_second_team(api):
+    board = api.board(teams={"aggregate": "sum"})
+    for name in ("\u200b", "\u200d \u2060", "\u3164\ufe0f"):
+        (refusal,) = enter(board, "a", team=name)["rejected"]
+        assert refusal["detail"] == "team must hold a character that can be seen."
+
+    enter(board, "a", team="Red")
+    enter(board, "b", team="Red\u200b")
+
+    assert team_table(board) == [(1, "Red", 0, 2)]
