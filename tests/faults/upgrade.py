@@ -37,7 +37,7 @@ def play_upgrade(deployment, seed, announce=print):
             node.source = None
             node.restart()
             time.sleep(chance.uniform(0, 2))
-        # The release answers 500 to the writes that the upgraded database refuses.
+        # The release answers 500 once the database refuses its writes and holds fields that it does not know.
         refused = len(traffic.http.server_errors) - len(errors)
         traffic.http.server_errors[:] = errors
         _let_days_end(deployment, chance)
@@ -45,7 +45,7 @@ def play_upgrade(deployment, seed, announce=print):
     figures = {
         "kills of the upgrade": kills,
         "events that the release took": before,
-        "writes that the release was refused": refused,
+        "requests that the release failed": refused,
         **traffic.figures(),
         "periods archived": deployment.count("periods", state="archived"),
         "seconds in all": round(time.monotonic() - began),
