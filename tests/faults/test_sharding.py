@@ -11,6 +11,7 @@ from app.storage.connection import is_sharded
 from tests.faults.deployment import on_two_shards
 from tests.faults.rounds import Traffic, play
 from tests.support.api import Api
+from tests.support.prizes import fill
 from tests.support.runs import Player, answered, take_runs
 from tests.support.transport import OverNetwork
 
@@ -63,6 +64,13 @@ def test_a_run_is_taken_once_through_a_router(deployed):
 
     assert answered(player.send(run)) == answered(player.send(run))
     assert deployed.count("runs", community=ObjectId(api.community)) == 1
+
+
+def test_a_voucher_pool_is_filled_once_through_a_router(deployed):
+    community = deployed.new_community("second")
+    api = Api(OverNetwork(deployed.addresses[0]), community["communityId"], community["apiKey"])
+
+    assert [fill(api, "CODE-1")["added"] for _ in range(2)] == [1, 0]
 
 
 def test_unique_indexes_hold_through_a_router(deployed):

@@ -23,6 +23,7 @@ from app.standings.ranking import Row
 from app.storage.clock import clock
 from app.storage.documents import derived_id
 from app.storage.lanes import Transaction, in_lane
+from app.storage.transactions import detached
 
 T = TypeVar("T")
 
@@ -148,7 +149,9 @@ def _blank_payout(period: Period, entrant: str) -> Payout:
 
 def _credit_some(txn: Transaction, period: Period) -> int:
     """The credits, the codes and the payouts' states commit together. The best ranks get codes first."""
-    payouts = Payout.some(0, BATCH, "position", community=txn.community, period=period.id, __raw__=payable())
+    with detached():  # A transaction cannot run `distinct` on shards. Pools change only in this lane.
+        due_now = payable()
+    payouts = Payout.some(0, BATCH, "position", community=txn.community, period=period.id, __raw__=due_now)
     transfers = []
     for payout in issue_codes(period, payouts):
         due = payout.account.to_credit

@@ -37,7 +37,8 @@ def fill_pool(actor: Actor, name: str, codes: Sequence[str]) -> Filled:
         pool = VoucherPool.first(id=pool_id(community, name)) or VoucherPool(
             id=pool_id(community, name), community=community, name=name, created_at=txn.now
         )
-        known = set(Voucher.collection().distinct("_id", {"community": community, "_id": {"$in": [*by_id]}}))
+        stored = Voucher.collection().find({"community": community, "_id": {"$in": [*by_id]}}, ["_id"])
+        known = {each["_id"] for each in stored}
         new = [
             {"_id": each, "community": community, "pool": name, "number": number, "code": by_id[each]}
             for number, each in enumerate((each for each in by_id if each not in known), pool.added)
