@@ -63,6 +63,7 @@ def create_the_campaign(reader):
     reader.choose("Start from an example", "heading")
     reader.choose("Step challenge")
     reader.input("Name").fill("Office steps")
+    expect(reader.tab.get_by_label("Slug")).to_have_value("office-steps")
     reader.input("Resets", "combobox").select_option("Never")
     reader.input("Last day").fill(f"{datetime.now(UTC) + timedelta(days=30):%F}")
     reader.input("Cash", within=reader.tab.get_by_role("group", name="Prizes for teams")).fill("250")

@@ -112,7 +112,7 @@ EXAMPLES = {
             "prize_rows": _prizes(500),
         },
     ),
-    "limited-race": Example(
+    "race-with-400-places": Example(
         "Race with 400 places",
         "Members accept the terms and join, while places last.",
         {},

@@ -35,7 +35,8 @@ const clicks = {
 
 function suggestSlug({ name, slug }) {
   const slugOf = (text) => (text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-");
-  let suggested = "";
+  // An example or a copy arrives with a slug, which follows its name too.
+  let suggested = slugOf(name.defaultValue);
   const suggest = () => {
     if (slug.value === suggested) slug.value = suggested = slugOf(name.value);
   };
