@@ -29,7 +29,7 @@ def start() -> None:
 
 
 @jobs.command()
-@click.option("--recount", is_flag=True, help="Also recount every board from the ledger.")
+@click.option("--recount", is_flag=True, help="Also recount every board from its events.")
 @json_option
 def run(recount: bool, as_json: bool) -> None:
     """Do all that is due, then exit."""
@@ -45,11 +45,11 @@ def run(recount: bool, as_json: bool) -> None:
 @click.option("--community", metavar="ID", help="Check this community alone.")
 @json_option
 def verify(community: str | None, as_json: bool) -> None:
-    """Check that ledger, standings, archives, payouts and wallets agree."""
+    """Check that events, standings, archives, payouts and wallets agree."""
     use_database()
     communities = [find_community(community)] if community else list(Community.each("id"))
     problems = [problem for each in communities for problem in problems_in(each.id)]
-    agreement = "Ledger, standings, archives, payouts and wallets agree."
+    agreement = "Events, standings, archives, payouts and wallets agree."
     click.echo(
         to_json({"ok": not problems, "problems": problems}) if as_json else "\n".join(problems) or agreement
     )

@@ -95,7 +95,7 @@ def _standing_problems(board: Board, table: Table) -> Iterator[str]:
         for (_, entrant), right in folded.items():
             if (held := stored.get((table.id, entrant))) != right:
                 where = table.span.label or table.terms.metric
-                yield f"the standing of {entrant} in {where} is {held}, but the ledger gives {right}."
+                yield f"the standing of {entrant} in {where} is {held}, but the events give {right}."
     if miscounted(board.community, table.id):
         yield f"the bucket sizes of {table.span.label} differ from its rows, so ranks are off."
 
@@ -114,9 +114,9 @@ def _archive_problems(board: Board, period: Period) -> Iterator[str]:
             count_rows(sums, [right for _, right in pairs if right])
             for held, right in pairs:
                 if held != right:
-                    yield f"revision {revision.number} holds {held}, but the ledger gives {right}."
+                    yield f"revision {revision.number} holds {held}, but the events give {right}."
         if teams != (archived_teams(revision) if period.table(board).terms.teams else []):
-            yield f"the teams of revision {revision.number} differ from what the ledger and the entries give."
+            yield f"the teams of revision {revision.number} differ from what the events and the entries give."
         for name in ("entrants", "winners", "winners_within", "total"):
             if revision[name] != sums[name]:
                 yield f"revision {revision.number} has {name} {revision[name]}; its rows give {sums[name]}."
@@ -124,7 +124,7 @@ def _archive_problems(board: Board, period: Period) -> Iterator[str]:
         period, latest = Period.one(id=period.id), revisions_of(period)[-1:]
     held = (period.state.value, period.revision, period.entrants)
     if latest and held != (right := (PeriodState.ARCHIVED.value, latest[0].number, latest[0].entrants)):
-        yield f"its state, revision and entrants are {held}, but its archive gives {right}."
+        yield f"its state, revision and number of rows are {held}, but its archive gives {right}."
 
 
 def _why_stuck(subject: ObjectId, since: datetime | None) -> str | None:

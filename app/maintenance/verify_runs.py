@@ -48,8 +48,8 @@ def run_problems(community: ObjectId) -> Iterator[str]:
         with snapshot():
             accepted = Counter(_accepted(community, entrants))
             recorded = Counter(_recorded(community, entrants, series_of))
-        yield from (f"The ledger lacks the accepted {entry}." for entry in accepted - recorded)
-        yield from (f"The ledger counts a {entry}, which was not accepted." for entry in recorded - accepted)
+        yield from (f"No event counts the accepted {entry}." for entry in accepted - recorded)
+        yield from (f"An event counts a {entry}, which was not accepted." for entry in recorded - accepted)
 
 
 def _accepted(community: ObjectId, entrants: list[str]) -> Iterator[Entry]:

@@ -14,7 +14,7 @@ from tests.support.api import paying, run_jobs
 DAMAGE = [
     (StandingDocument, {"score.value": "999"}, "the standing of"),
     (StandingDocument, None, "the standing of"),
-    (EventDocument, {"value": "999"}, "but the ledger gives"),
+    (EventDocument, {"value": "999"}, "but the events give"),
     (ArchiveRow, {"rank": 2}, "revision 1 holds"),
     (ArchiveRow, None, "revision 1 holds"),
     (Revision, {"number": 2}, "revisions are not numbered"),

@@ -22,7 +22,7 @@ routes = Blueprint("explanations", __name__)
 def show(member_id: str, board_id: str, period_id: str) -> Response:
     member, (board, period) = member_of(member_id), period_of(board_id, period_id)
     if board.terms.audience is None:
-        raise NotFoundError("The entrants of this board are not members.")
+        raise NotFoundError("This board ranks players by their own ids, so it has no members to explain.")
     now, paging, only_omitted = clock.now(), Paging(), bool(asked("events", Choice(["omitted"])))
     explanation = explain(board, period, member)
     traced = trace(explanation, now, paging.offset, paging.limit, only_omitted)

@@ -103,8 +103,8 @@ def test_verify_reports_a_ledger_that_differs_from_the_accepted_runs(api, player
     run_jobs(recount=True)
 
     assert [problem.partition(" of ")[0] for problem in api.problems()] == [
-        *["The ledger lacks the accepted run lost"] * 2,
-        *["The ledger counts a run unaccepted"] * 2,
+        *["No event counts the accepted run lost"] * 2,
+        *["An event counts a run unaccepted"] * 2,
     ]
 
 
