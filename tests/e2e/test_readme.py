@@ -5,15 +5,20 @@ import re
 import subprocess
 from pathlib import Path
 
+from tests.support.api import definition
 from tests.support.server import PATIENCE_SECONDS, Server
 
 ROOT = Path(__file__).parents[2]
 
 
+def examples(language, *pages):
+    text = "".join((ROOT / f"docs/{page}.md").read_text() for page in pages)
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
 def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
-    pages = ("README.md", "docs/scores.md", "docs/campaigns.md", "docs/prizes.md")
-    text = "".join((ROOT / page).read_text() for page in pages)
-    start, *steps = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
+    pages = ("scores", "members", "campaigns", "contests", "prizes")
+    start, *steps = examples("sh", "../README", *pages)
     program, command, *options = start.splitlines()[0].split()
     assert command == "serve"
 
@@ -32,7 +37,7 @@ def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
         )
 
     replies = [json.loads(line) for line in shell.stdout.splitlines() if line]
-    assert [reply["meta"]["status"] for reply in replies] == ["success"] * 18, replies
+    assert [reply["meta"]["status"] for reply in replies] == ["success"] * 28, replies
     warnings = [warning for reply in replies for warning in reply["meta"].get("warnings", [])]
     assert warnings == ["With no end date and no reset, prizes are paid only if you call /end."]
     printed_request, *_, standings, _, wallet, explanation = (reply["data"] for reply in replies[:8])
@@ -42,6 +47,22 @@ def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
     assert "No prize is due" in explanation["summary"]
     corrected = {payout["user"]["username"]: payout["state"] for payout in replies[-1]["data"]}
     assert corrected == {"hare": "paid", "tortoise": "overpaid"}
+
+
+def test_the_settings_in_the_manual_make_campaigns(api):
+    for metric in ("profit", "lots", "deposit"):
+        api.field(metric)
+    api.field("device", "text")
+    shown = [
+        json.loads(each) for each in examples("json", "campaigns", "contests", "teams", "prizes", "awards")
+    ]
+    assert shown
+
+    for settings in shown:
+        ranking = {"rankingField": ...} if "scoreFormula" in settings else {}
+        reply = api.post("/v1/leaderboards", definition(**settings, **ranking))
+        assert reply.status == 201, reply.text
+        assert not [each for each in reply.meta.get("warnings", []) if "ignored" in each], settings
 
 
 def test_links_between_the_pages_lead_somewhere():
