@@ -11,6 +11,7 @@ from app.standings.rows import BY_KEY, ELIGIBLE_BY_KEY, Standing, StandingDocume
 from app.storage.batches import batches
 from app.storage.connection import Raw
 from app.storage.documents import unpack
+from app.storage.transactions import is_transacting
 
 # MongoDB takes a thousand stages in one pipeline.
 MOST_PARTS = 300
@@ -120,7 +121,8 @@ class Positions:
 def _union(parts: Iterable[list[Raw]]) -> list[Raw]:
     standings = StandingDocument.collection()
     found: list[Raw] = []
-    for first, *others in batches(parts, MOST_PARTS):
+    # MongoDB refuses $unionWith inside a transaction.
+    for first, *others in batches(parts, 1 if is_transacting.get() else MOST_PARTS):
         unions = [{"$unionWith": {"coll": standings.name, "pipeline": part}} for part in others]
         found += standings.aggregate([*first, *unions], batchSize=100_000)
     return found
