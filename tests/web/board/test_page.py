@@ -224,3 +224,15 @@ def test_the_widget_and_the_banner_shape_the_page_and_the_address_picks_the_them
     assert '<img class="cover" src="https://example.com/b.png"' in answer.text
     assert "img-src 'self' https:" in answer.headers["Content-Security-Policy"]
     assert 'data-theme="light"' in visit(api.as_guest(), board, "?theme=light").text
+
+
+def test_the_banners_image_and_the_widgets_button_are_on_the_page(api):
+    api.user("ann")
+    button = {"text": "Play now", "link": "https://a.example/play"}
+    board = api.board(widget={"ctaButton": button}, banner={"imageUrl": "https://a.example/banner.png"})
+
+    html = visit(api.as_member("ann"), board).text
+
+    assert 'src="https://a.example/banner.png"' in html
+    assert 'href="https://a.example/play"' in html
+    assert "Play now" in html
