@@ -85,8 +85,9 @@ def make_the_teams(reader):
 
 def record_scores(reader):
     for member, steps in (("hare", "35000"), ("tortoise", "10000"), ("fox", "19000")):
-        reader.open("Members")
-        reader.tab.get_by_role("link", name=member).click()
+        reader.input("Find a member or a board", "searchbox").fill(member)
+        reader.tab.keyboard.press("Enter")
+        expect(reader.tab.get_by_role("heading", name=member)).to_be_visible()
         reader.choose("Events")
         reader.choose("Add a score")
         reader.input("Metric", "combobox").select_option("Steps")
