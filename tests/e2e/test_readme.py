@@ -19,6 +19,7 @@ def examples(language, *pages):
 def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
     pages = ("scores", "members", "campaigns", "contests", "prizes")
     start, *steps = examples("sh", "../README", *pages)
+    steps.append(examples("sh", "public-board")[0])
     program, command, *options = start.splitlines()[0].split()
     assert command == "serve"
 
@@ -37,7 +38,7 @@ def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
         )
 
     replies = [json.loads(line) for line in shell.stdout.splitlines() if line]
-    assert [reply["meta"]["status"] for reply in replies] == ["success"] * 28, replies
+    assert [reply["meta"]["status"] for reply in replies] == ["success"] * 29, replies
     warnings = [warning for reply in replies for warning in reply["meta"].get("warnings", [])]
     assert warnings == ["With no end date and no reset, prizes are paid only if you call /end."]
     printed_request, *_, standings, _, wallet, explanation = (reply["data"] for reply in replies[:8])
@@ -45,7 +46,7 @@ def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
     assert [row["user"]["username"] for row in standings] == ["tortoise", "hare"]
     assert [entry["coinsDelta"] for entry in wallet] == [100]
     assert "No prize is due" in explanation["summary"]
-    corrected = {payout["user"]["username"]: payout["state"] for payout in replies[-1]["data"]}
+    corrected = {payout["user"]["username"]: payout["state"] for payout in replies[-2]["data"]}
     assert corrected == {"hare": "paid", "tortoise": "overpaid"}
 
 
