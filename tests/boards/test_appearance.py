@@ -45,8 +45,8 @@ def test_a_size_is_pixels_or_a_percentage_and_otherwise_the_default():
         return found.width, found.height
 
     assert size(480, "600px") == ("480", "600")
-    assert size("80%", None) == ("80%", "720")
-    assert size('1" onload="x', -5) == ("100%", "720")
+    assert size("80%", None) == ("80%", None)
+    assert size('1" onload="x', -5) == ("100%", None)
 
 
 def unused(widget=None, banner=None):

@@ -199,7 +199,7 @@ def play(deployment, plan, seed, shard=None, announce=print, size=None):
         "periods archived": deployment.count("periods", state="archived"),
         "prizes credited": deployment.count("events", cause="prize"),
         "overpayments reclaimed": deployment.count("events", cause="reclaim"),
-        "boards that a recount had to mend": deployment.count("boards", drift={"$gt": 0}),
+        "boards that a recount had to repair": deployment.count("boards", drift={"$gt": 0}),
         **{
             f"seconds to {name}": f"median {median(each):.2f}, longest {max(each):.2f}"
             for name, each in faults.seconds.items()

@@ -17,7 +17,7 @@ from app.storage.format import FORMAT
 from app.storage.lanes import in_lane
 from app.storage.leases import lease
 from tests.support.api import DAILY, paying, prize, run_jobs
-from tests.support.console import Console
+from tests.support.console import Console, log_in
 from tests.support.contests import enter, league, trade, trading_board
 from tests.support.databases import empty_database, restore_at
 from tests.support.games import Game, board, entry
@@ -42,6 +42,7 @@ def test_make_the_copy(api, time, configure, monkeypatch):
     reads[api.token] += prizes_beside_coins(api)
     reads[api.token] += imported_files(api)
     work_left_unfinished(api)
+    assert log_in(api, "nobody").status == 401  # A failed login is counted.
 
     path = Path(__file__).with_name(f"{FORMAT}.backup")
     heading, _ = back_up(path, lambda _: None)

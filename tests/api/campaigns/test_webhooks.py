@@ -49,6 +49,7 @@ def test_a_receiver_can_check_the_signature_with_the_secret_that_was_shown_once(
         "winners": 1,
         "coins": 100,
         "xp": 0,
+        "cash": [],
         "payoutsHeld": False,
     }
     with pytest.raises(WebhookVerificationError):

@@ -1,18 +1,15 @@
 """The five reads. The clock starts in the week 2026-W40."""
 
-from datetime import timedelta
-
 from msgspec import structs
 
 from app.actions.scores.events import record
 from app.actions.scores.submissions import Naming, Submission
 from app.boards.catalog import catalog
-from app.communities.members import MemberDocument, insert_members, new_members
+from app.communities.members import insert_members, new_members
 from app.rules.measures import Action
 from app.rules.numbers import Amount
 from app.runs.series import Series
 from app.storage.batches import batches
-from app.storage.clock import clock
 from tests.support.runs import answered, refusal, take_runs
 
 WEEK = "weekly-2026-W40"
@@ -53,23 +50,15 @@ def test_each_read_gives_its_part_of_one_order(api, players):
         assert refusal(ann.api.get(f"/v1/boards/{WEEK}/players/{other}")) == (404, "USER_NOT_FOUND")
 
 
-def test_the_top_is_read_again_only_after_a_write_or_a_second(api, players, time, monkeypatch):
+def test_the_top_shows_a_new_name_and_a_new_run_at_once(api, players):
     take_runs(api, provisionalDepth=0)
     (ann,) = players("ann")
     ann.run(1)
-    better, now = ann.play(2), time.now()
 
-    def rename_unnoticed(name):
-        MemberDocument.collection().update_many({}, {"$set": {"display_name": name}})
-
-    monkeypatch.setattr(clock, "now", lambda: now)
     assert ann.rows(WEEK, "top") == [(1, "ann", 1)]
-    rename_unnoticed("Ann")
-    assert (ann.rows(WEEK, "top"), ann.rows(WEEK, "page")) == ([(1, "ann", 1)], [(1, "Ann", 1)])
-    ann.send(better)
-    assert ann.rows(WEEK, "top") == [(1, "Ann", 2)]
-    rename_unnoticed("Annie")
-    now += timedelta(seconds=1)
+    api.patch("/v1/users/ann", {"displayname": "Annie"})
+    assert ann.rows(WEEK, "top") == [(1, "Annie", 1)]
+    ann.run(2)
     assert ann.rows(WEEK, "top") == [(1, "Annie", 2)]
 
 
