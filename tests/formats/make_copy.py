@@ -41,8 +41,8 @@ def test_make_the_copy(api, time, configure, monkeypatch):
     reads |= console_board(api) | game_board(api) | run_boards(api, time)
     reads[api.token] += prizes_beside_coins(api)
     reads[api.token] += imported_files(api)
-    work_left_unfinished(api)
     assert log_in(api, "nobody").status == 401  # A failed login is counted.
+    work_left_unfinished(api)
 
     path = Path(__file__).with_name(f"{FORMAT}.backup")
     heading, _ = back_up(path, lambda _: None)
