@@ -1,5 +1,6 @@
 """The long round: `./run faults`."""
 
+import math
 import shutil
 import signal
 import sys
@@ -16,12 +17,13 @@ from tests.faults.upgrade import check_out_release, play_upgrade
 
 @click.command()
 @click.option("--faults", default=200, show_default=True, type=click.IntRange(1))
+@click.option("--minutes", default=math.inf, type=click.FloatRange(0), help="Stop early after so long.")
 @click.option("--seed", default=1, show_default=True)
 @click.option("--sharded", is_flag=True, help="On two shards, and not on a three-node replica set.")
 @click.option(
     "--upgrade", is_flag=True, help="Upgrade from release 1.0 under load. It needs the git history."
 )
-def main(faults, seed, sharded, upgrade):
+def main(faults, minutes, seed, sharded, upgrade):
     """Put Laurel through a series of faults, then check every event, archive and wallet."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = Path(tempfile.mkdtemp(prefix="laurel-faults-"))
@@ -33,10 +35,10 @@ def main(faults, seed, sharded, upgrade):
     elif sharded:
         with on_two_shards(folder) as deployment:
             # Away from the primary shard, which holds the boards, so that transactions span both.
-            outcome = play(deployment, endless_plan(ON_TWO_SHARDS), seed, "second", progress, faults)
+            outcome = play(deployment, endless_plan(ON_TWO_SHARDS), seed, "second", progress, faults, minutes)
     else:
         with on_replica_set(folder) as deployment:
-            outcome = play(deployment, endless_plan(ON_REPLICA_SET), seed, None, progress, faults)
+            outcome = play(deployment, endless_plan(ON_REPLICA_SET), seed, None, progress, faults, minutes)
     for name, figure in (outcome.figures | {"findings": len(outcome.findings)}).items():
         click.echo(f"{name:36}{figure}")
     if outcome.findings:

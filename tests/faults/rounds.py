@@ -1,5 +1,6 @@
 """A round: traffic, a seeded series of faults, and then the check."""
 
+import math
 import random
 import threading
 import time
@@ -150,8 +151,8 @@ def endless_plan(shares):
     return plan
 
 
-def play(deployment, plan, seed, shard=None, announce=print, size=None):
-    """With a `size`, every client takes part, until that many faults have come about.
+def play(deployment, plan, seed, shard=None, announce=print, size=None, minutes=math.inf):
+    """With a `size`, every client takes part, until that many faults have come about or the minutes are up.
 
     Without one the whole plan is played, on the daily boards alone.
     """
@@ -173,7 +174,7 @@ def play(deployment, plan, seed, shard=None, announce=print, size=None):
     with traffic.running(seed):
         wait_for(lambda: ambush.tend() or all(map(steps().get, MAIN_PATH)), "the main actions to run")
         for kind, *arguments in plan(steps, chance):
-            if size and len(done) >= size:
+            if size and (len(done) >= size or time.monotonic() - began > 60 * minutes):
                 break
             if kind in SIGNALS:
                 ambush.add(kind, *arguments)
