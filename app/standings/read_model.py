@@ -190,7 +190,11 @@ class _Model:
 
     def _find_last_winning(self, positions: Positions) -> str:
         places = self._terms.prizes.last_place
-        return (positions.key_of_eligible(places - 1) or _AFTER_ANY_KEY) if places else ""
+        if not places:
+            return ""
+        if self._terms.passes_prizes_down:
+            return positions.key_of_eligible(places - 1) or _AFTER_ANY_KEY
+        return positions.key_after("", None, places - 1) or _AFTER_ANY_KEY
 
 
 _models: LRUCache[object, _Model] = LRUCache(TABLES_KEPT)

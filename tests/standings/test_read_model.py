@@ -36,12 +36,12 @@ def windows_read(monkeypatch):
     return wanted
 
 
-@pytest.mark.parametrize("ties", ["earliest", "split"])
-def test_rows_in_memory_follow_scores_ties_and_who_may_win(api, ties, windows_read):
+@pytest.mark.parametrize(("ties", "excluded"), [("earliest", 0), ("earliest", 15), ("split", 15)])
+def test_rows_in_memory_follow_scores_ties_and_who_may_win(api, ties, excluded, windows_read):
     chance, names = random.Random(3), [f"m{number}" for number in range(90)]
     api.score(**{name: chance.randint(1, 120) for name in names})
     board = api.board(
-        tiePolicy=ties, excludedFromPrizes={"users": names[:15]}, **paying(90, prize((2, 7), 10))
+        tiePolicy=ties, excludedFromPrizes={"users": names[:excluded]}, **paying(90, prize((2, 7), 10))
     )
     run_jobs()
     watched = [row.entrant for row in rankings(board)[1].page(0, 90).rows[::6]]
