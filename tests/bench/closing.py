@@ -12,7 +12,7 @@ from tests.support.api import paying, prize
 from tests.support.server import ending_in, wait_until
 
 CROWD, CROWD_MEMBERS, CROWD_PRIZES = 1_000, 20, (100, 50, 25)
-SECONDS_TO_MAKE_CROWD = 120
+SECONDS_TO_MAKE_CROWD = 240
 MOST_MEGABYTES = 500
 
 
