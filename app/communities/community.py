@@ -12,7 +12,6 @@ from pymongo import ReturnDocument
 
 from app.errors import NotFoundError
 from app.storage.clock import clock
-from app.storage.coalescing import shared_read
 from app.storage.documents import Stored, object_id, value_field
 from app.storage.transactions import queued, transact
 
@@ -61,9 +60,6 @@ def change(community: ObjectId, work: Callable[[Change], T]) -> T:
 def read_version(community: ObjectId) -> int | None:
     found = Community.collection().find_one({"_id": community}, {"version": True})
     return found["version"] if found else None
-
-
-current_version = shared_read(read_version)
 
 
 def find_community(reference: str) -> Community:

@@ -42,6 +42,13 @@ def current_state(community: ObjectId) -> State | None:
     return State(community, stored["version"], edits, tuple(lane["sequence"] for lane in lanes))
 
 
+def state_of(community: ObjectId, known: State | None) -> State:
+    """For a community that exists. It is read only if the request has not read it yet."""
+    state = known or current_state(community)
+    assert state is not None
+    return state
+
+
 _members: LRUCache[str, tuple[int, Member]] = LRUCache(MEMBERS_KEPT)
 _lock = threading.Lock()
 

@@ -9,8 +9,9 @@ from bson import ObjectId
 from flask import Response, g, request
 
 from app.boards.board import Board
-from app.communities.community import Community, current_version
+from app.communities.community import Community
 from app.communities.credentials import Holder, named_in
+from app.communities.state import current_state
 from app.http import warnings
 from app.http.callers import bearer_token
 from app.storage.documents import object_id
@@ -46,7 +47,8 @@ def _is_listed(origin: str) -> bool:
         return Community.collection().find_one({"allowed_origins": origin}, ["_id"]) is not None
     if (community := _community()) is None:
         return False
-    return origin in _origins(community, g.caller.version if "caller" in g else current_version(community))
+    state = g.caller.state if "caller" in g else current_state(community)
+    return origin in _origins(community, state.version if state else None)
 
 
 def _community() -> ObjectId | None:

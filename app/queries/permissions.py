@@ -50,11 +50,6 @@ class Viewer:
             state=state,
         )
 
-    def known_state(self) -> State:
-        state = self.state or current_state(self.community)
-        assert state is not None
-        return state
-
     def members(self, entrants: Iterable[str]) -> dict[str, Member]:
         return cached_members(self.state, entrants) if self.state else load_members(self.community, entrants)
 

@@ -1,4 +1,4 @@
-"""What a process keeps for its readers. None of it is older than the request that it answers."""
+"""What a process keeps for its readers. Only what reads a whole table may be older than the request."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from cachetools import LRUCache, cached
 
 from app.boards.board import Board
-from app.communities.state import State, current_state
+from app.communities.state import State, state_of
 from app.rules.awards import needs_tally
 from app.rules.instants import EPOCH, FOREVER
 from app.standings.tables import view_tables
@@ -29,8 +29,7 @@ def shared_page(
     board: Board, state: State | None, key: Hashable, make: Callable[[], T], may_be_slow: bool = False
 ) -> T:
     """Kept until any write to the community. `make` reads the database, and serves all who are waiting."""
-    state = state or current_state(board.community)
-    assert state is not None
+    state = state_of(board.community, state)
     # The caller's board may be older than the state.
     key = board.id, board.version, state.version, state.edits, key
     page: T = _pages.get(key, (state.lanes, next_change(board, clock.now())), make, may_be_slow)
@@ -44,9 +43,9 @@ def shared_part(board: Board, state: State, key: Hashable, make: Callable[[], T]
     return part
 
 
-def own_record(state: State | None, key: Hashable, read: Callable[[], T]) -> T:
+def own_record(state: State, key: Hashable, read: Callable[[], T]) -> T:
     """Something small of one member's that no score changes, such as their entry."""
-    record: T = _records.get_alone(key, (state.version, state.edits), read) if state else read()
+    record: T = _records.get_alone(key, (state.version, state.edits), read)
     return record
 
 

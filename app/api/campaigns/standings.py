@@ -16,6 +16,7 @@ from app.api.campaigns.schemas.results import (
 )
 from app.boards.board import Board
 from app.boards.display import TimeFilter
+from app.communities.state import state_of
 from app.errors import InvalidError, NotFoundError
 from app.http.fields import Choice, QueryWhole, Schema, Text
 from app.queries.awards import with_present_awards
@@ -94,7 +95,7 @@ def get_standings(
 def get_standing(id: str, user: str, radius: int, time_filter: TimeFilter | None = None) -> Reply:
     """Read one member's row and the rows around it"""
     board = visible_board(id)
-    current = cached_ranking(board, viewer().known_state(), time_filter)
+    current = cached_ranking(board, state_of(board.community, viewer().state), time_filter)
     (member,) = viewer().look_up(board, [user])
     if current.ranking is None:
         raise NotFoundError("Nobody is ranked, because this leaderboard has not started.", "NOT_RANKED")

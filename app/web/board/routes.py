@@ -28,7 +28,6 @@ from app.web.board.rendering import respond
 from app.web.board.visits import Visit, admit_visitor, not_shown, sign_in
 
 PREFIX = "/c"
-ETAG_LENGTH = len(generate_etag(b""))
 
 routes = Blueprint("board", __name__, url_prefix=f"{PREFIX}/<community>/<slug>")
 
@@ -42,11 +41,13 @@ def page(community: str, slug: str) -> Response:
     draw = partial(draw_page if visit.sees_board else draw_prizes_page, visit, choices)
     # An ETag names the state at which the page was drawn, and then its content.
     stamp, held = _stamp(visit, choices), request.if_none_match.as_set(include_weak=True)
-    etag = next((each for each in held if stamp and each.startswith(stamp)), None)
-    html = "" if etag else draw()
-    etag = etag or stamp + generate_etag(html.encode())
-    is_unchanged = any(each[-ETAG_LENGTH:] == etag[-ETAG_LENGTH:] for each in held)
-    response = respond("", 304) if is_unchanged else respond(html)
+    if etag := next((each for each in held if stamp and each.startswith(stamp)), None):
+        response = respond("", 304)
+    else:
+        html = draw()
+        content = generate_etag(html.encode())
+        response = respond("", 304) if any(each.endswith(content) for each in held) else respond(html)
+        etag = stamp + content
     response.set_etag(etag)
     # The countdown goes by this, since a device's own clock may be wrong.
     response.headers["Laurel-Time"] = iso(clock.now())
