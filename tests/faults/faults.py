@@ -62,6 +62,8 @@ class Faults:
         self._time("resumption", self.wait_for_service)
 
     def kill_database(self):
+        for address in self._traffic.http.addresses:  # One that is still starting could not refuse.
+            self._traffic.http.send("GET", "/v1/leaderboards", only_to=address)
         self._busy_primary()
         for member in self._database.members:
             member.kill()

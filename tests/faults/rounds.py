@@ -98,6 +98,9 @@ class Traffic:
             ]
             try:
                 yield
+            except BaseException:
+                self.http.giving_up.set()  # A fault that was cut short is never undone.
+                raise
             finally:
                 stopping.set()
         self.raise_failure()

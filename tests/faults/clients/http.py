@@ -44,6 +44,7 @@ class Client:
     def __init__(self, addresses, key):
         self.addresses, self._key = addresses, key
         self.server_errors, self.retries = [], Counter()
+        self.giving_up = threading.Event()
         self._turns, self._lock = cycle(addresses), threading.Lock()
 
     def using(self, key):
@@ -71,7 +72,7 @@ class Client:
 
     def send(self, method, path, body=None, headers=None, only_to=None):
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and not self.giving_up.is_set():
             try:
                 reply = self.once(only_to or next(self._turns), method, path, body, headers)
                 if reply.status != 500 and not reply.asks_for_retry:
@@ -82,7 +83,7 @@ class Client:
             with self._lock:
                 self.retries[cause] += 1
             time.sleep(0.2)
-        raise TimeoutError(f"{method} {path} was not served in {PATIENCE_SECONDS} s.")
+        raise TimeoutError(f"{method} {path} was never served.")
 
     def get(self, path):
         return self.send("GET", path).data
