@@ -28,7 +28,7 @@ def due(now: datetime) -> Iterator[Task]:
 
 
 def _close_one(community: ObjectId, board: ObjectId) -> bool:
-    return bool(close_next_period(community, board) and Board.how_many(id=board, close_at__lte=clock.now()))
+    return bool(close_next_period(community, board) and Board.exists(id=board, close_at__lte=clock.now()))
 
 
 JOB = Job("close", due)

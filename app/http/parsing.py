@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NoReturn, TypeVar
 
 import flask_smorest
-from flask import Request
+from flask import Request, request
 from marshmallow import Schema, ValidationError, fields
 from webargs.flaskparser import FlaskParser
 
@@ -17,6 +18,7 @@ from app.http.fields import REQUIRED
 T = TypeVar("T")
 
 MOST_NAMED = 5
+QUERIES_KEPT, LONGEST_KEPT_QUERY = 1_000, 100
 
 
 class MalformedError(InvalidError):
@@ -46,6 +48,21 @@ class Parser(FlaskParser):
     def handle_error(self, error: ValidationError, *_: Any, **__: Any) -> NoReturn:
         (messages,) = error.messages_dict.values()  # They come wrapped in their location.
         raise MalformedError(ValidationError(messages))
+
+
+class CachingParser(Parser):
+    """Thousands of members send the same short query. Its schema must do nothing but read it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._queries = lru_cache(QUERIES_KEPT)(
+            lambda schema, _text: Parser.parse(self, schema, location="query")
+        )
+
+    def parse(self, argmap: Any, req: Request | None = None, **options: Any) -> Any:
+        if options.get("location") == "query" and len(text := request.query_string) <= LONGEST_KEPT_QUERY:
+            return dict(self._queries(argmap, text))
+        return super().parse(argmap, req, **options)
 
 
 class Routes(flask_smorest.Blueprint):  # type: ignore[misc]

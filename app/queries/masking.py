@@ -9,6 +9,7 @@ from bson import ObjectId
 from app.boards.board import Board
 from app.boards.display import MEMBER_COLUMNS, USER_COLUMN, WALLET_COLUMNS, Display
 from app.communities.members import Member, Status
+from app.communities.state import State
 from app.ledger.wallets import balances
 from app.queries.divisions import NamedDivision, named_division
 from app.queries.permissions import Viewer
@@ -97,6 +98,12 @@ def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) ->
     return [shown(row) if row.entrant in members else BlurredRow(row.rank) for row in rows]
 
 
+def scores_shown(board: Board, state: State) -> object:
+    """It changes with whatever scores can do to the columns, while the rows stay as they are."""
+    display = board.campaign.display if board.campaign else Display()
+    return (display.field_columns or set(display.visible_columns) & set(WALLET_COLUMNS)) and state.lanes
+
+
 def is_blurred(viewer: Viewer, board: Board, row: Row) -> bool:
     if viewer.sees_all or board.campaign is None or viewer.is_self(row.entrant):
         return False
@@ -119,14 +126,15 @@ def _person(member: Member, viewer: Viewer, hidden: frozenset[str]) -> Person:
     if person.is_deleted or not hidden:
         return person
 
+    email = search_key(member.email) if member.email and "email" in hidden else None
+
     def seen(detail: str, text: str) -> str:
-        is_hidden = detail in hidden or (
-            "email" in hidden and search_key(text) == search_key(member.email or "")
-        )
-        return _mask(text) if is_hidden else text
+        return _mask(text) if detail in hidden or (email and search_key(text) == email) else text
 
     username = seen("username", member.username)
     display_name = seen("displayname", member.display_name or username)
+    if username == member.username and display_name == member.name:
+        return person
     # A name must not give away, by being the same, another that is masked.
     if search_key(member.name) == search_key(member.username):
         username = display_name = username if username != member.username else display_name

@@ -23,6 +23,7 @@ TALLY_KEPT = timedelta(seconds=5)
 
 _pages: PageCache[Any] = PageCache(most=1_000)
 _records: PageCache[Any] = PageCache(most=50_000)
+_own_parts: PageCache[str] = PageCache(most=10_000)
 
 
 def shared_page(
@@ -41,6 +42,11 @@ def shared_part(board: Board, state: State, key: Hashable, make: Callable[[], T]
     stamp = state.version, state.edits, next_change(board, clock.now()), shows
     part: T = _pages.get_alone((board.id, key), stamp, make)
     return part
+
+
+def own_part(board: Board, state: State, key: Hashable, draw: Callable[[], str], shows: object) -> str:
+    """As `shared_part`, for one member's, of which there are many more."""
+    return _own_parts.get_alone((board.id, key), (state.version, state.edits, shows), draw)
 
 
 def own_record(state: State, key: Hashable, read: Callable[[], T]) -> T:

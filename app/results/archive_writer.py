@@ -22,7 +22,7 @@ from app.storage.batches import batches
 from app.storage.clock import clock
 from app.storage.documents import pack
 
-BATCHES_IN_FLIGHT = 2
+BATCH, BATCHES_IN_FLIGHT = 5_000, 2
 
 
 @contextmanager
@@ -47,7 +47,8 @@ def attempt(period: Period, table: Table) -> Iterator[Revision]:
         revision.moves_told = 0 if table.terms.divisions and table.terms.divisions.top_tier else None
         yield revision
     finally:
-        discard(revision)
+        if not revision.number:  # The block may say that it has, which spares asking.
+            discard(revision)
 
 
 def publish(revision: Revision, number: int) -> Period:
@@ -87,11 +88,14 @@ def _write_rows(revision: Revision, table: Table) -> None:
 
     # The database stores some batches while this thread works out the next.
     with ThreadPoolExecutor(BATCHES_IN_FLIGHT) as writers:
-        for rows in batches(ranked_rows(table, all_seated(fold_table(table)), store_teams), 5_000):
+        for rows in batches(ranked_rows(table, all_seated(fold_table(table)), store_teams), BATCH):
             documents = [stored | owner for stored in pack(rows)]
             if len(storing) == BATCHES_IN_FLIGHT:
                 storing.popleft().result()
-            storing.append(writers.submit(insert, documents))
+            if len(rows) == BATCH:
+                storing.append(writers.submit(insert, documents))
+            else:
+                insert(documents)
             count_rows(revision, rows)
     for batch in storing:
         batch.result()

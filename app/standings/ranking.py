@@ -233,7 +233,7 @@ class LiveRanking:
         return {row.key: row for row in rows.values() if row.key}
 
     def window(self, wanted: Wanted) -> Page:
-        if is_in_session.get() or (isinstance(wanted, range) and len(wanted) > LARGEST_SHARED):
+        if is_in_session() or (isinstance(wanted, range) and len(wanted) > LARGEST_SHARED):
             return self.windows([wanted])[0]
         return _read_together(self.identity, (self, wanted))
 

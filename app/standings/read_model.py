@@ -37,7 +37,7 @@ class CachedRanking(LiveRanking):
         return self.around(entrants[0], 0) if len(entrants) == 1 else super().among(entrants)
 
     def window(self, wanted: Wanted) -> Page:
-        if is_in_session.get() or (isinstance(wanted, range) and len(wanted) > LARGEST_SHARED):
+        if is_in_session() or (isinstance(wanted, range) and len(wanted) > LARGEST_SHARED):
             return super().window(wanted)
         with _lock:
             model = _models.get(self._key) or _models.setdefault(self._key, _Model(self.table))

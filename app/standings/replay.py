@@ -13,6 +13,7 @@ from app.rules.scoring import Score, fold
 from app.standings.entrants import Cell, load_entrants
 from app.standings.rows import Standing
 from app.standings.tables import Entrant, Table
+from app.storage.overlap import read_ahead
 
 EVENTS_AT_ONCE = 5_000
 
@@ -38,9 +39,8 @@ def fold_table(table: Table) -> Iterator[Standing]:
     """Every row of a table, in the order of entrant ids, in constant memory."""
     batch: dict[str, Iterable[Event]] = {}
     held = 0
-    for id, events in groupby(
-        events_by_entrant(table.community, table.terms.metrics, table.span), _entrant_of
-    ):
+    ledger = read_ahead(events_by_entrant(table.community, table.terms.metrics, table.span), EVENTS_AT_ONCE)
+    for id, events in groupby(ledger, _entrant_of):
         leading = list(islice(events, EVENTS_AT_ONCE))
         held += len(leading)
         # The rest of a long history is read as it is folded, before the next entrant's.

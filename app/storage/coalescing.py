@@ -1,8 +1,11 @@
 """One trip to the database on behalf of every thread that is waiting for the same thing."""
 
 import threading
+import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
+
+from cachetools import LRUCache
 
 from app.storage.transactions import is_in_session
 
@@ -11,6 +14,8 @@ Q = TypeVar("Q")
 A = TypeVar("A")
 
 LARGEST_SHARED = 100
+LONGEST_DELAY_SECONDS = 0.025
+CROWDS_KEPT = 16
 
 
 class _Caller(Generic[Q, A]):
@@ -19,35 +24,61 @@ class _Caller(Generic[Q, A]):
     def __init__(self, request: Q) -> None:
         self.request = request
         self.is_served = False
+        self.awaits = 0
+        """As the leader: how many callers it wants to take along."""
         self.error: BaseException | None = None
         self.wake = threading.Lock()
         self.wake.acquire()
 
 
+class _Crowd(NamedTuple):
+    size: int
+    """The callers that a trip served, and those that arrived during it."""
+    awaited_until: float
+
+
 class Coalescer(Generic[K, Q, A]):
-    """Requests that arrive during a trip go together on the next, so no answer is older than its request."""
+    """Requests that arrive during a trip go together on the next, so no answer is older than its request.
+
+    A trip costs much the same for one as for many. So after a crowded one, the next waits a moment for as
+    many to gather again, as a database's commit delay does. A caller who is always alone never waits.
+    """
 
     def __init__(self, serve: Callable[[K, list[Q]], Sequence[A]]) -> None:
         self._serve = serve
         self._lock = threading.Lock()
         self._waiting: dict[K, list[_Caller[Q, A]]] = {}
+        self._crowds: LRUCache[K, _Crowd] = LRUCache(CROWDS_KEPT)
 
     def __call__(self, key: K, request: Q) -> A:
         caller: _Caller[Q, A] = _Caller(request)
         with self._lock:
-            must_wait = key in self._waiting
-            self._waiting.setdefault(key, []).append(caller)
+            waiting, must_wait = self._waiting.get(key, []), key in self._waiting
+            self._waiting[key] = waiting
+            waiting.append(caller)
+            if len(waiting) == waiting[0].awaits:
+                waiting[0].wake.release()
         if must_wait:
             caller.wake.acquire()
         if not caller.is_served:
+            self._gather(key, caller)
             self._lead(key)
         if caller.error:
             raise caller.error
         return caller.answer
 
+    def _gather(self, key: K, leader: _Caller[Q, A]) -> None:
+        with self._lock:
+            crowd = self._crowds.pop(key, None)
+            if crowd is None or len(self._waiting[key]) >= crowd.size:
+                return
+            leader.awaits = crowd.size
+        leader.wake.acquire(timeout=max(0, crowd.awaited_until - time.monotonic()))
+
     def _lead(self, key: K) -> None:
         with self._lock:
             callers, self._waiting[key] = self._waiting[key], []
+        began = time.monotonic()
         try:
             answers = self._serve(key, [caller.request for caller in callers])
             for caller, answer in zip(callers, answers, strict=True):
@@ -56,6 +87,9 @@ class Coalescer(Generic[K, Q, A]):
             for caller in callers:
                 caller.error = error
         with self._lock:
+            if (size := len(callers) + len(self._waiting[key])) > 1:
+                now = time.monotonic()
+                self._crowds[key] = _Crowd(size, now + min(2 * (now - began), LONGEST_DELAY_SECONDS))
             if self._waiting[key]:
                 self._waiting[key][0].wake.release()
             else:
@@ -81,7 +115,7 @@ def shared_lookup(look_up: Callable[[K, set[Q]], Mapping[Q, A]]) -> Callable[[K,
     def shared(key: K, wanted: set[Q]) -> dict[Q, A]:
         if not wanted:
             return {}
-        is_alone = is_in_session.get() or len(wanted) > LARGEST_SHARED
+        is_alone = is_in_session() or len(wanted) > LARGEST_SHARED
         found = look_up(key, wanted) if is_alone else coalescer(key, wanted)
         return {item: found[item] for item in wanted if item in found}
 

@@ -1,6 +1,6 @@
 """The base of every stored document, and how typed values go in and out of one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from enum import Enum
 from hashlib import sha256
@@ -10,6 +10,7 @@ import mongoengine
 import msgspec
 from bson import Int64, ObjectId
 from mongoengine.base import BaseField
+from mongoengine.queryset.transform import query
 from pymongo import ReplaceOne
 from pymongo.collection import Collection
 from pymongo.database import Database
@@ -114,8 +115,7 @@ class Stored(mongoengine.Document):  # type: ignore[misc]
 
     @classmethod
     def first(cls, *order: str, **conditions: object) -> Self | None:
-        found: Self | None = cls.objects(**conditions).order_by(*order).first()
-        return found
+        return next(cls._find(order, conditions, limit=-1), None)
 
     @classmethod
     def one(cls, **conditions: object) -> Self:
@@ -127,15 +127,26 @@ class Stored(mongoengine.Document):  # type: ignore[misc]
 
     @classmethod
     def each(cls, *order: str, **conditions: object) -> Iterator[Self]:
-        yield from cls.objects(**conditions).order_by(*order).no_cache()
+        return cls._find(order, conditions)
 
     @classmethod
     def some(cls, offset: int, limit: int, /, *order: str, **conditions: object) -> list[Self]:
-        return list(cls.objects(**conditions).order_by(*order).skip(offset).limit(limit))
+        return list(cls._find(order, conditions, skip=offset, limit=limit, batch_size=limit + 1))
 
     @classmethod
     def how_many(cls, **conditions: object) -> int:
-        return cls.collection().count_documents(cls.objects(**conditions)._query)
+        return cls.collection().count_documents(query(cls, **conditions))
+
+    @classmethod
+    def exists(cls, **conditions: object) -> bool:
+        return cls.collection().find_one(query(cls, **conditions), ["_id"]) is not None
+
+    @classmethod
+    def _find(cls, order: Sequence[str], conditions: Raw, **options: Any) -> Iterator[Self]:
+        """A query set would copy itself for each step, which costs as much as a small query."""
+        sort = [(cls._translate_field_name(each.lstrip("-")), -1 if each[0] == "-" else 1) for each in order]
+        with cls.collection().find(query(cls, **conditions), sort=sort or None, **options) as cursor:
+            yield from map(cls._from_son, cursor)
 
     def insert(self) -> Self:
         self.save(force_insert=True)

@@ -26,8 +26,7 @@ _SNAPSHOT = ReadConcern("snapshot")
 _MAJORITY = WriteConcern("majority", wtimeout=PATIENCE_SECONDS * 1000)
 
 is_transacting = ContextVar("is_transacting", default=False)
-is_in_session = ContextVar("is_in_session", default=False)
-_open_snapshot = ContextVar[ClientSession | None]("open_snapshot", default=None)
+_session = ContextVar[ClientSession | None]("session", default=None)
 
 
 def transact(work: Callable[[], T], guard: Callable[[], AbstractContextManager[object]] = nullcontext) -> T:
@@ -67,8 +66,8 @@ def queued(queue: threading.Lock) -> Iterator[None]:
 
 def snapshot() -> AbstractContextManager[ClientSession]:
     """Reads in this block see one moment, which includes every acknowledged write. Inner blocks share it."""
-    session = _open_snapshot.get()
-    return nullcontext(session) if session else _bound(snapshot=True)
+    session = _session.get()
+    return nullcontext(session) if session and session.options.snapshot else _bound(snapshot=True)
 
 
 def in_order() -> AbstractContextManager[ClientSession]:
@@ -81,17 +80,36 @@ def detached() -> AbstractContextManager[ClientSession]:
     return _bound(causal_consistency=False)
 
 
+def is_in_session() -> bool:
+    return _session.get() is not None
+
+
+def forked() -> AbstractContextManager[ClientSession] | None:
+    """A block for another thread, which sees all that this one has. None in a transaction or a snapshot."""
+    ours = _session.get()
+    if ours and (ours.in_transaction or ours.options.snapshot):
+        return None
+
+    @contextmanager
+    def following() -> Iterator[ClientSession]:
+        with in_order() as theirs:
+            if ours and ours.cluster_time and ours.operation_time:
+                theirs.advance_cluster_time(ours.cluster_time)
+                theirs.advance_operation_time(ours.operation_time)
+            yield theirs
+
+    return following()
+
+
 @contextmanager
 def _bound(for_transaction: bool = False, **options: Any) -> Iterator[ClientSession]:
     with client().start_session(**options).bind() as session:
         outer = is_transacting.set(for_transaction)
-        outer_session = is_in_session.set(True)
-        outer_snapshot = _open_snapshot.set(session if options.get("snapshot") else None)
+        outer_session = _session.set(session)
         try:
             yield session
         finally:
-            _open_snapshot.reset(outer_snapshot)
-            is_in_session.reset(outer_session)
+            _session.reset(outer_session)
             is_transacting.reset(outer)
 
 

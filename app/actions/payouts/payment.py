@@ -18,6 +18,7 @@ from app.results.payouts import PAYOUT_LANE as PAYOUT_LANE
 from app.results.payouts import Payout, lock_period, payable, save_payouts
 from app.results.periods import Period
 from app.results.shared_values import shared_fields
+from app.rules.payouts import PayoutState
 from app.rules.prizes import Reward
 from app.standings.ranking import Row
 from app.storage.clock import clock
@@ -149,9 +150,12 @@ def _blank_payout(period: Period, entrant: str) -> Payout:
 
 def _credit_some(txn: Transaction, period: Period) -> int:
     """The credits, the codes and the payouts' states commit together. The best ranks get codes first."""
-    with detached():  # A transaction cannot run `distinct` on shards. Pools change only in this lane.
-        due_now = payable()
-    payouts = Payout.some(0, BATCH, "position", community=txn.community, period=period.id, __raw__=due_now)
+    first = partial(Payout.some, 0, BATCH, "position", community=txn.community, period=period.id)
+    payouts = first(state=PayoutState.PENDING)
+    if any(payout.empty_pool for payout in payouts):
+        with detached():  # A transaction cannot run `distinct` on shards. Pools change only in this lane.
+            due_now = payable()
+        payouts = first(__raw__=due_now)
     transfers = []
     for payout in issue_codes(period, payouts):
         due = payout.account.to_credit

@@ -39,7 +39,9 @@ def close_next_period(community: ObjectId, board_id: ObjectId) -> Period | None:
         suppress(ConflictError),
         attempt(period, table.under(rulings, table.terms.prizes)) as revision,
     ):
-        return change(community, partial(_publish, revision=revision))
+        archived = change(community, partial(_publish, revision=revision))
+        revision.number = archived.revision
+        return archived
     return None
 
 

@@ -15,7 +15,7 @@ from app.http import warnings
 from app.http.downloads import MEDIA_TYPES
 from app.http.failures import Failure
 from app.http.fields import QueryWhole, Schema
-from app.http.parsing import MalformedError
+from app.http.parsing import CachingParser, MalformedError
 from app.http.warnings import View as View
 from app.http.warnings import WarningsSchema
 from app.http.warnings import warn as warn
@@ -110,6 +110,7 @@ class Envelope:
 
 
 class Routes(warnings.Routes):
+    ARGUMENTS_PARSER = CachingParser()
     WARNINGS_WITHIN = "meta"
     SHARED_PARAMETERS = ("communityId",)
 

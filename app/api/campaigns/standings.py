@@ -1,5 +1,6 @@
 """Live standings."""
 
+from functools import partial
 from typing import Any
 
 from flask import Response
@@ -22,10 +23,10 @@ from app.http.fields import Choice, QueryWhole, Schema, Text
 from app.queries.awards import with_present_awards
 from app.queries.divisions import find_division, own_division
 from app.queries.explanations import why_not_in
-from app.queries.masking import BlurredRow, show
+from app.queries.masking import BlurredRow, scores_shown, show
 from app.queries.periods import Current, cached_ranking, current_ranking
 from app.queries.permissions import Viewer
-from app.queries.shared_pages import shared_page
+from app.queries.shared_pages import shared_page, shared_part
 from app.results.outcome import all_winners
 from app.results.periods import count_entrants, counted
 from app.rules.prizes import Reward
@@ -71,21 +72,35 @@ def get_standings(
     """List the rows of the current period, or of the last once the leaderboard has ended"""
     board = visible_board(id)
 
-    def render(reader: Viewer) -> tuple[bytes, set[str]]:
-        current = current_ranking(board, clock.now(), time_filter)
-        rows, entrants, total, about = select_rows(board, current.ranking, paging, users, group)
-        shown = show(reader, board, current.ranking, rows) if current.ranking else []
-        reply = paging.reply(shown, total, **_about(board, current, entrants), **about)
-        return STANDINGS.around(reply).get_data(), {row.entrant for row in rows}
-
     reader = viewer()
-    anyone = Viewer(board.community, reader.sees_all, state=reader.state)
+    state = state_of(board.community, reader.state)
+
+    def render(reader: Viewer, current: Current, rows: list[Row], total: int, **about: object) -> bytes:
+        shown = show(reader, board, current.ranking, rows) if current.ranking else []
+        return STANDINGS.around(paging.reply(shown, total, **about)).get_data()
+
+    def for_anyone() -> tuple[bytes, set[str]]:
+        """After a write it is rendered again only if what it shows has changed."""
+        # It serves all who wait for it, whose requests may have begun after this one.
+        latest = state._replace(lanes=state_of(board.community, None).lanes)
+        anyone = Viewer(board.community, reader.sees_all, state=latest)
+        current = cached_ranking(board, latest, time_filter)
+        rows, entrants, total, _ = select_rows(board, current.ranking, paging, "", "")
+        about = _about(board, current, entrants)
+        shows = rows, total, about["period"], scores_shown(board, latest)
+        draw = partial(render, anyone, current, rows, total, **about)
+        return shared_part(board, latest, key, draw, shows), {row.entrant for row in rows}
+
     if paging.page == 1 and not (users or group or board.has_divisions):
-        body, listed = shared_page(board, reader.state, (anyone, paging, time_filter), lambda: render(anyone))
+        key = reader.sees_all, paging, time_filter
+        body, listed = shared_page(board, state, key, for_anyone)
         # Members see their own row neither blurred nor masked.
         if not reader.member or reader.member.entrant not in listed:
             return Response(body, mimetype="application/json")
-    return Response(render(viewer())[0], mimetype="application/json")
+    current = current_ranking(board, clock.now(), time_filter)
+    rows, entrants, total, about = select_rows(board, current.ranking, paging, users, group)
+    body = render(reader, current, rows, total, **_about(board, current, entrants), **about)
+    return Response(body, mimetype="application/json")
 
 
 @routes.get("/standings/<path:user>")

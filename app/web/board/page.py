@@ -13,7 +13,7 @@ from app.boards.board import Board, BoardState
 from app.queries.divisions import NamedDivision
 from app.queries.masking import ShownRow
 from app.queries.periods import Current, cached_ranking, period_ranking
-from app.queries.shared_pages import next_change, shared_part
+from app.queries.shared_pages import next_change, own_part, shared_part
 from app.results.periods import find_period
 from app.rules.prizes import PrizeList
 from app.rules.qualifying import requirements
@@ -36,7 +36,7 @@ _SLOT = token_hex()
 
 
 def draw_page(visit: Visit, choices: Choices) -> str:
-    """The frame, the table and the podiums are drawn once for many, and the member's own parts each time."""
+    """The frame, the table and the podiums are drawn once for many, and a member's own when they change."""
     board, member, now = visit.board, visit.viewer.member, clock.now()
     chosen = _chosen(visit, choices, now)
     names = Names.of(visit, chosen.ranking.table.terms if chosen.ranking else board.terms)
@@ -65,17 +65,17 @@ def draw_page(visit: Visit, choices: Choices) -> str:
     def own(template: str) -> str:
         return render(template, **mine)
 
+    def own_row() -> str:
+        shows = as_of, division, middle["own"], middle.get("last_result"), mine["standings"].columns
+        return own_part(board, visit.state, (member and member.id, choices), partial(own, "own.html"), shows)
+
     parts = {
         "visitor": "member" if member else "guest",
         "claims": own("claims.html") if wins else "",
         "wins": own("wins.html") if wins else "",
         "join": own("join.html") if joining and joining.is_incomplete else "",
         "entry": own("entry.html") if joining and joining.entry else "",
-        "own": own("own.html")
-        if "own" in middle
-        else own("own_team.html")
-        if member and view == "teams"
-        else "",
+        "own": own_row() if "own" in middle else own("own_team.html") if member and view == "teams" else "",
         "podiums": shared(
             "podiums", (row for each in podiums for row in each.rows), podiums, podiums=podiums
         ),

@@ -8,9 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from bson import ObjectId
 
-from app.boards.display import WALLET_COLUMNS
 from app.queries.awards import with_present_awards
-from app.queries.masking import BlurredRow, ShownRow, show
+from app.queries.masking import BlurredRow, ShownRow, scores_shown, show
 from app.queries.shared_pages import shared_part
 from app.results.archive import ArchivedRanking
 from app.results.payouts import Payout
@@ -92,9 +91,7 @@ def read_standings(
     if mine:
         standings = read(visit)
     else:
-        display = visit.campaign.display
-        has_scored_columns = display.field_columns or set(display.visible_columns) & set(WALLET_COLUMNS)
-        shows = listed, has_scored_columns and visit.state.lanes
+        shows = listed, scores_shown(visit.board, visit.state)
         key = "standings", ranking.table.id, page, listed[0].division if listed else None, language().tag
         standings = shared_part(visit.board, visit.state, key, partial(read, visit.as_anyone()), shows)
         mine = own_ranking.among([member.entrant]).rows if member else []

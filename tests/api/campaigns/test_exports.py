@@ -115,7 +115,7 @@ def test_an_export_that_fails_halfway_is_an_error_and_no_part_of_a_file(api, mon
     after_the_first_page(monkeypatch, lose_the_database)
 
     assert board.get("/periods/all-time/standings.csv").refusal == (503, "UNAVAILABLE")
-    assert not is_in_session.get()
+    assert not is_in_session()
 
 
 @pytest.mark.parametrize("name", ["standings", "payouts"])
