@@ -16,8 +16,8 @@ RUNS_IN_ONE_TICK = 1_000
 def due(_now: datetime) -> Iterator[Task]:
     for setup in RunSetup.each(id__in=communities_with_undecided_runs()):
         states = [RunState.PENDING] if setup.settings.has_external_validator else UNDECIDED
-        for run in oldest_waiting(setup.id, states, RUNS_IN_ONE_TICK):
-            yield Task(setup.id, f"runs/{run}", partial(advance_run, setup.id, run))
+        for entrant, run in oldest_waiting(setup.id, states, RUNS_IN_ONE_TICK):
+            yield Task(setup.id, f"runs/{run}", partial(advance_run, setup.id, entrant, run))
 
 
 JOB = Job("runs", due, threads=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from enum import Enum
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -30,7 +31,7 @@ class Eligibility(Enum):
     DELETED = "deleted"
     DISQUALIFIED = "disqualified"
 
-    @property
+    @cached_property
     def is_ranked(self) -> bool:
         return self in (Eligibility.ELIGIBLE, Eligibility.EXCLUDED_FROM_PRIZES)
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from app.rules.numbers import SCALE, Amount
 from app.rules.prizes import Award, PrizeList
 from app.rules.scoring import Rule
+
+_result = attrgetter("result")
 
 
 class Contender(NamedTuple):
@@ -28,7 +31,7 @@ class Ahead(NamedTuple):
 
 def tie_sizes(contenders: Iterable[Contender]) -> Iterator[int]:
     """For each result in turn, how many entrants who may win have it."""
-    for _, tie in groupby(contenders, key=lambda contender: contender.result):
+    for _, tie in groupby(contenders, key=_result):
         yield sum(contender.may_win for contender in tie)
 
 
@@ -46,16 +49,16 @@ def placings(
     """
     entrants, eligible = ahead
     last_place = prizes.last_place
-    for number, (_, tie) in enumerate(groupby(contenders, key=lambda contender: contender.result)):
-        better = Ahead(entrants, eligible) if number else ahead_of_tie
-        tied = next(sizes) if rule.joint_ranks and better.eligible < last_place else 1
+    for number, (_, tie) in enumerate(groupby(contenders, key=_result)):
+        better, better_eligible = (entrants, eligible) if number else ahead_of_tie
+        tied = next(sizes) if rule.joint_ranks and better_eligible < last_place else 1
         for contender in tie:
             if not rule.joint_ranks:
-                better = Ahead(entrants, eligible)
+                better, better_eligible = entrants, eligible
             award = None
-            if contender.may_win and better.eligible < last_place:
-                award = prizes.award(better.eligible + 1, tied, tie_index=eligible - better.eligible)
-            yield Placing(better.entrants + 1, award)
+            if contender.may_win and better_eligible < last_place:
+                award = prizes.award(better_eligible + 1, tied, tie_index=eligible - better_eligible)
+            yield Placing(better + 1, award)
             entrants += 1
             eligible += contender.may_win
 

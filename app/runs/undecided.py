@@ -67,10 +67,11 @@ def communities_with_undecided_runs() -> list[ObjectId]:
     return Run.collection().distinct("community", {"state": {"$in": UNDECIDED}}, hint=BY_ARRIVAL)
 
 
-def oldest_waiting(community: ObjectId, states: Sequence[RunState], limit: int) -> list[ObjectId]:
+def oldest_waiting(community: ObjectId, states: Sequence[RunState], limit: int) -> list[tuple[str, ObjectId]]:
+    """The entrant and id of each."""
     query = {"community": community, "state": {"$in": states}}
-    found = Run.collection().find(query, ["_id"], sort=[("arrived_at", 1)], limit=limit, hint=BY_ARRIVAL)
-    return [run["_id"] for run in found]
+    found = Run.collection().find(query, ["entrant"], sort=[("arrived_at", 1)], limit=limit, hint=BY_ARRIVAL)
+    return [(run["entrant"], run["_id"]) for run in found]
 
 
 def awaits_runs(board: Board) -> bool:

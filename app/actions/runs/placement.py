@@ -77,10 +77,12 @@ def _placement(boards: Catalog, series: Series, run: Run, earlier: OwnRuns, dept
         return sort_key(table.terms.rule, run.entrant, score) or ""
 
     best = min(held.best.score, run.result, key=key) if held.best else run.result
-    ahead_of_best, ahead_of_run = positions.of_keys([key(best), key(run.result)])
+    ahead_of_best = positions.before(key(best))
     # Measured against the public best: should a better provisional run be rejected, this one takes its place.
     would_show = held.stored is None or key(run.result) < key(held.stored.score)
-    is_near_top = would_show and ahead_of_run < depth
+    is_near_top = (
+        would_show and (ahead_of_best if best is run.result else positions.before(key(run.result))) < depth
+    )
     return Placement(
         status=Status.PROVISIONAL if is_near_top else Status.ACCEPTED,
         rank=ahead_of_best + 1,

@@ -41,7 +41,7 @@ def decide_run(actor: Actor, run: Run, accepted: bool, reason: str | None = None
     return decided
 
 
-def advance_run(community: ObjectId, run_id: ObjectId) -> None:
+def advance_run(community: ObjectId, entrant: str, run_id: ObjectId) -> None:
     """Place a run that is pending; or, where there is no validator, check a provisional one and decide it."""
 
     def work(txn: Transaction) -> PendingRefresh | None:
@@ -56,7 +56,7 @@ def advance_run(community: ObjectId, run_id: ObjectId) -> None:
             return _decide(txn, boards, run, state, Verdict(txn.now, JOBS, flaw, is_final=False))
         return None
 
-    refresh(in_players_lane(community, Run.one(community=community, id=run_id).entrant, work))
+    refresh(in_players_lane(community, entrant, work))
 
 
 def forget_player(txn: Transaction, member: Member, by: str) -> None:
