@@ -39,6 +39,8 @@ def run_until_idle(recount_all: bool = False) -> list[str]:
 def run_until_stopped() -> None:
     """Tick until `stopping` is set, then let the slices under way finish."""
     scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
+    # It warns of each tick that it skips while the last waits for the database, which `_tick` reports.
+    logging.getLogger("apscheduler.scheduler").setLevel(logging.ERROR)
     with ExitStack() as stack:
         for job in JOBS:
             # Interval ticks in UTC only: what is due, and in which zone, is the engine's business.

@@ -1,12 +1,10 @@
 """What a campaign's `widget` and `banner` come to. They are stored as sent, so each value is checked here."""
 
 import re
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
-
-from cachetools import LRUCache, cached
 
 from app.boards.display import Display
 from app.rules.addresses import is_web_address
@@ -44,7 +42,7 @@ class Widget:
 
     @classmethod
     def of(cls, display: Display) -> "Widget":
-        return _widget_of(display)
+        return _widget_of(display.widget)
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ class Banner:
 
     @classmethod
     def of(cls, display: Display) -> "Banner":
-        return _banner(_Settings.of("banner", display.banner, []))
+        return _banner_of(display.banner)
 
 
 def unused_settings(display: Display) -> list[str]:
@@ -190,6 +188,11 @@ def _font(sent: object) -> str | None:
     return ", ".join(each if each.lower() in _GENERIC_FAMILIES else f'"{each}"' for each in families)
 
 
-@cached(LRUCache(maxsize=1_000), key=lambda display: repr(display.widget), lock=threading.Lock())
-def _widget_of(display: Display) -> Widget:
-    return _widget(_Settings.of("widget", display.widget, []))
+@lru_cache(maxsize=1_000)
+def _widget_of(stored: JsonText | None) -> Widget:
+    return _widget(_Settings.of("widget", stored, []))
+
+
+@lru_cache(maxsize=1_000)
+def _banner_of(stored: JsonText) -> Banner:
+    return _banner(_Settings.of("banner", stored, []))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
@@ -48,7 +49,7 @@ class Column(Struct, frozen=True):
     is_visible: bool = True
 
 
-class Display(Struct, frozen=True, kw_only=True):
+class Display(Struct, frozen=True, kw_only=True, dict=True):
     """Settings whose shape is open are kept as the JSON that was sent."""
 
     description: str = ""
@@ -84,7 +85,7 @@ class Display(Struct, frozen=True, kw_only=True):
         """Each detail that a mask names, in lower case, and whether it is to be shown only in part."""
         return dict(filter(None, map(read_mask, from_json(self.masks))))
 
-    @property
+    @cached_property
     def masked_details(self) -> frozenset[str]:
         """The details, in lower case, of which other members and guests see only a part."""
         masked = {detail for detail, is_partial in ({"email": True} | self.mask_wishes).items() if is_partial}

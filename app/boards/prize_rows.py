@@ -11,7 +11,8 @@ from app.rules.claims import ClaimField
 from app.rules.divisions import DivisionRules
 from app.rules.exact_json import JsonText, from_json
 from app.rules.numbers import ZERO, Amount
-from app.rules.prizes import Prize, Reward
+from app.rules.prizes import Prize
+from app.rules.rewards import Reward
 
 MOST_PRIZE_ROWS = 1_000
 LAST_POSITION = 10_000_000

@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from app.rules.measures import Action, Payload
 from app.rules.metrics import ADJUSTMENTS, COINS, WALLET
 from app.rules.numbers import ZERO, Amount
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.storage.documents import Stored, value_field
 
 BY_ENTRANT = "community_1_metric_1_entrant_1_occurred_at_1_sequence_1"

@@ -1,7 +1,7 @@
 """Reading the ledger."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
@@ -34,7 +34,7 @@ class EventFilter:
 
 def events_by_entrant(
     community: ObjectId, metrics: Sequence[str], span: Span, entrants: Collection[str] | None = None
-) -> Iterator[Event]:
+) -> Generator[Event, None, None]:
     """A span's events, entrant by entrant, each entrant's in the order in which they are folded."""
     query = _within(community, metrics, span.start, span.end)
     if entrants is not None:

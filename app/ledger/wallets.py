@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from bson import ObjectId
 from mongoengine import ObjectIdField
 
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.storage.documents import Stored, pack, replacing, unpack, value_field
 
 

@@ -10,7 +10,7 @@ from app.ledger.events import Cause, Event, EventDocument, Void
 from app.ledger.wallets import move_wallets
 from app.rules.measures import Action
 from app.rules.metrics import ADJUSTMENTS
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.storage.documents import pack, replacing, unpack
 from app.storage.lanes import Transaction
 

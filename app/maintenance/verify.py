@@ -26,7 +26,7 @@ from app.results.periods import Period, PeriodState
 from app.rules.calendar import Span
 from app.rules.instants import EPOCH, FOREVER
 from app.rules.metrics import WALLET
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.rules.teams import TeamRow
 from app.standings.rebalance import miscounted
 from app.standings.recount import suspects

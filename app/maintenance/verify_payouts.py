@@ -9,7 +9,7 @@ from app.results.payouts import Payout
 from app.results.periods import Period
 from app.results.vouchers import Voucher, VoucherPool, issued_codes
 from app.rules.payouts import PayoutState
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.storage.transactions import snapshot
 
 GIVING = ("paid", "delivered")

@@ -15,7 +15,7 @@ from app.results.vouchers import VoucherPool
 from app.rules.costs import period_cost
 from app.rules.divisions import Division
 from app.rules.payouts import UNPAID, Account, PayoutState
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.standings.seats import tier_fills
 from app.storage.batches import batches
 from app.storage.connection import Raw

@@ -20,24 +20,15 @@ from app.results.periods import Period
 from app.rules.audience import Eligibility
 from app.rules.measures import Limit
 from app.rules.numbers import ZERO, Amount
-from app.rules.order import Criterion, decided_by, is_ranked
+from app.rules.order import Criterion, decided_by
 from app.rules.prizes import Award, Prize, combined
 from app.rules.qualifying import Shortfall, shortfalls
-from app.rules.scoring import Score, Scorecard, Scoring
+from app.rules.scoring import Score, Scorecard
 from app.rules.teams import TeamRow
 from app.standings.entrants import entrant_in
 from app.standings.ranking import STRIDE, Ranking, Row
 from app.standings.replay import count_events_of, events_of, score_of
 from app.standings.tables import Entrant, Omission, Table
-
-_WHY_UNRANKED = {
-    Eligibility.OUTSIDE_AUDIENCE: "were not in any role, tag or list that this leaderboard ranks",
-    Eligibility.EXCLUDED_FROM_RANK: "were on the list of those excluded from ranking",
-    Eligibility.NOT_ENTERED: "had not entered",
-    Eligibility.SUSPENDED: "were suspended",
-    Eligibility.DELETED: "had been deleted",
-    Eligibility.DISQUALIFIED: "were disqualified by a correction",
-}
 
 
 class Decider(StrEnum):
@@ -62,16 +53,6 @@ class Verdict(StrEnum):
     UNCOVERED = "uncovered"
     TOO_LITTLE = "too-little"
     ONLY_AWARDS = "only-awards"
-
-
-_WHY_NO_PRIZE = {
-    Verdict.NO_PRIZES: "this period has no prizes",
-    Verdict.EXCLUDED: "they are excluded from prizes; those pass to the next in line",
-    Verdict.FORFEITED: "they did not claim theirs in time, and it passed to the next in line",
-    Verdict.UNQUALIFIED: "they do not qualify",
-    Verdict.UNCOVERED: "no prize row covers their place",
-    Verdict.TOO_LITTLE: "what their tie shares is too little to go round, and goes to the earliest",
-}
 
 
 class Line(NamedTuple):
@@ -191,59 +172,6 @@ class Explanation:
             return None
         return Amount(abs(self.last_winner.score.value - self.row.score.value))
 
-    @property
-    def why_unranked(self) -> str:
-        return why_unranked(self.ranking.table, self.eligibility, self.score)
-
-    @property
-    def summary(self) -> str:
-        own = self._about_themselves()
-        if self.team and self.team.award:
-            own = own.replace("No prize is due", "No prize of their own is due")
-        if self.awards:
-            own = own.replace("No prize is due", "No prize for their place is due")
-        awards = (each.sentence(bool(self.period.revision)) for each in self.awards)
-        state = [f"The payout is {self.payout.state}."] if self.payout and self.row and self.row.award else []
-        return " ".join([own, *awards, *state, *self._about_team(), *self._about_league()])
-
-    def _about_team(self) -> Iterator[str]:
-        if team := self.team:
-            yield f"Their team ranks {team.rank} with a score of {team.score}."
-            if team.award:
-                yield f"It {'won' if self.period.revision else 'would win'} {team.award}."
-            elif not team.may_win:
-                yield "It has too few members, or none who has scored, to win."
-
-    def _about_league(self) -> Iterator[str]:
-        if (prospects := self.prospects) is None:
-            return
-        yield f"That is in the group {prospects.division.name}."
-        if prospects.movement:
-            verb = "are" if self.period.revision else "would be"
-            yield f"They {verb} {prospects.movement} to {prospects.next_tier}."
-        if prospects.gap is not None:
-            yield f"Their score is {prospects.gap} from the last that goes up."
-        if prospects.unmet:
-            yield f"Going up also takes {prospects.unmet}."
-
-    def _about_themselves(self) -> str:
-        if self.row is None:
-            return f"No prize is due. {self.why_unranked}"
-        verb = "ranked" if self.period.revision else "rank"
-        standing = f"They {verb} {self.row.rank} of {self.entrants} with a score of {self.row.score.value}."
-        sums = [f"That is {self.working}."] if self.working and self.ranking.table.terms.score_formula else []
-        lacks = [each.sentence("They", "Their") for each in self.shortfalls]
-        return " ".join([standing, *sums, *filter(None, [self._about_prize()]), *lacks])
-
-    def _about_prize(self) -> str | None:
-        if prize := self.place_prize:
-            return f"Prize place {prize.place} {'won' if self.period.revision else 'would win'} {prize}."
-        if self.verdict is Verdict.ONLY_AWARDS:
-            return None
-        if self.verdict is Verdict.TOO_LOW and (last := self.last_winner):
-            return f"No prize is due: the last goes to rank {last.rank}, with a score of {last.score.value}."
-        return f"No prize is due, because {_WHY_NO_PRIZE[self.verdict]}."
-
 
 def explain(board: Board, period: Period, member: Member, revision: int | None = None) -> Explanation:
     ranking = period_ranking(board, period, revision)
@@ -284,35 +212,6 @@ def as_seen_by(viewer: Viewer, board: Board, explanation: Explanation) -> Explan
         ties=[tie for tie in explanation.ties if not is_blurred(viewer, board, tie.rival)],
         last_winner=None if last and is_blurred(viewer, board, last) else last,
     )
-
-
-def why_not_in(table: Table, member: Member) -> str:
-    entrant = entrant_in(table, member)
-    return why_unranked(table, entrant.eligibility, score_of(table, entrant, events_of(table, entrant)))
-
-
-def why_unranked(table: Table, eligibility: Eligibility, score: Score | None) -> str:
-    if not eligibility.is_ranked:
-        return f"They are not ranked, because they {_WHY_UNRANKED[eligibility]}."
-    if score is None:
-        return "They are not ranked, because none of their events counts in this period."
-    if not score.has_value:
-        cause = _why_no_value(table.terms.scoring, score)
-        return f"They are not ranked, because their score has no value: {cause}."
-    if not is_ranked(table.terms.rule, score):
-        return f"They are not ranked, because this leaderboard does not rank a score of {score.value}."
-    if table.terms.is_league:
-        return "They are not ranked yet, because they get a group once the last period has closed."
-    return "They are not ranked yet, because the standings are still being built."
-
-
-def _why_no_value(scoring: Scoring, score: Score) -> str:
-    assert scoring.formula is not None
-    values = scoring.values(score)
-    if empty := [name for name in scoring.formula.names if values[name] is None]:
-        return f"no event counts towards {' or '.join(empty)}"
-    problem = "is too large" if scoring.formula.evaluate(values) is not None else "divides by zero"
-    return f"{scoring.formula.text} is {scoring.formula.filled_in(values)}, which {problem}"
 
 
 def _tie_wins(ranking: Ranking, row: Row) -> bool:

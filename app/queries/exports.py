@@ -16,7 +16,7 @@ from app.queries.spreadsheets import Cells, FileFormat, write_table
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.instants import iso
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.rules.teams import TeamRow, TeamRules
 from app.standings.entrants import load_entrants
 from app.standings.ranking import LiveRanking, Ranking, Row

@@ -16,7 +16,8 @@ from app.errors import Message
 from app.rules.calendar import Span
 from app.rules.costs import PeriodCost, period_cost
 from app.rules.instants import FOREVER
-from app.rules.prizes import PrizeList, Reward
+from app.rules.prizes import PrizeList
+from app.rules.rewards import Reward
 from app.rules.timeline import Slot
 
 LISTED = 5

@@ -57,9 +57,9 @@ def own_record(state: State, key: Hashable, read: Callable[[], T]) -> T:
 
 def next_change(board: Board, now: datetime) -> datetime:
     """Until when time alone changes nothing that the board shows."""
-    changes = (each for each in _changes(board, now.replace(second=0, microsecond=0)) if each > now)
-    has_tallies = any(map(needs_tally, board.terms.prizes.awards))
-    return min(next(changes, FOREVER), next_tally(now) if has_tallies else FOREVER)
+    changes, has_tallies = _changes(board, int(now.timestamp()) // 60)
+    change = next((each for each in changes if each > now), FOREVER)
+    return min(change, next_tally(now)) if has_tallies else change
 
 
 def next_tally(now: datetime) -> datetime:
@@ -68,11 +68,14 @@ def next_tally(now: datetime) -> datetime:
 
 @cached(
     LRUCache(maxsize=1_000),
-    key=lambda board, minute: (board.id, board.version, minute),
+    key=lambda board, minutes: (board.id.binary, board.version, minutes),
     lock=threading.Lock(),
 )
-def _changes(board: Board, minute: datetime) -> list[datetime]:
+def _changes(board: Board, minutes: int) -> tuple[list[datetime], bool]:
+    """The instants that matter from that minute on, and whether the board shows tallies."""
+    minute = EPOCH + timedelta(minutes=minutes)
     slots = islice(board.timeline.onward(minute), 2)
     spans = [*(slot.span for slot in slots), *(table.span for table in view_tables(board, minute))]
     closes_at = board.campaign.entry_rules.closes_at if board.campaign else None
-    return sorted({closes_at or FOREVER, *(each for span in spans for each in (span.start, span.end))})
+    instants = {closes_at or FOREVER, *(each for span in spans for each in (span.start, span.end))}
+    return sorted(instants), any(map(needs_tally, board.terms.prizes.awards))

@@ -12,8 +12,9 @@ from msgspec import structs
 from app.errors import NotFoundError
 from app.results.periods import Period
 from app.rules.divisions import Movement
-from app.rules.prizes import Award, AwardKind, PrizeList, Reward
+from app.rules.prizes import Award, AwardKind, PrizeList
 from app.rules.ranks import window_start
+from app.rules.rewards import Reward
 from app.rules.scoring import Score
 from app.rules.teams import TeamRow
 from app.standings.ranking import Page, Row

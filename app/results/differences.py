@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from app.results.archive import Revision, archive_rows, rows_of, winning_rows
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.standings.ranking import Row
 from app.storage.batches import batches
 

@@ -10,7 +10,7 @@ from app.results.archive import Revision
 from app.results.periods import Period
 from app.rules.instants import iso
 from app.rules.payouts import Account
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 
 
 def period_archived(period: Period, revision: Revision) -> Notice:

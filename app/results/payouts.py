@@ -13,7 +13,7 @@ from app.results.notices import awaiting_claim, awaiting_delivery
 from app.results.periods import Period
 from app.results.vouchers import Code, VoucherPool, issued_codes
 from app.rules.payouts import UNPAID, Account, PayoutState
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.storage.connection import Raw
 from app.storage.documents import Stored, object_id, replacing, value_field
 

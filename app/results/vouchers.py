@@ -9,7 +9,7 @@ from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, StringField
 
 from app.errors import Field, InvalidError, NotFoundError
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.storage.documents import Stored, derived_id
 
 POOL_NAME = (r"[^\s/]([^/]*[^\s/])?", "cannot hold a slash, nor begin or end with a space.")

@@ -14,7 +14,8 @@ from app.rules.divisions import RANK
 from app.rules.draws import MOST_TICKETS, drawn
 from app.rules.formulas import Values, exact, formula, rounded
 from app.rules.numbers import SCALE, Amount
-from app.rules.prizes import Award, AwardKind, AwardRule, Reward
+from app.rules.prizes import Award, AwardKind, AwardRule
+from app.rules.rewards import Reward
 
 MOST_AWARDS = 20
 TOP_SCORE = "topScore"

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from app.rules.divisions import Division
-from app.rules.prizes import PrizeList, Reward
+from app.rules.prizes import PrizeList
+from app.rules.rewards import Reward
 from app.rules.teams import TeamPayout
 from app.rules.timeline import Terms
 

@@ -7,7 +7,8 @@ from msgspec import Struct, structs
 
 from app.errors import ConflictError
 from app.rules.claims import ClaimField
-from app.rules.prizes import Award, Reward
+from app.rules.prizes import Award
+from app.rules.rewards import Reward
 
 
 class PayoutState(StrEnum):

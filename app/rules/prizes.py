@@ -1,15 +1,14 @@
 """Who wins what. Places count only the entrants who may win, so prizes pass down."""
 
-from collections import Counter
-from collections.abc import Callable
 from enum import StrEnum
 
 from msgspec import Struct, structs
 
-from app.rules.cash import Cash, by_currency
+from app.rules.cash import by_currency
 from app.rules.claims import MOST_CLAIM_FIELDS, ClaimField, merged_fields
 from app.rules.formulas import formula, rounded
-from app.rules.numbers import LIMIT, SCALE, ZERO, Amount
+from app.rules.numbers import LIMIT, SCALE, Amount
+from app.rules.rewards import Reward, unit_of
 from app.rules.scoring import SCORE
 
 MOST_THINGS = 100
@@ -26,114 +25,6 @@ class AwardKind(StrEnum):
     THRESHOLD = "threshold"
     SHARE = "share"
     DRAW = "draw"
-
-
-Counts = tuple[tuple[str, int], ...]
-"""Names in order, each with how many."""
-
-
-class Reward(Struct, frozen=True, omit_defaults=True):
-    coins: Amount = ZERO
-    xp: Amount = ZERO
-    items: tuple[str, ...] = ()
-    """Prizes that are only a name. They count as given when the payout is paid."""
-    cash: tuple[Cash, ...] = ()
-    goods: Counts = ()
-    """Things that staff must send."""
-    vouchers: Counts = ()
-    """By pool."""
-
-    def __bool__(self) -> bool:
-        return bool(self.coins or self.xp or self.items or self.cash or self.goods or self.vouchers)
-
-    def __add__(self, other: "Reward") -> "Reward":
-        return Reward(
-            self.coins + other.coins,
-            self.xp + other.xp,
-            self.items + other.items,
-            by_currency(self.cash + other.cash) if other.cash else self.cash,
-            _counts(self.goods, other.goods) if other.goods else self.goods,
-            _counts(self.vouchers, other.vouchers) if other.vouchers else self.vouchers,
-        )
-
-    def __neg__(self) -> "Reward":
-        return Reward(-self.coins, -self.xp)
-
-    def __mul__(self, times: int) -> "Reward":
-        goods, vouchers = (
-            tuple((name, count * times) for name, count in counts if times)
-            for counts in (self.goods, self.vouchers)
-        )
-        return self.with_amounts(lambda amount, _: amount * times) + Reward(
-            items=self.items * times, goods=goods, vouchers=vouchers
-        )
-
-    def __str__(self) -> str:
-        parts = ((self.coins, "coin" if self.coins == SCALE else "coins"), (self.xp, "XP"))
-        amounts = [f"{amount} {unit}" for amount, unit in parts if amount]
-        return " and ".join([*self.thing_names, *map(str, self.cash), *amounts]) or "nothing"
-
-    @property
-    def thing_names(self) -> list[str]:
-        counts = (*self.goods, *((f"{pool} voucher", count) for pool, count in self.vouchers))
-        several = (
-            name if count == 1 else f"{count} \N{MULTIPLICATION SIGN} {name}" for name, count in counts
-        )
-        return [*self.items, *several]
-
-    @property
-    def item_names(self) -> list[str]:
-        """Each named prize and each of the goods, once for each piece."""
-        return [*self.items, *Counter(dict(self.goods)).elements()]
-
-    @property
-    def voucher_pools(self) -> list[str]:
-        """Once for each code."""
-        return list(Counter(dict(self.vouchers)).elements())
-
-    @property
-    def for_wallet(self) -> "Reward":
-        return Reward(self.coins, self.xp)
-
-    @property
-    def for_delivery(self) -> "Reward":
-        return Reward(cash=self.cash, goods=self.goods)
-
-    @property
-    def amounts(self) -> "Reward":
-        """What can be divided."""
-        return Reward(self.coins, self.xp, cash=self.cash)
-
-    @property
-    def things(self) -> "Reward":
-        """What cannot."""
-        return Reward(items=self.items, goods=self.goods, vouchers=self.vouchers)
-
-    @property
-    def units(self) -> list[tuple[Amount, int]]:
-        """Each amount, with the unit in which it is divided."""
-        wallet = [(each, _unit(each)) for each in (self.coins, self.xp) if each]
-        return wallet + [(each.amount, each.unit) for each in self.cash]
-
-    def with_amounts(self, change: Callable[[int, int], int]) -> "Reward":
-        """Its amounts alone, each changed by a function of it and its unit."""
-        coins, xp = self.coins, self.xp
-        return Reward(
-            coins and Amount(change(coins, _unit(coins))),
-            xp and Amount(change(xp, _unit(xp))),
-            cash=self.cash and by_currency(each.worth(change(each.amount, each.unit)) for each in self.cash),
-        )
-
-    def beyond(self, other: "Reward") -> "Reward":
-        """What this holds and `other` does not."""
-        return Reward(
-            max(self.coins - other.coins, ZERO),
-            max(self.xp - other.xp, ZERO),
-            self.items and tuple((Counter(self.items) - Counter(other.items)).elements()),
-            self.cash and by_currency([*(each.worth(-each.amount) for each in other.cash), *self.cash]),
-            self.goods and _counts(self.goods, other.goods, -1),
-            self.vouchers and _counts(self.vouchers, other.vouchers, -1),
-        )
 
 
 class Prize(Struct, frozen=True):
@@ -321,20 +212,10 @@ def _thing(pool: list[tuple[Prize, int]], tie_index: int) -> Prize | None:
 
 def _share(amounts: list[tuple[Amount, int]], sharers: int, tie_index: int) -> Amount:
     """Whole amounts split into whole shares; what is left over goes to the earliest."""
-    unit = min(_unit(amount) for amount, _ in amounts)
+    unit = min(unit_of(amount) for amount, _ in amounts)
     return _part(sum(amount * places for amount, places in amounts), unit, sharers, tie_index)
-
-
-def _unit(amount: Amount) -> int:
-    return SCALE if amount.is_whole else 1
 
 
 def _part(total: int, unit: int, sharers: int, tie_index: int) -> Amount:
     each, left_over = divmod(total // unit, sharers)
     return Amount((each + (tie_index < left_over)) * unit)
-
-
-def _counts(counts: Counts, others: Counts, sign: int = 1) -> Counts:
-    total = Counter(dict(counts))
-    total.update({name: sign * count for name, count in others})
-    return tuple(sorted((+total).items()))

@@ -15,7 +15,7 @@ A = TypeVar("A")
 
 LARGEST_SHARED = 100
 LONGEST_DELAY_SECONDS = 0.025
-CROWDS_KEPT = 16
+CROWDS_KEPT = 1_000
 
 
 class _Caller(Generic[Q, A]):
@@ -48,7 +48,8 @@ class Coalescer(Generic[K, Q, A]):
         self._serve = serve
         self._lock = threading.Lock()
         self._waiting: dict[K, list[_Caller[Q, A]]] = {}
-        self._crowds: LRUCache[K, _Crowd] = LRUCache(CROWDS_KEPT)
+        self._crowds: LRUCache[int, _Crowd] = LRUCache(CROWDS_KEPT)
+        """By the hash of the key, which may itself be large."""
 
     def __call__(self, key: K, request: Q) -> A:
         caller: _Caller[Q, A] = _Caller(request)
@@ -69,7 +70,7 @@ class Coalescer(Generic[K, Q, A]):
 
     def _gather(self, key: K, leader: _Caller[Q, A]) -> None:
         with self._lock:
-            crowd = self._crowds.pop(key, None)
+            crowd = self._crowds.pop(hash(key), None)
             if crowd is None or len(self._waiting[key]) >= crowd.size:
                 return
             leader.awaits = crowd.size
@@ -89,7 +90,7 @@ class Coalescer(Generic[K, Q, A]):
         with self._lock:
             if (size := len(callers) + len(self._waiting[key])) > 1:
                 now = time.monotonic()
-                self._crowds[key] = _Crowd(size, now + min(2 * (now - began), LONGEST_DELAY_SECONDS))
+                self._crowds[hash(key)] = _Crowd(size, now + min(2 * (now - began), LONGEST_DELAY_SECONDS))
             if self._waiting[key]:
                 self._waiting[key][0].wake.release()
             else:

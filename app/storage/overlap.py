@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from contextvars import Context
 from threading import Event
 from typing import TypeVar
@@ -57,14 +57,14 @@ def overlapped(steps: Iterable[tuple[int, Callable[[], T]]]) -> Generator[T, Non
             yield from waiting.popleft().result()
 
 
-def read_ahead(items: Iterable[T], size: int) -> Iterator[T]:
+def read_ahead(items: Generator[T, None, None], size: int) -> Iterator[T]:
     """Another thread reads the next `size` while the caller works. `items` must not have begun its query."""
     if (session := forked()) is None:
         yield from items
         return
 
     def chunks() -> Generator[list[T], None, None]:
-        with session:
+        with session, closing(items):
             yield from batches(items, size)
 
     # The context carries the session from thread to thread.

@@ -19,7 +19,8 @@ from app.rules.audience import MemberSet
 from app.rules.calendar import Frequency
 from app.rules.numbers import Amount
 from app.rules.payouts import Account, Hold, PayoutState
-from app.rules.prizes import Award, Reward
+from app.rules.prizes import Award
+from app.rules.rewards import Reward
 from tests.support.time_travel import at
 
 NOW = at("2026-10-01T12:00:00Z")

@@ -88,3 +88,21 @@ def test_a_mask_a_lost_role_and_a_revoked_token_take_effect_on_the_next_request(
     assert [each.status for each in refresh()] == [404, 404]
     api.post("/v1/users/m1/tokens/revoke")
     assert [each.status for each in refresh()] == [401, 401]
+
+
+def test_a_kept_page_follows_what_others_write(servers, api):
+    columns = {"displayedColumns": ["user", "coins"]}
+    board, member = started(api, **columns), elsewhere(servers, api, "m1")
+
+    def seen():
+        top = board.seen_by(member).get("/standings?limit=1")
+        (row,), own = top.data, pinned(visit(member, board))
+        return row["score"], row["columns"]["coins"], top.meta["total"], int(own.split()[0])
+
+    assert seen() == (400, 0, 40, 40)
+    api.score(newcomer=15)
+    assert seen() == (400, 0, 41, 41)
+    api.events({"user": "m40", "metric": "Coins", "value": 7})
+    assert seen() == (400, 7, 41, 41)
+    api.score(m2=500, newcomer=-10)
+    assert seen() == (520, 0, 41, 40)

@@ -8,7 +8,8 @@ from app.rules.awards import stake_in, tally_of, won
 from app.rules.cash import Cash
 from app.rules.formulas import exact
 from app.rules.numbers import SCALE, Amount
-from app.rules.prizes import AwardKind, AwardRule, Prize, PrizeList, Reward, TiePolicy
+from app.rules.prizes import AwardKind, AwardRule, Prize, PrizeList, TiePolicy
+from app.rules.rewards import Reward
 
 SEED = bytes(range(32))
 

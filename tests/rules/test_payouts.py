@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from app.rules.claims import ClaimField
 from app.rules.numbers import Amount
 from app.rules.payouts import Account, PayoutState
-from app.rules.prizes import Award, Reward
+from app.rules.prizes import Award
+from app.rules.rewards import Reward
 
 
 def award(coins, xp=0, *asks):

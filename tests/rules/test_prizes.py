@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from app.rules.claims import ClaimField
 from app.rules.numbers import ZERO, Amount
-from app.rules.prizes import Prize, PrizeList, Reward, TiePolicy
+from app.rules.prizes import Prize, PrizeList, TiePolicy
 from app.rules.ranks import Contender, placings, tie_sizes
+from app.rules.rewards import Reward
 from app.rules.scoring import Rule
 
 

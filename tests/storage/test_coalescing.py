@@ -1,8 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 
+from app.storage import coalescing
 from app.storage.coalescing import Coalescer
 from app.storage.page_cache import PageCache
 from tests.support.server import wait_until
@@ -37,6 +39,26 @@ def test_requests_that_arrive_during_a_trip_go_together_on_the_next():
 
     assert [answer.result() for answer in answers] == [10, 20, 30, 40]
     assert trips == [[1], [2, 3, 4]]
+
+
+@pytest.mark.parametrize(("delay", "trips"), [(60, [[1], [2, 3]]), (0, [[1], [2], [3]])])
+def test_after_a_crowded_trip_the_next_waits_for_as_many_but_not_for_ever(monkeypatch, delay, trips):
+    gate, made = Gate(), []
+    monkeypatch.setattr(coalescing, "LONGEST_DELAY_SECONDS", delay)
+    # By this clock the first trip takes a minute.
+    monkeypatch.setattr(coalescing, "time", SimpleNamespace(monotonic=lambda: 60 * gate.opened.is_set()))
+    coalescer = Coalescer(lambda _key, requests: made.append(requests) or gate.wait(requests))
+
+    with ThreadPoolExecutor(2) as threads:
+        threads.submit(coalescer, "key", 1)
+        gate.reached.wait()
+        second = threads.submit(coalescer, "key", 2)
+        (leader,) = wait_until(lambda: coalescer._waiting["key"][:])
+        gate.opened.set()
+        wait_until(lambda: leader.awaits if delay else second.done())
+
+        assert (coalescer("key", 3), second.result()) == (3, 2)
+    assert made == trips
 
 
 def test_a_failed_trip_does_not_hold_up_the_next():

@@ -19,7 +19,7 @@ from app.results.payouts import Payout, lock_period, payable, save_payouts
 from app.results.periods import Period
 from app.results.shared_values import shared_fields
 from app.rules.payouts import PayoutState
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.standings.ranking import Row
 from app.storage.clock import clock
 from app.storage.documents import derived_id

@@ -12,7 +12,7 @@ from app.results.notices import pool_empty
 from app.results.payouts import PAYOUT_LANE, Payout
 from app.results.periods import Period
 from app.results.vouchers import Voucher, VoucherPool, find_pool, pool_id
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.storage.connection import Raw
 from app.storage.documents import derived_id
 from app.storage.lanes import Transaction, in_lane

@@ -22,6 +22,7 @@ from app.communities.members import Member, load_members
 from app.errors import ForbiddenError
 from app.http.downloads import download
 from app.http.fields import QueryWhole, Schema
+from app.queries.explanation_text import summary
 from app.queries.explanations import Explanation, as_seen_by, explain
 from app.queries.exports import standings_file
 from app.queries.masking import Person, show
@@ -179,7 +180,7 @@ def _explained(board: Board, explanation: Explanation) -> dict[str, object]:
     return {
         "user": Person.in_full(explanation.member)._replace(shows_external_id=viewer().sees_all),
         "period": explanation.period,
-        "summary": explanation.summary,
+        "summary": summary(explanation),
         "rank": row.rank if row else None,
         "score": score.value if score and score.has_value else None,
         "measures": explanation.measures,

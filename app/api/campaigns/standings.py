@@ -22,15 +22,15 @@ from app.errors import InvalidError, NotFoundError
 from app.http.fields import Choice, QueryWhole, Schema, Text
 from app.queries.awards import with_present_awards
 from app.queries.divisions import find_division, own_division
-from app.queries.explanations import why_not_in
+from app.queries.explanation_text import why_not_in
 from app.queries.masking import BlurredRow, scores_shown, show
 from app.queries.periods import Current, cached_ranking, current_ranking
 from app.queries.permissions import Viewer
 from app.queries.shared_pages import shared_page, shared_part
 from app.results.outcome import all_winners
 from app.results.periods import count_entrants, counted
-from app.rules.prizes import Reward
 from app.rules.ranks import percentile
+from app.rules.rewards import Reward
 from app.standings.ranking import Ranking, Row
 from app.storage.clock import clock
 

@@ -9,7 +9,8 @@ from app.communities.members import Status, load_members
 from app.results.archive import Revision, rows_of
 from app.results.payouts import Payout
 from app.rules.payouts import RELEASED, Account, Hold, PayoutState
-from app.rules.prizes import Award, Reward, TiePolicy
+from app.rules.prizes import Award, TiePolicy
+from app.rules.rewards import Reward
 from app.storage.batches import batches
 from app.storage.clock import clock
 

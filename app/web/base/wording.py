@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from app.rules.calendar import Zone
 from app.rules.cash import Cash
 from app.rules.numbers import Amount
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 
 UTC = Zone()
 MINUS = "\N{MINUS SIGN}"

@@ -1,7 +1,8 @@
 """Prizes in the reader's language. Each function is a template filter of the same name."""
 
 from app.rules.numbers import SCALE
-from app.rules.prizes import Award, AwardRule, Prize, Reward
+from app.rules.prizes import Award, AwardRule, Prize
+from app.rules.rewards import Reward
 from app.web.board.languages import gettext as _
 from app.web.board.languages import ngettext
 from app.web.board.locales import figure, money, ordinal

@@ -17,7 +17,7 @@ from app.results.archive import find_revision
 from app.results.outcome import all_winners
 from app.results.periods import Period, counted, list_periods
 from app.rules.costs import period_cost
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.rules.timeline import Terms
 from app.runs.undecided import awaits_runs
 from app.storage.clock import clock

@@ -10,7 +10,8 @@ from app.rules.calendar import Calendar, Frequency, Zone
 from app.rules.costs import PeriodCost
 from app.rules.divisions import Division, DivisionRules
 from app.rules.instants import FOREVER, MILLISECOND
-from app.rules.prizes import AwardKind, Reward, TiePolicy
+from app.rules.prizes import AwardKind, TiePolicy
+from app.rules.rewards import Reward
 from app.rules.timeline import Terms
 from app.standings.ranking import Row
 from app.web.base.wording import counted, day, worth

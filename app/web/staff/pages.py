@@ -8,6 +8,7 @@ from flask import Response, request, url_for
 from itsdangerous import BadData, URLSafeSerializer
 
 from app.boards.campaign import MOST_GRACE_MINUTES
+from app.queries.explanation_text import why_unranked
 from app.results.payouts import vouchers_of
 from app.rules.instants import FOREVER
 from app.rules.payouts import UNPAID, Hold
@@ -46,7 +47,7 @@ _templates.globals["HOLDS"] = {
     Hold.REPLACES_ITEM: "Takes the place of a prize that was already given.",
     Hold.SHARED_VALUE: "Has the same details as someone else, so it may be a second account.",
 }
-_templates.globals["vouchers_of"] = vouchers_of
+_templates.globals |= {"vouchers_of": vouchers_of, "why_unranked": why_unranked}
 _templates.globals["MOST_GRACE_MINUTES"] = MOST_GRACE_MINUTES
 
 

@@ -7,7 +7,7 @@ from flask import Blueprint, Response
 
 from app.queries.reports import PeriodReport, report
 from app.rules.numbers import ZERO, Amount
-from app.rules.prizes import Reward
+from app.rules.rewards import Reward
 from app.storage.clock import clock
 from app.web.staff.chart import bars_of, brief
 from app.web.staff.lookups import board_of

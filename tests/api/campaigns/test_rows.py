@@ -4,7 +4,8 @@ from marshmallow import Schema
 from app.api.campaigns.schemas.results import RowSchema
 from app.queries.masking import BlurredRow, Person, ShownRow
 from app.rules.numbers import Amount
-from app.rules.prizes import Award, Reward
+from app.rules.prizes import Award
+from app.rules.rewards import Reward
 
 
 def test_the_quick_way_of_writing_a_row_gives_what_its_fields_would():

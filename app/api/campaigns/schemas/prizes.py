@@ -14,7 +14,8 @@ from app.rules.awards import MOST_AWARDS
 from app.rules.cash import Cash
 from app.rules.claims import LONGEST_CLAIM_MINUTES, MOST_UNIQUE_FIELDS, Unclaimed
 from app.rules.draws import MOST_DRAWN, MOST_TICKETS
-from app.rules.prizes import AwardKind, Reward
+from app.rules.prizes import AwardKind
+from app.rules.rewards import Reward
 
 
 def pool_name(**options: Any) -> Text:
