@@ -2,11 +2,9 @@
 
 import io
 import json
-import re
 import shlex
 import zipfile
 from datetime import date, datetime, time, timedelta
-from pathlib import Path
 
 import pytest
 
@@ -230,17 +228,3 @@ def test_a_saved_mapping_reads_the_next_file(run, report, api):
     assert "--occurred-at" in run("Name,Points\nann,2", "--mapping nightly").stderr
     report("Name,Points\nann,2", f"--mapping nightly {AT}")
     assert totals(api) == {"ann": {"points": 2}}
-
-
-def test_the_manual_s_list_of_trades_gives_the_totals_that_it_states(laurel, api, tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs/importing.md").read_text()
-    trades, commands = re.search(r"```\n(TICKET.*?)```\s*```sh\n(.*?)```", manual, re.DOTALL).groups()
-    monkeypatch.chdir(tmp_path)
-    for name in ("trades.csv", "tomorrow.csv"):
-        Path(name).write_text(trades)
-
-    for command in commands.replace("\\\n", "").replace("COMMUNITY_ID", api.community).splitlines():
-        result = laurel(*command.split()[1:])
-        assert result.exit_code == 0, result.output
-
-    assert totals(api) == {"4711": {"profit": 120, "net": 116}}

@@ -13,10 +13,10 @@ import pytest
 from tests.support.api import Api
 from tests.support.console import Console, ok
 from tests.support.games import Game, board, entry
+from tests.support.imports import totals
+from tests.support.manual import ROOT, example, examples, write_files
 from tests.support.racing import at_once
 from tests.support.server import LAUREL, Server
-
-DOCS = Path(__file__).parents[2] / "docs"
 
 
 @pytest.fixture(scope="module")
@@ -36,20 +36,41 @@ def without_times(text):
     return json.loads(re.sub(r'("updated_at_unix_ms"|"setAt"): ?\d+', r"\1: 0", text))
 
 
-@pytest.mark.skipif(not shutil.which("curl"), reason="The examples use curl.")
-@pytest.mark.parametrize("page", ["console.md", "game-boards.md"])
-def test_the_example_in_the_docs_gives_the_answer_that_it_shows(server, api, page):
-    script, shown = re.findall(r"```\w+\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+def last_answer(server, script, folder=ROOT, **variables):
+    """Of a shell example in the manual."""
+    if not (os.environ.get("CI") or all(map(shutil.which, ("curl", "jq")))):
+        pytest.skip("The examples use curl and jq.")
     path = f"{Path(LAUREL).parent}{os.pathsep}{os.environ['PATH']}"
-
     printed = subprocess.check_output(
         ["bash", "-ec", script.replace("http://127.0.0.1:8000", server.address)],
-        env=server.environment | {"COMMUNITY": api.community, "PATH": path, "no_proxy": "*"},
+        env=server.environment | variables | {"PATH": path, "no_proxy": "*"},
+        cwd=folder,
         text=True,
     )
+    return without_times(re.split(r"(?<=\})\s*(?=\{)", printed)[-1])
 
-    last_answer = re.split(r"(?<=\})\s*(?=\{)", printed)[-1]
-    assert without_times(last_answer) == without_times(shown)
+
+@pytest.mark.parametrize("page", ["console", "game-boards"])
+def test_the_example_in_the_docs_gives_the_answer_that_it_shows(server, api, page):
+    (script,), (shown,) = examples("sh", page), examples("json", page)
+
+    assert last_answer(server, script, COMMUNITY=api.community) == without_times(shown)
+
+
+def test_the_run_in_the_docs_gets_the_answer_that_they_show(server, api):
+    (script,), (shown,) = examples("sh", "runs"), examples("json", "runs")
+
+    assert last_answer(server, script, KEY=api.token) == json.loads(shown)
+
+
+def test_the_upload_in_the_docs_is_imported(server, api, tmp_path):
+    write_files("importing", tmp_path)
+
+    upload = last_answer(server, example("importing", "curl"), tmp_path, KEY=api.token)["data"]
+    assert server.run("jobs", "run").returncode == 0
+
+    assert api.get(f"/v1/imports/{upload['_id']}").data["state"] == "imported"
+    assert totals(api) == {"hare": {"steps": 12_000}}
 
 
 def test_ids_with_slashes_survive_the_web_server(api):

@@ -3,17 +3,10 @@
 import json
 import re
 import subprocess
-from pathlib import Path
 
 from tests.support.api import definition
+from tests.support.manual import ROOT, examples
 from tests.support.server import PATIENCE_SECONDS, Server
-
-ROOT = Path(__file__).parents[2]
-
-
-def examples(language, *pages):
-    text = "".join((ROOT / f"docs/{page}.md").read_text() for page in pages)
-    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
 def test_the_readme_leads_from_a_start_to_a_paid_prize(tmp_path):
@@ -64,6 +57,19 @@ def test_the_settings_in_the_manual_make_campaigns(api):
         reply = api.post("/v1/leaderboards", definition(**settings, **ranking))
         assert reply.status == 201, reply.text
         assert not [each for each in reply.meta.get("warnings", []) if "ignored" in each], settings
+
+
+def test_the_webhooks_and_the_event_in_the_manual_are_taken_as_they_stand(api):
+    api.field("sales"), api.user("ann")
+    sent = [("/v1/webhooks", each) for each in examples("json", "webhooks")]
+    sent += [("/v1/events", each) for each in examples("json", "reliability") * 2]
+
+    replies = [api.post(path, json.loads(body)) for path, body in sent]
+
+    assert [(each.status, each.meta.get("warnings")) for each in replies] == [(201, None)] * 2 + [
+        (200, None)
+    ] * 2
+    assert [each.data["recorded"] for each in replies[2:]] == [1, 0]
 
 
 def test_links_between_the_pages_lead_somewhere():
