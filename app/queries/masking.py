@@ -99,7 +99,7 @@ def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) ->
 
 
 def scores_shown(board: Board, state: State) -> object:
-    """It changes with whatever scores can do to the columns, while the rows stay as they are."""
+    """A stamp that moves with every write, if a column shows a wallet or a field."""
     display = board.campaign.display if board.campaign else Display()
     return (display.field_columns or set(display.visible_columns) & set(WALLET_COLUMNS)) and state.lanes
 

@@ -54,8 +54,7 @@ class Coalescer(Generic[K, Q, A]):
     def __call__(self, key: K, request: Q) -> A:
         caller: _Caller[Q, A] = _Caller(request)
         with self._lock:
-            waiting, must_wait = self._waiting.get(key, []), key in self._waiting
-            self._waiting[key] = waiting
+            must_wait, waiting = key in self._waiting, self._waiting.setdefault(key, [])
             waiting.append(caller)
             if len(waiting) == waiting[0].awaits:
                 waiting[0].wake.release()

@@ -80,9 +80,8 @@ def _placement(boards: Catalog, series: Series, run: Run, earlier: OwnRuns, dept
     ahead_of_best = positions.before(key(best))
     # Measured against the public best: should a better provisional run be rejected, this one takes its place.
     would_show = held.stored is None or key(run.result) < key(held.stored.score)
-    is_near_top = (
-        would_show and (ahead_of_best if best is run.result else positions.before(key(run.result))) < depth
-    )
+    ahead_of_run = positions.before(key(run.result)) if would_show and best != run.result else ahead_of_best
+    is_near_top = would_show and ahead_of_run < depth
     return Placement(
         status=Status.PROVISIONAL if is_near_top else Status.ACCEPTED,
         rank=ahead_of_best + 1,

@@ -1,6 +1,5 @@
 """Live standings."""
 
-from functools import partial
 from typing import Any
 
 from flask import Response
@@ -70,37 +69,16 @@ def get_standings(
     id: str, paging: Paging, time_filter: TimeFilter | None = None, users: str = "", group: str = ""
 ) -> Response:
     """List the rows of the current period, or of the last once the leaderboard has ended"""
-    board = visible_board(id)
-
-    reader = viewer()
-    state = state_of(board.community, reader.state)
-
-    def render(reader: Viewer, current: Current, rows: list[Row], total: int, **about: object) -> bytes:
-        shown = show(reader, board, current.ranking, rows) if current.ranking else []
-        return STANDINGS.around(paging.reply(shown, total, **about)).get_data()
-
-    def for_anyone() -> tuple[bytes, set[str]]:
-        """After a write it is rendered again only if what it shows has changed."""
-        # It serves all who wait for it, whose requests may have begun after this one.
-        latest = state._replace(lanes=state_of(board.community, None).lanes)
-        anyone = Viewer(board.community, reader.sees_all, state=latest)
-        current = cached_ranking(board, latest, time_filter)
-        rows, entrants, total, _ = select_rows(board, current.ranking, paging, "", "")
-        about = _about(board, current, entrants)
-        shows = rows, total, about["period"], scores_shown(board, latest)
-        draw = partial(render, anyone, current, rows, total, **about)
-        return shared_part(board, latest, key, draw, shows), {row.entrant for row in rows}
-
+    board, reader = visible_board(id), viewer()
     if paging.page == 1 and not (users or group or board.has_divisions):
-        key = reader.sees_all, paging, time_filter
-        body, listed = shared_page(board, state, key, for_anyone)
+        body, listed = _top_page(board, paging, time_filter)
         # Members see their own row neither blurred nor masked.
         if not reader.member or reader.member.entrant not in listed:
             return Response(body, mimetype="application/json")
     current = current_ranking(board, clock.now(), time_filter)
     rows, entrants, total, about = select_rows(board, current.ranking, paging, users, group)
-    body = render(reader, current, rows, total, **_about(board, current, entrants), **about)
-    return Response(body, mimetype="application/json")
+    shown = show(reader, board, current.ranking, rows) if current.ranking else []
+    return STANDINGS.around(paging.reply(shown, total, **_about(board, current, entrants), **about))
 
 
 @routes.get("/standings/<path:user>")
@@ -167,6 +145,31 @@ def select_rows(
         raise InvalidError(f"users can name at most {MOST_NAMED} members.")
     rows, entrants = ranking.among([each.entrant for each in viewer().look_up(board, references)])
     return with_present_awards(board, ranking, paging.of(rows).data), entrants, len(rows), about
+
+
+def _top_page(board: Board, paging: Paging, time_filter: TimeFilter | None) -> tuple[bytes, set[str]]:
+    """The reply for all who are not on it, and who is. A write that leaves it alone costs no rendering."""
+    sees_all, state = viewer().sees_all, state_of(board.community, viewer().state)
+    key = sees_all, paging, time_filter
+
+    def read() -> tuple[bytes, set[str]]:
+        # It serves all who wait for it, whose requests may have begun after this one.
+        latest = state._replace(lanes=state_of(board.community, None).lanes)
+        anyone, current = (
+            Viewer(board.community, sees_all, state=latest),
+            cached_ranking(board, latest, time_filter),
+        )
+        rows, entrants, total, _ = select_rows(board, current.ranking, paging, "", "")
+        about = _about(board, current, entrants)
+
+        def render() -> bytes:
+            shown = show(anyone, board, current.ranking, rows) if current.ranking else []
+            return STANDINGS.around(paging.reply(shown, total, **about)).get_data()
+
+        shows = rows, total, about, scores_shown(board, latest)
+        return shared_part(board, latest, key, render, shows), {row.entrant for row in rows}
+
+    return shared_page(board, state, key, read)
 
 
 def _about(board: Board, current: Current, entrants: int) -> dict[str, object]:

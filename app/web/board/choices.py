@@ -12,6 +12,7 @@ from app.boards.appearance import THEMES
 from app.boards.display import TimeFilter
 from app.http.fields import Choice, QueryWhole, Text
 from app.http.parsing import load_field
+from app.web.board.languages import LONGEST_TAG, accepted_languages
 
 LAST_PAGE = 1_000_000
 
@@ -32,7 +33,7 @@ _QUERY: dict[str, fields.Field[Any]] = {
     "period": Text(1, 100),
     "group": Text(1, 200),
     "page": QueryWhole(1, LAST_PAGE),
-    "lang": Text(1, 35),
+    "lang": Text(1, LONGEST_TAG),
 }
 
 
@@ -60,7 +61,7 @@ class Choices:
             group=given.get("group"),
             page=given.get("page", 1),
             language=given.get("lang"),
-            accepted_languages=tuple(language for language, quality in request.accept_languages if quality),
+            accepted_languages=accepted_languages(),
             theme=asked_theme(),
         )
 

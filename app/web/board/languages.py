@@ -15,6 +15,7 @@ from flask import g, request
 CATALOGUES = Path(__file__).parent / "translations"
 SOURCE = "en"
 DEFAULT_TAG = "en-GB"
+LONGEST_TAG, MOST_ACCEPTED = 35, 30
 LANGUAGES = (SOURCE, *sorted(path.stem for path in CATALOGUES.glob("*.po")))
 
 
@@ -30,11 +31,15 @@ class Language(NamedTuple):
 def language() -> Language:
     """The first that the request asks for and the page is known in. Never an error: error pages need one."""
     if "language" not in g:
-        accepted = (tag for tag, quality in request.accept_languages if quality)
-        wanted = (request.args.get("lang", ""), *accepted, DEFAULT_TAG)
-        g.language = next(filter(None, (_language(tag[:35]) for tag in wanted)))
+        wanted = (request.args.get("lang", "")[:LONGEST_TAG], *accepted_languages(), DEFAULT_TAG)
+        g.language = next(filter(None, map(_language, wanted)))
     chosen: Language = g.language
     return chosen
+
+
+def accepted_languages() -> tuple[str, ...]:
+    """The browser's, best first. They are bounded, because pages are cached by them."""
+    return tuple(tag[:LONGEST_TAG] for tag, quality in request.accept_languages[:MOST_ACCEPTED] if quality)
 
 
 def gettext(message: str) -> str:
