@@ -130,6 +130,10 @@ class EventDocument(Stored):
                 "fields": ["community", "import_id", "sequence"],
                 "partialFilterExpression": {"import_id": {"$exists": True}},
             },
+            {
+                "fields": ["community", "occurred_at", "sequence"],
+                "partialFilterExpression": {"late": {"$exists": True}},
+            },
             {"fields": ["community", "sequence"], "partialFilterExpression": {"cause": {"$exists": True}}},
         ],
     }

@@ -125,6 +125,20 @@ def events_of_import(community: ObjectId, import_id: ObjectId, after: int, limit
     )
 
 
+def late_events(community: ObjectId, period: ObjectId, span: Span, after: int) -> Iterator[Event]:
+    """Those that arrived too late for the period, after that sequence number, and are not void."""
+    query = {
+        "community": community,
+        "occurred_at": {"$gte": span.start, "$lt": span.end},
+        "sequence": {"$gt": after},
+        "late": {"$exists": True},
+        "late.period": period,
+        "void": {"$exists": False},
+    }
+    with EventDocument.collection().find(query) as found:
+        yield from (unpack(each, Event) for each in found)
+
+
 def events_at(community: ObjectId, wanted: Collection[tuple[str, str, datetime]]) -> list[Event]:
     """Those with any of these metrics, entrants and times."""
     if not wanted:

@@ -10,11 +10,14 @@ from bson import ObjectId
 
 from app.boards.board import Board
 from app.journal.outbox import Delivery, DeliveryState, Webhook
+from app.ledger.reading import late_events
 from app.queries.deliveries import stocks
+from app.results.archive import Revision
 from app.results.payouts import Payout, in_state
 from app.results.periods import Period
 from app.rules.payouts import UNPAID, Hold, PayoutState
 from app.runs.undecided import OVERDUE_AFTER, count_undecided
+from app.standings.tables import Entrant, Omission
 from app.storage.heartbeats import Heartbeat
 
 # Jobs look for work every few seconds, so anything due for longer than this is behind.
@@ -129,6 +132,13 @@ def holds_of(period: Period) -> dict[Hold, int]:
     held = {"state": PayoutState.HELD, "community": period.community, "period": period.id}
     groups = Payout.collection().aggregate([{"$match": held}, {"$sortByCount": "$account.hold"}])
     return {Hold(group["_id"]): group["count"] for group in groups}
+
+
+def misses_late_events(board: Board, period: Period, revision: Revision) -> bool:
+    """Whether a correction that counts late events would take in any."""
+    table = period.table(board).under(revision.rulings, revision.prizes)
+    events = late_events(period.community, period.id, table.span, revision.rulings.late_through)
+    return any(table.omission(event, Entrant(event.entrant)) is Omission.LATE for event in events)
 
 
 def _periods_due(board: Board, due_by: datetime) -> int:

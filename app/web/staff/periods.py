@@ -6,7 +6,7 @@ from app.boards.board import Board
 from app.http.downloads import download
 from app.http.fields import Choice, QueryWhole
 from app.http.parsing import load_field
-from app.queries.attention import holds_of, payouts_by_state
+from app.queries.attention import holds_of, misses_late_events, payouts_by_state
 from app.queries.exports import payouts_file, standings_file
 from app.queries.periods import period_ranking
 from app.queries.spreadsheets import FileFormat
@@ -84,11 +84,13 @@ def export_payouts(file_format: FileFormat, board_id: str, period_id: str) -> Re
 
 def period_page(template: str, board: Board, period: Period, **context: object) -> Response:
     counts = payouts_by_state(period)
+    latest = find_revision(period) if period.revision else None
     return render(
         template,
         board=board,
         period=counted(board, period),
-        latest=find_revision(period) if period.revision else None,
+        latest=latest,
+        misses_late_events=latest and misses_late_events(board, period, latest),
         counts=counts,
         payout_count=Payout.how_many(community=period.community, period=period.id),
         holds=holds_of(period),

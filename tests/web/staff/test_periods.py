@@ -2,6 +2,7 @@ import csv
 
 import pytest
 
+from app.storage.clock import clock
 from tests.support.api import paying, prize, run_jobs
 from tests.support.public_board import won_by_ann
 from tests.support.staff import board_page
@@ -31,6 +32,27 @@ def test_one_payout_is_cancelled_and_the_rest_are_approved(api, admin, held):
     assert page.submit(cancel, reason="Again").status == 409
     logged = admin.get("/staff/audit?actor=the-admin&action=payouts.cancel").text
     assert all(part in logged for part in ("1 entry", "bob", "A second account"))
+
+
+def test_whoever_approves_is_warned_of_late_scores_until_a_correction_counts_them(api, admin, time):
+    board, elsewhere = api.board(**paying(100), requirePrizeApproval=True), api.board()
+    api.score(ann=30, bob=20)
+    in_time = clock.now().isoformat()
+    time.advance(minutes=1)
+    board.finish()
+    warning = "arrived too late for this period"
+    assert warning not in admin.get(board_page(board, PERIOD)).text
+
+    api.events({"user": "bob", "value": 15, "occurredAt": in_time})
+    page = admin.get(board_page(board, PERIOD))
+    assert page.html.count(warning) == 2, "On the page, and in the question before approving."
+    elsewhere.finish()
+    assert warning not in admin.get(board_page(elsewhere, PERIOD)).text
+
+    preview = page.follow("include_late=on").submit(reason="Sunday's scores", step="preview")
+    preview.submit(step="confirm")
+    assert warning not in admin.get(board_page(board, PERIOD)).text
+    assert board.states()["bob"] == "held"
 
 
 def test_a_prize_that_is_a_thing_is_shown_by_its_name(api, admin):
