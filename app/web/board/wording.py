@@ -36,9 +36,13 @@ def prize_name(prize: Prize | Award | AwardRule) -> str:
 
 
 def won(award: Award) -> str:
-    """An award's name does not say how much of it one member gets."""
-    wins = award.parts or (award,)
-    return " + ".join((each.kind and worth(each.reward)) or prize_name(each) for each in wins)
+    return " + ".join(map(_one_win, award.parts or (award,)))
+
+
+def _one_win(win: Award) -> str:
+    # An award's name does not say how much of it one member gets.
+    name = (win.kind and worth(win.reward)) or prize_name(win)
+    return _("%(prize)s, with the team") % {"prize": name} if win.team else name
 
 
 def places(prize: Prize) -> str:

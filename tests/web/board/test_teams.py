@@ -3,7 +3,7 @@ from html import unescape
 
 from tests.support.api import paying, prize, run_jobs
 from tests.support.contests import enter, league, team_table
-from tests.support.public_board import act, advice, open_to_guests, part, pinned, reasons, rows, visit
+from tests.support.public_board import act, advice, open_to_guests, part, pinned, reasons, rows, visit, words
 
 
 def test_a_member_picks_a_team_until_they_score_and_sees_it_among_the_teams(api):
@@ -28,6 +28,24 @@ def test_a_member_picks_a_team_until_they_score_and_sees_it_among_the_teams(api)
     assert "ranks 1st with a score of 20. The prize for that place is Prize 1. ann: 30 dan: 10" in reasons(
         ann, board
     )
+
+
+def test_a_share_of_a_team_s_prize_is_not_shown_as_won_by_the_member_s_own_place(api):
+    board = api.board(teams={"prizes": [prize(1, 50)]}, enablePrizePool=True)
+    enter(board, "ann", "cat", team="Red")
+    enter(board, "bob", team="Blue")
+    api.score(ann=30, bob=20, cat=10)
+    board.finish()
+
+    page = visit(api.as_member("cat"), board)
+
+    assert rows(page) == [
+        "1 ann Prize 1, with the team 30",
+        "2 bob 20",
+        "3 cat You Prize 1, with the team 10",
+    ]
+    assert "Your team's 1st place" in words(page.text)
+    assert "3rd place" not in words(page.text)
 
 
 def test_blurring_and_masks_hold_among_teams_and_teammates(api):
