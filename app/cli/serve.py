@@ -32,7 +32,7 @@ MOST_WORKERS_BY_DEFAULT = 4
 @click.option("--no-jobs", is_flag=True, help="Leave the jobs to `laurel jobs start`.")
 @click.option("--demo", is_flag=True, help="Add a community with members, live boards and paid history.")
 def serve(host: str, port: int, workers: int | None, no_jobs: bool, demo: bool) -> None:
-    """Run the database, the API and the jobs."""
+    """Run the database, the API and the jobs. LAUREL_DATA_DIR names the folder for the data."""
     # Until the web server takes the signals over, unwind so that what has been started is stopped.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     start_logging()

@@ -62,8 +62,8 @@ class CsvGrid:
             # Decoding runs ahead of reading, by a block.
             line += error.object[: error.start].count(b"\n")
         return InvalidError(
-            "Line {line}: this is not {encoding} text. Save the file as CSV in UTF-8, "
-            "or name its encoding: {western}, {unicode}.",
+            "Line {line}: this is not {encoding} text. Save the file as CSV in UTF-8. "
+            "Or use {western} for Excel's CSV on Windows, or {unicode} for its Unicode Text.",
             line=line,
             encoding=self._encoding.removesuffix("-sig"),
             western=Option("encoding", "cp1252"),

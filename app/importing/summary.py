@@ -66,7 +66,10 @@ def remarks(report: Report) -> Iterator[str]:
     for rows in report.late.values():
         yield "Late for period {label} of {slug}: {rows:,}, from line {firstLine}.".format_map(_late(rows))
     if report.late:
-        yield "Late events are kept, and count in that period only after a correction with includeLate."
+        yield (
+            "Late events are kept. To count them, correct that period with “Count late events” "
+            "(includeLate in the API)."
+        )
 
 
 def _late(rows: LateRows) -> dict[str, object]:

@@ -114,6 +114,8 @@ def pay_the_winners(reader):
     reader.choose("End it for good", "button")
     reader.card("Past periods").get_by_role("link", name="all-time").click()
     wait_until(lambda: tab.reload() and tab.get_by_role("button", name="Approve payouts").count())
+    reader.choose("Teams", within=tab.get_by_label("This period"))
+    expect(tab.get_by_role("row", name="Red")).to_contain_text("250.00 USD")
     reader.choose("Approve payouts", "button")
     reader.choose("Approve and pay", "button")
     reader.open("Payouts")
