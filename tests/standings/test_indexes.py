@@ -7,7 +7,7 @@ import pytest
 from app.standings import buckets
 from app.storage.connection import client, database
 from tests.support.api import paying, run_jobs
-from tests.support.staff import Visitor
+from tests.support.staff import Visitor, board_page
 
 ENTRANTS, BUCKET_ROWS = 3_000, 50
 
@@ -64,3 +64,16 @@ def test_hot_queries_examine_a_bounded_number_of_keys(api, monkeypatch):
                 name,
                 query["command"],
             )
+
+
+def test_a_period_s_page_looks_for_late_events_without_reading_the_others(api):
+    if client().is_mongos:
+        pytest.skip("mongos has no profiler.")
+    board, staff = api.board(), Visitor.on_staff(api)
+    api.events(*({"user": "ann", "value": 1} for _ in range(100)))
+    board.finish()
+
+    with profiled() as queries:
+        staff.get(board_page(board, "/periods/all-time"))
+
+    assert [query["keysExamined"] for query in queries if query["ns"].endswith(".events")] == [0]
