@@ -36,7 +36,10 @@ class Receiver(HTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        length = int(self.headers["Content-Length"])
+        body = self.rfile.read(length)
+        if len(body) < length:  # The sender was killed between its headers and its body.
+            return
         received, status = Received(self.path, dict(self.headers), body), self.server.status
         self.server.received.append(received)
         if status := status(received) if callable(status) else status:
