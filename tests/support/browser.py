@@ -12,7 +12,8 @@ from werkzeug.serving import make_server
 
 from app.application import create_app
 
-PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
+# The shell draws pages with the same engine, and has no window of its own to build for each test.
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
