@@ -14,8 +14,10 @@ from app.boards.campaign import Campaign
 from app.boards.draws import keep_draw_key
 from app.communities.community import Change
 from app.rules.calendar import Span
+from app.rules.claims import LONGEST_CLAIM_MINUTES
 from app.rules.draws import numbered
 from app.rules.exact_json import JsonText
+from app.rules.holds import Hold
 from app.rules.instants import EPOCH, FOREVER, to_millis
 from app.rules.timeline import Era, Slot, Terms, Timeline
 from app.storage.documents import Stored, derived_id, value_field
@@ -81,6 +83,8 @@ class Board(Stored):
     """Whether a period stays unfrozen while something that arrived in time for it is undecided."""
     pauses: tuple[Span, ...] = value_field(tuple[Span, ...], default=())
     """A period that ends in one of these is archived with its payouts held."""
+    restored_at: datetime | None = DateTimeField()
+    """When it last came back from a backup. Any period that had begun by then may have been paid."""
 
     frozen_until: datetime = DateTimeField(default=BEFORE_ANY_PERIOD)
     archived_until: datetime = DateTimeField(default=BEFORE_ANY_PERIOD)
@@ -184,11 +188,19 @@ class Board(Stored):
     def is_late(self, span: Span, arrived_at: datetime) -> bool:
         return span.end <= self.frozen_until or arrived_at >= self.deadline(span)
 
-    def holds_payouts(self, slot: Slot) -> bool:
+    def holds_of(self, slot: Slot) -> tuple[Hold, ...]:
+        """Why the period's payouts will wait for a person."""
         was_unwatched = slot.span.end <= slot.era.made_at or any(
             slot.span.end in pause for pause in self.pauses
         )
-        return self.requires_approval or was_unwatched
+        applies = {
+            Hold.APPROVAL: self.requires_approval or was_unwatched,
+            Hold.RESTORED: self.restored_at is not None and slot.span.start <= self.restored_at,
+        }
+        return tuple(hold for hold, is_so in applies.items() if is_so)
+
+    def holds_payouts(self, slot: Slot) -> bool:
+        return bool(self.holds_of(slot))
 
     def unarchived(self) -> Iterator[Slot]:
         return self.timeline.onward(self.archived_until)
@@ -221,7 +233,9 @@ class Board(Stored):
             self.past_era_count += 1
 
     def set_paused(self, is_paused: bool, now: datetime) -> None:
-        closed = tuple(pause for pause in self.pauses if self.frozen_until < pause.end < FOREVER)
+        # The deadline of a claim does not run during a pause either.
+        forgotten_until = min(self.frozen_until, now - timedelta(minutes=LONGEST_CLAIM_MINUTES))
+        closed = tuple(pause for pause in self.pauses if forgotten_until < pause.end < FOREVER)
         since = next((pause.start for pause in self.pauses if pause.end == FOREVER), None)
         if is_paused:
             self.pauses = (*closed, Span(since or now, FOREVER))

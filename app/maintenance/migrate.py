@@ -8,7 +8,7 @@ from bson import ObjectId
 from mongoengine import IntField, ObjectIdField, StringField
 
 from app.errors import SetupError
-from app.maintenance.migrations import audit, fence, names, payouts, runs, standings
+from app.maintenance.migrations import audit, fence, holds, names, payouts, revisions, runs, standings
 from app.storage.documents import Stored
 from app.storage.format import COLLECTION, FORMAT, too_new
 
@@ -62,6 +62,11 @@ MIGRATIONS: dict[int, list[Callable[[], None]]] = {
         names.drop_accents_from_words,
         runs.hold_late_runs,
         audit.note_mentions,
+    ],
+    3: [
+        build_indexes,
+        revisions.note_format,
+        holds.list_holds,
     ],
 }
 

@@ -22,8 +22,9 @@ from app.maintenance.migrations.fence import allow_format_1_writes
 from app.results.payouts import Payout, lock_period, save_payouts
 from app.results.periods import Period, PeriodState
 from app.rules.calendar import Span
+from app.rules.holds import Hold
 from app.rules.instants import iso
-from app.rules.payouts import RELEASED, UNPAID, Hold
+from app.rules.payouts import RELEASED, UNPAID
 from app.storage.clock import clock
 from app.storage.connection import database
 from app.storage.dumps import Heading, check_dump, read_dump

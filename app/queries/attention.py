@@ -15,7 +15,7 @@ from app.queries.deliveries import stocks
 from app.results.archive import Revision
 from app.results.payouts import Payout, in_state
 from app.results.periods import Period
-from app.rules.payouts import UNPAID, Hold, PayoutState
+from app.rules.payouts import UNPAID, PayoutState
 from app.runs.undecided import OVERDUE_AFTER, count_undecided
 from app.standings.tables import Entrant, Omission
 from app.storage.heartbeats import Heartbeat
@@ -125,13 +125,6 @@ def payouts_by_state(period: Period) -> dict[PayoutState, int]:
     counts = Counter({group["_id"]: group["count"] for group in groups})
     counts[PayoutState.OVERPAID] += Payout.how_many(is_also_overpaid=True, **own)
     return {state: counts[state] for state in PayoutState}
-
-
-def holds_of(period: Period) -> dict[Hold, int]:
-    """How many of its payouts are held for each reason."""
-    held = {"state": PayoutState.HELD, "community": period.community, "period": period.id}
-    groups = Payout.collection().aggregate([{"$match": held}, {"$sortByCount": "$account.hold"}])
-    return {Hold(group["_id"]): group["count"] for group in groups}
 
 
 def misses_late_events(board: Board, period: Period, revision: Revision) -> bool:

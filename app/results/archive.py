@@ -12,6 +12,7 @@ from msgspec import structs
 from app.errors import NotFoundError
 from app.results.periods import Period
 from app.rules.divisions import Movement
+from app.rules.holds import Hold
 from app.rules.prizes import Award, AwardKind, PrizeList
 from app.rules.ranks import window_start
 from app.rules.rewards import Reward
@@ -66,6 +67,7 @@ class ArchiveRow(Stored):
     award = value_field(Award)
     is_excluded = BooleanField()
     shared_fields = ListField(StringField(), default=None)
+    holds = value_field(tuple[Hold, ...])
     division = StringField()
     movement = value_field(Movement)
     is_ranked = BooleanField()

@@ -13,7 +13,9 @@ from app.results.archive import ArchiveRow, ArchiveTeam, Revision, discard
 from app.results.leagues import UnseatedError, all_seated, seat_everyone
 from app.results.outcome import ranked_rows
 from app.results.periods import Period, PeriodState
+from app.results.row_holds import mark_holds
 from app.results.shared_values import mark_shared_values
+from app.rules.holds import Hold, ordered
 from app.rules.teams import TeamRow
 from app.standings.ranking import Row
 from app.standings.replay import fold_table
@@ -44,6 +46,7 @@ def attempt(period: Period, table: Table) -> Iterator[Revision]:
             seat_everyone(table)
             _write_rows(revision, table)
         mark_shared_values(revision, period.claim_terms.unique_fields)
+        mark_holds(table, revision)
         revision.moves_told = 0 if table.terms.divisions and table.terms.divisions.top_tier else None
         yield revision
     finally:
@@ -62,6 +65,8 @@ def publish(revision: Revision, number: int) -> Period:
     ):
         raise superseded(period)
     period.state, period.revision, period.entrants = PeriodState.ARCHIVED, number, revision.entrants
+    if period.outdated_by and period.outdated_by <= revision.rulings.voids_through:
+        period.outdated_by, period.holds = None, ordered(*{*period.holds} - {Hold.STALE})
     if number > 1 or revision.winners:
         period.payouts_stale_since, period.payouts_cursor = clock.now(), 0
     period.save()

@@ -12,6 +12,7 @@ from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, St
 from app.boards.board import Board
 from app.errors import ConflictError, NotFoundError
 from app.rules.claims import ClaimTerms, Unclaimed
+from app.rules.holds import Hold, ordered
 from app.rules.timeline import Slot
 from app.standings.buckets import read_size
 from app.standings.tables import Table, period_table
@@ -38,6 +39,10 @@ class Period(Stored):
     revision: int | None = IntField()
     requires_approval: bool = BooleanField(default=False)
     is_approved: bool = BooleanField(default=False)
+    holds: tuple[Hold, ...] = value_field(tuple[Hold, ...], default=())
+    """These hold all that it has yet to give, until someone approves the whole period."""
+    outdated_by: int | None = IntField()
+    """The sequence number of the last void or replacement, while its latest revision does not have that."""
     claim_terms: ClaimTerms = value_field(ClaimTerms, default=ClaimTerms())
     payouts_stale_since: datetime | None = DateTimeField()
     """Set until its payouts have followed its latest revision. None is paid meanwhile."""
@@ -53,6 +58,7 @@ class Period(Stored):
             {"fields": ["community", "board", "label"], "unique": True},
             {"fields": ["community", "board", "state"], "partialFilterExpression": {"state": "closing"}},
             {"fields": ["payouts_stale_since"], "sparse": True},
+            {"fields": ["outdated_by"], "sparse": True},
         ],
     }
 
@@ -73,6 +79,26 @@ class Period(Stored):
             if (campaign := board.campaign)
             else ClaimTerms(),
         )
+
+    @classmethod
+    def frozen(cls, board: Board, slot: Slot, now: datetime) -> Self:
+        period, holds = cls.unfrozen(board, slot, now), board.holds_of(slot)
+        period.state, period.frozen_at = PeriodState.CLOSING, now
+        period.requires_approval, period.is_approved = board.requires_approval, not holds
+        period.holds = tuple(each for each in holds if each is not Hold.APPROVAL)
+        return period
+
+    def hold(self, reason: Hold, now: datetime) -> None:
+        """Once this is saved it gives out nothing more, and its unpaid payouts come to show the reason."""
+        self.holds = ordered(*self.holds, reason)
+        if self.revision:
+            self.payouts_stale_since, self.payouts_cursor = self.payouts_stale_since or now, 0
+
+    def outdate(self, sequence: int, now: datetime) -> None:
+        """For a void or a replacement of an event that counts in it."""
+        self.outdated_by = max(self.outdated_by or 0, sequence)
+        if Hold.STALE not in self.holds:
+            self.hold(Hold.STALE, now)
 
     def table(self, board: Board) -> Table:
         slot = board.timeline.at(self.start)

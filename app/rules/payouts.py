@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from app.errors import ConflictError
 from app.rules.claims import ClaimField
+from app.rules.holds import Hold, ordered
 from app.rules.prizes import Award
 from app.rules.rewards import Reward
 
@@ -25,29 +26,23 @@ RELEASED = (PayoutState.AWAITING_CLAIM, PayoutState.PENDING, PayoutState.AWAITIN
 UNPAID = (PayoutState.HELD, *RELEASED)
 
 
-class Hold(StrEnum):
-    """Why a payout waits for a person. Only an approval lifts it."""
-
-    APPROVAL = "needs-approval"
-    RESTORED = "restored"
-    CANCELLED_BEFORE = "cancelled-before"
-    REPLACES_ITEM = "replaces-item"
-    SHARED_VALUE = "shared-value"
-
-
 class Account(Struct, frozen=True, omit_defaults=True):
     """The state of a payout follows from these facts alone."""
 
     award: Award | None = None
     credited: Reward = Reward()
     """All that they have been given: credited, issued or delivered."""
-    hold: Hold | None = None
+    holds: tuple[Hold, ...] = ()
     cancelled_awards: tuple[Award, ...] = ()
     """They stay cancelled, however often corrections take them away and bring them back."""
     is_erased: bool = False
     answers: tuple[tuple[str, str], ...] = ()
     shared_fields: tuple[str, ...] = ()
     """Those whose value they were found to share with someone else."""
+
+    @property
+    def hold(self) -> Hold | None:
+        return self.holds[-1] if self.holds else None
 
     @property
     def prize_name(self) -> str | None:
@@ -90,7 +85,7 @@ class Account(Struct, frozen=True, omit_defaults=True):
     @property
     def state(self) -> PayoutState:
         if self.shortfall and not self.is_cancelled:
-            if self.hold:
+            if self.holds:
                 return PayoutState.HELD
             if self.unanswered:
                 return PayoutState.AWAITING_CLAIM
@@ -109,7 +104,7 @@ class Account(Struct, frozen=True, omit_defaults=True):
         # It may be the same thing under a new name, which only a person can tell.
         if new.shortfall.things and new.excess.things:
             return new.held(Hold.REPLACES_ITEM)
-        return new if is_approved or self.hold else new.held(Hold.APPROVAL)
+        return new if is_approved else new.held(Hold.APPROVAL)
 
     def claimed(self, given: Mapping[str, str]) -> "Account":
         """An empty answer clears the earlier one."""
@@ -131,16 +126,19 @@ class Account(Struct, frozen=True, omit_defaults=True):
         return account
 
     def approved(self) -> "Account":
-        return structs.replace(self, hold=None)
+        return structs.replace(self, holds=())
 
-    def held(self, reason: Hold) -> "Account":
-        return structs.replace(self, hold=reason)
+    def held(self, *reasons: Hold) -> "Account":
+        return structs.replace(self, holds=ordered(*self.holds, *reasons))
+
+    def without(self, *reasons: Hold) -> "Account":
+        return structs.replace(self, holds=tuple(each for each in self.holds if each not in reasons))
 
     def sharing(self, fields: Sequence[str], is_new_value: bool = False) -> "Account":
         """Held, unless it is no news: an approval may have taken it into account."""
         known = tuple(dict.fromkeys((*self.shared_fields, *fields)))
         if fields and (is_new_value or known != self.shared_fields):
-            return structs.replace(self, hold=Hold.SHARED_VALUE, shared_fields=known)
+            return structs.replace(self, shared_fields=known).held(Hold.SHARED_VALUE)
         return self
 
     def cancelled(self) -> "Account":

@@ -25,6 +25,7 @@ from app.rules.measures import Move
 from app.rules.prizes import Prize, PrizeList
 from app.rules.timeline import Slot, Terms
 from app.storage.documents import derived_id
+from app.storage.format import FORMAT
 
 FURTHEST_AHEAD = timedelta(minutes=5)
 """How far in the future an event may lie, to allow for its sender's clock."""
@@ -56,6 +57,8 @@ class Rulings(Struct, frozen=True):
     """Events from before the period, which a change starts from, are late if they arrived after this."""
     team_prizes: tuple[Prize, ...] | None = None
     """In place of those of the period's terms."""
+    format: int = FORMAT
+    """The stored format whose rules gave the result, so that an old archive recounts to the same rows."""
 
 
 class Entrant(NamedTuple):

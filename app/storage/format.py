@@ -3,7 +3,7 @@
 from app.errors import UnavailableError
 from app.storage.connection import database
 
-FORMAT = 2
+FORMAT = 3
 COLLECTION = "format"
 
 

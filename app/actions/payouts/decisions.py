@@ -31,7 +31,7 @@ def approve_payouts(
         held = _next_batch(current, state=PayoutState.HELD, **only)
         if is_first and (held or not (only or current.is_approved)):
             if not only:
-                current.update(is_approved=True)
+                current.update(is_approved=True, holds=())
             details = {"leaderboard": period.board, "label": period.label, "revision": number}
             audit(actor, "payouts.approve", period.id, **details, **({"users": entrants} if only else {}))
         return _change_all(actor, current, held, Account.approved, "approved")

@@ -17,8 +17,10 @@ from app.results.notices import transferred
 from app.results.payouts import PAYOUT_LANE as PAYOUT_LANE
 from app.results.payouts import Payout, lock_period, payable, save_payouts
 from app.results.periods import Period
+from app.results.row_holds import marked_holds
 from app.results.shared_values import shared_fields
-from app.rules.payouts import PayoutState
+from app.rules.holds import Hold
+from app.rules.payouts import UNPAID, PayoutState
 from app.rules.rewards import Reward
 from app.standings.ranking import Row
 from app.storage.clock import clock
@@ -81,6 +83,7 @@ def revised_payouts(
     known = {payout.entrant: payout for payout in stored}
     members, now = load_members(period.community, entrants), clock.now()
     shared = shared_fields(revision, entrants) if period.claim_terms.unique_fields else {}
+    marked = marked_holds(revision, entrants)
 
     def revised(entrant: str) -> tuple[Payout, bool]:
         payout, row = known.get(entrant) or _blank_payout(period, entrant), rows.get(entrant)
@@ -89,7 +92,11 @@ def revised_payouts(
         has_lapsed = entrant in revision.rulings.forfeited and payout.account.award is not None
         account = payout.account.cancelled() if has_lapsed else payout.account
         account = account.awarded(row.award if row else None, period.is_approved)
-        account = account.sharing(shared.get(entrant, ()))
+        if account.owed != payout.account.owed:
+            account = account.held(*marked.get(entrant, ()))
+        account = account.sharing(shared.get(entrant, ())).without(Hold.STALE)
+        if account.state in UNPAID:
+            account = account.held(*period.holds)
         if members[entrant].status is Status.DELETED:
             account = account.erased()
         if is_changed := account != payout.account:

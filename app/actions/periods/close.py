@@ -69,10 +69,7 @@ def _freeze(changing: Change, board: Board) -> ObjectId | None:
     if slot.span.end > board.frozen_until:
         if awaits_runs(board):
             return None
-        period = Period.unfrozen(board, slot, changing.now)
-        period.state, period.frozen_at = PeriodState.CLOSING, changing.now
-        period.requires_approval, period.is_approved = board.requires_approval, not board.holds_payouts(slot)
-        period.insert()
+        Period.frozen(board, slot, changing.now).insert()
         board.frozen_until = slot.span.end
         board.publish(changing)
     return board.period_id(slot.span)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from msgspec import structs
 
 from app.actions.payouts.payment import BATCH, revised_payouts, sync_payouts
-from app.boards.award_rows import AwardRow, check_awards
+from app.actions.periods.awards import corrected_awards
+from app.boards.award_rows import AwardRow
 from app.boards.board import Board
 from app.boards.prize_rows import PrizeRow, check_tiers, prizes_of
 from app.errors import Field, InvalidError
@@ -22,14 +23,13 @@ from app.results.payouts import Payout
 from app.results.periods import Period
 from app.results.vouchers import check_pools
 from app.rules.audience import Eligibility
-from app.rules.draws import numbered
 from app.rules.payouts import Account, PayoutState
-from app.rules.prizes import AwardRule, Prize
-from app.rules.timeline import Terms
+from app.rules.prizes import Prize
 from app.standings.entrants import load_entrants
 from app.standings.tables import Rulings, Table
 from app.storage.batches import batches
 from app.storage.clock import clock
+from app.storage.format import FORMAT
 from app.storage.lanes import in_lane, pass_barrier
 from app.storage.transactions import in_order
 
@@ -94,7 +94,7 @@ def correct_period(
     rows = old.prizes.prizes if correction.prizes is None else correction.prizes
     prizes = structs.replace(old.prizes, prizes=rows, pools_everything=False)
     if correction.awards is not None:
-        prizes = structs.replace(prizes, awards=_awards(period, table.terms, old, correction.awards))
+        prizes = structs.replace(prizes, awards=corrected_awards(period, table.terms, old, correction.awards))
     with in_order():
         rulings = _rulings(old.rulings, correction, pass_barrier(period.community))
         if correction.team_prizes is not None:
@@ -135,21 +135,6 @@ def _team_prizes(table: Table, rows: Sequence[PrizeRow]) -> tuple[Prize, ...]:
     return prizes_of(rows, at=at)
 
 
-def _awards(period: Period, terms: Terms, old: Revision, rows: Sequence[AwardRow]) -> tuple[AwardRule, ...]:
-    check_awards(rows, terms.scoring.named)
-    check_pools(period.community, (row.reward for row in rows), "award_rows")
-    committed = old.prizes.draws
-    committed += [each for each in terms.prizes.draws if all(each.draw != kept.draw for kept in committed)]
-    rules = numbered([row.rule for row in rows], committed)
-    for index, rule in enumerate(rules):
-        if rule.draw and all(rule.draw != each.draw for each in committed):
-            sentence = (
-                "{field} is a new draw. A correction cannot add one, as no seed was committed to for it."
-            )
-            raise InvalidError(sentence, field=Field("award_rows", index))
-    return rules
-
-
 def _under_correction(board: Board, period: Period) -> Period:
     """An approval covers one revision."""
     period.is_approved &= not (period.requires_approval or board.requires_approval)
@@ -178,6 +163,7 @@ def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:
         horizon = correction.as_of
     return structs.replace(
         old,
+        format=old.format if correction.forfeit else FORMAT,
         voids_through=horizon,
         late_through=horizon if correction.include_late else old.late_through,
         disqualified=old.disqualified.union(correction.disqualify).difference(correction.reinstate),

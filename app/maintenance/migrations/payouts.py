@@ -8,7 +8,8 @@ from pymongo import ReplaceOne
 from app.communities.members import Status, load_members
 from app.results.archive import Revision, rows_of
 from app.results.payouts import Payout
-from app.rules.payouts import RELEASED, Account, Hold, PayoutState
+from app.rules.holds import Hold
+from app.rules.payouts import RELEASED, Account, PayoutState
 from app.rules.prizes import Award, TiePolicy
 from app.rules.rewards import Reward
 from app.storage.batches import batches
@@ -40,7 +41,7 @@ def _erased(payouts: list[Payout]) -> Iterator[str]:
 def _migrate(payout: Payout, is_approved: bool, is_erased: bool) -> None:
     things: list[str] = []
     cancelled: list[Award] = []
-    hold = None if is_approved else Hold.APPROVAL
+    holds = () if is_approved else (Hold.APPROVAL,)
     is_overruled = False
     for entry in payout.history:
         if entry.what == "paid" and not entry.owed:
@@ -52,7 +53,7 @@ def _migrate(payout: Payout, is_approved: bool, is_erased: bool) -> None:
         payout.account,
         credited=payout.account.credited + Reward(items=tuple(things)),
         cancelled_awards=tuple(cancelled),
-        hold=Hold.CANCELLED_BEFORE if is_overruled else hold,
+        holds=(Hold.CANCELLED_BEFORE,) if is_overruled else holds,
     )
     account = account.erased() if is_erased else _held_if_newly_due(account, payout.state)
     if account.state is payout.state:

@@ -10,8 +10,9 @@ from itsdangerous import BadData, URLSafeSerializer
 from app.boards.campaign import MOST_GRACE_MINUTES
 from app.queries.explanation_text import why_unranked
 from app.results.payouts import vouchers_of
+from app.rules.holds import Hold
 from app.rules.instants import FOREVER
-from app.rules.payouts import UNPAID, Hold
+from app.rules.payouts import UNPAID
 from app.storage.clock import clock
 from app.web.base.templating import templates_of
 from app.web.staff import labels
@@ -42,10 +43,17 @@ _templates = templates_of(__package__)
 _templates.globals |= {"link": link, "here": here, "url_for": url_for, "request": request, "worded": worded}
 _templates.globals |= {"labels": labels, "FOREVER": FOREVER, "UNPAID": UNPAID, "clock": clock, "zip": zip}
 _templates.globals["HOLDS"] = {
+    Hold.EDITED: "An edit of the campaign ended this period, or changed it after its end.",
     Hold.RESTORED: "Restored from a backup, so it may have been paid already.",
     Hold.CANCELLED_BEFORE: "Cancelled before a correction changed the prize.",
     Hold.REPLACES_ITEM: "Takes the place of a prize that was already given.",
+    Hold.SMALL_GROUP: "Won in a group that is under half full, beside a full one.",
+    Hold.DRAW_CHANGED: "A correction changed who wins the draw, after its seed was known.",
+    Hold.UNBOUNDED: "The prize has no upper limit, and no budget covers it.",
+    Hold.OVER_PRIZES: "The period would give out more than its prizes.",
+    Hold.OVER_BUDGET: "The period would give out more than its budget.",
     Hold.SHARED_VALUE: "Has the same details as someone else, so it may be a second account.",
+    Hold.STALE: "A score in this result has since been voided or replaced.",
 }
 _templates.globals |= {"vouchers_of": vouchers_of, "why_unranked": why_unranked}
 _templates.globals["MOST_GRACE_MINUTES"] = MOST_GRACE_MINUTES

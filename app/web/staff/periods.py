@@ -6,7 +6,8 @@ from app.boards.board import Board
 from app.http.downloads import download
 from app.http.fields import Choice, QueryWhole
 from app.http.parsing import load_field
-from app.queries.attention import holds_of, misses_late_events, payouts_by_state
+from app.queries.approvals import holds_of
+from app.queries.attention import misses_late_events, payouts_by_state
 from app.queries.exports import payouts_file, standings_file
 from app.queries.periods import period_ranking
 from app.queries.spreadsheets import FileFormat

@@ -5,7 +5,8 @@ from marshmallow import fields
 from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.prizes import CashSchema, GivenSchema, VoucherSchema
 from app.http.fields import Choice, Instant, Number, Schema
-from app.rules.payouts import Hold, PayoutState
+from app.rules.holds import Hold
+from app.rules.payouts import PayoutState
 
 
 class ClaimFieldSchema(Schema):

@@ -1,0 +1,25 @@
+"""Why a payout waits for a person."""
+
+from enum import StrEnum
+
+
+class Hold(StrEnum):
+    """An approval lifts them all. Where a payout has several, the last in this order is the one to tell."""
+
+    APPROVAL = "needs-approval"
+    EDITED = "edited"
+    RESTORED = "restored"
+    CANCELLED_BEFORE = "cancelled-before"
+    REPLACES_ITEM = "replaces-item"
+    SMALL_GROUP = "small-group"
+    DRAW_CHANGED = "draw-changed"
+    UNBOUNDED = "unbounded"
+    OVER_PRIZES = "over-prizes"
+    OVER_BUDGET = "over-budget"
+    SHARED_VALUE = "shared-value"
+    STALE = "stale-result"
+
+
+def ordered(*holds: Hold) -> tuple[Hold, ...]:
+    """Each once."""
+    return tuple(each for each in Hold if each in holds) if holds else ()
