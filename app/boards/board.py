@@ -133,6 +133,7 @@ class Board(Stored):
             created_at=change.now,
             updated_at=change.now,
             recount_at=change.now + RECOUNT_EVERY,
+            restored_at=change.restored_at,  # It may be one that the restore lost.
             **fields,
         )
 

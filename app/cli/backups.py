@@ -38,13 +38,15 @@ def backup(file: Path, as_json: bool) -> None:
 def restore(file: Path, as_json: bool) -> None:
     """Fill an empty database from a backup, and hold the prizes that may have been paid since."""
     with open_database(for_restore=True), ProgressLine() as progress:
-        heading, documents, held = restore_from(
+        heading, documents, held, set_aside = restore_from(
             file, lambda done: progress("Restoring documents", done, None)
         )
-    report({"takenAt": heading.taken_at, "documents": documents, "heldPayouts": held}, as_json)
+    counts = {"documents": documents, "heldPayouts": held, "codesSetAside": set_aside}
+    report({"takenAt": heading.taken_at} | counts, as_json)
     click.echo(
-        "Unpaid payouts are held, as will be those of every period that has ended since the backup. "
-        "Check whether they were paid, then approve or cancel them.",
+        "Unpaid payouts are held, as will be those of every period that has begun by now. "
+        "Check whether they were paid, then approve or cancel them. "
+        "Free voucher codes are set aside until you confirm that they are unused.",
         err=True,
     )
 

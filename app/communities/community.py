@@ -30,6 +30,8 @@ class Community(Stored):
     created_at: datetime = DateTimeField(required=True)
     version: int = IntField(default=0)
     updated_at: datetime | None = DateTimeField()
+    restored_at: datetime | None = DateTimeField()
+    """When it last came back from a backup."""
 
     meta = {"collection": "communities", "indexes": ["allowed_origins"]}
 
@@ -39,6 +41,7 @@ class Change:
     community: ObjectId
     version: int
     now: datetime
+    restored_at: datetime | None = None
 
 
 def change(community: ObjectId, work: Callable[[Change], T]) -> T:
@@ -52,7 +55,8 @@ def change(community: ObjectId, work: Callable[[Change], T]) -> T:
         )
         if changed is None:
             raise unknown_community(community)
-        return work(Change(community, changed["version"], clock.at(changed["updated_at"])))
+        now = clock.at(changed["updated_at"])
+        return work(Change(community, changed["version"], now, changed.get("restored_at")))
 
     return transact(versioned, lambda: queued(_queues[hash(community) % len(_queues)]))
 

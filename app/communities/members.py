@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -33,6 +33,7 @@ M = TypeVar("M", bound="Membership")
 
 # Numeric ids start clear of the account numbers that customers use as external ids.
 NUMBERS_ABOVE = 10**12
+MOST_NUMBERS = 2**39
 LONGEST_USERNAME = 100
 ERASED_NAME = "Deleted member"
 
@@ -196,7 +197,7 @@ def _id_prefix(community: ObjectId) -> bytes:
 @contextmanager
 def provisional_numbers() -> Iterator[None]:
     """Members who are made in this block will never be stored, so they use up no numbers."""
-    outer = _provisional.set(itertools.count(NUMBERS_ABOVE + 2**39))
+    outer = _provisional.set(itertools.count(NUMBERS_ABOVE + MOST_NUMBERS))
     try:
         yield
     finally:
@@ -218,6 +219,17 @@ def new_members(community: ObjectId, count: int, now: datetime) -> list[Member]:
         )
         for number in numbers
     ]
+
+
+def skip_numbers(community: ObjectId, lost: timedelta) -> None:
+    """Pass over every number that may have been issued in a stretch of time whose records are lost.
+
+    The share of the free numbers that is skipped grows with that time, at first by 35,000 numbers a second,
+    and never reaches all. So a later restore of the same backup also passes what an earlier one issued.
+    """
+    counter = MemberCounter.first(id=community)
+    free = MOST_NUMBERS - (counter.issued if counter else 0)
+    _issue_numbers(community, int(free * (lost / (lost + timedelta(days=180)))))
 
 
 def _issue_numbers(community: ObjectId, count: int) -> range:

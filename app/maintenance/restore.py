@@ -1,11 +1,11 @@
 """Filling an empty database from a backup.
 
-What was unpaid in the copy may have been paid since, to a system that the restore does not roll back.
-So nothing that had ended by the time of the restore is paid until someone approves it.
+Anything may have happened since the copy was taken, and the world outside is not rolled back: prizes paid,
+codes given, seeds published, ids issued. So none of those is given again without a person's word.
 """
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -13,18 +13,20 @@ from typing import NamedTuple
 from bson import ObjectId
 
 from app.actions.payouts.payment import BATCH
-from app.boards.board import BEFORE_ANY_PERIOD, Board
-from app.communities.community import Change, Community, change
+from app.boards.board import Board
+from app.boards.draws import DrawKey
+from app.communities.community import Community
+from app.communities.members import skip_numbers
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
 from app.maintenance.migrate import Format, check_known, stored_kinds, upgrade
 from app.maintenance.migrations.fence import allow_format_1_writes
 from app.results.payouts import Payout, lock_period, save_payouts
-from app.results.periods import Period, PeriodState
-from app.rules.calendar import Span
+from app.results.periods import Period
+from app.results.vouchers import VoucherPool
 from app.rules.holds import Hold
-from app.rules.instants import iso
-from app.rules.payouts import RELEASED, UNPAID
+from app.rules.instants import iso, to_millis
+from app.rules.payouts import UNPAID
 from app.storage.clock import clock
 from app.storage.connection import database
 from app.storage.dumps import Heading, check_dump, read_dump
@@ -34,12 +36,15 @@ from app.storage.transactions import transact
 
 # The quickest job looks for work every second.
 JOBS_SILENT_FOR = timedelta(seconds=10)
+# The backup may come from a machine whose clock was ahead.
+CLOCK_MARGIN = timedelta(hours=1)
 
 
 class Restored(NamedTuple):
     heading: Heading
     documents: int
     held_payouts: int
+    codes_set_aside: int
 
 
 def restore(path: Path, progress: Callable[[int], None]) -> Restored:
@@ -51,10 +56,11 @@ def restore(path: Path, progress: Callable[[int], None]) -> Restored:
         database()[batch.collection].insert_many(batch.documents, ordered=False)
         progress(documents := documents + len(batch.documents))
     upgrade(heading.format)
-    held = sum(_hold_prizes(each.id, heading) for each in list(Community.each("id")))
+    held = sum(_allow_for_lost_time(each, heading) for each in list(Community.each("id")))
+    set_aside = sum(pool.set_aside for pool in VoucherPool.each())
     if not Format.objects(restorer=restorer).update(unset__restorer=True):
         raise ConflictError("Another restore has taken this database over.")
-    return Restored(heading, documents, held)
+    return Restored(heading, documents, held, set_aside)
 
 
 def _claim_database() -> ObjectId:
@@ -75,29 +81,47 @@ def _claim_database() -> ObjectId:
     return restorer
 
 
-def _hold_prizes(community: ObjectId, heading: Heading) -> int:
-    for board in Board.collection().distinct("_id", {"community": community, "close_at": {"$ne": None}}):
-        change(community, partial(_pause_until_now, board_id=board))
-    unpaid = Payout.collection().distinct("period", {"state": {"$in": UNPAID}, "community": community})
-    for unfinished in ({"id__in": unpaid}, {"state": PeriodState.CLOSING}, {"payouts_stale_since__ne": None}):
-        Period.objects(community=community, **unfinished).update(is_approved=False)
-    held = 0
-    for period in unpaid:
-        while some := transact(partial(_hold_some, period)):
-            held += some
-    audit(Actor.operator(community), "database.restore", community, takenAt=iso(heading.taken_at), held=held)
+def _allow_for_lost_time(community: Community, heading: Heading) -> int:
+    """Returns how many payouts it holds."""
+    now = clock.now()
+    _mark_restored(community, now)
+    skip_numbers(community.id, max(now - heading.taken_at, timedelta()) + CLOCK_MARGIN)
+    for key in list(DrawKey.each(community=community.id)):
+        key.renew(Board.one(id=key.id).frozen_until, now)
+        key.save()
+    for pool in list(VoucherPool.each(community=community.id)):
+        pool.set_all_aside()
+        pool.save()
+    held = _hold_prizes(community.id)
+    details = {"takenAt": iso(heading.taken_at), "held": held}
+    audit(Actor.operator(community.id), "database.restore", community.id, **details)
     return held
 
 
-def _pause_until_now(changing: Change, board_id: ObjectId) -> None:
-    board = Board.one(id=board_id)
-    board.pauses = (*board.pauses, Span(BEFORE_ANY_PERIOD, changing.now))
-    board.publish(changing)
+def _mark_restored(community: Community, now: datetime) -> None:
+    """Browsers keep pages under their version. Changes take over a millisecond, so none has had this one."""
+    marks = {"restored_at": now, "version": max(community.version + 1, to_millis(now))}
+    community.update(**marks)
+    Board.objects(community=community.id).update(**marks)
+
+
+def _hold_prizes(community: ObjectId) -> int:
+    # Those that are paid in full too, since a correction that is made again would pay again.
+    Period.collection().update_many(
+        {"community": community}, {"$addToSet": {"holds": Hold.RESTORED}, "$set": {"is_approved": False}}
+    )
+    held = 0
+    for period in Payout.collection().distinct("period", {"state": {"$in": UNPAID}, "community": community}):
+        while some := transact(partial(_hold_some, period)):
+            held += some
+    return held
 
 
 def _hold_some(period_id: ObjectId) -> int:
+    """One that is held for another reason may have been approved and paid, so it gets this one too."""
     period, now = lock_period(period_id), clock.now()
-    payouts = Payout.some(0, BATCH, state__in=RELEASED, community=period.community, period=period.id)
+    unmarked = {"state": {"$in": UNPAID}, "account.holds": {"$ne": Hold.RESTORED}}
+    payouts = Payout.some(0, BATCH, community=period.community, period=period.id, __raw__=unmarked)
     for payout in payouts:
         payout.record(
             payout.account.held(Hold.RESTORED), "held", now, reason="The database was restored from a backup."

@@ -46,7 +46,7 @@ def pool_problems(community: ObjectId) -> Iterator[str]:
         with snapshot():
             pool = VoucherPool.one(id=found.id)
             counted = Voucher.how_many(**codes, payout=None), Voucher.how_many(**codes, payout__ne=None)
-        if (held := (pool.left, pool.issued)) != counted:
+        if (held := (pool.left + pool.set_aside, pool.issued)) != counted:
             yield f"The voucher pool {pool.name} counts {held} codes as left and issued, but holds {counted}."
 
 

@@ -1,12 +1,13 @@
 """What is published of a period's draws, so that anyone can check them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from datetime import datetime
 from functools import cache
 from typing import IO, NamedTuple
 
 from app.boards.board import Board
-from app.boards.draws import seed_of
+from app.boards.draws import draw_key
 from app.communities.members import load_members
 from app.errors import NotFoundError
 from app.queries.awards import STRIDE, every_row, top_score
@@ -15,6 +16,7 @@ from app.queries.masking import Person, is_blurred, person_for
 from app.queries.permissions import Viewer
 from app.queries.spreadsheets import Cells, FileFormat, write_table
 from app.results.archive import ArchivedRanking, drawn_entrants
+from app.results.draw_changes import ChangeCause, changes_of
 from app.rules.draws import commitment
 from app.rules.prizes import AwardRule
 from app.standings.awards import stakes_of
@@ -28,6 +30,16 @@ class Draw(NamedTuple):
     commitment: str
     seed: str | None
     """In hex, once the period is archived."""
+    renewed_at: datetime | None
+    """When its seed was replaced, because it may have been published."""
+
+
+class WinnerChange(NamedTuple):
+    revision: int
+    at: datetime
+    causes: tuple[ChangeCause, ...]
+    added: list[Person]
+    removed: list[Person]
 
 
 class Holding(NamedTuple):
@@ -39,10 +51,14 @@ class Holding(NamedTuple):
 def draws_of(ranking: Ranking) -> list[Draw]:
     """The one place where a seed is given out."""
     table, is_archived = ranking.table, isinstance(ranking, ArchivedRanking)
-    if table.period is None:
+    if table.period is None or not table.terms.prizes.draws:
         return []
-    seeds = ((rule, seed_of(table.board, table.period, rule)) for rule in table.terms.prizes.draws)
-    return [Draw(rule, commitment(seed), seed.hex() if is_archived else None) for rule, seed in seeds]
+    key = draw_key(table.board)
+    seeds = ((rule, key.seed(table.period, table.span, rule)) for rule in table.terms.prizes.draws)
+    return [
+        Draw(rule, commitment(seed), seed.hex() if is_archived else None, key.renewed_at(table.span))
+        for rule, seed in seeds
+    ]
 
 
 def find_draw(ranking: Ranking, number: str) -> Draw:
@@ -57,6 +73,20 @@ def winners_of(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw) -> li
     if not isinstance(ranking, ArchivedRanking):
         return []
     entrants = drawn_entrants(ranking.revision, ranking.table.terms.prizes.awards.index(draw.rule))
+    return _people(viewer, board, entrants)
+
+
+def winner_changes(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw) -> list[WinnerChange]:
+    """The corrections that have changed who wins it, oldest first."""
+    if not isinstance(ranking, ArchivedRanking):
+        return []
+    return [
+        WinnerChange(revision, at, causes, _people(viewer, board, added), _people(viewer, board, removed))
+        for revision, at, causes, added, removed in changes_of(draw.rule, ranking.revision)
+    ]
+
+
+def _people(viewer: Viewer, board: Board, entrants: Sequence[str]) -> list[Person]:
     members = load_members(board.community, entrants)
     return [person_for(viewer, board, members[each]) for each in entrants]
 

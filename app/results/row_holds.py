@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from app.results.archive import BY_ENTRANT, ArchivedRanking, ArchiveRow, Revision
+from app.results.draw_changes import unforeseen_winners
 from app.rules.divisions import Division
 from app.rules.holds import Hold
 from app.standings.seats import tier_fills
@@ -15,6 +16,7 @@ def mark_holds(table: Table, revision: Revision) -> None:
     """Note them on the rows of a revision that is yet to be published."""
     if revision.winners:
         _mark(revision, _winners_in_small_groups(table, revision), Hold.SMALL_GROUP)
+        _mark(revision, unforeseen_winners(table, revision), Hold.DRAW_CHANGED)
 
 
 def marked_holds(revision: Revision, entrants: Sequence[str]) -> dict[str, list[Hold]]:

@@ -21,14 +21,27 @@ class VoucherPool(Stored):
     community: ObjectId = ObjectIdField(required=True)
     name: str = StringField(required=True)
     added: int = IntField(default=0)
-    """How many codes it has ever been given."""
+    """The number of the next code."""
     left: int = IntField(default=0)
+    set_aside: int = IntField(default=0)
+    """Codes that were free in a restored backup, and so may have been given since. They are not in `left`."""
+    usable_from: int = IntField(default=0)
+    """The free codes with lower numbers are those that are set aside."""
     issued: int = IntField(default=0)
     is_short: bool = BooleanField(default=False)
     """Whether a payout has found too few codes here since it was last filled."""
     created_at: datetime = DateTimeField(required=True)
 
     meta = {"collection": "voucher_pools", "indexes": [("community", "name")]}
+
+    def stock(self, count: int) -> range:
+        """Returns the numbers for that many more codes."""
+        self.added, self.left = self.added + count, self.left + count
+        self.is_short &= not count
+        return range(self.added - count, self.added)
+
+    def set_all_aside(self) -> None:
+        self.set_aside, self.left, self.usable_from = self.set_aside + self.left, 0, self.added
 
 
 class Voucher(Stored):
@@ -41,7 +54,7 @@ class Voucher(Stored):
     code: str = StringField(required=True)
     payout: ObjectId | None = ObjectIdField()
     is_reclaimed: bool = BooleanField(default=False)
-    """Its winner has seen it, so it never returns to the pool."""
+    """Its winner has seen it, so it never returns to the pool, and is theirs again if they win again."""
 
     meta = {"collection": "vouchers", "indexes": [("community", "payout", "pool", "number")]}
 

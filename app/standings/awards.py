@@ -4,19 +4,20 @@ import marshal
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from functools import partial
+from datetime import datetime
+from functools import lru_cache, partial
 from itertools import chain
 from operator import itemgetter
 
 from bson import ObjectId
 from msgspec import structs
 
-from app.boards.draws import seed_of
+from app.boards.draws import DrawKey, draw_key
 from app.rules.awards import Tally, award_of, stake_in, tally_of, with_standing, won
 from app.rules.formulas import Values
 from app.rules.instants import FOREVER
 from app.rules.numbers import Amount
-from app.rules.prizes import Award, combined
+from app.rules.prizes import Award, AwardRule, combined
 from app.standings.ranking import Row
 from app.standings.tables import Table
 from app.storage.batches import batches
@@ -31,7 +32,7 @@ def with_awards(table: Table, rows: Iterable[Row]) -> Iterator[Row]:
         yield from rows
         return
     with closing(_Spool(table, rows)) as spool:
-        tallies = spool.tallies(table.period if table.rulings.status_at < FOREVER else None)
+        tallies = spool.tallies(makes_draws=table.rulings.status_at < FOREVER)
         for position, (row, stakes) in enumerate(spool.rows()):
             if wins := wins_of(table, tallies, position, row, stakes):
                 yield structs.replace(row, award=combined(row.award, *wins))
@@ -68,6 +69,18 @@ def wins_of(
     ]
 
 
+def _seed(table: Table, rule: AwardRule) -> bytes | None:
+    if table.period is None or not rule.draw:
+        return None
+    return _key_at_freeze(table.board, table.rulings.status_at).seed(table.period, table.span, rule)
+
+
+@lru_cache(maxsize=1_000)
+def _key_at_freeze(board: ObjectId, _frozen_at: datetime) -> DrawKey:
+    """Each group of a league asks. A period's seeds never change once it is frozen."""
+    return draw_key(board)
+
+
 class _Spool:
     """Rows and their stakes in a temporary file, so that each formula is worked out once."""
 
@@ -89,15 +102,10 @@ class _Spool:
     def close(self) -> None:
         self._file.close()
 
-    def tallies(self, period: ObjectId | None = None) -> list[Tally]:
-        """Draws are made with the seeds of `period`."""
+    def tallies(self, makes_draws: bool = False) -> list[Tally]:
         table = self._table
         return [
-            tally_of(
-                rule,
-                partial(self._stakes, index),
-                seed_of(table.board, period, rule) if period and rule.draw else None,
-            )
+            tally_of(rule, partial(self._stakes, index), _seed(table, rule) if makes_draws else None)
             for index, rule in enumerate(table.terms.prizes.awards)
         ]
 

@@ -92,13 +92,14 @@ def test_whatever_may_have_been_paid_since_the_copy_is_held(laurel, api, time, f
     empty_database()
     time.set("2026-10-05T12:00:00Z")
     assert json.loads(laurel("restore", file, "--json").stdout)["heldPayouts"] == 3
-    api.score(ann=2, bob=1)
-    time.set("2026-10-06T12:00:00Z")
+    for day in (6, 7):
+        api.score(ann=2, bob=1)
+        time.set(f"2026-10-0{day}T12:00:00Z")
     run_jobs()
 
     held, released = {"ann": "held", "bob": "held"}, {"ann": "paid", "bob": "awaiting-claim"}
-    states = [board.states(f"2026-10-0{day}") for day in range(1, 6)]
-    assert states == [{"ann": "paid", "bob": "held"}, held, held, held, released]
+    states = [board.states(f"2026-10-0{day}") for day in range(1, 7)]
+    assert states == [{"ann": "paid", "bob": "held"}, held, held, held, held, released]
     assert api.coins("ann") == [200]
     board.post("/periods/2026-10-04/approve")
     run_jobs()

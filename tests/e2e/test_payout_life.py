@@ -22,7 +22,7 @@ from app.actions.periods.close import close_next_period
 from app.maintenance.backup import back_up
 from app.storage.clock import clock
 from tests.support.api import Api, paying, prize
-from tests.support.databases import empty_database, restore_at
+from tests.support.databases import confirm_free_codes, empty_database, restore_at
 from tests.support.prizes import cash_prize, fill, usd
 
 PERIOD = "/periods/all-time"
@@ -239,9 +239,10 @@ class PayoutLife(RuleBasedStateMachine):
         back_up(path := self.new_path(), lambda _: None)
         empty_database()
         restore_at(path, clock.now())
+        confirm_free_codes()
         for winner in self.winners.values():
             winner.needs_approval |= winner.is_short
-        self.asks |= self.is_unsynced or any(winner.is_short for winner in self.winners.values())
+        self.asks = True
 
     @rule()
     def pay(self):

@@ -19,7 +19,7 @@ from app.storage.leases import lease
 from tests.support.api import DAILY, paying, prize, run_jobs
 from tests.support.console import Console, log_in
 from tests.support.contests import enter, league, trade, trading_board
-from tests.support.databases import empty_database, restore_at
+from tests.support.databases import confirm_free_codes, empty_database, restore_at
 from tests.support.games import Game, board, entry
 from tests.support.imports import sent
 from tests.support.prizes import act, cash_prize, fill
@@ -48,6 +48,7 @@ def test_make_the_copy(api, time, configure, monkeypatch):
     heading, _ = back_up(path, lambda _: None)
     empty_database()
     restore_at(path, heading.taken_at)
+    confirm_free_codes()
     replies = [
         {"token": token, "path": each, "reply": json.loads(answered(api.using(token).get(each)))}
         for token, paths in reads.items()

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from app.maintenance.migrate import Format, stored_kinds
+from app.results.payouts import Payout
 from app.storage.dumps import read_dump
 from app.storage.format import FORMAT
 from tests.support.api import Api, run_jobs
-from tests.support.databases import restore_at
+from tests.support.databases import confirm_free_codes, restore_at
 from tests.support.time_travel import at
 
 HERE = Path(__file__).parent
@@ -35,6 +36,7 @@ def test_a_stored_copy_opens_reads_as_it_did_and_goes_on_to_pay(version, transpo
     api = Api(transport, told["community"], told["apiKey"])
     time.set(told["at"])
     restore_at(HERE / f"{version}.backup", at(told["at"]))
+    confirm_free_codes()
 
     for kind in stored_kinds():
         for document in kind.each():
@@ -50,4 +52,8 @@ def test_a_stored_copy_opens_reads_as_it_did_and_goes_on_to_pay(version, transpo
     api.score(gus=100)
     time.advance(days=1)
     run_jobs(recount=True)
+    assert api.coins("gus") == [0]
+    for payout in list(Payout.each(entrant=api.get("/v1/users/gus").data["_id"])):
+        assert api.post(f"/v1/leaderboards/{payout.board}/periods/{payout.period}/approve").status == 200
+    run_jobs()
     assert (api.coins("gus"), api.problems()) == ([200], [])

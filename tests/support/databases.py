@@ -5,8 +5,11 @@ import pytest
 from bson import ObjectId
 from pymongo import DeleteMany
 
+from app.actions.payouts.vouchers import confirm_unused
+from app.journal.audit import Actor
 from app.maintenance.migrate import Format, stored_kinds
 from app.maintenance.restore import restore
+from app.results.vouchers import Voucher, VoucherPool
 from app.storage.clock import clock
 from app.storage.connection import client
 
@@ -23,6 +26,13 @@ def restore_at(path, instant):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(clock, "now", lambda: instant)
         restore(path, lambda _: None)
+
+
+def confirm_free_codes():
+    """What staff do after a restore, if no code has been given since the backup."""
+    for pool in list(VoucherPool.each()):
+        free = [each.code for each in Voucher.each(community=pool.community, pool=pool.name, payout=None)]
+        confirm_unused(Actor.operator(pool.community), pool.name, free)
 
 
 def another_database(uri):

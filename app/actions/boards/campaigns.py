@@ -8,6 +8,7 @@ from bson import ObjectId
 from mongoengine import QuerySet
 from msgspec import structs
 
+from app.actions.boards.commitments import keep_commitments
 from app.actions.communities.setup import add_field
 from app.actions.standings.build import build_if_small
 from app.boards.board import Board, Kind
@@ -82,6 +83,7 @@ def edit_campaign(
             return Saved(board, warnings)
         before = board.draft()
         board.define(new, changing.now)
+        keep_commitments(before, board, changing.now)
         if _what_counts(board) != _what_counts(before):
             board.build_for = changing.version
         audit(actor, "campaigns.update", board.id, slug=new.slug, changed=changed, changes=changes)

@@ -1,6 +1,6 @@
 """What a correction may do to a period's thresholds, shares and draws."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from app.boards.award_rows import AwardRow, check_awards
 from app.errors import Field, InvalidError
@@ -20,10 +20,24 @@ def corrected_awards(
     committed = old.prizes.draws
     committed += [each for each in terms.prizes.draws if all(each.draw != kept.draw for kept in committed)]
     rules = numbered([row.rule for row in rows], committed)
-    for index, rule in enumerate(rules):
-        if rule.draw and all(rule.draw != each.draw for each in committed):
+    _check_draws(rules, {each.draw: each for each in committed})
+    for draw in old.prizes.draws:
+        if all(draw.draw != rule.draw for rule in rules):
+            sentence = "{field} lacks the draw {name}, which has been made. Keep it, and cancel its payouts."
+            raise InvalidError(sentence, "DRAW_FIXED", field=Field("award_rows"), name=draw.name)
+    return rules
+
+
+def _check_draws(rules: Sequence[AwardRule], committed: Mapping[int | None, AwardRule]) -> None:
+    """With the seed known, whoever may try other formulas can choose the winners."""
+    for index, rule in ((index, rule) for index, rule in enumerate(rules) if rule.draw):
+        if (made := committed.get(rule.draw)) is None:
             sentence = (
                 "{field} is a new draw. A correction cannot add one, as no seed was committed to for it."
             )
             raise InvalidError(sentence, field=Field("award_rows", index))
-    return rules
+        for name, sent, fixed in (("tickets", rule.formula, made.formula), ("when", rule.when, made.when)):
+            if (sent or "").split() != (fixed or "").split():
+                sentence = "{field} cannot change, as the draw's seed is known. It was {fixed}."
+                at = Field("award_rows", index, name)
+                raise InvalidError(sentence, "DRAW_FIXED", field=at, fixed=fixed or "not set")

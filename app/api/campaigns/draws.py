@@ -10,12 +10,21 @@ from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.results import RankedGroupSchema
 from app.api.campaigns.teams import PastQuery
 from app.http.downloads import download
-from app.http.fields import Schema
-from app.queries.draws import draws_of, find_draw, holdings, tickets_file, winners_of
+from app.http.fields import Choice, Instant, Schema
+from app.queries.draws import draws_of, find_draw, holdings, tickets_file, winner_changes, winners_of
 from app.queries.periods import period_ranking
 from app.queries.spreadsheets import FileFormat
+from app.results.draw_changes import ChangeCause
 
 routes = Routes("Draws", __name__, url_prefix="/v1/leaderboards/<id>/periods/<period>/draws")
+
+
+class DrawChangeSchema(Schema):
+    revision = fields.Integer(required=True)
+    at = Instant(data_key="createdAt", required=True)
+    causes = fields.List(Choice(ChangeCause), required=True)
+    added = fields.List(fields.Nested(PersonSchema), required=True)
+    removed = fields.List(fields.Nested(PersonSchema), required=True)
 
 
 class DrawSchema(Schema):
@@ -24,6 +33,16 @@ class DrawSchema(Schema):
     commitment = fields.String(required=True, metadata={"description": "The seed's SHA-256, in hex."})
     seed = fields.String(required=True, allow_none=True, metadata={"description": "In hex, once archived."})
     winners = fields.List(fields.Nested(PersonSchema), required=True)
+    changes = fields.List(
+        fields.Nested(DrawChangeSchema),
+        required=True,
+        metadata={"description": "The corrections that have changed its winners, oldest first."},
+    )
+    seedRenewedAt = Instant(
+        required=True,
+        allow_none=True,
+        metadata={"description": "When a restore or a reopening replaced its seed and commitment."},
+    )
 
 
 class HoldingSchema(Schema):
@@ -48,6 +67,8 @@ def get_draws(id: str, period: str, paging: Paging, revision: int | None = None)
             "commitment": draw.commitment,
             "seed": draw.seed,
             "winners": winners_of(viewer(), board, ranking, draw),
+            "changes": winner_changes(viewer(), board, ranking, draw),
+            "seedRenewedAt": draw.renewed_at,
         }
         for draw in paging.of(draws).data
     ]

@@ -102,6 +102,7 @@ EXAMPLES = Examples(
         "POST /v1/payouts/{payoutId}/deliver": {"reference": "Transfer 1042"},
         "POST /v1/payouts/{payoutId}/reclaim": {"reason": "Disqualified"},
         "POST /v1/voucher-pools": {"name": "Coffee", "codes": ["BEAN-0001", "BEAN-0002"]},
+        "POST /v1/voucher-pools/{name}/confirm": {"codes": ["BEAN-0002"]},
         "POST /v1/events": {
             "createUsers": True,
             "events": [

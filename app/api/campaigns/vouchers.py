@@ -4,7 +4,13 @@ from typing import Any
 
 from marshmallow import fields
 
-from app.actions.payouts.vouchers import LONGEST_CODE, MOST_CODES_AT_ONCE, empty_pool, fill_pool
+from app.actions.payouts.vouchers import (
+    LONGEST_CODE,
+    MOST_CODES_AT_ONCE,
+    confirm_unused,
+    empty_pool,
+    fill_pool,
+)
 from app.api.campaigns.access import actor, requires
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.prizes import pool_name
@@ -21,11 +27,18 @@ class CodesSchema(Schema):
     codes = Items(Text(1, LONGEST_CODE), MOST_CODES_AT_ONCE, required=True)
 
 
+class UnusedCodesSchema(Schema):
+    codes = Items(Text(1, LONGEST_CODE), MOST_CODES_AT_ONCE, required=True)
+
+
 class PoolSchema(Schema):
     name = fields.String(required=True)
     available = fields.Integer(required=True)
     issued = fields.Integer(required=True)
     owed = fields.Integer(required=True, metadata={"description": "Codes that winners have yet to be given."})
+    setAside = fields.Integer(
+        required=True, metadata={"description": "Free in a restored backup, and not yet confirmed as unused."}
+    )
     isLow = fields.Boolean(required=True)
 
 
@@ -34,6 +47,11 @@ class FilledPoolSchema(PoolSchema):
     duplicates = fields.Integer(
         required=True, metadata={"description": "Skipped, since some pool has or had them."}
     )
+
+
+class ConfirmedPoolSchema(PoolSchema):
+    confirmed = fields.Integer(required=True)
+    skipped = fields.Integer(required=True, metadata={"description": "Not set aside in this pool."})
 
 
 @routes.post("")
@@ -55,6 +73,16 @@ def get_pools(paging: Paging) -> Reply:
     return paging.of([_presented(stock) for stock in stocks(actor().community, clock.now())])
 
 
+@routes.post("/<name>/confirm")
+@requires(Permission.PAYOUTS)
+@routes.body(UnusedCodesSchema)
+@routes.replies(ConfirmedPoolSchema, "Confirm voucher codes success.")
+def confirm(body: dict[str, Any], name: str) -> dict[str, object]:
+    """Say that nobody has been given these codes, which a restore has set aside"""
+    pool, confirmed, skipped = confirm_unused(actor(), name, body["codes"])
+    return _named(pool.name) | {"confirmed": confirmed, "skipped": skipped}
+
+
 @routes.delete("/<name>/codes")
 @requires(Permission.PAYOUTS)
 @routes.replies(PoolSchema, "Empty voucher pool success.")
@@ -74,5 +102,6 @@ def _presented(stock: Stock) -> dict[str, object]:
         "available": pool.left,
         "issued": pool.issued,
         "owed": stock.owed,
+        "setAside": pool.set_aside,
         "isLow": stock.is_low,
     }

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from app.queries.draws import Draw, Holding, draws_of, holdings, winners_of
+from app.queries.draws import Draw, Holding, WinnerChange, draws_of, holdings, winner_changes, winners_of
 from app.queries.masking import Person
 from app.queries.permissions import Viewer
 from app.standings.ranking import Ranking
@@ -12,8 +12,8 @@ from app.web.board.visits import Visit
 
 @dataclass(frozen=True)
 class DrawsPage:
-    draws: list[tuple[Draw, list[Person]]]
-    """Each with its winners."""
+    draws: list[tuple[Draw, list[Person], list[WinnerChange]]]
+    """Each with its winners, and how corrections have changed them."""
     holders: list[tuple[Holding, ...]]
     """For each member, their holding in each draw."""
     has_more: bool
@@ -26,7 +26,7 @@ def read_draws(visit: Visit, ranking: Ranking, page: int) -> DrawsPage:
     draws, (rows, total) = draws_of(ranking), ranking.page(offset, ROWS_PER_PAGE)
     holders = list(zip(*(holdings(*seen, draw, rows) for draw in draws), strict=True))
     return DrawsPage(
-        draws=[(draw, winners_of(*seen, draw)) for draw in draws],
+        draws=[(draw, winners_of(*seen, draw), winner_changes(*seen, draw)) for draw in draws],
         holders=holders,
         has_more=offset + len(holders) < total and len(holders) == ROWS_PER_PAGE,
         offers_file=Viewer.guest(visit.board.community).may_see(visit.board),

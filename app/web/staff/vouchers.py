@@ -2,7 +2,13 @@
 
 from flask import Blueprint, Response, request
 
-from app.actions.payouts.vouchers import LONGEST_CODE, MOST_CODES_AT_ONCE, empty_pool, fill_pool
+from app.actions.payouts.vouchers import (
+    LONGEST_CODE,
+    MOST_CODES_AT_ONCE,
+    confirm_unused,
+    empty_pool,
+    fill_pool,
+)
 from app.http.fields import Text
 from app.http.parsing import load_field
 from app.queries.attention import unsettled_payouts
@@ -28,11 +34,7 @@ def show() -> Response:
 def fill() -> Response:
     form = Form(request.form)
     with form.noting_refusal():
-        name, codes = form.require("name", _NAME), form.lines("codes")
-        if len(codes) > MOST_CODES_AT_ONCE:
-            form.errors["codes"] = f"Add at most {MOST_CODES_AT_ONCE:,} codes at a time."
-        for number, code in enumerate(codes[:MOST_CODES_AT_ONCE], 1):
-            form.checked("codes", Text(1, LONGEST_CODE), code, f"Code {number:,}")
+        name, codes = form.require("name", _NAME), _codes(form, "codes")
         form.insist()
         _, added, duplicates = fill_pool(actor(), name or "", codes)
         skipped = [f"Skipped {counted(duplicates, 'code')} that some pool has or had."] if duplicates else []
@@ -40,10 +42,31 @@ def fill() -> Response:
     return _page(form, 400)
 
 
+@routes.post("/confirm")
+def confirm() -> Response:
+    form = Form(request.form)
+    with form.noting_refusal():
+        name, codes = form.require("pool", _NAME), _codes(form, "unused")
+        form.insist()
+        _, confirmed, skipped = confirm_unused(actor(), name or "", codes)
+        notes = [f"Skipped {counted(skipped, 'code')} that {name} had not set aside."] if skipped else []
+        return done(link("vouchers.show"), f"Put {counted(confirmed, 'code')} back in {name}.", notes)
+    return _page(form, 400)
+
+
 @routes.post("/empty")
 def empty() -> Response:
     pool = empty_pool(actor(), load_field("The pool", _NAME, request.form.get("name", "")))
     return done(link("vouchers.show"), f"The unused codes of {pool.name} are removed.")
+
+
+def _codes(form: Form, name: str) -> list[str]:
+    codes = form.lines(name)
+    if len(codes) > MOST_CODES_AT_ONCE:
+        form.errors[name] = f"Add at most {MOST_CODES_AT_ONCE:,} codes at a time."
+    for number, code in enumerate(codes[:MOST_CODES_AT_ONCE], 1):
+        form.checked(name, Text(1, LONGEST_CODE), code, f"Code {number:,}")
+    return codes
 
 
 def _page(form: Form, status: int = 200) -> Response:
