@@ -53,10 +53,14 @@ def unforeseen_winners(table: Table, revision: Revision) -> set[str]:
     if not earlier:
         return set()
     first, last = earlier[0], earlier[-1]
-    new = _wins(revision) - _wins(last)
-    if new and _removed(revision.rulings) - _removed(last.rulings):
+    before, after, removed = _wins(last), _wins(revision), _removed(revision.rulings)
+    new = after - before
+    if new and removed - _removed(last.rulings):
         # The first too, or one correction could line a member up and the next remove those ahead of them.
-        new -= set.intersection(*(_wins_without(table, each, revision.rulings) for each in {first, last}))
+        due = set.intersection(*(_wins_without(table, each, revision.rulings) for each in {first, last}))
+        # Where tickets follow ranks, removing a bystander can unseat a winner.
+        upset = {draw for draw, entrant in before - after if entrant not in removed}
+        new -= {(draw, entrant) for draw, entrant in due if draw not in upset}
     return {entrant for _, entrant in new}
 
 

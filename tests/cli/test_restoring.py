@@ -10,7 +10,7 @@ from app.maintenance.backup import back_up
 from app.maintenance.restore import restore
 from tests.support.api import DAILY, paying, prize, run_jobs
 from tests.support.databases import empty_database
-from tests.support.prizes import awarding, fill
+from tests.support.prizes import IBAN, act, awarding, cash_prize, fill
 from tests.support.public_board import open_to_guests, visit, words
 from tests.support.staff import Visitor
 
@@ -94,6 +94,37 @@ def test_a_payout_that_awaited_approval_says_that_it_may_have_been_paid(api, bac
 
     assert backup()().held_payouts == 1
     assert reasons(board) == {"ann": "restored"}
+
+
+def test_cash_that_was_ready_to_send_may_have_been_sent(api, backup):
+    board = api.board(**paying(cash_prize(1, 500)))
+    api.score(ann=1)
+    board.finish()
+    assert board.states() == {"ann": "awaiting-delivery"}
+
+    backup()()
+
+    assert (reasons(board), act(board, "ann", "deliver", reference="Again").status) == (
+        {"ann": "restored"},
+        409,
+    )
+
+
+@pytest.mark.parametrize("unclaimed", ["lapse", "pass-down"])
+def test_a_prize_that_may_have_been_claimed_does_not_lapse(api, time, backup, unclaimed):
+    terms = {"claimWithinMinutes": 60, "unclaimedPrizes": unclaimed}
+    board = api.board(**paying(prize(1, 100, customFields=IBAN)), **terms)
+    api.score(ann=2, bob=1)
+    board.finish()
+    go_back = backup()
+    time.advance(days=1)
+
+    go_back()
+    run_jobs()
+
+    assert reasons(board) == {"ann": "restored"}
+    approve(board)
+    assert board.states() == {"ann": "awaiting-claim"}
 
 
 def test_a_code_that_was_free_in_the_backup_waits_until_someone_says_that_it_is_unused(api, backup):

@@ -9,18 +9,12 @@ from app.rules.timeline import Timeline
 
 
 def keep_commitments(before: Board, board: Board, now: datetime) -> None:
-    """A period's id follows from its start, so where an edit moves that, the seeds move with it.
-
-    Only a frozen period that opens again gets new seeds, as its own may have been published.
-    """
-    if (key := DrawKey.first(id=board.id)) is None:
-        return
-    if board.frozen_until < before.frozen_until:
-        key.renew(board.frozen_until, now)
-    elif (old := _current(before.timeline, now)) and old.end > before.frozen_until:
+    """A period's id follows from its start, so where an edit moves that, the seeds move with it."""
+    key, old = DrawKey.first(id=board.id), _current(before.timeline, now)
+    if key and old and old.end > before.frozen_until:
         new = _successor(old, before.timeline, board.timeline, now) or old
         key.swap(before.period_id(old), board.period_id(new))
-    key.save()
+        key.save()
 
 
 def _current(timeline: Timeline, now: datetime) -> Span | None:

@@ -41,7 +41,7 @@ class DrawSchema(Schema):
     seedRenewedAt = Instant(
         required=True,
         allow_none=True,
-        metadata={"description": "When a restore or a reopening replaced its seed and commitment."},
+        metadata={"description": "When a restore replaced its seed and commitment."},
     )
 
 

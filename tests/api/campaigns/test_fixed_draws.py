@@ -5,8 +5,6 @@ from hashlib import sha256
 
 import pytest
 
-from app.actions.boards.commitments import keep_commitments
-from app.boards.board import BEFORE_ANY_PERIOD, Board
 from app.boards.draws import DrawKey
 from tests.support.api import DAILY, MONTHLY, run_jobs
 from tests.support.contests import league
@@ -101,6 +99,20 @@ def test_removing_a_cheat_is_shown_and_the_next_is_not_held(api):
     assert changes(board) == [(["disqualification"], [first], [second])]
     assert "draw-changed" not in held(board).values()
     assert draw_of(board, query="?revision=1")["changes"] == []
+
+
+def test_removing_a_bystander_to_unseat_the_winner_is_held(api):
+    board = api.board(**awarding(("draw", {"coins": 100, "when": "rank <= 2"})))
+    for name in NAMES:
+        api.user(name)
+    friend, first, bystander, *_ = foreseen(board)
+    api.score(**{first: 3, bystander: 2, friend: 1})
+    board.finish()
+
+    board.correct(disqualify=[bystander])
+
+    assert changes(board) == [(["disqualification", "other"], [first], [friend])]
+    assert held(board) == {friend: "draw-changed"}
 
 
 def test_a_lapsed_claim_passes_down_in_public_and_is_not_held(api, time):
@@ -249,12 +261,17 @@ def test_a_period_in_its_grace_keeps_its_commitment_when_an_edit_adds_another(ap
     assert draw_of(board, "2026-10-01")["commitment"] == published != open_commitment(board)
 
 
-def test_a_frozen_period_that_opens_again_does_not_keep_its_published_seed(api, time):
-    board, _ = made(api)
-    published, before = draw_of(board)["seed"], Board.one(id=board.id)
-    reopened = before.draft()
-    reopened.frozen_until = BEFORE_ANY_PERIOD
+def test_a_draw_that_an_edit_has_ended_keeps_its_seed_and_what_follows_it_has_another(api, time):
+    board = api.board(**awarding(("draw", DRAW)))
+    api.score(ann=1, bob=1)
+    time.set("2026-10-05T12:00:00Z")
+    board.edit(endDate="2026-10-03")
+    time.advance(hours=1)
+    run_jobs()
+    ((label, _),) = board.periods()
+    published = draw_of(board, label)
 
-    keep_commitments(before, reopened, time.now())
+    board.edit(endDate="2026-10-30")
 
-    assert (draw_of(board)["seed"] != published, bool(draw_of(board)["seedRenewedAt"])) == (True, True)
+    assert (draw_of(board, label), bool(published["seed"])) == (published, True)
+    assert open_commitment(board) != published["commitment"]
