@@ -130,7 +130,7 @@ def test_codes_go_to_the_best_first_and_the_rest_wait_for_more(api, receiver):
     assert [each["awaitsVouchers"] for each in board.payouts().values()] == [False, True, True]
     assert [each["pool"] for each in announced("voucher_pool.empty")] == ["Shop"]
     assert api.get("/v1/voucher-pools").data == [
-        {"name": "Shop", "available": 0, "issued": 1, "owed": 2, "isLow": True}
+        {"name": "Shop", "available": 0, "issued": 1, "owed": 2, "setAside": 0, "isLow": True}
     ]
 
     refilled = fill(api, "CODE-1", " CODE-2 ", "CODE-2", "CODE-3")
