@@ -261,12 +261,10 @@ def test_a_period_in_its_grace_keeps_its_commitment_when_an_edit_adds_another(ap
     assert draw_of(board, "2026-10-01")["commitment"] == published != open_commitment(board)
 
 
-def test_a_draw_that_an_edit_has_ended_keeps_its_seed_and_what_follows_it_has_another(api, time):
-    board = api.board(**awarding(("draw", DRAW)))
+def test_a_later_end_leaves_a_draw_that_is_made_alone_and_does_not_reuse_its_seed(api, time):
+    board = api.board(**awarding(("draw", DRAW)), endDate="2026-10-03")
     api.score(ann=1, bob=1)
     time.set("2026-10-05T12:00:00Z")
-    board.edit(endDate="2026-10-03")
-    time.advance(hours=1)
     run_jobs()
     ((label, _),) = board.periods()
     published = draw_of(board, label)
