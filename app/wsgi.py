@@ -9,11 +9,13 @@ from app.gc_settings import tune_gc
 from app.http.draining import drain
 from app.logs import start_logging
 from app.maintenance.startup import open_database
+from app.storage.downtime import noting_uptime
 
 start_logging()
 _resources = ExitStack()
 atexit.register(_resources.close)
 _resources.enter_context(open_database())
+_resources.enter_context(noting_uptime())
 _resources.callback(drain)
 follow_reset_setting()
 

@@ -18,6 +18,7 @@ from app.rules.claims import Unclaimed
 from app.rules.divisions import RANK, DivisionRules
 from app.rules.draws import numbered
 from app.rules.formulas import check_formula, formula
+from app.rules.limits import Budget
 from app.rules.measures import Measure, check_measures
 from app.rules.prizes import PrizeList, TiePolicy
 from app.rules.scoring import SCORE, Ranked, Rule
@@ -66,6 +67,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
     prize_rows: tuple[PrizeRow, ...] = ()
     award_rows: tuple[AwardRow, ...] | None = None
     requires_approval: bool | None = None
+    budget: Budget | None = None
     claim_minutes: int | None = None
     unclaimed: Unclaimed | None = None
     unique_fields: tuple[str, ...] | None = None
@@ -186,6 +188,8 @@ class Campaign(Struct, frozen=True, kw_only=True):
         self._check_teams_and_divisions()
         prizes_of(self.prize_rows, may_overlap=not self.pays_prizes)
         check_awards(self.award_rows or (), [each.name for each in self.measures or ()])
+        if self.budget:
+            self.budget.check()
         if self.display.top_only and self.display.top_limit < 1:
             raise InvalidError(
                 "{field} must be 1 or more when {switch} is true.",

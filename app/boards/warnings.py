@@ -8,6 +8,7 @@ from bson import ObjectId
 
 from app.boards.appearance import unused_settings
 from app.boards.board import Board
+from app.boards.budget_warnings import budget_warnings
 from app.boards.campaign import Campaign
 from app.boards.display import BUILT_IN_COLUMNS, NAME_DETAILS, Display, usual_spelling
 from app.boards.entries import EntryMode, EntryRules
@@ -29,6 +30,7 @@ def setting_warnings(community: ObjectId, campaign: Campaign) -> list[Message]:
         *claim_warnings(campaign.prize_rows, "prize_rows"),
         *claim_warnings(campaign.award_rows or (), "award_rows"),
         *claim_warnings(campaign.teams.prize_rows if campaign.teams else (), "teams", "prizes"),
+        *budget_warnings(campaign),
         *_about_the_claims(campaign, fields),
         *_about_the_entry(campaign),
         *_unknown_names(campaign.display, fields, [each.name for each in campaign.measures or ()]),

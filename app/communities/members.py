@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from bson import ObjectId
@@ -23,6 +24,8 @@ from msgspec import Struct, field, structs
 from pymongo import ReturnDocument
 
 from app.communities.groups import everyone
+from app.rules.calendar import Span
+from app.rules.instants import EPOCH, FOREVER
 from app.rules.names import accentless_key, caseless, name_key
 from app.storage.coalescing import shared_lookup
 from app.storage.connection import Raw
@@ -75,6 +78,15 @@ class Membership(Struct, frozen=True, omit_defaults=True, kw_only=True):
     def status_at(self, instant: datetime) -> Status:
         former = self._former(instant)
         return former.status if former else self.status
+
+    @property
+    def suspensions(self) -> list[Span]:
+        ends = [(each.until, each.status) for each in self.history] + [(FOREVER, self.status)]
+        return [
+            Span(start, end)
+            for (start, _), (end, status) in pairwise([(EPOCH, Status.ACTIVE), *ends])
+            if status is Status.SUSPENDED
+        ]
 
     def _former(self, instant: datetime) -> Former | None:
         for former in self.history:

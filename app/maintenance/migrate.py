@@ -8,7 +8,7 @@ from bson import ObjectId
 from mongoengine import IntField, ObjectIdField, StringField
 
 from app.errors import SetupError
-from app.maintenance.migrations import audit, fence, holds, names, payouts, revisions, runs, standings
+from app.maintenance.migrations import audit, claims, fence, holds, names, payouts, revisions, runs, standings
 from app.storage.documents import Stored
 from app.storage.format import COLLECTION, FORMAT, too_new
 
@@ -67,6 +67,9 @@ MIGRATIONS: dict[int, list[Callable[[], None]]] = {
         build_indexes,
         revisions.note_format,
         holds.list_holds,
+        claims.separate_lapses,
+        claims.release_what_needs_no_claim,
+        claims.note_passing_down,
     ],
 }
 

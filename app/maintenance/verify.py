@@ -15,7 +15,7 @@ from app.communities.members import MemberDocument
 from app.ledger.events import Cause
 from app.ledger.reading import events_by_entrant
 from app.ledger.wallets import balances
-from app.maintenance.verify_payouts import code_problems, history_problems, pool_problems
+from app.maintenance.verify_payouts import Gifts, code_problems, history_problems, pool_problems
 from app.maintenance.verify_runs import run_problems
 from app.queries.attention import PATIENCE
 from app.results.archive import Revision, archive_rows, archived_teams, revisions_of, rows_of, winning_rows
@@ -146,6 +146,7 @@ def _payout_problems(period_id: ObjectId) -> Iterator[str]:
     if period.payouts_stale_since or not revision or revision[0].number != period.revision:
         return
     where = {"community": period.community, "period": period.id}
+    gifts = Gifts(period, revisions_of(period))
     for payouts in batches(Payout.each(**where, revision__lte=period.revision), BATCH):
         rows = rows_of(revision[0], [payout.entrant for payout in payouts])
         for payout in payouts:
@@ -154,6 +155,8 @@ def _payout_problems(period_id: ObjectId) -> Iterator[str]:
                 held = f"{payout.state} for {payout.account.award}"
                 yield f"payout {payout.id} is {held}, but the archive awards {award}."
             yield from history_problems(payout, period)
+            gifts.add(payout)
+    yield from gifts.problems()
     for winners in batches(winning_rows(revision[0]), BATCH):
         entrants = [row.entrant for row in winners]
         if missing := len(entrants) - Payout.how_many(**where, entrant__in=entrants):

@@ -1,13 +1,15 @@
-"""Checking that every prize was approved where it had to be, and given once."""
+"""Checking that every prize was approved where it had to be, given once, and within its limits."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from bson import ObjectId
 
+from app.results.archive import Revision, total_owed
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.results.vouchers import Voucher, VoucherPool, issued_codes
+from app.rules.limits import amounts_of
 from app.rules.payouts import PayoutState
 from app.rules.rewards import Reward
 from app.storage.transactions import snapshot
@@ -50,21 +52,53 @@ def pool_problems(community: ObjectId) -> Iterator[str]:
             yield f"The voucher pool {pool.name} counts {held} codes as left and issued, but holds {counted}."
 
 
+class Gifts:
+    """Adds up what a period has given that no person agreed to, from its payouts' histories alone."""
+
+    def __init__(self, period: Period, revisions: Sequence[Revision]) -> None:
+        self._period, self._revisions = period, revisions
+        self._corrections = {each.number for each in revisions[1:] if not each.unclaimed}
+        self._unapproved = self._unasked = Reward()
+
+    def add(self, payout: Payout) -> None:
+        owed = approved = corrected = Reward()
+        for entry in payout.history:
+            if entry.what == "approved":
+                approved |= entry.owed
+            elif entry.what == "awarded" and entry.revision in self._corrections and entry.owed != owed:
+                corrected |= entry.owed
+            owed = entry.owed
+        unapproved = payout.account.credited.beyond(approved)
+        self._unapproved += unapproved.counted
+        self._unasked += payout.account.credited.beyond(approved | corrected).counted
+
+    def problems(self) -> Iterator[str]:
+        prizes = Reward()
+        for revision in (each for each in self._revisions if not each.unclaimed):
+            prizes |= total_owed(revision)
+        if beyond := self._unasked.beyond(prizes):
+            yield f"it gave out {beyond} more than its prizes, which nobody agreed to."
+        given = amounts_of(self._unapproved)
+        for unit, cap in self._period.budget.caps.items() if self._period.budget else ():
+            if given.get(unit, 0) > cap:
+                yield f"it gave out more {unit} than its budget, which nobody agreed to."
+
+
 def _lacks_approval(payout: Payout, period: Period) -> bool:
     approved: Reward | None = None
     is_held = was_cancelled = False
     for entry in payout.history:
         # Format 1 did not note the prizes that are only a name.
         owed = entry.owed.beyond(Reward(items=entry.owed.items))
-        if entry.what in ("awarded", "withdrawn") or entry.state is PayoutState.HELD:
+        if entry.what in ("awarded", "withdrawn", "approved", "released") or entry.state is PayoutState.HELD:
             is_held = entry.state is PayoutState.HELD
-        is_cancelling = entry.what in ("cancelled", "lapsed")
-        was_cancelled |= is_cancelling
         if entry.what == "approved":
             approved = owed
-        elif entry.state is PayoutState.HELD or is_cancelling:
-            approved = None
-        is_needed = period.requires_approval or was_cancelled or is_held
-        if entry.what in GIVING and is_needed and approved != owed:
+        elif entry.what == "cancelled":
+            approved, was_cancelled = None, True
+        is_covered = approved is not None and not owed.beyond(approved)
+        if entry.what in GIVING and (
+            is_held or ((period.requires_approval or was_cancelled) and not is_covered)
+        ):
             return True
     return False

@@ -102,5 +102,5 @@ def _on_offer(board: Board, now: datetime) -> Reward:
 
 
 def _accounts(query: Raw) -> Iterator[Account]:
-    for stored in Payout.collection().find(query, ["account.award", "account.credited"]):
+    for stored in Payout.collection().find(query, ["account"]):
         yield unpack(stored["account"], Account)

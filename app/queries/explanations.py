@@ -153,7 +153,7 @@ class Explanation:
             return Verdict.UNRANKED
         if self.place_prize:
             return Verdict.WON
-        if self.entrant.id in self.ranking.table.rulings.forfeited:
+        if self.entrant.id in self.ranking.table.rulings.unclaimed:
             return Verdict.FORFEITED
         prizes = self.ranking.table.terms.prizes_in(self.row.division)
         if self.row.is_excluded and prizes.has_any:

@@ -123,7 +123,7 @@ def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
             payout.id,
             payout.rank,
             *_member_cells(member),
-            account.award.name if account.award else None,
+            account.prize_name,
             *_reward_cells(account.owed),
             *_reward_cells(account.credited),
             payout.state,

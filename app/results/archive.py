@@ -46,6 +46,10 @@ class Revision(Stored):
     created_at: datetime = DateTimeField(required=True)
     author: str | None = StringField()
     reason: str | None = StringField()
+    unclaimed: tuple[str, ...] = value_field(tuple[str, ...], default=())
+    """Those whose deadline brought it about. No person answers for such a revision."""
+    reinstated: tuple[str, ...] = value_field(tuple[str, ...], default=())
+    """Those to whom it gives another chance to claim."""
 
     meta = {
         "collection": "revisions",
@@ -169,6 +173,11 @@ def archive_rows(revision: Revision, start: int = 0, end: int | None = None) -> 
 def winning_rows(revision: Revision, start: int = 0, limit: int = 0) -> Iterator[Row]:
     winning = {"position": {"$gte": start, "$lt": revision.winners_within}, "award": {"$exists": True}}
     return _rows(_of(revision) | winning, BY_POSITION, sort=[("position", 1)], limit=limit)
+
+
+def total_owed(revision: Revision) -> Reward:
+    """Unlike its `total`, with the prizes that are only a name."""
+    return sum((row.award.owed.counted for row in winning_rows(revision) if row.award), Reward())
 
 
 def drawn_entrants(revision: Revision, award: int) -> list[str]:

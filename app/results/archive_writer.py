@@ -10,7 +10,7 @@ from bson import ObjectId
 
 from app.errors import ConflictError
 from app.results.archive import ArchiveRow, ArchiveTeam, Revision, discard
-from app.results.leagues import UnseatedError, all_seated, seat_everyone
+from app.results.leagues import UnseatedError, all_seated, with_everyone_seated
 from app.results.outcome import ranked_rows
 from app.results.periods import Period, PeriodState
 from app.results.row_holds import mark_holds
@@ -43,7 +43,8 @@ def attempt(period: Period, table: Table) -> Iterator[Revision]:
         try:
             _write_rows(revision, table)
         except UnseatedError:  # It comes before the first row.
-            seat_everyone(table)
+            table = with_everyone_seated(table, is_correction=period.revision is not None)
+            revision.rulings = table.rulings
             _write_rows(revision, table)
         mark_shared_values(revision, period.claim_terms.unique_fields)
         mark_holds(table, revision)

@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
+from msgspec import structs
+
 from app.boards.board import Board
 from app.results.archive import BY_ENTRANT, ArchiveRow, Revision
 from app.results.periods import Period
 from app.rules.divisions import Movement
 from app.standings.replay import fold_table
 from app.standings.rows import Standing
-from app.standings.seats import give_seats, load_seats
+from app.standings.seats import fills_of, give_seats, load_seats, next_seats
 from app.standings.tables import Table, period_table
 from app.storage.batches import batches
 from app.storage.transactions import transact
@@ -37,13 +39,24 @@ def seat(table: Table, entrants: Sequence[str]) -> None:
         give_seats(table.community, table.period, table.terms.divisions.size or 0, tiers_of(table, waiting))
 
 
-def seat_everyone(table: Table) -> None:
-    """For a period that has frozen, in the order in which they first scored."""
-    waiting = sorted(
+def with_everyone_seated(table: Table, is_correction: bool) -> Table:
+    """For a period that has frozen, in the order in which they first scored.
+
+    A correction's seats are among its rulings, so that one that is never published leaves none behind.
+    """
+    unseated = (
         (each.score.began, each.entrant) for each in fold_table(table) if each.waiting_since is not None
     )
+    waiting = [entrant for _, entrant in sorted(unseated)]
+    if not is_correction:
+        for some in batches(waiting, SEATS_AT_ONCE):
+            transact(partial(seat, table, some))
+        return table
+    assert table.terms.divisions is not None
+    seats, fills = dict(table.rulings.seats), fills_of(table)
     for some in batches(waiting, SEATS_AT_ONCE):
-        transact(partial(seat, table, [entrant for _, entrant in some]))
+        seats |= next_seats(fills, table.terms.divisions.size or 0, tiers_of(table, some))
+    return table.under(structs.replace(table.rulings, seats=seats), table.terms.prizes)
 
 
 def all_seated(standings: Iterable[Standing]) -> Iterator[Standing]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import takewhile
 
 from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, IntField, ListField, ObjectIdField, StringField
@@ -12,6 +13,7 @@ from app.journal.outbox import Notice, announce
 from app.results.notices import awaiting_claim, awaiting_delivery
 from app.results.periods import Period
 from app.results.vouchers import Code, VoucherPool, issued_codes
+from app.rules.holds import LIMITS
 from app.rules.payouts import UNPAID, Account, PayoutState
 from app.rules.rewards import Reward
 from app.storage.connection import Raw
@@ -51,12 +53,17 @@ class Payout(Stored):
     """Set while it is short of one thing, which its state tells of, and has too much of another."""
     history: tuple[HistoryEntry, ...] = value_field(tuple[HistoryEntry, ...], default=())
     created_at: datetime = DateTimeField(required=True)
+    version: int = IntField(default=0)
+    """Its period's `lock` when its prize or holds last changed, so an approval can tell what was shown."""
     claim_by: datetime | None = DateTimeField()
     """Set while it awaits a claim that has a deadline."""
     empty_pool: ObjectId | None = ObjectIdField()
     """Set while it is pending, and this pool has too few codes for it."""
     answer_keys: list[ObjectId] | None = ListField(ObjectIdField(), default=None)
     """A digest of each answer that no other winner may share."""
+
+    _stored: Account | None = None
+    """What `account` was when it was read, once it has changed."""
 
     meta = {
         "collection": "payouts",
@@ -75,7 +82,12 @@ class Payout(Stored):
         ],
     }
 
+    @property
+    def stored(self) -> Account:
+        return self._stored or self.account
+
     def take(self, account: Account) -> None:
+        self._stored = self.stored
         self.account, self.state = account, account.state
         self.is_also_overpaid = (self.state in UNPAID and bool(account.excess)) or None
 
@@ -90,7 +102,7 @@ class Payout(Stored):
     ) -> None:
         self.take(account)
         self.empty_pool = None
-        if self.state is not PayoutState.AWAITING_CLAIM:
+        if self.state is not PayoutState.AWAITING_CLAIM or account.owed != self.stored.owed:
             self.claim_by = None
         if not account.answers:
             self.answer_keys = None
@@ -101,35 +113,88 @@ class Payout(Stored):
         )
         self.history = (*self.history, entry)
 
+    def amend(self, account: Account) -> None:
+        """What it has just recorded came out otherwise."""
+        *earlier, last = self.history
+        self.history = tuple(earlier)
+        self.record(account, last.what, last.at, last.by, last.reason, last.reference)
+
     def owed_under(self, revision: int) -> Reward:
         return next((each.owed for each in reversed(self.history) if each.revision <= revision), Reward())
 
     @property
     def has_lapsed(self) -> bool:
-        return self.state is PayoutState.CANCELLED and any(entry.what == "lapsed" for entry in self.history)
+        return self.account.has_lapsed
+
+    @property
+    def awaits_claim_since(self) -> datetime:
+        """For the prize that it is now owed."""
+        waiting = takewhile(
+            lambda entry: entry.state is PayoutState.AWAITING_CLAIM and entry.owed == self.account.owed,
+            reversed(self.history),
+        )
+        return min((entry.at for entry in waiting), default=self.history[-1].at)
 
     @property
     def deliveries(self) -> list[HistoryEntry]:
         return [entry for entry in self.history if entry.what == "delivered"]
 
 
-def save_payouts(period: Period, payouts: Sequence[Payout], changed: Sequence[Payout] | None = None) -> None:
-    """Store payouts, and announce those among `changed` (by default all) that have come to await someone."""
+def save_payouts(period: Period, payouts: Sequence[Payout]) -> None:
+    """Every change to a payout is stored here, so nothing is given that has not passed the period's limits.
+
+    The period is locked. Payouts that have come to await someone are announced.
+    """
     if not payouts:
         return
-    if minutes := period.claim_terms.minutes:
-        for payout in payouts:
-            if payout.state is PayoutState.AWAITING_CLAIM and not payout.claim_by:
-                payout.claim_by = payout.history[-1].at + timedelta(minutes=minutes)
+    if period.has_limits:
+        apply_limits(period, payouts)
+        period.update(committed=period.committed)
+    changed = [payout for payout in payouts if payout.account != payout.stored]
+    for payout in changed:
+        new, old = payout.account, payout.stored
+        if new.holds and (new.holds, new.owed, new.answers) != (old.holds, old.owed, old.answers):
+            payout.version = period.lock
+        if payout.state is PayoutState.AWAITING_CLAIM and period.claim_terms.minutes and not payout.claim_by:
+            payout.claim_by = payout.history[-1].at + timedelta(minutes=period.claim_terms.minutes)
+        payout._stored = None
     Payout.collection().bulk_write([replacing(each.to_mongo()) for each in payouts])
-    notices = (_news(period, each) for each in (payouts if changed is None else changed))
-    announce(period.community, list(filter(None, notices)))
+    announce(period.community, [notice for each in changed if (notice := _news(period, each))])
+
+
+def apply_limits(period: Period, payouts: Sequence[Payout]) -> None:
+    """Hold those that no longer fit, the worst ranks first, and add the rest to `period.committed`."""
+    changed = [(each, each.stored.commitment) for each in payouts if each.account != each.stored]
+    # What one gives up is there for the next, whatever their order.
+    for payout, before in changed:
+        period.committed = period.committed.beyond(before.beyond(payout.account.commitment))
+    for payout, before in changed:
+        counted = before.beyond(before.beyond(payout.account.commitment))
+        others = period.committed.beyond(counted)
+        if (account := period.limits.applied(payout.account, others, before).settled()) != payout.account:
+            payout.amend(account)
+        period.committed = others + account.commitment
+
+
+def release_fitting(period: Period, now: datetime, most: int) -> None:
+    """Those of the best ranks that a limit holds, as far as others have made room for them."""
+    over = {"state": PayoutState.HELD, "__raw__": {"account.holds": {"$in": LIMITS}}}
+    total, fitting = period.committed, []
+    for payout in Payout.some(0, most, "position", community=period.community, period=period.id, **over):
+        others = total.beyond(before := payout.account.commitment)
+        if not (account := period.limits.applied(payout.account, others, before)).is_over_limit:
+            payout.record(account, "released", now, reason="It now fits within the period's limits.")
+            total = others + account.commitment
+            fitting.append(payout)
+    save_payouts(period, fitting)
 
 
 def _news(period: Period, payout: Payout) -> Notice | None:
     before = payout.history[-2] if len(payout.history) > 1 else None
     is_new = before is None or before.state is not payout.state
-    if payout.state is PayoutState.AWAITING_CLAIM and is_new:
+    if payout.state is PayoutState.AWAITING_CLAIM and (
+        is_new or (before and before.owed != payout.account.owed)
+    ):
         return awaiting_claim(period, payout.id, payout.entrant, payout.account, payout.claim_by)
     # A correction may change what is to be sent, and leave the state as it is.
     is_changed = before and before.owed.beyond(before.credited) != payout.account.shortfall

@@ -13,6 +13,9 @@ from app.boards.board import Board
 from app.errors import ConflictError, NotFoundError
 from app.rules.claims import ClaimTerms, Unclaimed
 from app.rules.holds import Hold, ordered
+from app.rules.instants import to_millis
+from app.rules.limits import Budget, Limits
+from app.rules.rewards import Reward
 from app.rules.timeline import Slot
 from app.standings.buckets import read_size
 from app.standings.tables import Table, period_table
@@ -44,6 +47,11 @@ class Period(Stored):
     outdated_by: int | None = IntField()
     """The sequence number of the last void or replacement, while its latest revision does not have that."""
     claim_terms: ClaimTerms = value_field(ClaimTerms, default=ClaimTerms())
+    budget: Budget | None = value_field(Budget)
+    promised: Reward | None = value_field(Reward)
+    """Once prizes have passed down: all that the last revision that a person answers for gave."""
+    committed: Reward = value_field(Reward, default=Reward())
+    """The sum of its payouts' commitments, if it `has_limits`."""
     payouts_stale_since: datetime | None = DateTimeField()
     """Set until its payouts have followed its latest revision. None is paid meanwhile."""
     payouts_cursor: int = IntField(default=0)
@@ -78,15 +86,25 @@ class Period(Stored):
             )
             if (campaign := board.campaign)
             else ClaimTerms(),
+            budget=campaign.budget if campaign else None,
         )
 
     @classmethod
     def frozen(cls, board: Board, slot: Slot, now: datetime) -> Self:
         period, holds = cls.unfrozen(board, slot, now), board.holds_of(slot)
         period.state, period.frozen_at = PeriodState.CLOSING, now
+        period.lock = to_millis(now)  # A period that is closed anew must not repeat a version.
         period.requires_approval, period.is_approved = board.requires_approval, not holds
         period.holds = tuple(each for each in holds if each is not Hold.APPROVAL)
         return period
+
+    @property
+    def has_limits(self) -> bool:
+        return self.budget is not None or self.claim_terms.unclaimed is Unclaimed.PASS_DOWN
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.budget, self.promised)
 
     def hold(self, reason: Hold, now: datetime) -> None:
         """Once this is saved it gives out nothing more, and its unpaid payouts come to show the reason."""

@@ -6,7 +6,7 @@ from app.results.archive import BY_ENTRANT, ArchivedRanking, ArchiveRow, Revisio
 from app.results.draw_changes import unforeseen_winners
 from app.rules.divisions import Division
 from app.rules.holds import Hold
-from app.standings.seats import tier_fills
+from app.standings.seats import fills_of
 from app.standings.tables import Table
 from app.storage.batches import batches
 from app.storage.connection import Raw
@@ -28,7 +28,7 @@ def marked_holds(revision: Revision, entrants: Sequence[str]) -> dict[str, list[
 def _winners_in_small_groups(table: Table, revision: Revision) -> Iterator[str]:
     """A league fills a tier's groups in turn, so all but the last are full."""
     size = table.terms.divisions and table.terms.divisions.size
-    for fill in tier_fills(table.community, revision.period) if size else ():
+    for fill in fills_of(table).values() if size else ():
         if size and fill.groups > 1:
             last = ArchivedRanking(table, revision, Division(fill.tier, fill.groups).code)
             if last.page(0, 0).total * 2 < size:

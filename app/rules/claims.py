@@ -1,6 +1,7 @@
 """What a winner must say before a prize is theirs."""
 
 from collections.abc import Callable, Iterable
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
@@ -8,11 +9,14 @@ from marshmallow import ValidationError, fields
 from msgspec import Struct
 
 from app.errors import Field, InvalidError, LaurelError
+from app.rules.calendar import Span
+from app.rules.instants import FOREVER
 from app.rules.names import search_key
 
 MOST_CLAIM_FIELDS = 20
 LONGEST_CLAIM_MINUTES = 366 * 24 * 60
 MOST_UNIQUE_FIELDS = 20
+_LOOK_AGAIN = timedelta(hours=1)
 
 # A field of any other type takes any text.
 _TYPES: dict[str, tuple[fields.Field[Any], str]] = {
@@ -76,6 +80,18 @@ def merged_fields(lists: Iterable[Iterable[ClaimField]]) -> tuple[ClaimField, ..
     for each in lists:
         by_name |= {field.name: field for field in each if field.required or field.name not in by_name}
     return tuple(by_name.values())
+
+
+def deadline(since: datetime, minutes: int, closed: Iterable[Span], now: datetime) -> datetime:
+    """The time runs only while the winner can claim. While they still cannot, it is the earliest possible."""
+    end, counted = since + timedelta(minutes=minutes), since
+    for span in sorted(closed, key=lambda each: each.start):
+        if span.start >= end:
+            break
+        until = now + _LOOK_AGAIN if span.end == FOREVER else span.end
+        end += max(until - max(span.start, counted), timedelta())
+        counted = max(counted, until)
+    return end
 
 
 def comparable(value: str) -> str:

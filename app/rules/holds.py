@@ -20,6 +20,10 @@ class Hold(StrEnum):
     STALE = "stale-result"
 
 
+LIMITS = (Hold.OVER_PRIZES, Hold.OVER_BUDGET)
+"""These also lift by themselves, once the payout fits."""
+
+
 def ordered(*holds: Hold) -> tuple[Hold, ...]:
     """Each once."""
     return tuple(each for each in Hold if each in holds) if holds else ()

@@ -1,14 +1,14 @@
 """What one entrant is owed for one period, and how far it has got."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 
 from msgspec import Struct, structs
 
 from app.errors import ConflictError
 from app.rules.claims import ClaimField
-from app.rules.holds import Hold, ordered
-from app.rules.prizes import Award
+from app.rules.holds import LIMITS, Hold, ordered
+from app.rules.prizes import Award, combined
 from app.rules.rewards import Reward
 
 
@@ -35,6 +35,14 @@ class Account(Struct, frozen=True, omit_defaults=True):
     holds: tuple[Hold, ...] = ()
     cancelled_awards: tuple[Award, ...] = ()
     """They stay cancelled, however often corrections take them away and bring them back."""
+    lapsed_awards: tuple[Award, ...] = ()
+    """Single wins that were not claimed in time. So do they, until the winner is reinstated."""
+    kept: Award | None = None
+    """What was theirs before another prize passed down to them, for as long as that is uncertain."""
+    is_passed_down: bool = False
+    """Whether it comes from someone's silence, and not from a result that a person answers for."""
+    is_agreed: bool = False
+    """Whether a person has approved this very amount."""
     is_erased: bool = False
     answers: tuple[tuple[str, str], ...] = ()
     shared_fields: tuple[str, ...] = ()
@@ -45,12 +53,30 @@ class Account(Struct, frozen=True, omit_defaults=True):
         return self.holds[-1] if self.holds else None
 
     @property
+    def lapsed_wins(self) -> list[Award]:
+        return [
+            win
+            for win in (self.award.wins if self.award and self.lapsed_awards else ())
+            if win.needs_claim and any(_is_same_win(win, each) for each in self.lapsed_awards)
+        ]
+
+    @property
+    def has_lapsed(self) -> bool:
+        """Whether a deadline has left them with nothing."""
+        return bool(self.lapsed_awards) and not self._live_wins
+
+    @property
+    def prize(self) -> Award | None:
+        """The award without what has lapsed, unless that is all of it."""
+        return (self.lapsed_awards and combined(*self._live_wins)) or self.award
+
+    @property
     def prize_name(self) -> str | None:
-        return self.award.name if self.award else None
+        return prize.name if (prize := self.prize) else None
 
     @property
     def owed(self) -> Reward:
-        return self.award.owed if self.award else Reward()
+        return prize.owed if (prize := self.prize) else Reward()
 
     @property
     def shortfall(self) -> Reward:
@@ -62,49 +88,81 @@ class Account(Struct, frozen=True, omit_defaults=True):
 
     @property
     def to_credit(self) -> Reward:
-        """The part of the shortfall that needs no person."""
-        return structs.replace(self.shortfall, cash=(), goods=())
+        """The part of the shortfall that needs no person, and no claim that has yet to be made."""
+        due = _total(self._claimed_wins) if self.unanswered else self.owed
+        return structs.replace(due.beyond(self.credited), cash=(), goods=())
 
     @property
     def excess(self) -> Reward:
-        return self.credited.beyond(self.owed)
+        return self.credited.beyond(self.owed | self.kept.owed if self.kept else self.owed)
+
+    @property
+    def commitment(self) -> Reward:
+        """The most that they may end up with, if nobody approves anything more."""
+        if self.is_cancelled:
+            return self.credited.counted
+        kept = self.kept.owed if self.kept else Reward()
+        if self.is_over_limit:
+            return (self.credited | kept).counted
+        # They may be given what they keep, and then still claim the rest.
+        return (self.credited | (kept | _total(self._claimed_wins)) + _total(self.unclaimed_wins)).counted
+
+    @property
+    def is_over_limit(self) -> bool:
+        return any(hold in LIMITS for hold in self.holds)
 
     @property
     def claim_fields(self) -> tuple[ClaimField, ...]:
-        return self.award.claim_fields if self.award else ()
+        return prize.claim_fields if (prize := self.prize) else ()
 
     @property
     def unanswered(self) -> list[str]:
-        answers = dict(self.answers)
-        return [field.name for field in self.claim_fields if field.required and field.name not in answers]
+        return self._lacking(self.claim_fields)
+
+    @property
+    def unclaimed_wins(self) -> list[Award]:
+        return [win for win in self._live_wins if self._lacking(win.claim_fields)]
 
     @property
     def is_cancelled(self) -> bool:
-        return self.is_erased or any(_is_same(self.award, each) for each in self.cancelled_awards)
+        return (
+            self.is_erased
+            or self.has_lapsed
+            or any(_is_same(self.award, each) for each in self.cancelled_awards)
+        )
 
     @property
     def state(self) -> PayoutState:
         if self.shortfall and not self.is_cancelled:
             if self.holds:
                 return PayoutState.HELD
-            if self.unanswered:
-                return PayoutState.AWAITING_CLAIM
-            return PayoutState.PENDING if self.to_credit else PayoutState.AWAITING_DELIVERY
+            if self.to_credit:
+                return PayoutState.PENDING
+            return PayoutState.AWAITING_CLAIM if self.unanswered else PayoutState.AWAITING_DELIVERY
         if self.excess:
             return PayoutState.OVERPAID
         return PayoutState.CANCELLED if self.shortfall or self.award is None else PayoutState.PAID
 
-    def awarded(self, award: Award | None, is_approved: bool) -> "Account":
+    def awarded(self, award: Award | None, is_approved: bool, is_passed_down: bool = False) -> "Account":
         """Under a new revision, which `is_approved` if its payouts need nobody's approval."""
         new = structs.replace(self, award=award)
-        if new.owed == self.owed or not new.shortfall:
+        if new.owed == self.owed:
             return new
-        if self.cancelled_awards:
+        kept = self._certain if is_passed_down else None
+        new = structs.replace(new, kept=kept, is_passed_down=is_passed_down, is_agreed=False)
+        if not new.shortfall:
+            return new
+        if self.cancelled_awards or (self.lapsed_awards and not is_passed_down):
             return new.held(Hold.CANCELLED_BEFORE)
-        # It may be the same thing under a new name, which only a person can tell.
-        if new.shortfall.things and new.excess.things:
+        if not is_passed_down and new._may_replace(self.award):
             return new.held(Hold.REPLACES_ITEM)
         return new if is_approved else new.held(Hold.APPROVAL)
+
+    def settled(self) -> "Account":
+        """Once the new prize is certain, there is no lesser one to go back to."""
+        if self.kept is None or self.is_over_limit or self.unclaimed_wins or self.lapsed_wins:
+            return self
+        return structs.replace(self, kept=None)
 
     def claimed(self, given: Mapping[str, str]) -> "Account":
         """An empty answer clears the earlier one."""
@@ -126,7 +184,10 @@ class Account(Struct, frozen=True, omit_defaults=True):
         return account
 
     def approved(self) -> "Account":
-        return structs.replace(self, holds=())
+        return structs.replace(self, holds=(), is_agreed=True)
+
+    def within_limits(self) -> "Account":
+        return self.without(*LIMITS)
 
     def held(self, *reasons: Hold) -> "Account":
         return structs.replace(self, holds=ordered(*self.holds, *reasons))
@@ -145,6 +206,12 @@ class Account(Struct, frozen=True, omit_defaults=True):
         awards = (*self.cancelled_awards, self.award) if self.award else self.cancelled_awards
         return structs.replace(self, cancelled_awards=awards)
 
+    def lapsed(self) -> "Account":
+        return structs.replace(self, lapsed_awards=(*self.lapsed_awards, *self.unclaimed_wins))
+
+    def reopened(self) -> "Account":
+        return structs.replace(self, lapsed_awards=(), is_agreed=False) if self.lapsed_awards else self
+
     def paid(self) -> "Account":
         return structs.replace(self, credited=self.credited + self.to_credit)
 
@@ -160,6 +227,47 @@ class Account(Struct, frozen=True, omit_defaults=True):
 
     def erased(self) -> "Account":
         return structs.replace(self, answers=(), is_erased=True)
+
+    @property
+    def _live_wins(self) -> list[Award]:
+        lapsed = self.lapsed_wins
+        return [win for win in (self.award.wins if self.award else ()) if win not in lapsed]
+
+    @property
+    def _claimed_wins(self) -> list[Award]:
+        return [win for win in self._live_wins if not self._lacking(win.claim_fields)]
+
+    @property
+    def _certain(self) -> Award | None:
+        """What is theirs, whatever they or others do."""
+        if self.is_over_limit or self.is_cancelled:
+            return self.kept
+        wins = self._claimed_wins
+        sources = {win.source for win in wins}
+        return combined(
+            *wins, *(win for win in (self.kept.wins if self.kept else ()) if win.source not in sources)
+        )
+
+    def _lacking(self, fields: Iterable[ClaimField]) -> list[str]:
+        return [field.name for field in fields if field.required and field.name not in dict(self.answers)]
+
+    def _may_replace(self, old: Award | None) -> bool:
+        """Whether it may be what they were given, in another form. Only a person can tell."""
+        excess = self.excess
+        is_same_place = bool(old and self.award and old.place == self.award.place)
+        return bool(excess.cash or excess.things or (excess and is_same_place))
+
+
+def _total(wins: Iterable[Award]) -> Reward:
+    return sum((win.owed for win in wins), Reward())
+
+
+def _is_same_win(win: Award, other: Award) -> bool:
+    """Two thresholds may give the same, and only one be claimed."""
+    is_same_rule = not win.kind or win.prize_index == other.prize_index or win.name == other.name
+    return (
+        (win.kind, bool(win.team)) == (other.kind, bool(other.team)) and is_same_rule and _is_same(win, other)
+    )
 
 
 def _is_same(award: Award | None, other: Award) -> bool:

@@ -1,5 +1,6 @@
 """Who wins what. Places count only the entrants who may win, so prizes pass down."""
 
+from collections.abc import Container
 from enum import StrEnum
 
 from msgspec import Struct, structs
@@ -13,6 +14,7 @@ from app.rules.scoring import SCORE
 
 MOST_THINGS = 100
 """However many times a threshold is met, it gives at most this many of an item or a voucher."""
+FOR_PLACE, FOR_TEAM = "place", "team"
 
 
 class TiePolicy(StrEnum):
@@ -72,6 +74,9 @@ class AwardRule(Struct, frozen=True, omit_defaults=True):
             return None
         return (self.multiplied(max(int(rounded(times.evaluate({})) or 0), 0)) or Reward()) * self.winners
 
+    def lapses_with(self, sources: Container[str]) -> bool:
+        return _source(self.kind, self.name) in sources and any(each.required for each in self.claim_fields)
+
     def multiplied(self, times: int) -> Reward | None:
         """`times` is in billionths. Cash and things are rounded down. None if nothing is left."""
         reward, whole = self.reward, times // SCALE
@@ -112,6 +117,19 @@ class Award(Struct, frozen=True, omit_defaults=True):
     def is_for_place(self) -> bool:
         """Whether it holds a prize for the entrant's own place."""
         return not (self.team or self.kind)
+
+    @property
+    def source(self) -> str:
+        """What a single win is for. An entrant's wins with different sources stand or lapse apart."""
+        return _source(self.kind, self.name) if self.kind else FOR_TEAM if self.team else FOR_PLACE
+
+    @property
+    def needs_claim(self) -> bool:
+        return any(field.required for field in self.claim_fields)
+
+    @property
+    def wins(self) -> tuple["Award", ...]:
+        return self.parts or (self,)
 
     @property
     def owed(self) -> Reward:
@@ -156,7 +174,7 @@ class PrizeList(Struct, frozen=True):
         pool = [
             (prize, min(prize.last, last) - max(prize.first, place) + 1)
             for prize in self.prizes
-            if prize.first <= last and prize.last >= place
+            if max(prize.first, place) <= min(prize.last, last)
         ]
         if self.pools_everything:
             return self._share_of(pool, place, tied, tie_index) if pool else None
@@ -188,9 +206,13 @@ class PrizeList(Struct, frozen=True):
         return Award(best.name_for(reward), reward, place, self.prizes.index(best), tied, fields)
 
 
+def _source(kind: AwardKind, name: str) -> str:
+    return f"{kind} {name}"
+
+
 def combined(*wins: Award | None) -> Award | None:
     """One entrant's wins as one award, which goes by the place of the first."""
-    parts = tuple(part for win in wins if win for part in win.parts or (win,))
+    parts = tuple(part for win in wins if win for part in win.wins)
     if len(parts) < 2:
         return parts[0] if parts else None
     return structs.replace(

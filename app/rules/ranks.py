@@ -15,6 +15,8 @@ _result = attrgetter("result")
 class Contender(NamedTuple):
     result: tuple[Amount, Amount | None]
     may_win: bool
+    best_place: int = 1
+    """Whose prize they may still have, after letting a better one lapse."""
 
 
 class Placing(NamedTuple):

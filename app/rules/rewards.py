@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from app.rules.cash import Cash, by_currency
 from app.rules.numbers import SCALE, ZERO, Amount
@@ -35,6 +35,10 @@ class Reward(Struct, frozen=True, omit_defaults=True):
             _counts(self.goods, other.goods) if other.goods else self.goods,
             _counts(self.vouchers, other.vouchers) if other.vouchers else self.vouchers,
         )
+
+    def __or__(self, other: "Reward") -> "Reward":
+        """The larger amount of each thing."""
+        return self + other.beyond(self)
 
     def __neg__(self) -> "Reward":
         return Reward(-self.coins, -self.xp)
@@ -88,6 +92,13 @@ class Reward(Struct, frozen=True, omit_defaults=True):
     def things(self) -> "Reward":
         """What cannot."""
         return Reward(items=self.items, goods=self.goods, vouchers=self.vouchers)
+
+    @property
+    def counted(self) -> "Reward":
+        """Its named prizes as goods, so that a total over any number of winners stays small."""
+        if not self.items:
+            return self
+        return structs.replace(self, items=(), goods=_counts(self.goods, tuple(Counter(self.items).items())))
 
     @property
     def units(self) -> list[tuple[Amount, int]]:

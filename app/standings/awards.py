@@ -56,7 +56,8 @@ def stakes_of(table: Table, row: Row, top_score: Amount) -> list[int]:
     if row.is_excluded:
         return [0] * len(rules)
     values = values_of(table, row, top_score)
-    return [stake_in(rule, values) for rule in rules]
+    lapsed = {each.source for each in table.rulings.lapses.get(row.entrant, ())}
+    return [0 if lapsed and rule.lapses_with(lapsed) else stake_in(rule, values) for rule in rules]
 
 
 def wins_of(

@@ -13,7 +13,7 @@ from app.rules.ranks import window_start
 from app.standings.positions import Positions
 from app.standings.ranking import LiveRanking, Page, Ranking, Row, rank_whole
 from app.standings.rows import BY_KEY, Standing, StandingDocument
-from app.standings.seats import tier_fills
+from app.standings.seats import fills_of
 from app.standings.tables import Table
 from app.storage.documents import unpack
 from app.storage.transactions import snapshot
@@ -30,7 +30,7 @@ def divisions_of(table: Table) -> list[Division]:
     """The highest tier first."""
     rules = table.terms.divisions
     if rules and rules.is_league and table.period:
-        fills = tier_fills(table.community, table.period)
+        fills = fills_of(table).values()
         return [Division(fill.tier, number) for fill in fills for number in range(1, fill.groups + 1)]
     return [Division(0, number) for number, _ in enumerate(rules.names or (), 1)] if rules else []
 

@@ -1,6 +1,7 @@
 """What can be asked of a ranked result, and the answers for one that is live."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import tee
 from typing import NamedTuple, Protocol
 
@@ -9,10 +10,11 @@ from msgspec import Struct, structs
 from app.errors import InvalidError
 from app.rules.divisions import RANK, Division, DivisionRules, Movement
 from app.rules.formulas import Values, exact
+from app.rules.lapses import placings_after_lapses
 from app.rules.numbers import SCALE
 from app.rules.order import tie_bounds
-from app.rules.prizes import Award
-from app.rules.ranks import Ahead, placings, tie_sizes, window_start
+from app.rules.prizes import FOR_PLACE, Award
+from app.rules.ranks import Ahead, Contender, placings, tie_sizes, window_start
 from app.rules.scoring import Score
 from app.rules.teams import TeamRow
 from app.rules.timeline import Terms
@@ -71,9 +73,15 @@ def rank_whole(
 ) -> Iterator[Row]:
     """A whole table, or a whole division. `read` gives its standings in order, as often as it is called."""
     terms = table.terms
-    standings, alongside = tee(read())
-    sizes = tie_sizes(each.contender for each in read())
-    placed = placings(terms.rule, terms.prizes_in(division), (each.contender for each in alongside), sizes)
+    prizes = terms.prizes_in(division)
+    standings: Iterable[Standing]
+    if table.rulings.lapses:
+        standings = read()
+        placed = placings_after_lapses(terms.rule, prizes, lambda: map(partial(_contender, table), read()))
+    else:
+        standings, alongside = tee(read())
+        sizes = tie_sizes(each.contender for each in read())
+        placed = placings(terms.rule, prizes, (each.contender for each in alongside), sizes)
     rows = (
         Row(position, rank, each.entrant, each.score.final, award, bool(each.is_excluded), division)
         for position, (each, (rank, award)) in enumerate(zip(standings, placed, strict=True))
@@ -83,6 +91,10 @@ def rank_whole(
         if terms.divisions and terms.divisions.top_tier
         else rows
     )
+
+
+def _contender(table: Table, standing: Standing) -> Contender:
+    return standing.contender._replace(best_place=table.rulings.best_place(standing.entrant, FOR_PLACE))
 
 
 def _with_movements(terms: Terms, league: DivisionRules, rows: list[Row]) -> Iterator[Row]:

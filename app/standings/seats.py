@@ -6,6 +6,7 @@ from bson import ObjectId
 from mongoengine import IntField, ObjectIdField, StringField
 
 from app.rules.divisions import Division
+from app.standings.tables import Table
 from app.storage.documents import Stored, derived_id, replacing
 
 
@@ -39,25 +40,40 @@ def load_seats(community: ObjectId, wanted: Iterable[tuple[str, str]]) -> dict[t
 
 
 def give_seats(community: ObjectId, period: ObjectId, size: int, tiers: Mapping[str, int]) -> None:
-    """Seat each entrant in turn in the newest group of their tier. Call it inside a transaction."""
+    """Call it inside a transaction."""
     fills = {fill.tier: fill for fill in tier_fills(community, period)}
-    seats = []
+    seats = [
+        {"_id": f"{period}/{entrant}", "community": community, "division": code}
+        for entrant, code in next_seats(fills, size, tiers).items()
+    ]
+    for tier in (filled := set(tiers.values())):
+        fills[tier].id, fills[tier].community, fills[tier].period = (
+            derived_id(period, tier),
+            community,
+            period,
+        )
+    TierFill.collection().bulk_write([replacing(fills[tier].to_mongo()) for tier in filled])
+    Seat.collection().insert_many(seats)
+
+
+def next_seats(fills: dict[int, TierFill], size: int, tiers: Mapping[str, int]) -> dict[str, str]:
+    """Each entrant in turn goes in the newest group of their tier. It fills `fills`, and stores nothing."""
+    seats = {}
     for entrant, tier in tiers.items():
-        if tier not in fills:
-            fills[tier] = TierFill(id=derived_id(period, tier), community=community, period=period, tier=tier)
-        fill = fills[tier]
+        fill = fills.get(tier) or fills.setdefault(tier, TierFill(tier=tier))
         if not fill.groups or fill.in_newest >= size:
             fill.groups, fill.in_newest = fill.groups + 1, 0
         fill.in_newest += 1
-        seats.append(
-            {
-                "_id": f"{period}/{entrant}",
-                "community": community,
-                "division": Division(tier, fill.groups).code,
-            }
-        )
-    TierFill.collection().bulk_write([replacing(fills[tier].to_mongo()) for tier in set(tiers.values())])
-    Seat.collection().insert_many(seats)
+        seats[entrant] = Division(tier, fill.groups).code
+    return seats
+
+
+def fills_of(table: Table) -> dict[int, TierFill]:
+    """By tier, the highest first, with the seats that corrections have added."""
+    fills = {fill.tier: fill for fill in tier_fills(table.community, table.period)} if table.period else {}
+    added = {entrant: Division.of(code).tier for entrant, code in table.rulings.seats.items()}
+    next_seats(fills, (table.terms.divisions and table.terms.divisions.size) or 0, added)
+    return dict(sorted(fills.items(), reverse=True))
 
 
 def tier_fills(community: ObjectId, period: ObjectId) -> list[TierFill]:

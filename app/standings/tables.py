@@ -21,6 +21,7 @@ from app.ledger.events import Cause, Event
 from app.rules.audience import Eligibility
 from app.rules.calendar import Anchor, Calendar, Frequency, Span
 from app.rules.instants import EPOCH, FOREVER, MILLISECOND, to_millis
+from app.rules.lapses import Lapse, best_place
 from app.rules.measures import Move
 from app.rules.prizes import Prize, PrizeList
 from app.rules.timeline import Slot, Terms
@@ -50,7 +51,11 @@ class Rulings(Struct, frozen=True):
     disqualified: frozenset[str] = frozenset()
     reinstated: frozenset[str] = frozenset()
     forfeited: frozenset[str] = frozenset()
-    """Those who did not claim in time. They keep their rank, and prizes pass them by."""
+    """Those whom a deadline took out of all prizes, as it did up to format 2. They keep their rank."""
+    lapses: dict[str, tuple[Lapse, ...]] = {}
+    """By entrant, what they did not claim in time, and so has passed down."""
+    seats: dict[str, str] = {}
+    """The league groups of those whom a correction brought in."""
     admitted: dict[str, datetime] = {}
     """Those who are ranked although their entry, role or tag came too late, and when that was ruled."""
     frozen_through: int = 2**63 - 1
@@ -59,6 +64,13 @@ class Rulings(Struct, frozen=True):
     """In place of those of the period's terms."""
     format: int = FORMAT
     """The stored format whose rules gave the result, so that an old archive recounts to the same rows."""
+
+    @property
+    def unclaimed(self) -> frozenset[str]:
+        return self.forfeited.union(self.lapses)
+
+    def best_place(self, entrant: str, source: str) -> int:
+        return best_place(self.lapses[entrant], source) if entrant in self.lapses else 1
 
 
 class Entrant(NamedTuple):
@@ -154,7 +166,9 @@ class Table:
             eligibility = Eligibility.NOT_ENTERED
         elif eligibility.is_ranked and id in self.rulings.forfeited:
             eligibility = Eligibility.EXCLUDED_FROM_PRIZES
-        return Entrant(id, eligibility, counts_from, team, chosen.code if chosen else seat)
+        return Entrant(
+            id, eligibility, counts_from, team, chosen.code if chosen else seat or self.rulings.seats.get(id)
+        )
 
     def _is_late(self, event: Event) -> bool:
         """A revision of an event that was in time comes in with the next correction, as a void does."""

@@ -13,7 +13,7 @@ from app.communities.fields import UserField
 from app.communities.members import Member, Status, replace_members
 from app.journal.audit import Actor, audit, diff, forget_changes
 from app.ledger.writing import erase_texts
-from app.results.payouts import Payout
+from app.results.payouts import Payout, lock_period, save_payouts
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.lanes import Transaction, in_lane
 
@@ -72,7 +72,7 @@ def erase_member(actor: Actor, reference: str, reason: str | None = None) -> Mem
         forget_player(txn, member, actor.name)
         for payout in list(Payout.each(community=actor.community, entrant=member.entrant)):
             payout.record(payout.account.erased(), "member erased", txn.now, actor.name)
-            payout.save()
+            save_payouts(lock_period(payout.period), [payout])
         forget_changes(actor.community, member.id)
         audit(actor, "users.delete", member.id, reason=reason)
         return member, request_refresh(txn, [member.entrant])

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from bson import ObjectId
 
+from app.actions.payouts.deadlines import overdue
 from app.actions.payouts.decisions import change_payout
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
@@ -25,7 +26,7 @@ def claim_payout(
         raise unknown_payout(reference)
 
     def work(txn: Transaction, period: Period, payout: Payout) -> None:
-        if payout.claim_by and payout.claim_by <= txn.now:
+        if overdue(period, [payout], txn.now) and payout.claim_by:
             detail = f"The time to claim this prize ran out at {iso(payout.claim_by)}."
             raise ConflictError(detail, "PAYOUT_NOT_CLAIMABLE")
         account = payout.account.claimed(answers)

@@ -1,55 +1,91 @@
 """Prizes that were not claimed in time: they lapse, or pass down by a correction."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
+from functools import partial
 
 from bson import ObjectId
 
 from app.actions.payouts.payment import BATCH, with_current_payouts
 from app.actions.periods.corrections import Correction, correct_period
 from app.boards.board import Board
+from app.communities.members import load_memberships
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
 from app.results.archive import find_revision
 from app.results.payouts import Payout, save_payouts
 from app.results.periods import Period
-from app.rules.claims import Unclaimed
+from app.rules.claims import Unclaimed, deadline
+from app.rules.lapses import Lapse, lapses_of
+from app.storage.batches import batches
+from app.storage.clock import clock
+from app.storage.downtime import outages
 from app.storage.lanes import Transaction
+from app.storage.transactions import detached
 
 REASON = "The prize was not claimed in time."
 
 
 def expire_claims(community: ObjectId, period_id: ObjectId) -> bool:
     """Returns whether more may remain."""
-    if Period.one(id=period_id).claim_terms.unclaimed is Unclaimed.LAPSE:
+    period = Period.one(id=period_id)
+    if period.claim_terms.unclaimed is Unclaimed.LAPSE:
         return with_current_payouts(community, period_id, _lapse_some)
-    period, overdue = with_current_payouts(community, period_id, _overdue)
-    if overdue:
+    where = {"community": community, "period": period_id, "claim_by": {"$lte": clock.now()}}
+    due = [each["_id"] for each in Payout.collection().find(where, ["_id"])]
+    lapses, revisions = dict[str, list[Lapse]](), set()
+    for some in batches(due, BATCH):
+        period, found = with_current_payouts(community, period_id, partial(_given_up, ids=some))
+        lapses |= found
+        revisions.add(period.revision)
+    if lapses and len(revisions) == 1:
         # Events voided since the last revision wait for a correction that a person makes.
         as_of = find_revision(period).rulings.voids_through
-        correction = Correction(REASON, forfeit=overdue, based_on=period.revision, as_of=as_of)
+        correction = Correction(REASON, lapses=lapses, based_on=period.revision, as_of=as_of)
         with suppress(ConflictError):  # Another correction came first, so who is overdue must be asked again.
             correct_period(_system(community), Board.one(id=period.board), period, correction)
-    return bool(overdue)
+    return bool(lapses)
 
 
-def _overdue(txn: Transaction, period: Period) -> tuple[Period, tuple[str, ...]]:
+def overdue(period: Period, payouts: Sequence[Payout], now: datetime) -> list[Payout]:
+    """Those whose time has run out. The others get back the time in which they could not have claimed."""
+    late = [payout for payout in payouts if payout.claim_by and payout.claim_by <= now]
+    if not late:
+        return []
+    board = Board.one(id=period.board)
+    members = load_memberships(period.community, (payout.entrant for payout in late))
+    with detached():
+        closed = [*outages(now), *board.pauses]
+    for payout in late:
+        since, minutes = payout.awaits_claim_since, period.claim_terms.minutes or 0
+        spans = [*closed, *members[payout.entrant].suspensions]
+        payout.claim_by = None if board.is_deleted else deadline(since, minutes, spans, now)
+    return [payout for payout in late if payout.claim_by and payout.claim_by <= now]
+
+
+def _given_up(
+    txn: Transaction, period: Period, ids: Sequence[ObjectId]
+) -> tuple[Period, dict[str, list[Lapse]]]:
     """The period is locked, so no claim that was in time has yet to commit."""
-    late = {"community": txn.community, "period": period.id, "claim_by": {"$lte": txn.now}}
-    return period, tuple(each["entrant"] for each in Payout.collection().find(late, ["entrant"]))
+    payouts = list(Payout.each(community=txn.community, id__in=ids))
+    lapses = {payout.entrant: lapses_of(payout.account) for payout in overdue(period, payouts, txn.now)}
+    save_payouts(period, payouts)
+    return period, lapses
 
 
 def _lapse_some(txn: Transaction, period: Period) -> bool:
     payouts = Payout.some(0, BATCH, community=txn.community, period=period.id, claim_by__lte=txn.now)
-    for payout in payouts:
-        payout.record(payout.account.cancelled(), "lapsed", txn.now, reason=REASON)
-    save_payouts(period, payouts)
-    if payouts:
+    if late := overdue(period, payouts, txn.now):
+        for payout in late:
+            payout.record(payout.account.lapsed(), "lapsed", txn.now, reason=REASON)
         details = {
             "leaderboard": period.board,
             "label": period.label,
-            "users": [each.entrant for each in payouts],
+            "users": [each.entrant for each in late],
         }
         audit(_system(txn.community), "payouts.lapse", period.id, **details)
+    save_payouts(period, payouts)
     return len(payouts) == BATCH
 
 

@@ -6,34 +6,46 @@ from bson import ObjectId
 
 from app.actions.payouts.payment import BATCH, sync_payouts, transfer, with_current_payouts
 from app.actions.payouts.vouchers import reclaim_codes
-from app.errors import ConflictError
+from app.errors import ConflictError, Field, InvalidError
 from app.journal.audit import Actor, audit
 from app.journal.outbox import announce
 from app.ledger.events import Cause
 from app.ledger.writing import append
+from app.queries.approvals import covered_by_approval
 from app.results.archive_writer import superseded
-from app.results.payouts import Payout, find_payout, lock_period, save_payouts
+from app.results.payouts import Payout, find_payout, lock_period, release_fitting, save_payouts
 from app.results.periods import Period
+from app.rules.holds import Hold
 from app.rules.payouts import UNPAID, Account, PayoutState
 from app.storage.clock import clock
+from app.storage.connection import Raw
 from app.storage.lanes import Transaction, in_lane
 
 
 def approve_payouts(
-    actor: Actor, period: Period, revision: int | None = None, entrants: Sequence[str] | None = None
+    actor: Actor,
+    period: Period,
+    revision: int | None = None,
+    entrants: Sequence[str] | None = None,
+    as_of: int | None = None,
 ) -> int:
-    """Release the held payouts of everyone, or of `entrants`, in the revision seen. Returns how many."""
+    """Release the held payouts of everyone, or of `entrants`, as they were shown. Returns how many."""
     number = revision or period.require_archived()
     only = {} if entrants is None else {"entrant__in": entrants}
+    seen = covered_by_approval(as_of, names_winners=entrants is not None)
 
     def some(is_first: bool) -> int:
         current = _at_revision(period.id, number)
-        held = _next_batch(current, state=PayoutState.HELD, **only)
+        if as_of and as_of >= current.lock:
+            raise InvalidError(
+                "{field} is not from this period's payouts. List them again.", field=Field("as_of")
+            )
+        held = _next_batch(current, state=PayoutState.HELD, __raw__=seen, **only)
         if is_first and (held or not (only or current.is_approved)):
-            if not only:
-                current.update(is_approved=True, holds=())
             details = {"leaderboard": period.board, "label": period.label, "revision": number}
             audit(actor, "payouts.approve", period.id, **details, **({"users": entrants} if only else {}))
+        if is_first and not only and (held or current.holds or not current.is_approved):
+            _approve_period(current, seen, as_of)
         return _change_all(actor, current, held, Account.approved, "approved")
 
     return _in_batches(period, some)
@@ -107,10 +119,26 @@ def change_payout(found: Payout, work: Callable[[Transaction, Period, Payout], N
 
     def locked(txn: Transaction, period: Period) -> Payout:
         payout = find_payout(found.community, found.id)
+        committed = period.committed
         work(txn, period, payout)
+        if committed.beyond(period.committed):
+            release_fitting(period, txn.now, BATCH)
         return payout
 
     return with_current_payouts(found.community, found.period, locked)
+
+
+def _approve_period(period: Period, seen: Raw, as_of: int | None) -> None:
+    """Its own holds stay for as long as they hold a payout that the approval does not cover."""
+    unseen = [{"state": PayoutState.HELD, "$nor": [seen]}]
+    where = {"community": period.community, "period": period.id}
+    holds = tuple(
+        hold
+        for hold in period.holds
+        if (hold is Hold.STALE and as_of is None)
+        or Payout.exists(**where, __raw__={"$and": [*unseen, {"account.holds": hold}]})
+    )
+    period.update(is_approved=True, holds=holds)
 
 
 def _in_batches(period: Period, some: Callable[[bool], int]) -> int:

@@ -15,12 +15,13 @@ from app.results.archive import Revision, find_revision, rows_of, winning_rows
 from app.results.archive_writer import superseded
 from app.results.notices import transferred
 from app.results.payouts import PAYOUT_LANE as PAYOUT_LANE
-from app.results.payouts import Payout, lock_period, payable, save_payouts
+from app.results.payouts import Payout, lock_period, payable, release_fitting, save_payouts
 from app.results.periods import Period
 from app.results.row_holds import marked_holds
 from app.results.shared_values import shared_fields
 from app.rules.holds import Hold
-from app.rules.payouts import UNPAID, PayoutState
+from app.rules.limits import is_unbounded
+from app.rules.payouts import UNPAID, Account, PayoutState
 from app.rules.rewards import Reward
 from app.standings.ranking import Row
 from app.storage.clock import clock
@@ -77,32 +78,45 @@ def with_current_payouts(
 
 def revised_payouts(
     period: Period, revision: Revision, entrants: Sequence[str], rows: Mapping[str, Row]
-) -> list[tuple[Payout, bool]]:
-    """Each entrant's payout as the revision leaves it, and whether it changes. It stores nothing."""
+) -> list[Payout]:
+    """Each entrant's payout as the revision leaves it, before the period's limits. It stores nothing."""
     stored = Payout.each(community=period.community, period=period.id, entrant__in=entrants)
     known = {payout.entrant: payout for payout in stored}
     members, now = load_members(period.community, entrants), clock.now()
     shared = shared_fields(revision, entrants) if period.claim_terms.unique_fields else {}
     marked = marked_holds(revision, entrants)
+    unclaimed, reinstated = set(revision.unclaimed), set(revision.reinstated)
+    unbounded = {at for at, rule in enumerate(revision.prizes.awards) if is_unbounded(rule, period.budget)}
 
-    def revised(entrant: str) -> tuple[Payout, bool]:
+    def unbounded_wins(account: Account) -> list[Reward]:
+        wins = account.award.wins if account.award and unbounded else ()
+        return [win.reward for win in wins if win.kind and win.prize_index in unbounded]
+
+    def revised(entrant: str) -> Payout:
         payout, row = known.get(entrant) or _blank_payout(period, entrant), rows.get(entrant)
+        account = old = payout.account
+        # A revision is followed again when its period is held.
+        if payout.revision != revision.number:
+            account = (
+                old.lapsed() if entrant in unclaimed else old.reopened() if entrant in reinstated else old
+            )
         payout.revision, payout.rank = revision.number or 0, row.rank if row and row.is_ranked else None
         payout.position = row.position if row else revision.entrants
-        has_lapsed = entrant in revision.rulings.forfeited and payout.account.award is not None
-        account = payout.account.cancelled() if has_lapsed else payout.account
-        account = account.awarded(row.award if row else None, period.is_approved)
-        if account.owed != payout.account.owed:
+        account = account.awarded(row.award if row else None, period.is_approved, bool(unclaimed))
+        if account.owed != old.owed:
             account = account.held(*marked.get(entrant, ()))
+        if unbounded_wins(account) not in ([], unbounded_wins(old)) and account.shortfall:
+            account = account.held(Hold.UNBOUNDED)
         account = account.sharing(shared.get(entrant, ())).without(Hold.STALE)
         if account.state in UNPAID:
             account = account.held(*period.holds)
         if members[entrant].status is Status.DELETED:
             account = account.erased()
-        if is_changed := account != payout.account:
+        if account != old:
+            has_lapsed = len(account.lapsed_awards) > len(old.lapsed_awards)
             what = "lapsed" if has_lapsed else "awarded" if account.award else "withdrawn"
             payout.record(account, what, now, revision.author, revision.reason)
-        return payout, is_changed
+        return payout
 
     return list(map(revised, entrants))
 
@@ -110,12 +124,8 @@ def revised_payouts(
 def transfer(
     txn: Transaction, period: Period, payout: Payout, reward: Reward, cause: Cause
 ) -> tuple[Event, Notice]:
-    """A wallet entry and its webhook, for what the payout has just recorded.
-
-    Its key allows one credit, one delivery and one reclaim for each revision.
-    """
-    step = "delivery" if cause is Cause.PRIZE and reward.for_delivery else cause
-    key = f"{step}/{payout.period}/{payout.entrant}/{payout.revision}"
+    """A wallet entry and its webhook, for what the payout has just recorded. Its key names that line."""
+    key = f"{cause}/{payout.period}/{payout.entrant}/{payout.revision}/{len(payout.history)}"
     delta = reward if cause is Cause.PRIZE else -reward
     entry = adjustment(txn, payout.entrant, delta, cause, payout.id, key)
     return entry, transferred(period, entry, reward, payout.account)
@@ -124,24 +134,21 @@ def transfer(
 def _sync_some(period: Period) -> None:
     """The winners first, and then those who have a payout from an earlier revision alone."""
     revision = find_revision(period)
-    winners = list(winning_rows(revision, period.payouts_cursor, BATCH))
-    _revise(period, revision, [row.entrant for row in winners], {row.entrant: row for row in winners})
-    if winners:
-        period.payouts_cursor = winners[-1].position + 1
-    if len(winners) < BATCH:
+    rows = {row.entrant: row for row in winning_rows(revision, period.payouts_cursor, BATCH)}
+    entrants = list(rows)
+    if rows:
+        period.payouts_cursor = rows[entrants[-1]].position + 1
+    if len(rows) < BATCH:
         where = {"community": period.community, "period": period.id, "revision__lt": revision.number}
-        others = [each.entrant for each in Payout.some(0, BATCH, **where)] if revision.number != 1 else []
-        _revise(period, revision, others, rows_of(revision, others) if others else {})
+        found = Payout.some(0, BATCH, **where, entrant__nin=entrants) if revision.number != 1 else []
+        if others := [each.entrant for each in found]:
+            entrants, rows = entrants + others, rows | rows_of(revision, others)
         if len(others) < BATCH:
             period.payouts_stale_since = None
+    save_payouts(period, revised_payouts(period, revision, entrants, rows) if entrants else [])
+    if period.has_limits and not period.payouts_stale_since and revision.number != 1:
+        release_fitting(period, clock.now(), BATCH)
     period.save()
-
-
-def _revise(period: Period, revision: Revision, entrants: Sequence[str], rows: Mapping[str, Row]) -> None:
-    if entrants:
-        revised = revised_payouts(period, revision, entrants, rows)
-        changed = [payout for payout, is_changed in revised if is_changed]
-        save_payouts(period, [payout for payout, _ in revised], changed)
 
 
 def _blank_payout(period: Period, entrant: str) -> Payout:

@@ -1,8 +1,8 @@
 """Correcting an archived period with a new revision beside the old."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from msgspec import structs
@@ -15,16 +15,18 @@ from app.boards.prize_rows import PrizeRow, check_tiers, prizes_of
 from app.errors import Field, InvalidError
 from app.journal.audit import Actor, audit
 from app.journal.outbox import announce
-from app.results.archive import Revision, find_revision, rows_of
+from app.results.archive import Revision, find_revision, rows_of, total_owed
 from app.results.archive_writer import attempt, publish, superseded
 from app.results.differences import Differences, differences, prize_changes
 from app.results.notices import period_archived
-from app.results.payouts import Payout
+from app.results.payouts import Payout, apply_limits, in_state
 from app.results.periods import Period
 from app.results.vouchers import check_pools
 from app.rules.audience import Eligibility
+from app.rules.lapses import Lapse
 from app.rules.payouts import Account, PayoutState
 from app.rules.prizes import Prize
+from app.rules.rewards import Reward
 from app.standings.entrants import load_entrants
 from app.standings.tables import Rulings, Table
 from app.storage.batches import batches
@@ -41,11 +43,11 @@ class Correction:
     reason: str
     disqualify: tuple[str, ...] = ()
     reinstate: tuple[str, ...] = ()
-    """Undoes a disqualification, or a suspension that was in force at the freeze."""
+    """Undoes a disqualification, a suspension that was in force at the freeze, or a missed deadline."""
     admit: tuple[str, ...] = ()
     """Ranks members whose entry, role or tag came too late."""
-    forfeit: tuple[str, ...] = ()
-    """Takes members out of the prizes for good, because they did not claim in time."""
+    lapses: Mapping[str, Sequence[Lapse]] = field(default_factory=dict)
+    """What members did not claim in time. Only a deadline makes such a correction."""
     include_late: bool = False
     prizes: tuple[Prize, ...] | None = None
     team_prizes: tuple[PrizeRow, ...] | None = None
@@ -63,6 +65,8 @@ class Outlook(NamedTuple):
     """Of those whose prize changes."""
     accounts: dict[str, Account]
     """Of the entrants whose differences are listed."""
+    beyond_prizes: Reward
+    """What winners have been given and keep, on top of the revision's prizes. Publishing agrees to it."""
 
 
 class Corrected(NamedTuple):
@@ -103,12 +107,15 @@ def correct_period(
         _check_admitted(table, correction.admit)
         with attempt(period, table) as new:
             new.author, new.reason = actor.name, correction.reason
-            changes = differences(old, new)
-            outlook = _outlook(_under_correction(board, Period.one(id=period.id)), old, new, changes)
+            new.unclaimed, new.reinstated = tuple(correction.lapses), correction.reinstate
+            changes, promised = differences(old, new), _promised(period, old, new)
+            outlook = _outlook(
+                _under_correction(board, Period.one(id=period.id), promised), old, new, changes
+            )
             if not dry_run:
                 period = in_lane(
                     board.community,
-                    lambda _: _publish(actor, board, new, number + 1, correction),
+                    lambda _: _publish(actor, board, new, number + 1, correction, promised),
                     is_edit=True,
                 )
     new.number = number + 1
@@ -135,23 +142,39 @@ def _team_prizes(table: Table, rows: Sequence[PrizeRow]) -> tuple[Prize, ...]:
     return prizes_of(rows, at=at)
 
 
-def _under_correction(board: Board, period: Period) -> Period:
+def _promised(period: Period, old: Revision, new: Revision) -> Reward | None:
+    """Prizes that pass down stay within those of the last revision that a person answers for."""
+    if old.unclaimed and new.unclaimed:
+        return Period.one(id=period.id).promised
+    if not (new.unclaimed or Period.one(id=period.id).promised):
+        return None
+    return total_owed(old if new.unclaimed else new)
+
+
+def _under_correction(board: Board, period: Period, promised: Reward | None) -> Period:
     """An approval covers one revision."""
     period.is_approved &= not (period.requires_approval or board.requires_approval)
+    period.promised = promised
     return period
 
 
 def _outlook(period: Period, old: Revision, new: Revision, changes: Differences) -> Outlook:
-    def revised(entrants: list[str]) -> Iterator[Payout]:
-        return (payout for payout, _ in revised_payouts(period, new, entrants, rows_of(new, entrants)))
-
-    states = Counter(
-        payout.state
-        for entrants in batches((change.entrant for change in prize_changes(old, new)), BATCH)
-        for payout in revised(entrants)
-    )
-    listed = [change.entrant for change in changes.listed if change.changes_prize]
-    return Outlook(states, {payout.entrant: payout.account for payout in revised(listed)})
+    changed = dict.fromkeys((*(change.entrant for change in prize_changes(old, new)), *new.reinstated))
+    where = {"community": period.community, "period": period.id} | in_state(PayoutState.OVERPAID)
+    overpaid = dict.fromkeys(each["entrant"] for each in Payout.collection().find(where, ["entrant"]))
+    listed = {change.entrant for change in changes.listed if change.changes_prize}
+    states, accounts, beyond = Counter[PayoutState](), {}, Reward()
+    for entrants in batches(changed | overpaid, BATCH):
+        payouts = revised_payouts(period, new, entrants, rows_of(new, entrants))
+        if period.has_limits:
+            apply_limits(period, sorted(payouts, key=lambda payout: payout.position))
+        for payout in payouts:
+            beyond += payout.account.excess.counted
+            if payout.entrant in changed and payout.account != payout.stored:
+                states[payout.state] += 1
+            if payout.entrant in listed:
+                accounts[payout.entrant] = payout.account
+    return Outlook(states, accounts, beyond)
 
 
 def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:
@@ -163,18 +186,27 @@ def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:
         horizon = correction.as_of
     return structs.replace(
         old,
-        format=old.format if correction.forfeit else FORMAT,
+        format=old.format if correction.lapses else FORMAT,
         voids_through=horizon,
         late_through=horizon if correction.include_late else old.late_through,
         disqualified=old.disqualified.union(correction.disqualify).difference(correction.reinstate),
-        forfeited=old.forfeited.union(correction.forfeit),
+        forfeited=old.forfeited.difference(correction.reinstate),
+        lapses={entrant: each for entrant, each in old.lapses.items() if entrant not in correction.reinstate}
+        | {entrant: (*old.lapses.get(entrant, ()), *each) for entrant, each in correction.lapses.items()},
         admitted=old.admitted | dict.fromkeys(correction.admit, clock.now()),
         reinstated=old.reinstated.union(correction.reinstate).difference(correction.disqualify),
     )
 
 
-def _publish(actor: Actor, board: Board, revision: Revision, number: int, correction: Correction) -> Period:
-    period = _under_correction(board, publish(revision, number))
+def _publish(
+    actor: Actor,
+    board: Board,
+    revision: Revision,
+    number: int,
+    correction: Correction,
+    promised: Reward | None,
+) -> Period:
+    period = _under_correction(board, publish(revision, number), promised)
     period.save()
     announce(period.community, [period_archived(period, revision)])
     audit(
@@ -188,7 +220,7 @@ def _publish(actor: Actor, board: Board, revision: Revision, number: int, correc
         disqualify=correction.disqualify,
         reinstate=correction.reinstate,
         admit=correction.admit,
-        **({"unclaimed": correction.forfeit} if correction.forfeit else {}),
+        **({"unclaimed": revision.unclaimed} if revision.unclaimed else {}),
         includeLate=correction.include_late,
         newPrizes=(correction.prizes, correction.team_prizes, correction.awards) != (None, None, None),
     )

@@ -12,14 +12,16 @@ from app.actions.payouts.claims import claim_payout
 from app.actions.payouts.decisions import approve_payouts, cancel_payouts, reclaim_payout
 from app.actions.payouts.delivery import LONGEST_REFERENCE, Receipt, deliver_payout
 from app.api.campaigns.access import actor, credential, requires, viewer, visible_period
-from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
-from app.api.campaigns.schemas.corrections import reason
+from app.api.campaigns.envelope import ListMetaSchema, PageQuery, Paging, Reply, Routes
+from app.api.campaigns.schemas.corrections import as_of, reason
 from app.api.campaigns.schemas.payouts import PayoutSchema
 from app.communities.credentials import Permission
 from app.communities.directory import resolve_members
-from app.communities.members import load_members
+from app.communities.members import Status, load_members
 from app.http.downloads import download
 from app.http.fields import Choice, Identifier, Items, Schema, Text, Whole
+from app.http.warnings import warn
+from app.queries.approvals import count_unseen
 from app.queries.exports import payouts_file
 from app.queries.masking import Person
 from app.queries.spreadsheets import FileFormat
@@ -50,8 +52,16 @@ class DecisionSchema(Schema):
     revision = Whole(1, doc="Refuse this if the period has moved on from that revision.")
 
 
-class ApprovalSchema(DecisionSchema):
+class SelectionSchema(DecisionSchema):
     users = Items(Identifier(), 1_000, 1, doc="Only these members' payouts.")
+
+
+class ApprovalSchema(SelectionSchema):
+    asOf = as_of("a list of the payouts", "A list's, to approve only the payouts and amounts that it showed.")
+
+
+class PayoutsMetaSchema(ListMetaSchema):
+    asOf = fields.String(metadata={"description": "To send with an approval; for API keys only."})
 
 
 class ReceiptSchema(Schema):
@@ -61,7 +71,7 @@ class ReceiptSchema(Schema):
     revision = Whole(1, doc="Refuse this if something else is owed than under that revision.")
 
 
-class CancellationSchema(ApprovalSchema):
+class CancellationSchema(SelectionSchema):
     reason = reason()
 
 
@@ -82,6 +92,7 @@ class ReclaimSchema(DecisionSchema):
 
 class ApprovedSchema(Schema):
     approved = fields.Integer(required=True)
+    unseen = fields.Integer(metadata={"description": "If some stay held, because they were not shown."})
 
 
 class CancelledSchema(Schema):
@@ -91,13 +102,13 @@ class CancelledSchema(Schema):
 @routes.get(f"{OF_PERIOD}/payouts")
 @requires(Permission.LEADERBOARD, Permission.PAYOUTS, or_member=True)
 @routes.query(PayoutsQuery)
-@routes.replies(PayoutSchema, "Read payouts success.", many=True)
+@routes.replies(PayoutSchema, "Read payouts success.", many=True, meta=PayoutsMetaSchema)
 def get_payouts(id: str, period: str, paging: Paging, state: PayoutState | None = None) -> Reply:
     """List a period's payouts in rank order; a member token gets its own"""
     _, found = visible_period(id, period)
     own = {"entrant": member.entrant} if (member := viewer().member) else {}
     payouts, total = list_payouts(found, paging.offset, paging.limit, state, **own)
-    return paging.reply(presented_payouts(payouts), total)
+    return paging.reply(presented_payouts(payouts), total, **({} if own else {"asOf": str(found.lock)}))
 
 
 @routes.exports(f"{OF_PERIOD}/payouts")
@@ -115,7 +126,12 @@ def export_payouts(file_format: FileFormat, id: str, period: str) -> Response:
 def approve(body: dict[str, Any], id: str, period: str) -> dict[str, int]:
     """Release a period's held payouts"""
     _, found = visible_period(id, period)
-    return {"approved": approve_payouts(actor(), found, body.get("revision"), _entrants(found, body))}
+    entrants, seen = _entrants(found, body), int(body["asOf"]) if "asOf" in body else None
+    approved = approve_payouts(actor(), found, body.get("revision"), entrants, seen)
+    if unseen := count_unseen(found, seen, entrants):
+        advice = "List the payouts, and approve with that list's asOf."
+        warn([f"Still held, for a reason that you may not have seen: {unseen}. {advice}"])
+    return {"approved": approved} | ({"unseen": unseen} if unseen else {})
 
 
 @routes.post(f"{OF_PERIOD}/cancel")
@@ -196,11 +212,12 @@ def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
 
     def presented(payout: Payout) -> dict[str, object]:
         account, answers = payout.account, dict(payout.account.answers)
+        member, holds = members[payout.entrant], account.holds if payout.state is PayoutState.HELD else ()
         return {
             "_id": payout.id,
             "leaderboardId": payout.board,
             "periodId": payout.period,
-            "user": Person.in_full(members[payout.entrant])._replace(shows_external_id=sees_all),
+            "user": Person.in_full(member)._replace(shows_external_id=sees_all),
             "rank": payout.rank,
             "prizeName": account.prize_name,
             "coins": account.owed.coins,
@@ -211,6 +228,7 @@ def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
             "credited": account.credited,
             "toDeliver": account.to_deliver if payout.state is PayoutState.AWAITING_DELIVERY else None,
             "claimBy": payout.claim_by,
+            "lapsed": [win.name for win in account.lapsed_awards],
             "awaitsVouchers": payout.empty_pool is not None,
             **({"sharedFields": account.shared_fields} if sees_all else {}),
             "claimFields": [
@@ -224,6 +242,7 @@ def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
             ],
             "state": payout.state,
             "holdReason": account.hold if payout.state is PayoutState.HELD and sees_all else None,
+            **({"holdReasons": holds, "isSuspended": member.status is Status.SUSPENDED} if sees_all else {}),
             "revision": payout.revision,
             "history": [
                 each if sees_all else structs.replace(each, by=None, reason=None) for each in payout.history

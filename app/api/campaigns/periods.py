@@ -166,6 +166,7 @@ def correct(body: dict[str, Any], id: str, period: str) -> Reply:
         ],
         "changeCount": total,
         "payouts": outlook.states,
+        "beyondPrizes": outlook.beyond_prizes,
         "asOf": str(revision.rulings.voids_through),
     }
     return Reply(data, 200 if body["dryRun"] else 201)

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 from flask import Response, after_this_request, request
+from msgspec import structs
 
 from app.api.campaigns.definitions import time_of_day
 from app.api.campaigns.wording import CAMPAIGN_NAMES, DISPLAY_NAMES
@@ -17,11 +18,14 @@ from app.rules.audience import MemberSet
 
 
 def presented(viewer: Viewer, boards: Sequence[Board]) -> list[dict[str, Any]]:
-    """A key gets each board as it is stored. Others get it in their language, without its lists of people."""
+    """A key gets each board as stored. Others get it in their language, without its people and budget."""
     campaigns = [(board, board.campaign) for board in boards if board.campaign]
     if not viewer.sees_all:
         after_this_request(_varied_by_language)
-        return [_settings(board, campaign) | _translated(campaign) for board, campaign in campaigns]
+        return [
+            _settings(board, structs.replace(campaign, budget=None)) | _translated(campaign)
+            for board, campaign in campaigns
+        ]
     member_sets = [_member_sets(campaign) for _, campaign in campaigns]
     groups = Groups(viewer.community)
     listed = (

@@ -32,6 +32,7 @@ CAMPAIGN_NAMES = {
     "prizes": "prize_rows",
     "awards": "award_rows",
     "requirePrizeApproval": "requires_approval",
+    "budget": "budget",
     "claimWithinMinutes": "claim_minutes",
     "unclaimedPrizes": "unclaimed",
     "holdWinnersSharing": "unique_fields",

@@ -8,6 +8,7 @@ from flask import Response, request, url_for
 from itsdangerous import BadData, URLSafeSerializer
 
 from app.boards.campaign import MOST_GRACE_MINUTES
+from app.queries.approvals import suspended_winners
 from app.queries.explanation_text import why_unranked
 from app.results.payouts import vouchers_of
 from app.rules.holds import Hold
@@ -56,6 +57,7 @@ _templates.globals["HOLDS"] = {
     Hold.STALE: "A score in this result has since been voided or replaced.",
 }
 _templates.globals |= {"vouchers_of": vouchers_of, "why_unranked": why_unranked}
+_templates.globals["suspended_winners"] = suspended_winners
 _templates.globals["MOST_GRACE_MINUTES"] = MOST_GRACE_MINUTES
 
 

@@ -8,6 +8,7 @@ from app.actions.payouts.delivery import deliver_payout
 from app.errors import ConflictError, InvalidError
 from app.http.fields import Choice, QueryWhole, Text
 from app.http.parsing import load_field
+from app.queries.approvals import count_unseen
 from app.queries.attention import UNSETTLED, periods_with_payouts
 from app.results.payouts import Payout, find_payout
 from app.results.periods import Period
@@ -48,15 +49,22 @@ def waiting() -> Response:
 @routes.post(f"{_OF_PERIOD}/approve")
 def approve(board_id: str, period_id: str) -> Response:
     _, period = period_of(board_id, period_id)
-    return _back_to(period, f"Approved {counted(approve_payouts(actor(), period, _seen()), 'payout')}.")
+    text = f"Approved {counted(approve_payouts(actor(), period, _seen(), as_of=_as_of()), 'payout')}."
+    if unseen := count_unseen(period, _as_of(), None):
+        text += f" Still held, because of changes since you opened the page: {counted(unseen, 'payout')}."
+    return _back_to(period, text)
 
 
 @routes.post("/payouts/<payout_id>/approve")
 def approve_one(payout_id: str) -> Response:
     payout = find_payout(community(), payout_id)
     period = _period_paying(payout)
-    if approve_payouts(actor(), period, _seen(), [payout.entrant]):
+    if approve_payouts(actor(), period, _seen(), [payout.entrant], _as_of()):
         return _back_to(period, "The payout is approved.")
+    if count_unseen(period, _as_of(), [payout.entrant]):
+        raise ConflictError(
+            "Nothing was approved, because this payout has changed since you opened the page."
+        )
     raise ConflictError("Nothing was approved, because this payout is not held any more.")
 
 
@@ -114,6 +122,11 @@ def _seen() -> int:
     """The revision that the page showed."""
     revision: int = load_field("The revision", QueryWhole(1), request.form.get("revision", ""))
     return revision
+
+
+def _as_of() -> int:
+    as_of: int = load_field("The page's version", QueryWhole(0, 2**63 - 1), request.form.get("as_of", ""))
+    return as_of
 
 
 def _period_paying(payout: Payout) -> Period:

@@ -6,7 +6,7 @@ from app.boards.board import Board
 from app.http.downloads import download
 from app.http.fields import Choice, QueryWhole
 from app.http.parsing import load_field
-from app.queries.approvals import holds_of
+from app.queries.approvals import held_in
 from app.queries.attention import misses_late_events, payouts_by_state
 from app.queries.exports import payouts_file, standings_file
 from app.queries.periods import period_ranking
@@ -94,7 +94,7 @@ def period_page(template: str, board: Board, period: Period, **context: object) 
         misses_late_events=latest and misses_late_events(board, period, latest),
         counts=counts,
         payout_count=Payout.how_many(community=period.community, period=period.id),
-        holds=holds_of(period),
+        held=held_in(period) if counts[PayoutState.HELD] else None,
         unpaid=sum(counts[state] for state in UNPAID),
         **context,
     )

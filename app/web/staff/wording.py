@@ -25,6 +25,7 @@ _NAMES = {
     "promote_when": "the condition for going up",
     "division": "the division",
     "team": "the team",
+    "budget": "the budget",
     "claim_minutes": "the time to claim",
     "unclaimed": "passing prizes down",
     "unique_fields": "“Hold winners who share”",

@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.api import DAILY, definition, paying, prize, run_jobs
 from tests.support.contests import enter, groups, league, refusals
+from tests.support.databases import every_document
 from tests.support.racing import at_once
 
 
@@ -189,3 +190,18 @@ def test_a_null_group_draws_a_warning_that_the_member_stays_in_theirs(api):
     answer = board.post("/entries", {"entries": [{"user": "a", "group": None}]})
 
     assert answer.meta["warnings"] == ["A null group changes nothing: every entry is in one of groups.names."]
+
+
+def test_a_dry_run_leaves_no_seat_behind(api, time):
+    board = api.board(**league(2), **paying(100))
+    api.score(a=9, b=8, c=7)
+    next_day(time)
+    api.score(at="2026-10-01T12:00:00Z", d=1, e=1)
+    before = every_document()
+
+    assert board.correct("2026-10-01", includeLate=True, dryRun=True).data["winners"] == 3
+
+    assert every_document() == before
+    assert board.correct("2026-10-01", includeLate=True, disqualify=["d"]).data["winners"] == 2
+    assert [each["memberCount"] for each in board.get("/groups?period=2026-10-01").data] == [2, 2]
+    assert api.problems() == []

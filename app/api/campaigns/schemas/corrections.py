@@ -4,7 +4,13 @@ from marshmallow import fields
 
 from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.payouts import PayoutSchema
-from app.api.campaigns.schemas.prizes import AwardSchema, PrizeRowUsedSchema, award_rows, prize_rows
+from app.api.campaigns.schemas.prizes import (
+    AwardSchema,
+    GivenSchema,
+    PrizeRowUsedSchema,
+    award_rows,
+    prize_rows,
+)
 from app.api.campaigns.schemas.results import PeriodSchema, RevisionSchema, RowSchema
 from app.api.campaigns.schemas.teams import OwnTeamSchema, ProspectsSchema
 from app.http.fields import Choice, Flag, Identifier, Instant, Items, Number, Schema, Text, Whole
@@ -21,6 +27,10 @@ def reason(required: bool = True) -> Text:
     return Text(1, 1_000, multiline=True, required=required)
 
 
+def as_of(source: str, doc: str) -> Text:
+    return Text(1, 19, pattern=("[0-9]+", f"must be as {source} gave it."), doc=doc)
+
+
 class CorrectionSchema(Schema):
     reason = reason()
     disqualify = Items(Identifier(), 1_000, load_default=list)
@@ -34,12 +44,7 @@ class CorrectionSchema(Schema):
     awards = award_rows()
     dryRun = Flag(load_default=False)
     basedOnRevision = Whole(1, doc="Refuse the correction if the period has moved on from this revision.")
-    asOf = Text(
-        1,
-        19,
-        pattern=("[0-9]+", "must be as a dry run gave it."),
-        doc="A dry run's, to publish what it showed.",
-    )
+    asOf = as_of("a dry run", "A dry run's, to publish what it showed.")
 
 
 class ChangeSchema(Schema):
@@ -69,6 +74,13 @@ class CorrectedSchema(RevisionSchema):
         fields.Integer(),
         required=True,
         metadata={"description": "How many of the payouts whose prize changes come to be in each state."},
+    )
+    beyondPrizes = fields.Nested(
+        GivenSchema,
+        required=True,
+        metadata={
+            "description": "What winners were given and keep on top of these prizes, until it is reclaimed."
+        },
     )
     asOf = fields.String(required=True)
 

@@ -45,9 +45,14 @@ class PayoutSchema(Schema):
         GivenSchema, required=True, allow_none=True, metadata={"description": "While it awaits delivery."}
     )
     claimBy = Instant(required=True, allow_none=True, doc="While it awaits a claim that has a deadline.")
+    lapsed = fields.List(
+        fields.String(), required=True, metadata={"description": "The prizes that were not claimed in time."}
+    )
     claimFields = fields.List(fields.Nested(ClaimFieldSchema), required=True)
     state = Choice(PayoutState, required=True)
     holdReason = Choice(Hold, required=True, allow_none=True, doc="Why it is held; for API keys only.")
+    holdReasons = fields.List(Choice(Hold), metadata={"description": "All of them; for API keys only."})
+    isSuspended = fields.Boolean(metadata={"description": "Whether the winner is; for API keys only."})
     sharedFields = fields.List(
         fields.String(), metadata={"description": "Whose value someone else has too; for API keys only."}
     )

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
-from marshmallow import fields, post_dump, post_load
+from marshmallow import RAISE, fields, post_dump, post_load, validate
 
 from app.api.campaigns.schemas.scoring import FormulaText
 from app.boards.award_rows import AwardRow
@@ -14,6 +14,7 @@ from app.rules.awards import MOST_AWARDS
 from app.rules.cash import Cash
 from app.rules.claims import LONGEST_CLAIM_MINUTES, MOST_UNIQUE_FIELDS, Unclaimed
 from app.rules.draws import MOST_DRAWN, MOST_TICKETS
+from app.rules.limits import MOST_BUDGET_LINES, Budget
 from app.rules.prizes import AwardKind
 from app.rules.rewards import Reward
 
@@ -110,11 +111,50 @@ def award_rows(**options: Any) -> Items:
     return Items(Object(AwardRowSchema), MOST_AWARDS, **options)
 
 
+class CountsField(fields.Dict):
+    default_error_messages = {
+        "invalid": "must be an object of names and numbers.",
+        "null": "must be an object.",
+    }
+
+    def __init__(self, name: Text, **options: Any) -> None:
+        length = validate.Length(max=MOST_BUDGET_LINES, error="must hold at most {max} names.")
+        super().__init__(name, Whole(0, LAST_POSITION), validate=length, **options)
+
+    def _serialize(self, value: Any, *_: Any, **__: Any) -> dict[str, int] | None:
+        return dict(value) or None
+
+
+class BudgetSchema(Schema):
+    """The most that one period gives out. A payout that would pass it is held."""
+
+    class Meta:
+        unknown = RAISE  # A misspelt limit would be no limit.
+
+    error_messages = {"unknown": "is not one of coins, xp, cash, items and vouchers."}
+
+    coins = Number()
+    xp = Number()
+    cash = Items(Object(CashSchema), MOST_BUDGET_LINES)
+    goods = CountsField(Text(1, 200), data_key="items")
+    vouchers = CountsField(pool_name())
+
+    @post_load
+    def typed(self, budget: dict[str, Any], **_: object) -> Budget:
+        goods, vouchers = (tuple(sorted(budget.get(name, {}).items())) for name in ("goods", "vouchers"))
+        return Budget(budget.get("coins"), budget.get("xp"), tuple(budget.get("cash", ())), goods, vouchers)
+
+    @post_dump
+    def as_sent(self, budget: dict[str, Any], **_: object) -> dict[str, Any]:
+        return {key: value for key, value in budget.items() if value not in (None, [])}
+
+
 class PrizeSettings(Schema):
     enablePrizePool = Flag()
     prizes = prize_rows()
     awards = award_rows(allow_none=True)
     requirePrizeApproval = Flag(allow_none=True)
+    budget = Object(BudgetSchema, allow_none=True)
     claimWithinMinutes = Whole(
         1, LONGEST_CLAIM_MINUTES, allow_none=True, doc="From when a payout comes to await its claim."
     )
