@@ -104,8 +104,10 @@ class Account(Struct, frozen=True, omit_defaults=True):
         kept = self.kept.owed if self.kept else Reward()
         if self.is_over_limit:
             return (self.credited | kept).counted
-        # They may be given what they keep, and then still claim the rest.
-        return (self.credited | (kept | _total(self._claimed_wins)) + _total(self.unclaimed_wins)).counted
+        # If they lapse, they keep the lesser prize while the better goes on. A tie's pool holds both already.
+        alone = [win for win in self.unclaimed_wins if win.tied == 1]
+        rest = _total(win for win in self._live_wins if win not in alone)
+        return (self.credited | (kept | rest) + _total(alone)).counted
 
     @property
     def is_over_limit(self) -> bool:
@@ -253,9 +255,12 @@ class Account(Struct, frozen=True, omit_defaults=True):
 
     def _may_replace(self, old: Award | None) -> bool:
         """Whether it may be what they were given, in another form. Only a person can tell."""
-        excess = self.excess
+        excess, shortfall = self.excess, self.shortfall
         is_same_place = bool(old and self.award and old.place == self.award.place)
-        return bool(excess.cash or excess.things or (excess and is_same_place))
+        # Between coins and XP, a reclaim puts it right.
+        return excess != excess.for_wallet or (
+            bool(excess) and is_same_place and shortfall != shortfall.for_wallet
+        )
 
 
 def _total(wins: Iterable[Award]) -> Reward:

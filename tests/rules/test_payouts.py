@@ -28,16 +28,15 @@ def test_a_prize_without_coins_or_xp_is_still_paid_once():
     assert (pending.state, pending.paid().state) == ("pending", "paid")
 
 
-def test_more_of_one_currency_and_less_of_the_other_is_held_then_topped_up_and_then_overpaid():
+def test_more_of_one_currency_and_less_of_the_other_is_topped_up_and_then_overpaid():
     changed = Account().awarded(award(100), True).paid().awarded(award(40, 5), True)
 
     assert (changed.state, changed.shortfall, changed.excess) == (
-        "held",
+        "pending",
         award(0, 5).reward,
         award(60).reward,
     )
-    paid = changed.approved().paid()
-    assert (paid.state, paid.reclaimed().state) == ("overpaid", "paid")
+    assert (changed.paid().state, changed.paid().reclaimed().state) == ("overpaid", "paid")
 
 
 def test_the_same_prize_under_a_new_revision_keeps_its_approval():

@@ -38,3 +38,9 @@ def confirm_free_codes():
 def another_database(uri):
     """The address of a new database on the same server."""
     return urlsplit(uri)._replace(path=f"/laurel-{ObjectId()}").geturl()
+
+
+def every_document():
+    """But for what any request may touch."""
+    kinds = (kind for kind in _stored_kinds() if kind._get_collection_name() not in ("lanes", "credentials"))
+    return {kind.__name__: kind.collection().find().to_list() for kind in kinds}

@@ -152,8 +152,9 @@ def _promised(period: Period, old: Revision, new: Revision) -> Reward | None:
 
 
 def _under_correction(board: Board, period: Period, promised: Reward | None) -> Period:
-    """An approval covers one revision."""
-    period.is_approved &= not (period.requires_approval or board.requires_approval)
+    """An approval covers one revision. After a restore, any revision may repeat one that was paid."""
+    may_repeat = board.restored_at is not None and period.start <= board.restored_at
+    period.is_approved &= not (period.requires_approval or board.requires_approval or may_repeat)
     period.promised = promised
     return period
 

@@ -43,7 +43,7 @@ def test_a_members_wins_add_up_in_one_payout_that_asks_for_all_their_fields(api)
     fill(api, "A", "B", "C")
     rebate = {"when": "score >= 20", "times": "score / 20", "voucherPool": "Shop", "coins": 10}
     pot = {"cash": usd(1), "weight": 1, "customFields": IBAN}
-    board = api.board(**awarding(("threshold", rebate), ("share", pot), places=[100]))
+    board = api.board(**awarding(("threshold", rebate), ("share", pot), places=[100]), budget={"coins": 500})
     api.score(ann=50, bob=20, cy=10)
     board.finish()
 
@@ -120,6 +120,8 @@ def test_a_threshold_gives_no_more_than_a_wallet_can_take(api):
     board = api.board(**awarding(("threshold", {"coins": 10**18, "times": "score"})))
     api.score(ann=10**18)
     board.finish()
+    board.post("/periods/all-time/approve")
+    run_jobs()
 
     assert (api.coins("ann"), api.problems()) == ([10**19 - 1], [])
 

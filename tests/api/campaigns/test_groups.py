@@ -203,5 +203,5 @@ def test_a_dry_run_leaves_no_seat_behind(api, time):
 
     assert every_document() == before
     assert board.correct("2026-10-01", includeLate=True, disqualify=["d"]).data["winners"] == 2
-    assert [each["memberCount"] for each in board.get("/groups?period=2026-10-01").data] == [2, 2]
+    assert [each["memberCount"] for each in board.get("/periods/2026-10-01/groups").data] == [2, 2]
     assert api.problems() == []

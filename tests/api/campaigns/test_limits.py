@@ -48,7 +48,7 @@ def test_second_prize_is_given_once_however_many_let_the_first_lapse(api, time):
     miss_deadline(time, 7)
 
     assert api.coins(*SIX) == [0, 50, 0, 0, 0, 0]
-    assert api.get("/v1/voucher-pools").data[0]["left"] == 5
+    assert api.get("/v1/voucher-pools").data[0]["available"] == 5
     assert board.states() == dict.fromkeys(SIX, "cancelled") | {"bob": "paid"}
     assert api.problems() == []
 
@@ -92,7 +92,7 @@ def test_an_item_that_was_yet_to_be_sent_is_kept_by_one_who_lets_a_better_prize_
 
 
 def test_tied_members_who_let_a_better_prize_lapse_go_back_to_their_shares(api, time):
-    prizes = paying(prize(1, 1000, customFields=IBAN), 50, 20)
+    prizes = paying(prize(1, 1000, customFields=IBAN), 50)
     board = finished(
         api, {"ann": 9, "bob": 5, "cy": 5, "dee": 1}, **prizes, tiePolicy="split", **PASSING_DOWN
     )
@@ -100,7 +100,7 @@ def test_tied_members_who_let_a_better_prize_lapse_go_back_to_their_shares(api, 
     miss_deadline(time, 2)
 
     assert board.states() == {"ann": "cancelled", "bob": "paid", "cy": "paid", "dee": "awaiting-claim"}
-    assert (api.coins("bob", "cy", "dee"), board.payouts()["dee"]["coins"]) == ([35, 35, 0], 1000)
+    assert (api.coins("bob", "cy", "dee"), board.payouts()["dee"]["coins"]) == ([25, 25, 0], 1000)
     assert api.problems() == []
 
 
@@ -110,7 +110,7 @@ def test_tied_members_who_let_a_better_prize_lapse_go_back_to_their_shares(api, 
         (cash_prize(1, 500), prize(1, 0, cash={"amount": 500, "currency": "EUR"})),
         (prize(1, 0, item="Phone"), cash_prize(1, 500)),
         (cash_prize(1, 500), prize(1, 500)),
-        (prize(1, 500), prize(1, 0, 500)),
+        (prize(1, 500), cash_prize(1, 500)),
     ],
 )
 def test_a_prize_that_was_given_and_is_corrected_to_another_form_is_held(api, given, corrected):
