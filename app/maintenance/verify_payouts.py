@@ -63,10 +63,12 @@ class Gifts:
     def add(self, payout: Payout) -> None:
         owed = approved = corrected = Reward()
         for entry in payout.history:
+            # Format 1 did not note the prizes that are only a name.
+            agreed = entry.owed or Reward(items=payout.account.credited.items)
             if entry.what == "approved":
-                approved |= entry.owed
-            elif entry.what == "awarded" and entry.revision in self._corrections and entry.owed != owed:
-                corrected |= entry.owed
+                approved |= agreed
+            elif entry.what == "awarded" and entry.revision in self._corrections and agreed != owed:
+                corrected |= agreed
             owed = entry.owed
         unapproved = payout.account.credited.beyond(approved)
         self._unapproved += unapproved.counted

@@ -55,7 +55,7 @@ def unforeseen_winners(table: Table, revision: Revision) -> set[str]:
     first, last = earlier[0], earlier[-1]
     before, after, removed = _wins(last), _wins(revision), _removed(revision.rulings)
     new = after - before
-    if new and removed - _removed(last.rulings):
+    if new and (removed - _removed(last.rulings) or revision.rulings.lapses != last.rulings.lapses):
         # The first too, or one correction could line a member up and the next remove those ahead of them.
         due = set.intersection(*(_wins_without(table, each, revision.rulings) for each in {first, last}))
         # Where tickets follow ranks, removing a bystander can unseat a winner.
@@ -69,7 +69,7 @@ def _published(revision: Revision) -> list[Revision]:
 
 
 def _removed(rulings: Rulings) -> frozenset[str]:
-    return rulings.disqualified | rulings.forfeited
+    return rulings.disqualified | rulings.unclaimed
 
 
 def _rule(draw: int | None, revision: Revision) -> AwardRule | None:
@@ -89,7 +89,10 @@ def _wins_without(table: Table, revision: Revision, later: Rulings) -> set[Win]:
     """What the revision would have given without those whom the later rulings remove."""
     old = revision.rulings
     rulings = structs.replace(
-        old, disqualified=old.disqualified | later.disqualified, forfeited=later.forfeited
+        old,
+        disqualified=old.disqualified | later.disqualified,
+        forfeited=later.forfeited,
+        lapses=later.lapses,
     )
     return {
         (revision.prizes.awards[part.prize_index].draw, row.entrant)
@@ -122,7 +125,7 @@ def _causes(draw: int | None, old: Revision, new: Revision) -> Iterator[ChangeCa
     counts = {rule.winners or 1 for each in (old, new) if (rule := _rule(draw, each))}
     happened = {
         ChangeCause.DISQUALIFICATION: after.disqualified - before.disqualified,
-        ChangeCause.UNCLAIMED: after.forfeited - before.forfeited,
+        ChangeCause.UNCLAIMED: new.unclaimed,
         ChangeCause.REINSTATEMENT: after.reinstated - before.reinstated or _removed(before) - _removed(after),
         ChangeCause.ADMISSION: after.admitted != before.admitted,
         ChangeCause.LATE_EVENTS: after.late_through != before.late_through,

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.support.api import definition
+from tests.support.api import definition, run_jobs
 from tests.support.contests import enter, league
 from tests.support.prizes import IBAN, act, awarding, fill, usd
 
