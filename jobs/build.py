@@ -1,12 +1,14 @@
-"""Build the standings of new and edited boards, finish refreshes, and seat members of leagues."""
+"""Build the standings of new and edited boards, finish refreshes, seat members and clear requests."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
 
+from app.actions.entries.requests import clear_spent_requests
 from app.actions.periods.leagues import boards_with_waiting_members, seat_waiting_members
 from app.actions.standings.build import build_board
 from app.boards.board import Board
+from app.queries.entry_requests import boards_with_spent_requests
 from app.standings.refresh import PendingRefresh, refresh
 from app.storage.clock import wait_is_over
 from jobs.tasks import Job, Task
@@ -24,6 +26,9 @@ def due(now: datetime) -> Iterator[Task]:
         yield Task(
             league.community, f"seat/{league.id}", partial(seat_waiting_members, league.community, league.id)
         )
+    for spent in boards_with_spent_requests(now):
+        clear = partial(clear_spent_requests, spent.community, spent.id)
+        yield Task(spent.community, f"requests/{spent.id}", clear)
 
 
 JOB = Job("build", due)

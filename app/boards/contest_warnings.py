@@ -23,14 +23,12 @@ def contest_warnings(old: Campaign | None, board: Board, now: datetime) -> list[
 
 def _about_the_rules(campaign: Campaign) -> Iterator[Message]:
     teams, size = campaign.teams, campaign.divisions and campaign.divisions.size
-    if teams and campaign.rank_order is RankOrder.LOWEST and teams.aggregate is TeamAggregate.SUM:
-        counted = teams.best or teams.max_members
-        if counted is None or (teams.min_members or 1) < counted:
-            yield Message(
-                "The lowest sum wins, which favours a team with fewer scores. Set {field} and {other} alike.",
-                field=Field("teams", "min_members"),
-                other=Field("teams", "best"),
-            )
+    is_lowest_sum = teams and campaign.rank_order is RankOrder.LOWEST and teams.aggregate is TeamAggregate.SUM
+    if teams and is_lowest_sum and not teams.best and (teams.min_members or 1) != teams.max_members:
+        yield Message(
+            "The lowest sum wins, which favours a smaller team. Set {field}, so that all count as many.",
+            field=Field("teams", "best"),
+        )
     if size and (beyond := [each.first for each in campaign.prize_list.prizes if each.first > size]):
         sentence = "Nobody can win the prize for place {place}, because {field} is {size}."
         yield Message(sentence, place=min(beyond), field=Field("divisions", "size"), size=size)

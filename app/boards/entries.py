@@ -8,9 +8,11 @@ from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, ObjectIdField, StringField
 from msgspec import Struct, field, structs
 
+from app.storage.connection import Raw
 from app.storage.documents import Stored, derived_id, pack, replacing, unpack, value_field
 
 LONGEST_TERMS = 20_000
+BY_REQUEST, HAS_REQUEST = "requests", {"request": {"$exists": True}}
 
 
 class EntryMode(StrEnum):
@@ -31,6 +33,20 @@ class EntryRules(Struct, frozen=True):
     count_from: CountFrom = CountFrom.START
 
 
+class EntryRequest(Struct, frozen=True, omit_defaults=True):
+    """A change that a member has asked for, and that would change the result of the open period."""
+
+    id: ObjectId = field(name="_id")
+    made_at: datetime
+    team: ObjectId | None = None
+    division: str | None = None
+    withdraws: bool = False
+
+    @property
+    def asks_for(self) -> tuple[ObjectId | None, str | None, bool]:
+        return self.team, self.division, self.withdraws
+
+
 class Entry(Struct, frozen=True, omit_defaults=True, kw_only=True):
     id: ObjectId = field(name="_id")
     community: ObjectId
@@ -42,14 +58,32 @@ class Entry(Struct, frozen=True, omit_defaults=True, kw_only=True):
     team: ObjectId | None = None
     division: str | None = None
     is_active: bool = False
-    left_by_choice: bool = False
+    request: EntryRequest | None = None
     history: tuple[tuple[datetime, "Entry"], ...] = ()
     """What it was until each of these instants."""
 
-    def at(self, instant: datetime) -> "Entry | None":
+    @property
+    def plays_for(self) -> ObjectId | None:
+        return self.team if self.is_active else None
+
+    def at(self, instant: datetime, period_start: datetime | None = None) -> "Entry | None":
         """None if they had not entered, or had withdrawn."""
         entry = next((former for until, former in self.history if until >= instant), self)
+        entry = entry.in_period(period_start) if period_start else entry
         return entry if entry.is_active and entry.entered_at <= instant else None
+
+    def in_period(self, start: datetime) -> "Entry":
+        """A request takes effect with the first period that starts after it, wherever edits put that."""
+        return self.granted() if self.request and self.request.made_at < start else self
+
+    def granted(self) -> "Entry":
+        assert self.request is not None
+        if self.request.withdraws:
+            return self.withdrawn()
+        return structs.replace(self, team=self.request.team, division=self.request.division, request=None)
+
+    def withdrawn(self) -> "Entry":
+        return structs.replace(self, is_active=False, request=None)
 
     def after(self, old: "Entry | None", now: datetime) -> "Entry":
         """As the successor of `old`, which ended periods still go by."""
@@ -66,7 +100,7 @@ class EntryDocument(Stored):
     team = ObjectIdField()
     division = StringField()
     is_active = BooleanField()
-    left_by_choice = BooleanField()
+    request = value_field(EntryRequest)
     history = value_field(tuple[tuple[datetime, Entry], ...])
 
     meta = {
@@ -74,6 +108,11 @@ class EntryDocument(Stored):
         "indexes": [
             ("community", "board", "is_active", "entered_at", "entrant"),
             ("community", "team", "is_active"),
+            {
+                "fields": ["community", "board", "request"],
+                "partialFilterExpression": HAS_REQUEST,
+                "name": BY_REQUEST,
+            },
         ],
     }
 
@@ -130,12 +169,14 @@ def list_entries(
     return unpack(page.to_list(), list[Entry]), EntryDocument.collection().count_documents(query)
 
 
-def keep_terms(community: ObjectId, board: ObjectId, text: str) -> ObjectId:
-    identifier = derived_id(board, "terms", text)
+def terms_id(board: ObjectId, text: str) -> ObjectId:
+    return derived_id(board, "terms", text)
+
+
+def keep_terms(community: ObjectId, board: ObjectId, text: str) -> None:
     TermsText.collection().update_one(
-        {"_id": identifier}, {"$setOnInsert": {"community": community, "text": text}}, upsert=True
+        {"_id": terms_id(board, text)}, {"$setOnInsert": {"community": community, "text": text}}, upsert=True
     )
-    return identifier
 
 
 def accepted_terms(entries: Iterable[Entry]) -> dict[ObjectId | None, str]:
@@ -143,12 +184,18 @@ def accepted_terms(entries: Iterable[Entry]) -> dict[ObjectId | None, str]:
 
 
 def team_entries(community: ObjectId, board: ObjectId) -> Iterator[Entry]:
-    """Those that have or had a team."""
-    query = {
-        "community": community,
-        "board": board,
-        "$or": [{"team": {"$exists": True}}, {"history": {"$exists": True}}],
-    }
+    """Those that have, had or have asked for a team."""
+    ever = [{name: {"$exists": True}} for name in ("team", "history", "request")]
+    return _each({"community": community, "board": board, "$or": ever})
+
+
+def entries_naming(community: ObjectId, board: ObjectId, team: ObjectId) -> Iterator[Entry]:
+    """Those that are in the team, and then those that have asked to be."""
+    yield from _each({"community": community, "team": team, "is_active": True})
+    yield from _each({"community": community, "board": board, "request.team": team} | HAS_REQUEST)
+
+
+def _each(query: Raw) -> Iterator[Entry]:
     with EntryDocument.collection().find(query, batch_size=5_000) as cursor:
         for stored in cursor:
             yield unpack(stored, Entry)

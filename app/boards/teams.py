@@ -1,11 +1,12 @@
 """A board's teams, each made when an entry first names it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bson import ObjectId
 from mongoengine import ObjectIdField, StringField
 from msgspec import Struct
 
+from app.boards.entries import Entry
 from app.boards.prize_rows import PrizeRow, prizes_of
 from app.errors import Field, InvalidError
 from app.rules.names import name_key, visible
@@ -41,8 +42,13 @@ class Team(Stored):
     community: ObjectId = ObjectIdField(required=True)
     board: ObjectId = ObjectIdField(required=True)
     name: str = StringField(required=True)
+    founder: str | None = StringField()
+    """The member who made it, unless staff did."""
 
-    meta = {"collection": "teams", "indexes": [("community", "board", "name")]}
+    meta = {
+        "collection": "teams",
+        "indexes": [("community", "board", "name"), ("community", "board", "founder")],
+    }
 
 
 def team_named(community: ObjectId, board: ObjectId, reference: str) -> tuple[Team, bool]:
@@ -59,3 +65,9 @@ def team_named(community: ObjectId, board: ObjectId, reference: str) -> tuple[Te
 def load_teams(community: ObjectId, ids: Iterable[str | ObjectId | None]) -> dict[str, Team]:
     wanted = list({each for each in ids if each})
     return {str(team.id): team for team in Team.each(community=community, id__in=wanted)} if wanted else {}
+
+
+def teams_of(community: ObjectId, entries: Sequence[Entry]) -> dict[str, Team]:
+    """Those that these entries have, or have asked for."""
+    asked_for = (entry.request.team for entry in entries if entry.request)
+    return load_teams(community, (*(entry.team for entry in entries), *asked_for))

@@ -2,15 +2,12 @@
 
 from datetime import datetime
 
-from bson import ObjectId
-
 from app.boards.board import Board
 from app.boards.entries import EntryRules
 from app.communities.groups import everyone
 from app.communities.members import Member, Status
 from app.errors import ConflictError, ForbiddenError
 from app.rules.instants import FOREVER, iso
-from app.storage.documents import derived_id
 
 
 def check_open(board: Board, now: datetime, heeds_deadline: bool = True) -> None:
@@ -36,7 +33,3 @@ def check_may_enter(board: Board, member: Member | None, now: datetime) -> None:
 def check_room(rules: EntryRules, taken: int) -> None:
     if rules.max_entrants and taken >= rules.max_entrants:
         raise ConflictError(f"All {rules.max_entrants} places are taken.", "ENTRY_FULL")
-
-
-def terms_id(board: ObjectId, text: str) -> ObjectId:
-    return derived_id(board, "terms", text)

@@ -45,10 +45,14 @@ def summary(facts: Explanation) -> str:
 def _about_team(facts: Explanation) -> Iterator[str]:
     if team := facts.team:
         yield f"Their team ranks {team.rank} with a score of {team.score}."
-        if team.award:
+        if team.missing:
+            yield f"It lacks {team.missing} of its scores, so it ranks after the teams that lack fewer."
+        if team.cancelled_award:
+            yield f"Its prize, {team.cancelled_award}, was cancelled."
+        elif team.award:
             yield f"It {'won' if facts.period.revision else 'would win'} {team.award}."
         elif not team.may_win:
-            yield "It has too few members, or none who has scored, to win."
+            yield "It cannot win: it has too few members, no score that qualifies, or nobody who may win."
 
 
 def _about_league(facts: Explanation) -> Iterator[str]:

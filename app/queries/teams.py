@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec import structs
+
 from app.boards.board import Board
 from app.boards.teams import Team, load_teams
 from app.communities.members import Member, load_members
@@ -10,7 +12,10 @@ from app.errors import InvalidError
 from app.queries.masking import BlurredRow, Person, is_blurred, person_for
 from app.queries.permissions import Viewer
 from app.queries.shared_pages import shared_page
+from app.results.archive import ArchivedRanking, Revision
+from app.results.payouts import Payout
 from app.rules.numbers import Amount
+from app.rules.payouts import PayoutState
 from app.rules.prizes import Award
 from app.rules.teams import TeamRow
 from app.standings.entrants import entrant_in
@@ -26,6 +31,8 @@ class ShownTeam:
     may_win: bool
     award: Award | None
     is_own: bool
+    missing: int
+    cancelled_award: Award | None
 
 
 class ShownContribution(NamedTuple):
@@ -38,9 +45,29 @@ class ShownContribution(NamedTuple):
 def team_rows(board: Board, ranking: Ranking) -> list[TeamRow]:
     if ranking.table.terms.teams is None:
         raise InvalidError("These standings have no teams.", "NO_TEAMS")
+    if isinstance(ranking, ArchivedRanking):
+        cancelled = cancelled_teams(ranking.revision)
+        return [
+            structs.replace(row, award=None, cancelled_award=row.award) if row.team in cancelled else row
+            for row in ranking.teams()
+        ]
     if not isinstance(ranking, LiveRanking):
         return ranking.teams()
     return shared_page(board, None, ("teams", ranking.table.id), ranking.teams, may_be_slow=True)
+
+
+def cancelled_teams(revision: Revision) -> set[str]:
+    """Those that won a prize of which every member's payout is cancelled."""
+
+    def teams(state: object) -> set[str]:
+        where = {"community": revision.community, "period": revision.period, "revision": revision.number}
+        paths = "account.award.team", "account.award.parts.team"
+        return {
+            team for path in paths for team in Payout.collection().distinct(path, where | {"state": state})
+        }
+
+    cancelled = teams(PayoutState.CANCELLED)
+    return cancelled and cancelled - teams({"$ne": PayoutState.CANCELLED})
 
 
 def show_teams(
@@ -53,7 +80,15 @@ def show_teams(
         BlurredRow(row.rank)
         if display and display.top_only and row.rank > display.top_limit and row.team != own
         else ShownTeam(
-            row.rank, teams[row.team], row.score, row.members, row.may_win, row.award, row.team == own
+            row.rank,
+            teams[row.team],
+            row.score,
+            row.members,
+            row.may_win,
+            row.award,
+            row.team == own,
+            row.missing,
+            row.cancelled_award,
         )
         for row in rows
     ]

@@ -14,6 +14,8 @@ from app.rules.ranks import Contender, placings, tie_sizes
 from app.rules.scoring import Ranked, Rule, Score
 
 CONTRIBUTIONS_KEPT = 100
+STRICT_SINCE = 3
+"""The first format in which a team needs someone who may win, qualified scores, and all its finishers."""
 
 
 class TeamAggregate(StrEnum):
@@ -39,6 +41,7 @@ class Teammate(NamedTuple):
     score: Score | None
     """None unless it has a value."""
     may_win: bool
+    is_qualified: bool = True
 
 
 class Contribution(Struct, frozen=True):
@@ -57,36 +60,21 @@ class TeamRow(Struct, frozen=True, omit_defaults=True):
     contributions: tuple[Contribution, ...]
     """Of its best members."""
     award: Award | None = None
+    missing: int = 0
+    """How many scores its sum lacks, where the lowest wins. It ranks after teams that lack fewer."""
+    cancelled_award: Award | None = None
+    """In place of `award`, where all its payouts are cancelled. It is set for readers, and never stored."""
 
 
 def rank_teams(
-    rules: TeamRules, rule: Rule, tie_policy: TiePolicy, teams: Mapping[str, Sequence[Teammate]]
+    rules: TeamRules, rule: Rule, tie_policy: TiePolicy, teams: Mapping[str, Sequence[Teammate]], format: int
 ) -> list[TeamRow]:
     """Teams that have yet to score are listed with 0, except where the lowest wins."""
     hides_negative = rule.ranked in (Ranked.POSITIVE, Ranked.NON_NEGATIVE)
     rule = structs.replace(rule, ranked=Ranked.NON_NEGATIVE if hides_negative else Ranked.ANY)
-    keyed = []
-    for team, members in teams.items():
-        ordered = _best_first(rule, members)
-        able = [each for each in ordered if each.score or not rule.lower_is_better]
-        counted = able[: rules.best]
-        scores = [each.score for each in counted if each.score]
-        total = sum((score.value for score in scores), ZERO)
-        value = (
-            rounded(exact(total, len(counted)))
-            if counted and rules.aggregate is TeamAggregate.AVERAGE
-            else total
-        )
-        score = Score(value or ZERO, reached=max((each.reached for each in scores), default=0))
-        if counted and (key := sort_key(rule, team, score)):
-            contributions = tuple(
-                Contribution(each.entrant, each.score.value if each.score else None, place < len(counted))
-                for place, each in enumerate(ordered[:CONTRIBUTIONS_KEPT])
-            )
-            may_win = len(able) >= (rules.min_members or 0) and any(each.score for each in members)
-            keyed.append((key, TeamRow(0, 0, team, score.value, len(members), may_win, contributions)))
-    rows = [row for _, row in sorted(keyed, key=lambda each: each[0])]
-    contenders = [Contender((row.score, ZERO), row.may_win) for row in rows]
+    keyed = (_keyed_row(rules, rule, *each, is_strict=format >= STRICT_SINCE) for each in teams.items())
+    rows = [row for _, row in sorted(filter(None, keyed), key=lambda each: (each[1].missing, each[0]))]
+    contenders = [Contender((row.score, Amount(row.missing)), row.may_win) for row in rows]
     placed = placings(rule, PrizeList(rules.prizes, tie_policy), contenders, tie_sizes(contenders))
     return [
         structs.replace(row, position=position, rank=rank, award=award)
@@ -107,6 +95,45 @@ def members_awards(
             if part := shared.award(1, len(winners), index):
                 where = {"place": won.place, "prize_index": won.prize_index, "tied": won.tied}
                 yield member.entrant, structs.replace(part, **where, team=row.team)
+
+
+def _keyed_row(
+    rules: TeamRules, rule: Rule, team: str, members: Sequence[Teammate], is_strict: bool
+) -> tuple[str, TeamRow] | None:
+    """A row that has yet to be placed, with its sort key. None for a team that is not ranked."""
+    own = {each.entrant: each.score for each in members}
+    ordered = _best_first(rule, [_as_counted(rule, each) for each in members] if is_strict else members)
+    able = [each for each in ordered if each.score or not rule.lower_is_better]
+    counted = able[: rules.best]
+    scores = [each.score for each in counted if each.score]
+    total = sum((score.value for score in scores), ZERO)
+    is_average = rules.aggregate is TeamAggregate.AVERAGE
+    value = rounded(exact(total, len(counted))) if counted and is_average else total
+    score = Score(value or ZERO, reached=max((each.reached for each in scores), default=0))
+    if not (counted and (key := sort_key(rule, team, score))):
+        return None
+    contributions = tuple(
+        Contribution(
+            each.entrant,
+            shown.value if (shown := own[each.entrant]) else None,
+            counts=place < len(counted) and each.score is shown,
+        )
+        for place, each in enumerate(ordered[:CONTRIBUTIONS_KEPT])
+    )
+    may_win = len(able) >= (rules.min_members or 0) and any(each.score for each in members)
+    missing = 0
+    if is_strict:
+        may_win &= any(each.may_win for each in members)
+        may_win &= any(each.score and each.is_qualified for each in members)
+        if rule.lower_is_better and not is_average:
+            missing = (rules.best or max(len(members), rules.min_members or 0)) - len(counted)
+    return key, TeamRow(0, 0, team, score.value, len(members), may_win, contributions, missing=missing)
+
+
+def _as_counted(rule: Rule, member: Teammate) -> Teammate:
+    """An unqualified score never helps a team. A loss still counts, or not qualifying would hide it."""
+    is_loss = member.score and member.score.value < 0 and not rule.lower_is_better
+    return member if member.is_qualified or is_loss else member._replace(score=None)
 
 
 def _best_first(rule: Rule, members: Sequence[Teammate]) -> list[Teammate]:

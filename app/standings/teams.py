@@ -32,9 +32,11 @@ class TeamStandings:
                     score = scores.get(entrant.id, no_events)
                     may_win = entrant.eligibility is Eligibility.ELIGIBLE and score.is_qualified
                     self._members[entrant.team].append(
-                        Teammate(entrant.id, score if score.has_value else None, may_win)
+                        Teammate(entrant.id, score if score.has_value else None, may_win, score.is_qualified)
                     )
-        self.rows = rank_teams(self._rules, terms.rule, terms.prizes.tie_policy, self._members)
+        self.rows = rank_teams(
+            self._rules, terms.rule, terms.prizes.tie_policy, self._members, table.rulings.format
+        )
 
     def awards(self) -> dict[str, Award | None]:
         """Each member's part of their team's prize."""

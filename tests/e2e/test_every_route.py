@@ -9,6 +9,7 @@ from bson import ObjectId
 from app.communities.credentials import Permission
 from app.maintenance.migrate import stored_kinds
 from tests.support.api import Api, definition, paying, prize
+from tests.support.contests import pick
 from tests.support.imports import sent
 from tests.support.receiver import receiving
 from tests.support.runs import Player, take_runs
@@ -48,6 +49,9 @@ FOR_KEYS = {
     f"POST {BOARD}/entries": "leaderboard",
     f"GET {BOARD}/entries": "leaderboard",
     f"DELETE {BOARD}/entries/<user>": "leaderboard",
+    "GET /v1/entry-requests": "leaderboard",
+    "POST /v1/entry-requests/<requestId>/accept": "leaderboard",
+    "POST /v1/entry-requests/<requestId>/reject": "leaderboard",
     f"POST {BOARD}/end": "leaderboard",
     f"GET {PERIOD}": "leaderboard",
     f"GET {PERIOD}/standings": "leaderboard",
@@ -162,6 +166,10 @@ class Community:
         api.put("/v1/import-mappings/nightly", {"sheet": SECRET})
         file = f"user,metric,value,occurredAt\n{SECRET},points,1,2026-10-01T09:00Z"
         checked, imported = (sent(api, file, f"name={SECRET}&dryRun={each}") for each in ("true", "false"))
+        relays = [api.board(name=SECRET, teams={}, **lists) for _ in range(2)]
+        for relay in relays:
+            pick(relay, user, team=SECRET)
+        to_accept, to_reject = (each["request"]["_id"] for each in api.get("/v1/entry-requests").data)
         self._id = ObjectId(api.community)
         self._parameters = {
             "leaderboards/<id>": board.id,
@@ -172,6 +180,8 @@ class Community:
             "<importId>": checked["_id"],
             "tags/<name>": tag,
             "voucher-pools/<name>": "shop",
+            "<requestId>/accept": to_accept,
+            "<requestId>": to_reject,
             "<period>": "all-time",
             "<user>": user,
             "<draw>": 1,

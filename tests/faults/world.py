@@ -7,6 +7,7 @@ from jobs.pool import perform_all
 from jobs.tasks import Result, due_tasks
 from tests.support.api import definition, paying, prize
 from tests.support.console import PASSWORD, Console
+from tests.support.contests import waiting_request
 from tests.support.games import Game, board, entry
 from tests.support.runs import UNBOUNDED, Player, take_runs
 
@@ -38,6 +39,7 @@ class World:
         api.post("/v1/voucher-pools", {"name": "spare", "codes": ["CODE-1"]})
         self._live = api.board(**paying(10), teams={}, allowedTimeFilters=["daily"])
         self._live.post("/entries", {"entries": [{"user": "cy"}]})
+        self._requests = {verdict: waiting_request(api, "ann") for verdict in ("accept", "reject")}
         self._ended.post("/end")
         unclaimed.post("/end")
         run_jobs_but_deliveries()
@@ -89,6 +91,7 @@ class World:
             **({"state": "awaiting-delivery"} if path == "/v1/payouts" else {}),
             "importId": self._imported if path.endswith("void") else self._checked,
             "eventId": self._event,
+            "requestId": self._requests.get(path.rpartition("/")[2]),
             "deliveryId": self._delivery,
             **({"name": "spare"} if method == "DELETE" or "/import-mappings/" in path else {}),
             "user_id": "ann",

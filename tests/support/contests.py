@@ -37,6 +37,23 @@ def enter(board, *users, **entry):
     return board.post("/entries", body).data
 
 
+def pick(board, user, **entry):
+    """With the member's own token."""
+    own = board.seen_by(board.api.as_member(user))
+    return own.post("/entries", {"entries": [{"user": "me", **entry}]}).data
+
+
+def withdraw_oneself(board, user):
+    return board.api.as_member(user).delete(f"{board.path}/entries/me")
+
+
+def waiting_request(api, user, team="Red"):
+    """The id of a new one, for a member who has scored `points`."""
+    board = api.board(teams={})
+    pick(board, user, team=team)
+    return api.get(f"/v1/entry-requests?leaderboard={board.id}").data[0]["request"]["_id"]
+
+
 def refusals(reply):
     return [each["code"] for each in reply["rejected"]]
 

@@ -130,7 +130,14 @@ class Story:
             payouts = self._api.get(f"{PERIOD}/payouts").data
             return next(each["_id"] for each in payouts if each["user"]["username"] == winner)
 
+        def entry_request():
+            team = "Red" if request.name == "acceptEntryRequest" else None
+            own = {"entries": [{"user": "me", "team": team}]}
+            self._api.as_member("ann").post("/v1/leaderboards/relay/entries", own)
+            return self._api.get("/v1/entry-requests").data[0]["request"]["_id"]
+
         sources = {
+            "REQUEST_ID": entry_request,
             "COMMUNITY_ID": lambda: self._api.community,
             "PAYOUT_ID": payout,
             "EVENT_ID": lambda: first("/v1/events"),

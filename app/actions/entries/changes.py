@@ -2,21 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bson import ObjectId
 from msgspec import structs
 
+from app.actions.entries.open_period import OpenPeriod, already_scored, is_member
 from app.actions.members.newcomers import Newcomers
 from app.actions.scores.group_commit import Plan, Write, commit
+from app.boards.board import Kind
 from app.boards.catalog import Catalog, catalog
-from app.boards.entries import Entry, count_entries, entry_id, keep_terms, load_entries, save_entries
+from app.boards.entries import (
+    Entry,
+    count_entries,
+    entry_id,
+    keep_terms,
+    load_entries,
+    save_entries,
+    terms_id,
+)
+from app.boards.entry_requests import places_asked_for
 from app.boards.teams import Team, team_named
 from app.communities.directory import unknown_member
 from app.communities.members import Member
 from app.errors import ConflictError, Field, InvalidError, LaurelError, NotFoundError
 from app.journal.audit import Actor, audit
-from app.ledger.reading import events_by_entrant
 from app.queries.admission import check_may_enter, check_open, check_room
 from app.rules.names import visible
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
@@ -37,6 +47,8 @@ class Entered:
     changed: int = 0
     """They had entered, and now have another team or group, or have accepted newer terms."""
     duplicates: int = 0
+    waiting: int = 0
+    """Those of the rejected that are kept as a request."""
     rejected: dict[int, LaurelError] = field(default_factory=dict)
 
 
@@ -45,12 +57,11 @@ def enter(
     board: ObjectId,
     applications: Sequence[Application],
     creates_members: bool = False,
-    is_own: bool = False,
 ) -> Entered:
-    """One that is rejected fails no other. `is_own` if the actor is the member."""
+    """One that is rejected fails no other."""
 
     def plan(txn: Transaction, boards: Catalog) -> Plan[tuple[Entered, PendingRefresh | None]]:
-        desk = _Registration(txn, boards, board, applications, creates_members, is_own)
+        desk = _Registration(txn, boards, board, applications, creates_members, is_member(actor))
         result = desk.take_all()
         note = desk.save(actor)
         return Plan((), lambda _: (result, note))
@@ -62,17 +73,24 @@ def enter(
     return result
 
 
-def withdraw(actor: Actor, board: ObjectId, member: Member, is_own: bool = False) -> Entry:
-    """Periods that have ended keep them. Their events stay, and count again if they come back."""
+def withdraw(actor: Actor, board: ObjectId, member: Member) -> Entry | None:
+    """Returns the entry as it was, or None if the withdrawal waits as a request.
 
-    def work(txn: Transaction) -> tuple[Entry, PendingRefresh]:
-        catalog(txn.community).campaign(str(board))
-        old = load_entries(txn.community, [(board, member.entrant)]).get((board, member.entrant))
+    Periods that have ended keep them. Their events stay, and count again if they come back.
+    """
+
+    def work(txn: Transaction) -> tuple[Entry | None, PendingRefresh]:
+        period = OpenPeriod(catalog(txn.community).campaign(str(board)), txn.now)
+        stored = load_entries(txn.community, [(board, member.entrant)]).get((board, member.entrant))
+        old = stored and stored.in_period(period.start)
         if old is None or not old.is_active:
             raise NotFoundError("This member has not entered.", "ENTRY_NOT_FOUND")
-        save_entries([structs.replace(old, is_active=False, left_by_choice=is_own).after(old, txn.now)])
-        audit(actor, "entries.withdraw", board, user=member.entrant)
-        return old, request_refresh(txn, [member.entrant], board=board)
+        new = period.allowed(old, old.withdrawn()) if is_member(actor) else old.withdrawn()
+        if new != stored:
+            save_entries([new.after(stored, txn.now)])
+        if not new.is_active:
+            audit(actor, "entries.withdraw", board, user=member.entrant)
+        return None if new.is_active else old, request_refresh(txn, [member.entrant], board=board)
 
     entry, note = in_lane(actor.community, work, lane_of(str(board)), is_edit=True)
     refresh(note)
@@ -105,35 +123,42 @@ class _Registration:
         self._changed: dict[str, Entry] = {}
         self._teams: dict[str, Team] = {}
         self._new_teams: dict[ObjectId, Team] = {}
-        self._sizes: dict[ObjectId | None, int] = {}
+        self._sizes: dict[ObjectId, int] = {}
         self._taken = count_entries(txn.community, board=board) if self._rules.max_entrants else 0
-        self._terms = keep_terms(txn.community, board, self._rules.terms) if self._rules.terms else None
+        self._terms = terms_id(board, self._rules.terms) if self._rules.terms else None
+        self._period = OpenPeriod(self._board, txn.now)
 
     def take_all(self) -> Entered:
+        """It writes nothing."""
         result = Entered()
         for index, application in enumerate(self._applications):
             try:
-                old, new = self._take(application)
+                old, wish = self._wish(application)
+                new = self._period.allowed(old, wish) if self._is_own else wish
             except LaurelError as error:
                 result.rejected[index] = error
                 continue
-            if new == old:
+            is_new, waits = not (old and old.is_active), new != wish
+            result.entered += is_new
+            if waits:
+                result.waiting += 1
+                result.rejected[index] = already_scored()
+            elif new == old:
                 result.duplicates += 1
-                continue
-            is_new = not (old and old.is_active)
-            result.entered, result.changed = result.entered + is_new, result.changed + (not is_new)
-            self._taken += is_new
-            for team, step in ((old.team if old and old.is_active else None, -1), (new.team, 1)):
-                if team and self._campaign.teams and self._campaign.teams.max_members:
-                    self._sizes[team] = self._size(team) + step
-            self._changed[new.entrant] = new
+            elif not is_new:
+                result.changed += 1
+            if new != old:
+                self._taken += is_new
+                self._keep(old, new)
         return result
 
     def save(self, actor: Actor) -> PendingRefresh | None:
         if not self._changed:
             return None
         self._directory.save()
-        for team in {entry.team for entry in self._changed.values() if entry.team} & self._new_teams.keys():
+        if self._rules.terms:
+            keep_terms(self._txn.community, self._board.id, self._rules.terms)
+        for team in set().union(*map(_places_of, self._changed.values())) & self._new_teams.keys():
             self._new_teams[team].insert()
         save_entries(
             [new.after(self._stored.get(entrant), self._txn.now) for entrant, new in self._changed.items()]
@@ -142,20 +167,35 @@ class _Registration:
             audit(actor, "entries.enter", self._board.id, users=list(self._changed))
         return request_refresh(self._txn, self._changed, board=self._board.id)
 
-    def _take(self, application: Application) -> tuple[Entry | None, Entry]:
+    def _keep(self, old: Entry | None, new: Entry) -> None:
+        before, after = _places_of(old), _places_of(new)
+        if self._campaign.teams and self._campaign.teams.max_members:
+            for team in before ^ after:
+                self._sizes[team] = self._size(team) + (1 if team in after else -1)
+        if self._is_own:
+            for team in after & self._new_teams.keys():
+                self._new_teams[team].founder = new.entrant
+        self._changed[new.entrant] = new
+
+    def _wish(self, application: Application) -> tuple[Entry | None, Entry]:
+        """The entry as it is, and as the application would have it."""
         member = self._directory.get(application.user)
         if member is None and not self._creates_members:
             raise unknown_member(application.user)
         old = self._changed.get(member.entrant) or self._stored.get(member.entrant) if member else None
+        old = old and old.in_period(self._period.start)
         if old and old.is_active:
-            terms = self._terms if application.accepts_terms else old.terms
-            new = structs.replace(old, terms=terms, **self._choices(old, application))
+            team, division = self._choices(old, application, member)
             # Past the deadline staff can still move a member, who cannot now pick the winning team.
-            if (new.team, new.division) != (old.team, old.division):
+            if (team, division) != (old.team, old.division):
                 check_open(self._board, self._txn.now, heeds_deadline=self._is_own)
-            return old, new
+            terms = self._terms if application.accepts_terms else old.terms
+            new = structs.replace(old, terms=terms, team=team, division=division)
+            return old, structs.replace(new, request=None) if self._ends_request(
+                old, new, application
+            ) else new
         self._check_may_enter(member, application)
-        choices = self._choices(old, application)
+        team, division = self._choices(old, application, member)
         member = member or self._directory.make(application.user)
         return old, Entry(
             id=entry_id(self._board.id, member.entrant),
@@ -163,32 +203,38 @@ class _Registration:
             board=self._board.id,
             entrant=member.entrant,
             # Or leaving and coming back would wipe out a member's losses.
-            entered_at=old.entered_at if old and old.left_by_choice else self._txn.now,
+            entered_at=old.entered_at if old else self._txn.now,
             terms=self._terms,
+            team=team,
+            division=division,
             is_active=True,
-            **choices,
         )
 
-    def _choices(self, old: Entry | None, application: Application) -> dict[str, Any]:
+    def _ends_request(self, old: Entry, new: Entry, application: Application) -> bool:
+        """A member's latest word stands, and a move by staff answers a request to move."""
+        withdraws = bool(old.request and old.request.withdraws)
+        if self._is_own:
+            return bool(withdraws or application.team or application.leaves_team or application.division)
+        return not withdraws and (new.team, new.division) != (old.team, old.division)
+
+    def _choices(
+        self, old: Entry | None, application: Application, member: Member | None
+    ) -> tuple[ObjectId | None, str | None]:
         """The team and the division. What is not named stays as it was."""
-        before = (old.team, old.division) if old else (None, None)
-        kept = None if application.leaves_team else before[0]
+        kept = old.team if old and not application.leaves_team else None
         team = self._team(application.team) if application.team else kept
-        division = self._division(application.division, before[1])
-        if (
-            old
-            and self._is_own
-            and any(before)
-            and (team, division) != before
-            and self._has_scored(old.entrant)
-        ):
-            raise ConflictError(
-                "This member has scored in the open period, so only staff can move them.", "ALREADY_SCORED"
-            )
+        division = self._division(application.division, old)
+        if member and self._is_own and team in self._new_teams and self._has_made_another(member, team):
+            raise ConflictError("This member has made a team already, and may make only one.", "TEAM_LIMIT")
         most = self._campaign.teams and self._campaign.teams.max_members
-        if team and most and not (old and old.is_active and old.team == team) and self._size(team) >= most:
-            raise ConflictError(f"This team has all its {most} members.", "TEAM_FULL")
-        return {"team": team, "division": division}
+        if team and most and team not in _places_of(old) and self._size(team) >= most:
+            raise ConflictError(f"All {most} places in this team are taken or asked for.", "TEAM_FULL")
+        return team, division
+
+    def _has_made_another(self, member: Member, team: ObjectId | None) -> bool:
+        return any(
+            each.founder == member.entrant and each.id != team for each in self._new_teams.values()
+        ) or Team.exists(community=member.community, board=self._board.id, founder=member.entrant)
 
     def _team(self, reference: str) -> ObjectId:
         if self._campaign.teams is None:
@@ -203,8 +249,8 @@ class _Registration:
                 self._new_teams.setdefault(self._teams[reference].id, self._teams[reference])
         return self._teams[reference].id
 
-    def _division(self, name: str | None, before: str | None) -> str | None:
-        rules = self._campaign.divisions
+    def _division(self, name: str | None, old: Entry | None) -> str | None:
+        rules, before = self._campaign.divisions, old.division if old else None
         if not (rules and rules.names):
             if name:
                 raise InvalidError(
@@ -212,6 +258,8 @@ class _Registration:
                     field=Field("division"),
                 )
             return before
+        if not (name or before) and old and old.request:  # Their first choice still waits.
+            return None
         if (division := rules.named(name or before or "")) is None:
             sentence = "{field} must be one of {names}."
             raise InvalidError(
@@ -221,17 +269,9 @@ class _Registration:
 
     def _size(self, team: ObjectId) -> int:
         if team not in self._sizes:
-            self._sizes[team] = count_entries(self._txn.community, team=team)
+            asked_for = places_asked_for(self._txn.community, self._board.id, team)
+            self._sizes[team] = count_entries(self._txn.community, team=team) + asked_for
         return self._sizes[team]
-
-    def _has_scored(self, entrant: str) -> bool:
-        slot = self._board.timeline.at(self._txn.now)
-        events = (
-            events_by_entrant(self._txn.community, slot.era.terms.metrics, slot.span, [entrant])
-            if slot
-            else ()
-        )
-        return any(not event.void for event in events)
 
     def _check_may_enter(self, member: Member | None, application: Application) -> None:
         rules = self._rules
@@ -245,10 +285,13 @@ class _Registration:
         check_room(rules, self._taken)
 
 
+def _places_of(entry: Entry | None) -> set[ObjectId]:
+    """A request holds a place in its team, so that granting it never passes the limit."""
+    return set(filter(None, (entry.plays_for, entry.request and entry.request.team))) if entry else set()
+
+
 def withdraw_everywhere(txn: Transaction, member: Member) -> None:
     """For an erasure, so that their places are free again."""
-    boards = (board.id for board in catalog(txn.community).boards() if board.terms.reads_entries)
+    boards = (board.id for board in catalog(txn.community).boards(Kind.CAMPAIGN))
     entries = load_entries(txn.community, ((board, member.entrant) for board in boards)).values()
-    save_entries(
-        [structs.replace(each, is_active=False).after(each, txn.now) for each in entries if each.is_active]
-    )
+    save_entries([each.withdrawn().after(each, txn.now) for each in entries if each.is_active])

@@ -1,20 +1,20 @@
 """Joining a leaderboard, and leaving it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from marshmallow import fields
 
 from app.actions.entries.changes import Application, enter, withdraw
+from app.actions.entries.open_period import already_scored
 from app.actions.scores.events import MOST_SUBMISSIONS
 from app.api.campaigns.access import actor, credential, requires, viewer, visible_board
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
 from app.api.campaigns.rejections import rejections, separated
 from app.api.campaigns.schemas.members import PersonSchema, RejectionSchema
 from app.api.campaigns.schemas.teams import TeamSchema
-from app.boards.board import Board
-from app.boards.entries import Entry, accepted_terms, list_entries
-from app.boards.teams import LONGEST_TEAM_NAME, load_teams, team_named
+from app.boards.entries import Entry, EntryRequest, accepted_terms, list_entries
+from app.boards.teams import LONGEST_TEAM_NAME, Team, team_named, teams_of
 from app.communities.credentials import Permission
 from app.communities.directory import find_member
 from app.communities.members import load_members
@@ -54,7 +54,18 @@ class EnteredSchema(Schema):
     entered = fields.Integer(required=True)
     changed = fields.Integer(required=True, metadata={"description": "Moved, or accepted newer terms."})
     duplicates = fields.Integer(required=True)
+    waiting = fields.Integer(
+        required=True, metadata={"description": "Rejected as `ALREADY_SCORED`, and kept as an entry request."}
+    )
     rejected = fields.List(fields.Nested(RejectionSchema), required=True)
+
+
+class EntryRequestSchema(Schema):
+    id = fields.String(data_key="_id", required=True)
+    team = fields.Nested(TeamSchema, required=True, allow_none=True)
+    group = fields.String(required=True, allow_none=True)
+    withdraws = fields.Boolean(required=True)
+    requestedAt = Instant(required=True)
 
 
 class ContestEntrySchema(Schema):
@@ -63,6 +74,7 @@ class ContestEntrySchema(Schema):
     group = fields.String(required=True, allow_none=True)
     enteredAt = Instant(required=True)
     terms = fields.String(required=True, allow_none=True, metadata={"description": "As they were accepted."})
+    request = fields.Nested(EntryRequestSchema, required=True, allow_none=True)
 
 
 @routes.post("")
@@ -76,7 +88,7 @@ def enter_leaderboard(body: dict[str, Any], id: str) -> dict[str, object]:
     if body["createUsers"]:
         credential().require(Permission.CREATE_USER)
     applications = list(map(_application, sent.values()))
-    result = enter(actor(), board.id, applications, body["createUsers"], is_own=not viewer().sees_all)
+    result = enter(actor(), board.id, applications, body["createUsers"])
     if not board.terms.reads_entries:
         warn(["entry.mode is automatic, so members are ranked whether or not they enter."])
     has_fixed_groups = board.terms.divisions and board.terms.divisions.names
@@ -99,17 +111,22 @@ def get_entries(id: str, paging: Paging, user: str = "", team: str = "", divisio
     only |= {"team": team_named(board.community, board.id, team)[0].id} if team else {}
     only |= {"division": (board.terms.divisions or DivisionRules()).spelling(division)} if division else {}
     entries, total = list_entries(board.community, paging.offset, paging.limit, board=board.id, **only)
-    return paging.reply(_presented(board, entries), total)
+    return paging.reply(presented_entries(entries), total)
 
 
 @routes.delete("/<path:user>")
 @requires(Permission.LEADERBOARD, or_member=True)
 @routes.replies(ContestEntrySchema, "Withdraw entry success.")
 def withdraw_entry(id: str, user: str) -> dict[str, object]:
-    """Withdraw a member from the open period and later ones"""
+    """Withdraw a member from the open period and later ones
+
+    A member's own withdrawal from a team that has scored gets a 409, and is kept as an entry request.
+    """
     board = visible_board(id)
     member = find_member(board.community, _reference(user))
-    return _presented(board, [withdraw(actor(), board.id, member, is_own=not viewer().sees_all)])[0]
+    if (entry := withdraw(actor(), board.id, member)) is None:
+        raise already_scored()
+    return presented_entries([entry])[0]
 
 
 def _application(sent: dict[str, Any]) -> Application:
@@ -126,12 +143,9 @@ def _reference(user: str) -> str:
     return f"_id:{member.entrant}"
 
 
-def _presented(board: Board, entries: Sequence[Entry]) -> list[dict[str, object]]:
-    members, terms = (
-        load_members(board.community, (entry.entrant for entry in entries)),
-        accepted_terms(entries),
-    )
-    teams = load_teams(board.community, (entry.team for entry in entries))
+def presented_entries(entries: Sequence[Entry]) -> list[dict[str, object]]:
+    members = load_members(viewer().community, (entry.entrant for entry in entries))
+    teams, terms = teams_of(viewer().community, entries), accepted_terms(entries)
     return [
         {
             "user": Person.in_full(members[entry.entrant])._replace(shows_external_id=viewer().sees_all),
@@ -139,6 +153,17 @@ def _presented(board: Board, entries: Sequence[Entry]) -> list[dict[str, object]
             "group": entry.division,
             "enteredAt": entry.entered_at,
             "terms": terms.get(entry.terms),
+            "request": _presented_request(entry.request, teams) if entry.request else None,
         }
         for entry in entries
     ]
+
+
+def _presented_request(request: EntryRequest, teams: Mapping[str, Team]) -> dict[str, object]:
+    return {
+        "id": request.id,
+        "team": teams.get(str(request.team)),
+        "group": request.division,
+        "withdraws": request.withdraws,
+        "requestedAt": request.made_at,
+    }

@@ -4,6 +4,7 @@ from app.api.campaigns import (
     community,
     draws,
     entries,
+    entry_requests,
     events,
     imports,
     leaderboards,
@@ -24,6 +25,7 @@ DESCRIPTION = ("Laurel campaigns", "/openapi.json")
 MODULES = (
     leaderboards,
     entries,
+    entry_requests,
     standings,
     teams,
     periods,

@@ -6,10 +6,11 @@ from functools import cached_property, partial
 
 from bson import ObjectId
 
-from app.boards.entries import Entry, EntryRules, count_entries, load_entries
+from app.boards.entries import Entry, EntryRequest, EntryRules, count_entries, load_entries, terms_id
 from app.boards.teams import Team, load_teams
 from app.errors import LaurelError
-from app.queries.admission import check_may_enter, check_room, terms_id
+from app.queries.admission import check_may_enter, check_room
+from app.queries.entry_requests import period_start
 from app.queries.shared_pages import own_record, shared_part
 from app.rules.timeline import Terms
 from app.web.board.visits import Visit
@@ -22,6 +23,8 @@ class Joining:
     visit: Visit
     entry: Entry | None
     """One that is in force."""
+    next_start: datetime | None
+    """When their request takes effect without staff, if ever."""
     places_left: int | None = None
     refusal: LaurelError | None = None
     """What entering would meet now. For one who has entered, that is after withdrawing."""
@@ -36,6 +39,10 @@ class Joining:
         return terms_id(self.visit.board.id, self.rules.terms) if self.rules.terms else None
 
     @property
+    def request(self) -> EntryRequest | None:
+        return self.entry.request if self.entry else None
+
+    @property
     def is_incomplete(self) -> bool:
         return not self.entry or self.has_new_terms or self.needs_team or self.needs_division
 
@@ -45,16 +52,26 @@ class Joining:
 
     @property
     def needs_team(self) -> bool:
-        return bool(self.visit.campaign.teams and not (self.entry and self.entry.team))
+        return bool(self.visit.campaign.teams and not (self.entry and (self.entry.team or self.request)))
 
     @property
     def needs_division(self) -> bool:
         rules = self.visit.campaign.divisions
-        return bool(rules and rules.names and not (self.entry and rules.named(self.entry.division or "")))
+        return bool(rules and rules.names and not (self.division or self.request))
+
+    @property
+    def division(self) -> str | None:
+        rules, name = self.visit.campaign.divisions, self.entry.division if self.entry else None
+        return name if rules and name and rules.named(name) else None
 
     @cached_property
     def team(self) -> Team | None:
         wanted = self.entry.team if self.entry and self.visit.campaign.teams else None
+        return load_teams(self.visit.board.community, [wanted]).get(str(wanted))
+
+    @cached_property
+    def team_asked_for(self) -> Team | None:
+        wanted = self.request.team if self.request else None
         return load_teams(self.visit.board.community, [wanted]).get(str(wanted))
 
     def team_names(self) -> list[str]:
@@ -82,13 +99,16 @@ def joining_of(visit: Visit, entry: Entry | None, now: datetime) -> Joining | No
     board, rules = visit.board, visit.campaign.entry_rules
     if not board.terms.reads_entries or board.timeline.has_ended(now):
         return None
+    entry = entry and entry.in_period(period_start(board, now))
     entry = entry if entry and entry.is_active else None
     count = partial(count_entries, board.community, board=board.id)
     taken = shared_part(board, visit.state, "entries", count) if rules.max_entrants and not entry else 0
     places_left = max(0, rules.max_entrants - taken) if rules.max_entrants and not entry else None
+    starts = (slot.span.start for slot in board.timeline.onward(now) if slot.span.start > now)
+    next_start = next(starts, None) if entry and entry.request else None
     try:
         check_may_enter(board, visit.viewer.member, now)
         check_room(rules, taken)
     except LaurelError as refusal:
-        return Joining(visit, entry, refusal=refusal)
-    return Joining(visit, entry, places_left)
+        return Joining(visit, entry, next_start, refusal=refusal)
+    return Joining(visit, entry, next_start, places_left)

@@ -43,7 +43,7 @@ def refusal(error: LaurelError) -> str:
         "OUTSIDE_AUDIENCE": _("You can follow this leaderboard, but it does not rank you."),
         "TEAM_FULL": _("That team is full."),
         "UNKNOWN_GROUP": _("Choose one of the groups."),
-        "ALREADY_SCORED": _("You have scored in this period, so only the organisers can move you."),
+        "TEAM_LIMIT": _("You can start only one team. Give the name of one that exists."),
         "TERMS_NOT_ACCEPTED": _("Accept the terms to join."),
         "TERMS_CHANGED": _("The terms have just changed. Read them again before you accept."),
         "PAYOUT_NOT_CLAIMABLE": _("This prize can no longer be claimed."),

@@ -8,7 +8,9 @@ from werkzeug.exceptions import UnsupportedMediaType
 from werkzeug.http import generate_etag
 
 from app.actions.entries.changes import Application, enter, withdraw
+from app.actions.entries.requests import cancel_request
 from app.actions.payouts.claims import claim_payout
+from app.boards.entries import terms_id
 from app.boards.teams import LONGEST_TEAM_NAME
 from app.communities.members import Member
 from app.errors import ConflictError
@@ -16,7 +18,6 @@ from app.http.bodies import json_body
 from app.http.fields import Identifier, Text
 from app.http.parsing import load_field
 from app.journal.audit import Actor
-from app.queries.admission import terms_id
 from app.queries.shared_pages import next_change
 from app.results.payouts import find_payout, unknown_payout
 from app.rules.instants import iso
@@ -79,9 +80,10 @@ def join(community: str, slug: str) -> Response:
         raise ConflictError("The terms have changed since they were read.", "TERMS_CHANGED")
     team = load_field("team", Identifier(LONGEST_TEAM_NAME), sent["team"].strip()) if "team" in sent else None
     application = Application(f"_id:{member.entrant}", bool(accepted), team, sent.get("group"))
-    for refusal in enter(actor, visit.board.id, [application], is_own=True).rejected.values():
-        raise refusal
-    return protect(Response(status=204))
+    result = enter(actor, visit.board.id, [application])
+    if result.rejected and not result.waiting:
+        raise result.rejected[0]
+    return protect(Response(status=202 if result.waiting else 204))
 
 
 @routes.post("/withdraw")
@@ -89,7 +91,15 @@ def leave(community: str, slug: str) -> Response:
     visit, actor, member = _acting_member(community, slug)
     if not visit.sees_board:
         raise not_shown()
-    withdraw(actor, visit.board.id, member, is_own=True)
+    return protect(Response(status=204 if withdraw(actor, visit.board.id, member) else 202))
+
+
+@routes.post("/cancel-request")
+def take_back(community: str, slug: str) -> Response:
+    visit, _, member = _acting_member(community, slug)
+    if not visit.sees_board:
+        raise not_shown()
+    cancel_request(visit.board, member)
     return protect(Response(status=204))
 
 

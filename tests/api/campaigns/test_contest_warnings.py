@@ -13,7 +13,7 @@ def warnings(answer):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        (LOWEST | {"teams": {"best": 3}}, "Set teams.minMembers and teams.best alike"),
+        (LOWEST | {"teams": {"maxMembers": 3}}, "favours a smaller team. Set teams.best"),
         (league(5) | paying(prize(6, 10)), "the prize for place 6, because groups.size is 5"),
         (
             {"teams": {"prizes": [prize(1, 5, customFields=[{"name": "Address", "required": True}])]}},
@@ -27,7 +27,7 @@ def test_rules_that_would_surprise_draw_a_warning(api, settings, words):
 
 
 def test_rules_that_work_as_they_read_draw_none(api):
-    for settings in (LOWEST | {"teams": {"best": 3, "minMembers": 3}}, league(5) | paying(prize((5, 9), 10))):
+    for settings in (LOWEST | {"teams": {"best": 3}}, league(5) | paying(prize((5, 9), 10))):
         assert warnings(api.post("/v1/leaderboards", definition(**settings))) == ""
 
 

@@ -63,7 +63,9 @@ class TeamContests(ShortContests):
             (row["team"]["name"], Fraction(row["score"]))
             for row in self.client.get(f"{contest.period}/teams")
         ]
-        if held != (right := _team_scores(contest)):
+        # Teams without a qualified member tie on 0, in any order.
+        right = _team_scores(contest)
+        if dict(held) != dict(right) or [score for _, score in held] != [score for _, score in right]:
             yield f"{contest.path} has the teams {held}, but the events give {right}."
 
     def coins_due(self, contest):
@@ -100,5 +102,5 @@ def _qualifies(contest, user):
 def _team_scores(contest):
     totals = Counter()
     for user, score in _scores(contest).items():
-        totals[contest.teams[user]] += score
+        totals[contest.teams[user]] += score if _qualifies(contest, user) else 0
     return totals.most_common()

@@ -1,7 +1,7 @@
 import re
 from html import unescape
 
-from tests.support.api import paying, prize, run_jobs
+from tests.support.api import DAILY, paying, prize, run_jobs
 from tests.support.contests import enter, league, team_table
 from tests.support.public_board import act, advice, open_to_guests, part, pinned, reasons, rows, visit, words
 
@@ -19,7 +19,8 @@ def test_a_member_picks_a_team_until_they_score_and_sees_it_among_the_teams(api)
     assert act(ann, board, "join", team=" ").status == 400
     assert [act(ann, board, "join", team=name).status for name in ("Green", "<red>")] == [204, 204]
     api.score(ann=30, bob=8, cat=4, dan=10)
-    assert "only the organisers can move you" in act(ann, board, "join", team="Green").text
+    assert act(ann, board, "join", team="Green").status == 202
+    assert "You can start only one team." in act(ann, board, "join", team="Pink").text
 
     table = visit(ann, board, "?view=teams")
     assert team_table(board)[0] == (1, "<Red>", 20, 2)
@@ -28,6 +29,31 @@ def test_a_member_picks_a_team_until_they_score_and_sees_it_among_the_teams(api)
     assert "ranks 1st with a score of 20. The prize for that place is Prize 1. ann: 30 dan: 10" in reasons(
         ann, board
     )
+
+
+def test_a_member_sees_that_their_request_waits_and_can_take_it_back(api, time):
+    board = api.board(teams={}, **DAILY)
+    enter(board, "bob", team="<Red>")
+    api.score(bob=5, ann=1)
+    ann, bob = map(api.as_member, ("ann", "bob"))
+
+    def request_of(member):
+        return part(visit(member, board), '<form id="request"[^>]*>', "</p>")
+
+    assert (act(ann, board, "join", team="<red>").status, act(bob, board, "withdraw").status) == (202, 202)
+    assert request_of(ann).startswith(
+        "You have asked to join <Red>. Scoring has begun, so this waits for the organisers. "
+        "Unless they decide sooner, it takes effect on 2 Oct"
+    )
+    assert 'id="join"' not in visit(ann, board).text
+    assert request_of(bob).startswith("You have asked to withdraw.")
+    assert (act(bob, board, "cancel-request").status, request_of(bob)) == (204, None)
+    assert team_table(board) == [(1, "<Red>", 5, 1)]
+
+    time.advance(days=1)
+    ann = api.as_member("ann")
+    assert act(ann, board, "cancel-request").status == 204
+    assert (request_of(ann), "Your team is <Red>." in words(visit(ann, board).text)) == (None, True)
 
 
 def test_a_share_of_a_team_s_prize_is_not_shown_as_won_by_the_member_s_own_place(api):
@@ -97,7 +123,8 @@ def test_a_member_of_a_league_sees_their_own_group_its_zones_and_last_periods_re
 
 
 def test_a_member_chooses_a_fixed_division_and_is_ranked_within_it(api):
-    board = api.board(groups={"names": ["Pro", "Amateur"]}, **paying(10))
+    deadline = {"closesAt": "2026-10-02T00:00:00Z"}
+    board = api.board(groups={"names": ["Pro", "Amateur"]}, entry=deadline, **paying(10))
     enter(board, "bob", group="Pro")
     enter(board, "cat", group="Amateur")
     api.score(ann=1, bob=9, cat=4)

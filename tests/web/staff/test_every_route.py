@@ -15,6 +15,7 @@ from app.storage.quotas import Quota
 from tests.support import imports
 from tests.support.api import Api, paying, prize, run_jobs
 from tests.support.console import PASSWORD
+from tests.support.contests import waiting_request
 from tests.support.runs import Player, take_runs
 from tests.support.staff import Visitor
 
@@ -108,6 +109,7 @@ def routes(api, time, receiver):
         "field_id": field["_id"],
         "login_id": str(create_staff(api.actor, MARKUP, PASSWORD, StaffRole.VIEWER).id),
         "run_id": str(Run.one().id),
+        "request_id": waiting_request(api, "ann", MARKUP),
     }
     choices = {name: [value] for name, value in ids.items()} | {
         "number": [2],
@@ -168,7 +170,9 @@ def test_only_an_admin_of_the_community_changes_anything_and_only_from_its_own_f
     assert len(posts) > 20
     # The same requests do get through for an admin. The webhook is deleted last, as others need it.
     for address in sorted(posts, key=lambda address: address.endswith("/delete")):
-        assert admin.post(address, FILLED | {"token": admin.token}).status in (200, 400, 409), address
+        # Whichever verdict comes second finds the request gone.
+        allowed = (200, 404) if "/entry-requests/" in address else (200, 400, 409)
+        assert admin.post(address, FILLED | {"token": admin.token}).status in allowed, address
     assert everything_stored() != before
 
 
@@ -201,5 +205,5 @@ def test_nonsense_in_an_address_or_a_form_is_refused_in_words(admin, routes):
             assert page.status in (200, 400), (address, name, value)
             assert page.status == 200 or 'role="alert"' in page.html, (address, name, value)
             assert "<xmp" not in page.html, (address, name)
-        if address.endswith(("/cancel", "/reclaim", "/void", "/accept", "/reject", "/suspend", "/erase")):
+        if re.search(r"/(cancel|reclaim|void|suspend|erase|runs/\w+/(accept|reject))$", address):
             assert "The reason cannot hold" in admin.post(address, sent | {"reason": "\x00"}).text, address

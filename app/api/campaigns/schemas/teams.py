@@ -53,6 +53,16 @@ class TeamRowSchema(Schema):
     members = fields.Integer(data_key="memberCount")
     may_win = fields.Boolean(data_key="qualified")
     award = fields.Nested(AwardSchema, data_key="prize", allow_none=True)
+    cancelled_award = fields.Nested(
+        AwardSchema,
+        data_key="cancelledPrize",
+        allow_none=True,
+        metadata={"description": "In place of `prize`, once every member's payout of it is cancelled."},
+    )
+    missing = fields.Integer(
+        data_key="missingScores",
+        metadata={"description": "Where the lowest sum wins, a team ranks after those that lack fewer."},
+    )
 
 
 class GroupSizeSchema(RankedGroupSchema):

@@ -64,7 +64,7 @@ async function submit(event) {
     storeDrafts();
     showStep(form, "fill");
     await load();
-    return announce(form.dataset.done, "good");
+    return response.status === 202 ? announce(form.dataset.waits, "info") : announce(form.dataset.done, "good");
   }
   const detail = response?.status < 500 && page.getElementById("detail")?.textContent;
   const words = detail || document.getElementById("saved").dataset.failed;
