@@ -146,7 +146,7 @@ class Table:
         status = member.status_at(self.rulings.status_at) if member else Status.DELETED
         if member is None or status is Status.DELETED:
             return Entrant(id, Eligibility.DELETED)
-        in_time = entry and entry.at(self.groups_at)
+        in_time = entry and entry.at(self.groups_at, self.span.start if self.period else None)
         counts_from = in_time.entered_at if in_time and terms.counts_from_entry else EPOCH
         # Who is admitted plays for the team, or in the division, that they had chosen by then.
         entry = in_time or (entry.at(self.rulings.admitted[id]) if entry and is_admitted else None)

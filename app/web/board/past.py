@@ -13,6 +13,8 @@ from app.boards.teams import Team, load_teams
 from app.queries.masking import ShownRow, show
 from app.queries.periods import period_ranking
 from app.queries.shared_pages import own_record, shared_part
+from app.queries.teams import cancelled_teams
+from app.results.archive import ArchivedRanking
 from app.results.payouts import Payout, vouchers_of
 from app.results.periods import Period
 from app.results.vouchers import Code
@@ -79,10 +81,16 @@ def _podiums(visit: Visit, periods: list[Period]) -> list[Podium]:
     tops = [_top_of(board, period) for period in periods]
     shown = iter(show(visit.viewer, board, tops[0][0], [row for _, rows, _ in tops for row in rows]))
     podiums = []
-    for period, (ranking, rows, team) in zip(periods, tops, strict=True):
+    for period, (ranking, rows, best) in zip(periods, tops, strict=True):
         clear = [row for row in islice(shown, len(rows)) if isinstance(row, ShownRow)]
         states = prize_states(ranking, clear)
         kept = [row for row in clear if states.get(row.person.id) is not PayoutState.CANCELLED]
+        is_cancelled = (
+            best
+            and isinstance(ranking, ArchivedRanking)
+            and str(best.id) in cancelled_teams(ranking.revision)
+        )
+        team = None if is_cancelled else best
         podiums.append(Podium(period, ranking, team, kept, PayoutState.HELD in states.values()))
     return podiums
 
