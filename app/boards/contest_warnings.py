@@ -26,7 +26,7 @@ def _about_the_rules(campaign: Campaign) -> Iterator[Message]:
     is_lowest_sum = teams and campaign.rank_order is RankOrder.LOWEST and teams.aggregate is TeamAggregate.SUM
     if teams and is_lowest_sum and not teams.best and (teams.min_members or 1) != teams.max_members:
         yield Message(
-            "The lowest sum wins, which favours a smaller team. Set {field}, so that all count as many.",
+            "Where the lowest sum wins, a team with more scores ranks first. Set {field} to count fewer.",
             field=Field("teams", "best"),
         )
     if size and (beyond := [each.first for each in campaign.prize_list.prizes if each.first > size]):

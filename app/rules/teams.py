@@ -1,6 +1,6 @@
 """A team's score from those of its members, its rank, and each member's part of its prize."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -72,7 +72,9 @@ def rank_teams(
     """Teams that have yet to score are listed with 0, except where the lowest wins."""
     hides_negative = rule.ranked in (Ranked.POSITIVE, Ranked.NON_NEGATIVE)
     rule = structs.replace(rule, ranked=Ranked.NON_NEGATIVE if hides_negative else Ranked.ANY)
-    keyed = (_keyed_row(rules, rule, *each, is_strict=format >= STRICT_SINCE) for each in teams.items())
+    is_strict = format >= STRICT_SINCE
+    needed = _scores_needed(rules, rule, teams.values()) if is_strict else 0
+    keyed = (_keyed_row(rules, rule, team, members, needed, is_strict) for team, members in teams.items())
     rows = [row for _, row in sorted(filter(None, keyed), key=lambda each: (each[1].missing, each[0]))]
     contenders = [Contender((row.score, Amount(row.missing)), row.may_win) for row in rows]
     placed = placings(rule, PrizeList(rules.prizes, tie_policy), contenders, tie_sizes(contenders))
@@ -97,8 +99,16 @@ def members_awards(
                 yield member.entrant, structs.replace(part, **where, team=row.team)
 
 
+def _scores_needed(rules: TeamRules, rule: Rule, teams: Iterable[Sequence[Teammate]]) -> int:
+    """Where the lowest wins, only sums of as many scores can be compared. Elsewhere none are needed."""
+    if not rule.lower_is_better or rules.aggregate is TeamAggregate.AVERAGE:
+        return 0
+    finishers = (sum(1 for each in members if each.score and each.is_qualified) for members in teams)
+    return rules.best or max(finishers, default=0)
+
+
 def _keyed_row(
-    rules: TeamRules, rule: Rule, team: str, members: Sequence[Teammate], is_strict: bool
+    rules: TeamRules, rule: Rule, team: str, members: Sequence[Teammate], needed: int, is_strict: bool
 ) -> tuple[str, TeamRow] | None:
     """A row that has yet to be placed, with its sort key. None for a team that is not ranked."""
     own = {each.entrant: each.score for each in members}
@@ -121,12 +131,10 @@ def _keyed_row(
         for place, each in enumerate(ordered[:CONTRIBUTIONS_KEPT])
     )
     may_win = len(able) >= (rules.min_members or 0) and any(each.score for each in members)
-    missing = 0
     if is_strict:
         may_win &= any(each.may_win for each in members)
         may_win &= any(each.score and each.is_qualified for each in members)
-        if rule.lower_is_better and not is_average:
-            missing = (rules.best or max(len(members), rules.min_members or 0)) - len(counted)
+    missing = max(0, needed - len(counted))
     return key, TeamRow(0, 0, team, score.value, len(members), may_win, contributions, missing=missing)
 
 

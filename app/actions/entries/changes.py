@@ -191,9 +191,9 @@ class _Registration:
                 check_open(self._board, self._txn.now, heeds_deadline=self._is_own)
             terms = self._terms if application.accepts_terms else old.terms
             new = structs.replace(old, terms=terms, team=team, division=division)
-            return old, structs.replace(new, request=None) if self._ends_request(
-                old, new, application
-            ) else new
+            if self._ends_request(old, new, application):
+                new = structs.replace(new, request=None)
+            return old, new
         self._check_may_enter(member, application)
         team, division = self._choices(old, application, member)
         member = member or self._directory.make(application.user)

@@ -13,7 +13,7 @@ def warnings(answer):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        (LOWEST | {"teams": {"maxMembers": 3}}, "favours a smaller team. Set teams.best"),
+        (LOWEST | {"teams": {"maxMembers": 3}}, "more scores ranks first. Set teams.best"),
         (league(5) | paying(prize(6, 10)), "the prize for place 6, because groups.size is 5"),
         (
             {"teams": {"prizes": [prize(1, 5, customFields=[{"name": "Address", "required": True}])]}},

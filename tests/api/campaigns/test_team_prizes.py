@@ -25,7 +25,7 @@ def contest(api, teams=None, **settings):
 
 def test_a_team_in_which_nobody_can_win_keeps_its_rank_and_passes_the_prize_on(api):
     excluded = [api.user(name)["_id"] for name in "ab"]
-    board = contest(api, excludedUsersFromPrize=excluded)
+    board = contest(api, excludedFromPrizes={"users": excluded})
     api.score(a=50, c=1)
 
     board.finish()
@@ -77,6 +77,20 @@ def test_where_the_lowest_sum_wins_a_team_that_lacks_a_finisher_ranks_after(api,
     assert "Scores missing: 1" in rows(visit(api.as_member("c"), board, "?view=teams"))[1]
 
 
+def test_where_the_lowest_sum_wins_a_team_gains_nothing_by_being_smaller(api):
+    board = contest(api, **LOWEST)
+    enter(board, "solo", team="Solo")
+    api.score(a=15, b=1, c=12, d=13, solo=20)
+    board.finish()
+    assert team_table(board, "all-time") == [(1, "Red", 16, 2), (2, "Blue", 25, 2), (3, "Solo", 20, 1)]
+
+    board.correct(disqualify=["b"])
+    run_jobs()
+
+    assert team_table(board, "all-time") == [(1, "Blue", 25, 2), (2, "Red", 15, 1), (3, "Solo", 20, 1)]
+    assert api.problems() == []
+
+
 def test_a_team_lacks_no_finisher_if_it_has_as_many_as_count(api):
     board = contest(api, {"best": 1}, **LOWEST)
     api.score(a=10, c=12, d=13)
@@ -118,7 +132,7 @@ def test_a_result_of_format_2_recounts_by_its_own_rules(rule, red):
         ]
 
     rules = TeamRules(prizes=(Prize(1, 1, "Cup", Reward(coins=Amount.parse("1"))),))
-    teams = {"red": members(*red), "blue": members((10, True, True))}
+    teams = {"red": members(*red), "blue": members((4, True, True), (6, True, True))}
 
     def winners(format):
         return [row.team for row in rank_teams(rules, rule, TiePolicy.SPLIT, teams, format) if row.award]

@@ -87,7 +87,8 @@ def test_a_split_adds_up_and_a_team_that_is_too_small_keeps_its_rank_and_wins_no
 
 def test_a_moved_member_takes_the_open_periods_score_along_and_cannot_move_themselves(api, time):
     board = api.board(**DAILY, teams={})
-    api.user("a")
+    enter(board, "a", team="Blue")
+    enter(board, "a", team="Red")
 
     def join(team):
         own = board.seen_by(api.as_member("a"))
