@@ -12,6 +12,7 @@ from app.boards.board import Board
 from app.journal.outbox import Delivery, DeliveryState, Webhook
 from app.ledger.reading import late_events
 from app.queries.deliveries import stocks
+from app.queries.entry_requests import count_waiting_requests
 from app.results.archive import Revision
 from app.results.payouts import Payout, in_state
 from app.results.periods import Period
@@ -47,6 +48,7 @@ class Attention:
     """Of vouchers, in one community."""
     backlogs: dict[ObjectId, Backlog]
     """By webhook, for those that have one."""
+    entry_requests: int
     undecided_runs: int
     overdue_runs: int
     """Those of the undecided that a validator should have judged by now."""
@@ -75,6 +77,7 @@ def needing_attention(now: datetime, community: ObjectId | None = None) -> Atten
         payouts=unsettled_payouts(community),
         low_pools=sum(stock.is_low for stock in stocks(community, now)) if community else 0,
         backlogs=webhook_backlogs(community),
+        entry_requests=count_waiting_requests(now, community),
         undecided_runs=count_undecided(community),
         overdue_runs=count_undecided(community, now - OVERDUE_AFTER),
         jobs_ran_at=ran_at,

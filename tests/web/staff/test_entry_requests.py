@@ -15,7 +15,8 @@ def test_staff_decide_every_campaigns_requests_in_one_queue(api, admin, viewer):
 
     for words in ("Relay Red <Blue>", "Relay Red Withdrawal", "No division Pro"):
         assert words in page.text
-    assert viewer.get("/staff/entry-requests").actions == []
+    assert "3 Entry requests" in viewer.get("/staff").text
+    assert viewer.get("/staff").follow("/entry-requests").actions == []
     page = page.submit(f"{ann}/accept").submit(f"{bob}/reject").submit(f"{cy}/accept")
     assert "No request is waiting" in page.text
     assert team_table(teams) == [(1, "<Blue>", 3, 1), (2, "Red", 2, 1)]
