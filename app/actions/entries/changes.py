@@ -287,7 +287,8 @@ class _Registration:
 
 def _places_of(entry: Entry | None) -> set[ObjectId]:
     """A request holds a place in its team, so that granting it never passes the limit."""
-    return set(filter(None, (entry.plays_for, entry.request and entry.request.team))) if entry else set()
+    teams = (entry.plays_for, entry.request.team if entry.request else None) if entry else ()
+    return {team for team in teams if team}
 
 
 def withdraw_everywhere(txn: Transaction, member: Member) -> None:
