@@ -166,7 +166,7 @@ class Community:
         api.put("/v1/import-mappings/nightly", {"sheet": SECRET})
         file = f"user,metric,value,occurredAt\n{SECRET},points,1,2026-10-01T09:00Z"
         checked, imported = (sent(api, file, f"name={SECRET}&dryRun={each}") for each in ("true", "false"))
-        relays = [api.board(name=SECRET, teams={}, **lists) for _ in range(2)]
+        relays = [api.board(name=f"{SECRET} {n}", teams={}, **lists) for n in range(2)]
         for relay in relays:
             pick(relay, user, team=SECRET)
         to_accept, to_reject = (each["request"]["_id"] for each in api.get("/v1/entry-requests").data)

@@ -99,7 +99,7 @@ def test_staff_fill_teams_move_a_member_and_see_what_each_contributed(api, admin
     api.score(ann=30, bob=10, dee=15)
     ann, dee = (api.get(f"/v1/users/{name}").data["_id"] for name in ("ann", "dee"))
 
-    assert "This team has all its 3 members." in entries.submit(f"/{dee}/move", team="red").text
+    assert "All 3 places in this team are taken" in entries.submit(f"/{dee}/move", team="red").text
     page = admin.get(board_page(board))
     assert "1 Red 3 members 20 Prize 1 90 coins 2 <Blue> 1 member 15" in page.text
     assert "1 ann Red 30" in page.text
