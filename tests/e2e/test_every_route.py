@@ -166,7 +166,11 @@ class Community:
         api.put("/v1/import-mappings/nightly", {"sheet": SECRET})
         file = f"user,metric,value,occurredAt\n{SECRET},points,1,2026-10-01T09:00Z"
         checked, imported = (sent(api, file, f"name={SECRET}&dryRun={each}") for each in ("true", "false"))
-        relays = [api.board(name=f"{SECRET} {n}", teams={}, **lists) for n in range(2)]
+        # A role of their own hides these, and leaves the other free to be deleted.
+        runners = api.post("/v1/roles", {"name": "runners"}).data["_id"]
+        api.patch(f"/v1/users/{SECRET}", {"roles": [role, runners]})
+        hidden = dict.fromkeys(lists, (runners,))
+        relays = [api.board(name=f"{SECRET} {n}", teams={}, **hidden) for n in range(2)]
         for relay in relays:
             pick(relay, user, team=SECRET)
         to_accept, to_reject = (each["request"]["_id"] for each in api.get("/v1/entry-requests").data)
