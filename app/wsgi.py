@@ -4,6 +4,7 @@ import atexit
 from contextlib import ExitStack
 
 from app.actions.boards.console import follow_reset_setting
+from app.actions.boards.zones import follow_zone_rules
 from app.application import create_app
 from app.gc_settings import tune_gc
 from app.http.draining import drain
@@ -18,6 +19,7 @@ _resources.enter_context(open_database())
 _resources.enter_context(noting_uptime())
 _resources.callback(drain)
 follow_reset_setting()
+follow_zone_rules()
 
 app = create_app()
 tune_gc()

@@ -53,14 +53,6 @@ def schedule_warnings(old: Board, board: Board, now: datetime) -> Iterator[Messa
         yield Message(
             "This {board} had ended. The new dates add a period, with prizes of its own.", board=subject
         )
-    elif now in was.span and after.has_ended(now) and kept:
-        fate = "its payouts are held for approval" if board.holds_payouts(kept) else "pays without approval"
-        prizes = f", and {fate}" if kept.era.terms.has_prizes else ""
-        yield Message(f"The new end has passed, so {kept.span.label} closes once its grace is over{prizes}.")
-    elif now in was.span and after.has_ended(now):
-        yield Message(
-            f"The new dates drop the open period, {was.span.label}: it has no result and pays nothing."
-        )
     elif slot and schedule.start not in (old.terms.schedule.start, slot.span.start):
         yield Message(f"The open period keeps its start, {iso(slot.span.start)}.")
 

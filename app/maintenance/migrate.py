@@ -8,7 +8,18 @@ from bson import ObjectId
 from mongoengine import IntField, ObjectIdField, StringField
 
 from app.errors import SetupError
-from app.maintenance.migrations import audit, claims, fence, holds, names, payouts, revisions, runs, standings
+from app.maintenance.migrations import (
+    audit,
+    claims,
+    fence,
+    holds,
+    names,
+    payouts,
+    revisions,
+    runs,
+    standings,
+    zones,
+)
 from app.storage.documents import Stored
 from app.storage.format import COLLECTION, FORMAT, too_new
 
@@ -70,6 +81,7 @@ MIGRATIONS: dict[int, list[Callable[[], None]]] = {
         claims.separate_lapses,
         claims.release_what_needs_no_claim,
         claims.note_passing_down,
+        zones.pin_zones,
     ],
 }
 

@@ -10,9 +10,10 @@ from bson import ObjectId
 from app.boards.board import Board
 from app.boards.campaign import Campaign
 from app.boards.contest_warnings import contest_warnings
-from app.boards.warnings import schedule_warnings, setting_warnings
+from app.boards.warnings import setting_warnings
 from app.communities.community import Change
 from app.errors import Message
+from app.queries.edits import apply_edit
 from app.rules.calendar import Span
 from app.rules.costs import PeriodCost, period_cost
 from app.rules.instants import FOREVER
@@ -75,12 +76,13 @@ class Ending:
 
 def forecast(community: ObjectId, campaign: Campaign, now: datetime, edited: Board | None = None) -> Forecast:
     campaign.check()
-    board = edited.draft() if edited else Board.new(Change(community, 0, now), campaign.terms, id=ObjectId())
-    board.define(campaign, now)
-    warnings = setting_warnings(community, campaign)
-    warnings += contest_warnings(edited.campaign if edited else None, board, now)
     if edited:
-        warnings = [*schedule_warnings(edited, board, now), *warnings]
+        board = edited.draft()
+        warnings = apply_edit(board, campaign, now).warnings
+    else:
+        board = Board.new(Change(community, 0, now), campaign.terms, id=ObjectId())
+        board.define(campaign, now)
+        warnings = [*setting_warnings(community, campaign), *contest_warnings(None, board, now)]
     coming = [slot.span for slot in islice(board.timeline.onward(now), LISTED)]
     is_endless = board.era.end == FOREVER and len(coming) == LISTED
     unfrozen = board.timeline.onward(board.frozen_until)

@@ -33,6 +33,8 @@ class Trial:
     qualified: int
     days: int | None
     """If the board's latest period has no events, so many recent days stand in for it."""
+    keeps_its_terms: bool
+    """The period has ended and is yet to be paid, by the terms that it had then."""
     is_cut_short: bool
     """The table ends early, where `most_events` would be passed."""
     assumes_entries: bool
@@ -50,14 +52,17 @@ class Trial:
 
 def trial(board: Board, now: datetime) -> Trial:
     slot = board.timeline.latest(now)
-    is_recent = not (slot and slot.era.terms == board.terms and _time_of_event(board, slot.span, 0))
+    is_recent = not (slot and slot.era.terms == board.terms and _time_of_event(board, slot, 0))
+    # Recent days would show the events of a period in its grace under terms that will never apply to them.
+    if closing := _closing(board, now) if is_recent else None:
+        slot, is_recent = closing, False
     if slot is None or is_recent:
         slot = Slot(Span(now - timedelta(RECENT_DAYS), now + MILLISECOND), board.era)
     table = period_table(board, slot)
-    if cut := _time_of_event(board, slot.span, MOST_EVENTS):
+    if cut := _time_of_event(board, slot, MOST_EVENTS):
         table = replace(table, span=structs.replace(slot.span, end=cut))
     terms, has_entries = table.terms, count_entries(board.community, board=board.id) > 0
-    assumes_entries = terms.needs_entry and not has_entries
+    assumes_entries = terms.needs_entry and not (has_entries or closing)
     if assumes_entries:
         terms = structs.replace(terms, needs_entry=False)
     has_groups = not is_recent and divisions_of(table) if terms.is_league else has_entries
@@ -74,6 +79,7 @@ def trial(board: Board, now: datetime) -> Trial:
         entrants=len(rows),
         qualified=sum(row.score.is_qualified for row in rows),
         days=RECENT_DAYS if is_recent else None,
+        keeps_its_terms=bool(closing),
         is_cut_short=bool(cut),
         assumes_entries=assumes_entries,
         ranks_together=ranks_together,
@@ -82,5 +88,14 @@ def trial(board: Board, now: datetime) -> Trial:
     )
 
 
-def _time_of_event(board: Board, span: Span, index: int) -> datetime | None:
-    return time_of_event(board.community, board.terms.metrics, span, index)
+def _closing(board: Board, now: datetime) -> Slot | None:
+    """The last period that has ended, if it is not yet archived and an edit has left it behind."""
+    latest = board.timeline.latest(now)
+    if latest and now in latest.span:
+        latest = board.timeline.latest(latest.span.start - MILLISECOND)
+    is_closing = latest and board.archived_until < latest.span.end and latest.era.terms != board.terms
+    return latest if is_closing else None
+
+
+def _time_of_event(board: Board, slot: Slot, index: int) -> datetime | None:
+    return time_of_event(board.community, slot.era.terms.metrics, slot.span, index)

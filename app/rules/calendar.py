@@ -1,21 +1,24 @@
 """Schedules: when a board starts, resets and ends."""
 
+from bisect import bisect
+from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from enum import StrEnum
 from functools import lru_cache
-from itertools import product
+from itertools import groupby, product
+from operator import itemgetter
 
 import pytz
 from cronsim import CronSim, CronSimError
 from dateutil.relativedelta import relativedelta
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from app.rules.instants import EPOCH, FOREVER
 
 ALL_TIME = "all-time"
 LAST_MINUTE = time(23, 59)
-_MINUTE = timedelta(minutes=1)
+_MINUTE, _DAY = timedelta(minutes=1), timedelta(days=1)
 
 
 class Frequency(StrEnum):
@@ -41,28 +44,59 @@ class Span(Struct, frozen=True):
         return self.start <= instant < self.end
 
 
-class Zone(Struct, frozen=True):
+def installed_zone_release() -> str:
+    """Such as 2025b. A later one sorts after."""
+    return str(pytz.OLSON_VERSION)  # type: ignore[attr-defined]
+
+
+class Zone(Struct, frozen=True, cache_hash=True):
     """An IANA zone if it has a name; else a fixed number of minutes from UTC."""
 
     minutes: Decimal = Decimal(0)
     name: str | None = None
+    offsets: tuple[tuple[datetime, int], ...] = ()
+    """Seconds from UTC, from each instant on. They stand in for the installed rules, which can change."""
 
     def wall_clock(self, instant: datetime) -> datetime:
-        return instant.astimezone(pytz.timezone(self.name) if self.name else self._fixed())
+        if not self.name:
+            return instant.astimezone(self._fixed())
+        # Where the installed rules agree, they also give the abbreviation, such as GMT.
+        local = instant.astimezone(pytz.timezone(self.name))
+        passed = bisect(self.offsets, instant, key=itemgetter(0))
+        if passed and (kept := timedelta(seconds=self.offsets[passed - 1][1])) != local.utcoffset():
+            return instant.astimezone(timezone(kept))
+        return local
+
+    def offset_at(self, instant: datetime) -> timedelta:
+        return self.wall_clock(instant).utcoffset() or timedelta()
 
     def instant(self, day: date, at: time) -> datetime:
         """A repeated time is its first occurrence; a skipped one moves forward by the gap."""
-        wall = datetime.combine(day, at)
-        if not self.name:
-            return wall.replace(tzinfo=self._fixed()).astimezone(UTC)
-        zone = pytz.timezone(self.name)
-        # `is_dst` does not say which side of a change is the earlier, so ask the day before and after.
-        before, after = (
-            zone.localize(wall + timedelta(days=days)).utcoffset() or timedelta() for days in (-1, 1)
-        )
-        candidates = [(wall - offset).replace(tzinfo=UTC) for offset in (before, after)]
-        real = [each for each in candidates if each.astimezone(zone).replace(tzinfo=None) == wall]
+        wall = datetime.combine(day, at, UTC)
+        nearby = (wall - _DAY, *(each for each, _ in self.offsets if abs(each - wall) < _DAY), wall + _DAY)
+        candidates = [wall - self.offset_at(each) for each in nearby]
+        real = [each for each in candidates if each + self.offset_at(each) == wall]
         return min(real, default=candidates[0])
+
+    def pinned(self, since: datetime, until: datetime = FOREVER) -> "Zone":
+        """With `offsets` from `since` on: its own before `until`, and then those of the installed rules."""
+        if not self.name:
+            return self
+        installed, own = Zone(name=self.name), [each for each, _ in self.offsets]
+        since = min([since, *own])
+        # pytz has no public way to list a zone's changes. One that never changes lacks the attribute.
+        listed = getattr(pytz.timezone(self.name), "_utc_transition_times", ())
+        changes = (since, until, *own, *(each.replace(tzinfo=UTC) for each in listed))
+        return self.with_offsets(
+            (each for each in changes if since <= each < FOREVER),
+            lambda instant: (self if instant < until else installed).offset_at(instant),
+        )
+
+    def with_offsets(self, changes: Iterable[datetime], offset_at: Callable[[datetime], timedelta]) -> "Zone":
+        """`changes` holds every instant at which `offset_at` may change."""
+        runs = groupby(sorted(changes), offset_at)
+        offsets = tuple((next(instants), round(offset.total_seconds())) for offset, instants in runs)
+        return structs.replace(self, offsets=offsets)
 
     def day_named_by(self, timestamp: datetime, *edges: time) -> date:
         """The day here whose midnight, or one of whose `edges`, it marks; or else the date as written."""
@@ -120,6 +154,17 @@ class Calendar(Struct, frozen=True, tag="calendar"):
         while _cycle(self, self.frequency, number).end <= instant:
             number += 1
         return _cycle(self, self.frequency, number)
+
+    def pinned(self, earlier: "Schedule | None" = None, until: datetime = FOREVER) -> "Calendar":
+        """With its zone's offsets. Before `until` they are those of an `earlier` schedule in that zone."""
+        zone = self.zone
+        if isinstance(earlier, Calendar) and earlier.zone.name == zone.name:
+            zone = structs.replace(zone, offsets=earlier.zone.offsets)
+        since = datetime.combine(self.first_day, time(), UTC) - 2 * _DAY
+        return structs.replace(self, zone=zone.pinned(since, until))
+
+    def repeats_like(self, other: "Calendar") -> bool:
+        return (self.frequency, self.anchor, self.interval) == (other.frequency, other.anchor, other.interval)
 
 
 class Cron(Struct, frozen=True, tag="cron"):

@@ -1,7 +1,7 @@
 """A board's periods through its edits. They tile time: no instant is in two of them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
@@ -17,6 +17,9 @@ from app.rules.metrics import is_community_metric
 from app.rules.prizes import PrizeList
 from app.rules.scoring import Rule, Scoring
 from app.rules.teams import TeamRules
+
+WIDEST_SHIFT = timedelta(days=3)
+"""Zones and start times move a reset by less than this."""
 
 
 class Terms(Struct, frozen=True, dict=True):
@@ -71,6 +74,13 @@ class Terms(Struct, frozen=True, dict=True):
     def has_prizes(self) -> bool:
         return bool(self.prizes.has_any or (self.teams and self.teams.prizes))
 
+    def pinned(self, earlier: "Terms | None" = None, until: datetime = FOREVER) -> "Terms":
+        """As a board keeps them: with their zone's offsets, so that no new release of pytz moves a period."""
+        if not isinstance(self.schedule, Calendar):
+            return self
+        schedule = self.schedule.pinned(earlier.schedule if earlier else None, until)
+        return structs.replace(self, schedule=schedule)
+
     def prizes_in(self, division: str | None) -> PrizeList:
         if division is None or self.divisions is None:
             return self.prizes
@@ -96,6 +106,12 @@ class Era(Struct, frozen=True):
     """Periods that had ended by this time were never open to anyone up to their end."""
     until: datetime = FOREVER
     relabelled: dict[str, str] = {}
+    first_end: datetime | None = None
+    """Where the first period ends, if its cycle was already over by these terms while it was open."""
+    is_cut_short: bool = False
+    """Whether an edit ended the first period in the past. Another may undo that."""
+    is_reopened: bool = False
+    """Whether an edit lengthened the first period after it had ended as planned."""
 
     @classmethod
     def first(cls, terms: Terms, now: datetime) -> "Era":
@@ -108,9 +124,26 @@ class Era(Struct, frozen=True):
     def span_at(self, instant: datetime) -> Span | None:
         if not self.since <= instant < self.end:
             return None
-        cycle = self.terms.schedule.cycle_at(max(instant, self.opening))
-        start = self.since if self.opening in cycle else cycle.start
-        return Span(start, min(cycle.end, self.end), self.relabelled.get(cycle.label, cycle.label))
+        cycle = self.cycle_at(instant)
+        if self.first_end is None:
+            start, end = self.since if self.opening in cycle else cycle.start, cycle.end
+        elif instant < self.first_end:
+            start, end = self.since, self.first_end
+        else:
+            start, end = max(cycle.start, self.first_end), cycle.end
+        return Span(start, min(end, self.end), self.relabelled.get(cycle.label, cycle.label))
+
+    def cycle_at(self, instant: datetime) -> Span:
+        """The cycle after which the period that holds `instant` is named."""
+        is_first = instant < (self.first_end or self.opening)
+        return self.terms.schedule.cycle_at(self.opening if is_first else instant)
+
+    def under_installed_zone_rules(self, since: datetime) -> "Era":
+        """They take over at `since`, as a change of the clocks would, so nothing before it moves."""
+        terms = self.terms.pinned(until=since)
+        old_start, start = self.terms.schedule.start, terms.schedule.start
+        anchors = {name: start for name in ("since", "opening", "until") if getattr(self, name) == old_start}
+        return structs.replace(self, terms=terms, **anchors)
 
 
 class Slot(NamedTuple):
@@ -118,6 +151,28 @@ class Slot(NamedTuple):
 
     span: Span
     era: Era
+
+    @property
+    def cycle(self) -> Span:
+        return self.era.cycle_at(self.span.start)
+
+    @property
+    def is_cut_short(self) -> bool:
+        return self.era.is_cut_short and self.span.start == self.era.since
+
+    @property
+    def is_reopened(self) -> bool:
+        return self.era.is_reopened and self.span.start == self.era.since
+
+    @property
+    def is_repeat(self) -> bool:
+        """Whether an earlier period had the same day, week, month or year, and so its prizes."""
+        return self.span.label in self.era.relabelled.values()
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether an edit has made it pay early, to others than its end decided, or a second time."""
+        return self.is_cut_short or self.is_reopened or self.is_repeat
 
 
 class Timeline:
@@ -159,33 +214,46 @@ class Timeline:
 
         The open period keeps its start. Ended periods keep their terms, unless the edit lengthens the last.
         """
-        old, schedule = self._era, terms.schedule
-        first, latest = next(self.onward(), None), self.latest(now)
-        has_history = first is not None and first.span.end <= now
-        if latest is None or (not has_history and _first_day(schedule) != _first_day(old.terms.schedule)):
-            return None, Era.first(terms, now)
-        # Only a new last day revives an ended board: a new zone must not add a few hours with prizes.
-        stays_ended = self.has_ended(now) and _last_day(schedule) == _last_day(old.terms.schedule)
-        if now in latest.span:
-            boundary = latest.span.start
-            # An end that has passed names the period after its own last cycle, not after one yet to come.
-            opening = max(min(now, schedule.end - MILLISECOND), schedule.start)
-            new = Era(terms, boundary, opening, old.made_at)
-        elif not stays_ended and latest.span.end > frozen_until and self._lengthens(schedule, latest):
-            boundary = latest.span.start
-            new = Era(terms, boundary, latest.span.end, now)
-        else:
-            boundary = latest.span.end
-            since = max(boundary, schedule.start)
-            new = Era(terms, since, since, now, until=since if stays_ended else FOREVER)
-        left_behind = structs.replace(old, until=min(old.until, boundary)) if old.since < boundary else None
+        old, (boundary, new) = self._era, self._next_era(terms, now, frozen_until)
+        left_behind = None
+        # Even one that is left with no period must go on hiding those that it took from earlier eras.
+        if old.since < boundary or (min(old.since, boundary) < new.since and self._past_eras()):
+            left_behind = structs.replace(old, since=min(old.since, boundary), until=min(old.until, boundary))
         return left_behind, self._with_unused_labels(new, boundary)
 
-    def _lengthens(self, schedule: Schedule, slot: Slot) -> bool:
-        """Whether a schedule runs on through the end date that cut this period short."""
+    def _next_era(self, terms: Terms, now: datetime, frozen_until: datetime) -> tuple[datetime, Era]:
+        """The instant up to which the periods stay as they are, and the era that follows."""
+        schedule, first, latest = terms.schedule, next(self.onward(), None), self.latest(now)
+        if first is None or latest is None:
+            return self._era.since, Era.first(terms, now)
+        start, end = latest.span.start, latest.span.end
+        runs_on = frozen_until < end <= now and self._lengthens(schedule, latest, now)
+        is_running = now < end or (runs_on and latest.is_cut_short)
+        if is_running and latest == first and _first_day(schedule) != _first_day(first.era.terms.schedule):
+            new = structs.replace(Era.first(terms, now), is_reopened=latest.is_reopened)
+        elif now < end:
+            new = _continuing(latest, terms, now)
+        elif runs_on:
+            new = Era(terms, start, end - MILLISECOND, now, is_reopened=latest.is_reopened or not is_running)
+        else:
+            since = max(end, schedule.start)
+            until = since if self._stays_ended(schedule, now) else FOREVER
+            return end, Era(terms, since, since, now, until)
+        span = new.span_at(new.since)
+        return start, structs.replace(new, is_cut_short=span is not None and span.end == new.end <= now)
+
+    def _stays_ended(self, schedule: Schedule, now: datetime) -> bool:
+        """Only a new last day revives an ended board: a new zone must not add a few hours with prizes."""
+        return self.has_ended(now) and _last_day(schedule) == _last_day(self._era.terms.schedule)
+
+    def _lengthens(self, schedule: Schedule, slot: Slot, now: datetime) -> bool:
+        """Whether a schedule runs on through the end date that ended this period before its reset."""
         end = slot.span.end
-        was_cut_short = end < slot.era.terms.schedule.cycle_at(end - MILLISECOND).end
-        return was_cut_short and schedule.start < end < schedule.end and self._stops_at == FOREVER
+        if self._stops_at < FOREVER or not schedule.start < end < schedule.end:
+            return False
+        if not (slot.is_cut_short or (end < slot.cycle.end and not self._stays_ended(schedule, now))):
+            return False
+        return end < schedule.cycle_at(end - MILLISECOND).end
 
     def _eras(self, since: datetime | None = None) -> list[Era]:
         eras = [self._era]
@@ -209,12 +277,35 @@ class Timeline:
                 break
             used.add(slot.span.label)
         relabelled = {}
-        # Zones and start times differ by under three days, so only the first few labels can have been used.
+        # Only the first few labels lie within the widest shift, and so can have been used.
         for span, _ in islice(Timeline(era).onward(), 5):
             if span.label in used:
                 numbered = (f"{span.label}.{number}" for number in count(2))
                 relabelled[span.label] = next(label for label in numbered if label not in used)
         return structs.replace(era, relabelled=relabelled)
+
+
+def _continuing(slot: Slot, terms: Terms, now: datetime) -> Era:
+    """The era in which an open period goes on."""
+    schedule, own = terms.schedule, _same_cycle(slot, terms.schedule, now)
+    wanted = min(max(now, own.start), own.end - MILLISECOND) if own else now
+    # An end that has passed names the period after its own last cycle, not after one yet to come.
+    opening = max(min(wanted, schedule.end - MILLISECOND), schedule.start)
+    first_end = None
+    if own and own.end <= now and opening in own:
+        first_end = slot.era.first_end if slot.cycle.end <= now else slot.cycle.end
+    made_at = slot.era.made_at
+    return Era(terms, slot.span.start, opening, made_at, first_end=first_end, is_reopened=slot.is_reopened)
+
+
+def _same_cycle(slot: Slot, schedule: Schedule, now: datetime) -> Span | None:
+    """October stays October in a new zone, even where it is November by now, or still September."""
+    old = slot.era.terms.schedule
+    if not (isinstance(old, Calendar) and isinstance(schedule, Calendar) and schedule.repeats_like(old)):
+        return None
+    days = range(-WIDEST_SHIFT.days, WIDEST_SHIFT.days + 1)
+    nearby = (schedule.cycle_at(now + timedelta(days=each)) for each in days)
+    return next((cycle for cycle in nearby if cycle.label == slot.cycle.label), None)
 
 
 def _first_day(schedule: Schedule) -> object:

@@ -98,6 +98,8 @@ class Table:
     """When the board ends, after which late events no longer move its time filters."""
     is_ranked: bool = True
     rulings: Rulings = Rulings()  # noqa: RUF009
+    reopened_at: datetime = EPOCH
+    """An event that was late before this, when the period had another end, is late no more."""
 
     def under(self, rulings: Rulings, prizes: PrizeList) -> "Table":
         teams = self.terms.teams
@@ -177,6 +179,8 @@ class Table:
             return False
         if event.occurred_at < self.span.start:
             return event.sequence > (rulings.voids_through if event.replaces else rulings.frozen_through)
+        if rulings.format > 2 and event.arrived_at < self.reopened_at:
+            return False
         if self.period:
             marks = (mark for mark in event.late if mark.period == self.period)
         else:
@@ -189,7 +193,8 @@ class Table:
 def period_table(board: Board, slot: Slot) -> Table:
     period = board.period_id(slot.span)
     groups_at = max(slot.span.end, slot.era.made_at)
-    return Table(str(period), board.community, board.id, slot.span, slot.era.terms, groups_at, period)
+    where = (str(period), board.community, board.id, slot.span)
+    return Table(*where, slot.era.terms, groups_at, period, reopened_at=slot.era.made_at)
 
 
 def filter_table(board: Board, time_filter: TimeFilter, instant: datetime) -> Table | None:

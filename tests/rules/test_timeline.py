@@ -86,7 +86,7 @@ def test_edits_at_most_lengthen_an_unfrozen_last_period_and_put_no_instant_or_la
     for wait, calendar, is_frozen in edits:
         now += wait
         ended = [(slot.span, slot.era.terms) for slot in until(now) if slot.span.end <= now]
-        was_open = timeline.at(now)
+        was_open, latest = timeline.at(now), timeline.latest(now)
 
         left_behind, era = timeline.edited(Terms(calendar, "points"), now, now if is_frozen else EPOCH)
         past = [*past, left_behind] if left_behind else past
@@ -94,6 +94,10 @@ def test_edits_at_most_lengthen_an_unfrozen_last_period_and_put_no_instant_or_la
 
         slots = until(now + timedelta(days=45))
         check_tiling(timeline, [slot.span for slot in slots])
+        if len(ended) == 1 and not (is_frozen or was_open) and latest.is_cut_short:
+            # Only an edit ended it, so a new first day may still restart the board.
+            is_moved = calendar.first_day != latest.era.terms.schedule.first_day
+            ended = [] if is_moved and calendar.start < latest.span.end < calendar.end else ended
         if ended and not (is_frozen or was_open) and slots[len(ended) - 1].span.end > ended[-1][0].end:
             lengthened, _ = ended.pop()
             assert slots[len(ended)].span.start == lengthened.start

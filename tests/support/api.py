@@ -141,8 +141,8 @@ class BoardApi:
     def post(self, path, body=None):
         return self.api.post(self.path + path, body)
 
-    def edit(self, **settings):
-        answer = self.api.patch(self.path, settings)
+    def edit(self, accept_losses=False, **settings):
+        answer = self.api.patch(self.path + ("?acceptLosses=true" if accept_losses else ""), settings)
         assert answer.status == 200, answer.text
         return answer
 

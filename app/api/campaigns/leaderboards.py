@@ -5,7 +5,14 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any
 
-from app.actions.boards.campaigns import Saved, create_campaign, delete_campaign, edit_campaign, end_campaign
+from app.actions.boards.campaigns import (
+    LossError,
+    Saved,
+    create_campaign,
+    delete_campaign,
+    edit_campaign,
+    end_campaign,
+)
 from app.api.campaigns.access import actor, boards, readable, requires, viewer, visible_board
 from app.api.campaigns.definitions import Definition, read_date
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes, warn
@@ -17,7 +24,7 @@ from app.api.campaigns.wording import worded
 from app.boards.board import Board
 from app.boards.campaign import MOST_GRACE_MINUTES
 from app.communities.credentials import Permission
-from app.errors import InvalidError
+from app.errors import ConflictError, InvalidError
 from app.http.fields import Choice, QueryWhole, Schema, Text, Whole
 from app.rules.names import search_key
 
@@ -45,6 +52,14 @@ class ListQuery(PageQuery, FieldsQuery):
 class ScheduleQuery(Schema):
     count = QueryWhole(1, 1_000, load_default=12)
     since = Text(data_key="from", doc="A day or a time; the period that holds it comes first.")
+
+
+class EditQuery(Schema):
+    accept = Choice(
+        ["true", "false"],
+        data_key="acceptLosses",
+        doc="Save an edit that would take a prize, or the chance of one, from someone in the open period.",
+    )
 
 
 class EndSchema(Schema):
@@ -85,14 +100,24 @@ def get_leaderboard(id: str, names: str = "") -> dict[str, Any]:
 
 @routes.patch("/<id>")
 @requires(Permission.LEADERBOARD)
+@routes.query(EditQuery)
 @routes.body(LeaderboardEditSchema)
 @routes.replies(LeaderboardSchema, "Update leaderboard success.")
-def edit_leaderboard(body: dict[str, Any], id: str) -> dict[str, Any]:
+def edit_leaderboard(body: dict[str, Any], id: str, accept: str = "false") -> dict[str, Any]:
     """Edit a leaderboard, for its open period and the later ones"""
     definition = Definition(viewer().community, body)
-    return _saved(
-        definition, edit_campaign(actor(), visible_board(id).id, definition.applied_to, definition.position)
-    )
+    try:
+        saved = edit_campaign(
+            actor(),
+            visible_board(id).id,
+            definition.applied_to,
+            definition.position,
+            accepts=lambda loss: accept == "true" or not loss.costs_prizes,
+        )
+    except LossError as error:
+        advice = "To save it all the same, repeat the request with ?acceptLosses=true."
+        raise ConflictError(f"{error.detail} {advice}", error.code) from error
+    return _saved(definition, saved)
 
 
 @routes.delete("/<id>")

@@ -126,7 +126,11 @@ def neighbours(board: Board, period: Period, now: datetime) -> Neighbours:
     )
 
 
-@cached(LRUCache(maxsize=1_000), key=lambda _, period: (period.id, period.revision), lock=threading.Lock())
+@cached(
+    LRUCache(maxsize=1_000),
+    key=lambda _, period: (period.id, period.frozen_at, period.revision),
+    lock=threading.Lock(),
+)
 def _top_of(board: Board, period: Period) -> tuple[Ranking, list[Row], Team | None]:
     """The first group's winners or else its leaders, and the best team. A revision never changes."""
     ranking = period_ranking(board, period)

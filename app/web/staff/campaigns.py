@@ -9,6 +9,7 @@ from werkzeug.datastructures import MultiDict
 
 from app.actions.boards.campaigns import (
     MOST_CAMPAIGNS,
+    LossError,
     Saved,
     create_campaign,
     delete_campaign,
@@ -21,8 +22,10 @@ from app.errors import InvalidError
 from app.http.fields import Choice, QueryWhole, Text
 from app.http.parsing import load_field
 from app.queries.forecasts import ending_of, forecast
+from app.queries.losses import Loss
 from app.queries.trials import trial
 from app.storage.clock import clock
+from app.storage.documents import derived_id
 from app.web.staff.campaign_form.form import SECTIONS, CampaignForm
 from app.web.staff.campaign_form.starts import EXAMPLES, copy_of, new_campaign
 from app.web.staff.labels import fate_of
@@ -82,8 +85,7 @@ def save(board_id: str | None = None) -> Response:
     position = form.read("position", QueryWhole(1, MOST_CAMPAIGNS))
     with form.noting_refusal(), form.marking_the_input():
         if subject.board:
-            saved = edit_campaign(actor(), subject.board.id, form.applied_to, position)
-            return _saved(saved, "The campaign is saved.")
+            return _save_edit(form, subject, subject.board, position)
         campaign = form.applied_to(subject.campaign)
         saved = create_campaign(actor(), campaign, position or 0, new_metrics=form.suggested)
         return _saved(saved, "The campaign is created.")
@@ -119,6 +121,23 @@ def delete(board_id: str) -> Response:
     return done(link("boards.history", board_id=board.id), "The campaign is deleted.")
 
 
+def _save_edit(form: CampaignForm, subject: _Subject, board: Board, position: int | None) -> Response:
+    """It asks about each loss. An answer holds only for the settings with which it was asked."""
+
+    def answer_to(loss: Loss) -> str:
+        return str(derived_id(loss.kind, form.draft(subject.campaign).terms))
+
+    try:
+        accepted = form.text("accepted").split()
+        saved = edit_campaign(
+            actor(), board.id, form.applied_to, position, lambda loss: answer_to(loss) in accepted
+        )
+    except LossError as error:
+        answer = " ".join(map(answer_to, error.losses))
+        return _form_page(form, subject, 409, losses=error.losses, answer=answer)
+    return _saved(saved, "The campaign is saved.")
+
+
 def _subject(board_id: str | None) -> _Subject:
     if board_id:
         board, campaign = campaign_of(board_id)
@@ -131,9 +150,9 @@ def _subject(board_id: str | None) -> _Subject:
     return _Subject(campaign, metrics=EXAMPLES[example].metrics if example else {})
 
 
-def _form_page(form: CampaignForm, subject: _Subject, status: int = 200) -> Response:
+def _form_page(form: CampaignForm, subject: _Subject, status: int = 200, **question: object) -> Response:
     context = {"form": form, "sections": SECTIONS, "examples": EXAMPLES, "groups": group_names()}
-    context |= subject._asdict()
+    context |= subject._asdict() | {"losses": ()} | question
     return render("campaign_form/page.html", status, **context, **_outlook(form.values, subject))
 
 

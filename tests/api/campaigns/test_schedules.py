@@ -37,7 +37,7 @@ def test_an_edit_governs_the_open_period_and_leaves_an_ended_one_its_prizes(api,
     time.set("2026-10-02T00:01:00Z")
     api.events({"user": "ann", "value": 1}, {"user": "bob", "value": 1, "metric": "XP"})
 
-    board.edit(rankingField="XP", **paying(7))
+    board.edit(accept_losses=True, rankingField="XP", **paying(7))
     time.set("2026-10-03T01:00:00Z")
     run_jobs()
 
@@ -74,7 +74,9 @@ def test_the_open_period_keeps_its_start_once_another_has_ended(api, time):
 
     answer = board.edit(startDate="2026-09-01", leaderboardResetFrequency="monthly", timeZone=120)
 
-    assert answer.meta["warnings"] == ["The open period keeps its start, 2026-10-02T00:00:00.000Z."]
+    merged, kept = answer.meta["warnings"]
+    assert "run on until 2026-10-31T22:00:00.000Z as one period" in merged
+    assert kept == "The open period keeps its start, 2026-10-02T00:00:00.000Z."
     assert schedule(board) == [
         ("2026-10-01", "2026-10-01T00", "2026-10-02T00"),
         ("2026-10", "2026-10-02T00", "2026-10-31T22"),
@@ -90,8 +92,11 @@ def test_extending_an_ended_leaderboard_adds_a_period_and_pays_no_instant_twice(
     api.score(bob=1)
 
     assert "warnings" not in board.edit(timeZone=-600, description="Over").meta
-    assert "add a period" in board.edit(timeZone=0, endDate="2026-10-03").meta["warnings"][0]
+    assert "add a period" in board.edit(timeZone=0, endDate="2026-10-03").meta["warnings"][1]
     time.set("2026-10-05T00:00:00Z")
+    run_jobs()
+    assert board.states("all-time.2") == {"bob": "held"}
+    board.post("/periods/all-time.2/approve")
     run_jobs()
 
     assert board.periods() == [("all-time", "archived"), ("all-time.2", "archived")]
@@ -106,7 +111,8 @@ def test_an_extension_during_the_grace_lengthens_the_period_and_pays_once(api, t
     edited_first.edit(**paying(7))
 
     for board in (plain, edited_first):
-        assert "warnings" not in board.edit(endDate="2026-10-08").meta
+        (warning,) = board.edit(endDate="2026-10-08").meta["warnings"]
+        assert "opens it again" in warning
         assert board.table() == [(1, "ann", 5), (2, "bob", 4)]
     time.set("2026-10-05T00:00:00Z")
     run_jobs()
@@ -115,6 +121,10 @@ def test_an_extension_during_the_grace_lengthens_the_period_and_pays_once(api, t
     run_jobs()
 
     assert plain.periods() == edited_first.periods() == [("all-time", "archived")]
+    for board in (plain, edited_first):
+        assert board.states() == {"bob": "held"}
+        board.post("/periods/all-time/approve")
+    run_jobs()
     assert api.coins("ann", "bob") == [0, 107]
     assert api.problems() == []
 
@@ -169,7 +179,7 @@ def test_a_timestamp_at_the_edge_of_a_day_in_the_zone_names_that_day(api):
     ):
         created, edited = (
             api.board(**MONTHLY, **zone, startDate=start, endDate=end),
-            api.board(**MONTHLY, **zone),
+            api.board(**MONTHLY, **zone, startDate="2026-12-01"),
         )
         assert "warnings" not in edited.edit(startDate=start, endDate=end).meta
 

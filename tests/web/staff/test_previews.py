@@ -1,5 +1,7 @@
 """What the console says a change will do is what it then does."""
 
+import re
+
 from tests.support.api import DAILY, MONTHLY, BoardApi, paying, prize, run_jobs
 from tests.support.staff import board_page
 
@@ -7,21 +9,54 @@ from tests.support.staff import board_page
 def forecast_then_save(admin, board, **changes):
     form = admin.get(board_page(board, "/edit"))
     shown = admin.post(board_page(board, "/forecast"), form.values | changes).text
-    saved = form.submit(**changes).text
+    saved = form.submit(**changes)
     run_jobs()
     return shown, saved
 
 
-def test_an_end_moved_into_the_past_says_whether_it_pays_at_once(api, admin, time):
-    paid, held = api.board(**paying(100)), api.board(**paying(100), isEnabled=False)
+def accepting(question, **changes):
+    answer = re.search(r'name="accepted" value="(.*?)"', question.html)[1]
+    saved = question.submit(accepted=answer, **changes)
+    run_jobs()
+    return saved
+
+
+def test_an_end_moved_into_the_past_is_asked_about_and_then_held(api, admin, time):
+    board = api.board(**paying(100))
     api.score(ann=5)
     time.set("2026-10-08T12:00:00Z")
 
-    for board, state, words in ((paid, "paid", "paid without approval"), (held, "held", "held for approval")):
-        shown, saved = forecast_then_save(admin, board, last_day="2026-10-05")
-        assert f"1 period will have ended already, with prizes of up to 100 coins {words}." in shown
-        assert ("held" in shown, "held" in saved) == (state == "held",) * 2
-        assert board.states() == {"ann": state}
+    shown, question = forecast_then_save(admin, board, last_day="2026-10-05")
+
+    assert "1 period will have ended already, with prizes of up to 100 coins held for approval." in shown
+    assert "Nothing is saved yet The new end has passed" in question.text
+    assert board.periods() == [("all-time", "open")]
+    assert "The campaign is saved." in accepting(question).text
+    assert board.states() == {"ann": "held"}
+
+
+def test_an_answer_holds_only_for_the_settings_that_were_asked_about(api, admin, time):
+    board = api.board(**paying(100))
+    api.score(ann=5)
+    time.set("2026-10-08T12:00:00Z")
+    _, question = forecast_then_save(admin, board, last_day="2026-10-05")
+
+    assert question.submit().status == accepting(question, last_day="2026-10-04").status == 409
+    assert board.periods() == [("all-time", "open")]
+
+
+def test_a_trial_during_the_grace_shows_those_who_are_then_paid(api, admin, time):
+    board = api.board(**paying(100), endDate="2026-10-01")
+    api.events({"user": "ann", "value": 5}, {"user": "bob", "value": 9, "metric": "XP"})
+    time.set("2026-10-02T00:01:00Z")
+
+    shown, saved = forecast_then_save(admin, board, metric="XP", prize_coins="7")
+    time.advance(hours=1)
+    run_jobs()
+
+    assert "1 ann 5 Prize 1 100 coins all-time has ended" in shown
+    assert "has ended, so it closes by the rules and prizes" in saved.text
+    assert (board.get().data["rankBy"], api.coins("ann", "bob")) == ("XP", [100, 0])
 
 
 def test_ending_by_hand_says_whether_it_pays(api, admin):
@@ -60,7 +95,9 @@ def test_an_end_before_the_open_period_says_that_it_drops_it(api, admin, time):
     run_jobs()
     api.score(ann=5)
 
-    for text in forecast_then_save(admin, board, last_day="2026-10-31"):
+    shown, question = forecast_then_save(admin, board, last_day="2026-10-31")
+
+    for text in (shown, question.text, accepting(question).text):
         assert "drop the open period, 2026-11" in text
     assert (board.periods(), api.coins("ann")) == ([("2026-10", "archived")], [0])
 
@@ -72,7 +109,7 @@ def test_a_period_in_its_grace_is_costed_by_its_own_prizes_and_a_forecast_stores
     shown, saved = forecast_then_save(admin, board, prize_coins="7")
 
     assert "Each period 7 coins 3 periods 114 coins" in shown
-    assert "The campaign is saved." in saved
+    assert "The campaign is saved." in saved.text
 
 
 def test_an_ended_period_shows_the_prizes_that_it_offered(api, viewer, time):
