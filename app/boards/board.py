@@ -13,17 +13,19 @@ from msgspec import Struct, structs
 from app.boards.campaign import Campaign
 from app.boards.draws import keep_draw_key
 from app.communities.community import Change
-from app.rules.calendar import Span
+from app.rules.calendar import Span, installed_zone_release
 from app.rules.claims import LONGEST_CLAIM_MINUTES
 from app.rules.draws import numbered
 from app.rules.exact_json import JsonText
 from app.rules.holds import Hold
-from app.rules.instants import EPOCH, FOREVER, to_millis
+from app.rules.instants import EPOCH, FOREVER, MILLISECOND, to_millis
 from app.rules.timeline import Era, Slot, Terms, Timeline
 from app.storage.documents import Stored, derived_id, value_field
 from app.storage.transactions import detached
 
 RECOUNT_EVERY = timedelta(hours=1)
+ZONE_RULES_WAIT = timedelta(days=1)
+"""New zone rules move no reset that is nearer than this."""
 BEFORE_ANY_PERIOD = EPOCH - timedelta(days=1)
 
 
@@ -74,6 +76,8 @@ class Board(Stored):
 
     era: Era = value_field(Era, required=True)
     past_era_count: int = IntField(default=0)
+    zone_release: str | None = StringField()
+    """The release of the time zone database that its coming periods follow, such as 2025b."""
     metrics: tuple[str, ...] = value_field(tuple[str, ...], required=True)
     """Every metric that it has ever been ranked by."""
     stop: Stop | None = value_field(Stop)
@@ -128,7 +132,8 @@ class Board(Stored):
         """Not yet stored; `publish` does that."""
         return cls(
             community=change.community,
-            era=Era.first(terms, change.now),
+            era=Era.first(terms.pinned(), change.now),
+            zone_release=installed_zone_release(),
             metrics=terms.metrics,
             created_at=change.now,
             updated_at=change.now,
@@ -196,6 +201,7 @@ class Board(Stored):
         )
         applies = {
             Hold.APPROVAL: self.requires_approval or was_unwatched,
+            Hold.EDITED: slot.is_edited,
             Hold.RESTORED: self.restored_at is not None and slot.span.start <= self.restored_at,
         }
         return tuple(hold for hold, is_so in applies.items() if is_so)
@@ -210,20 +216,26 @@ class Board(Stored):
         """A copy to try a change on."""
         return type(self)(**{name: self[name] for name in self._fields})
 
-    def define(self, campaign: Campaign, now: datetime) -> None:
+    def define(self, campaign: Campaign, now: datetime, undoable: Span | None = None) -> None:
+        """`undoable` is its last frozen period, if that may open again."""
         self.campaign, self.name, self.slug, self.updated_at = campaign, campaign.name, campaign.slug, now
         self.grace_seconds = int(campaign.grace.total_seconds())
         self.requires_approval = bool(campaign.requires_approval)
         self.set_paused(not campaign.is_enabled, now)
         terms = campaign.terms
         awards = numbered(terms.prizes.awards, self.terms.prizes.awards)
-        self.adopt(structs.replace(terms, prizes=structs.replace(terms.prizes, awards=awards)), now)
+        self.adopt(structs.replace(terms, prizes=structs.replace(terms.prizes, awards=awards)), now, undoable)
 
-    def adopt(self, terms: Terms, now: datetime) -> None:
+    def adopt(self, terms: Terms, now: datetime, undoable: Span | None = None) -> None:
         """Let `terms` govern the open period and the later ones. Nothing is stored before `publish`."""
+        terms, timeline = terms.pinned(self.terms), self.timeline
         if terms == self.terms:
             return
-        left_behind, self.era = self.timeline.edited(terms, now, self.frozen_until)
+        left_behind, self.era = timeline.edited(terms, now, undoable.start if undoable else self.frozen_until)
+        if undoable and self.era.since < undoable.end:
+            previous = timeline.latest(undoable.start - MILLISECOND)
+            self.frozen_until = previous.span.end if previous else BEFORE_ANY_PERIOD
+            self.archived_until = min(self.archived_until, self.frozen_until)
         self.metrics = tuple(dict.fromkeys((*self.metrics, *terms.metrics)))
         if left_behind:
             past = PastEra(
@@ -232,6 +244,10 @@ class Board(Stored):
             self._unsaved_eras += (past,)
             self._past_eras = [*self._past_eras, left_behind]
             self.past_era_count += 1
+
+    def follow_zone_rules(self, now: datetime) -> None:
+        self.era = self.era.under_installed_zone_rules(now + ZONE_RULES_WAIT)
+        self.zone_release = installed_zone_release()
 
     def set_paused(self, is_paused: bool, now: datetime) -> None:
         # The deadline of a claim does not run during a pause either.
@@ -253,13 +269,15 @@ class Board(Stored):
             slot = self.timeline.at(now)
             self.stop = Stop(slot.span.start if slot else now)
 
-    def publish(self, change: Change) -> Self:
-        """Store it under the change's version, from which every process learns of it."""
+    def next_close(self) -> datetime | None:
         slot = next(self.unarchived(), None)
         if slot is None or slot.span.end == FOREVER:
-            self.close_at = None
-        else:
-            self.close_at = slot.span.end if slot.span.end <= self.frozen_until else self.deadline(slot.span)
+            return None
+        return slot.span.end if slot.span.end <= self.frozen_until else self.deadline(slot.span)
+
+    def publish(self, change: Change) -> Self:
+        """Store it under the change's version, from which every process learns of it."""
+        self.close_at = self.next_close()
         for past in self._unsaved_eras:
             past.insert()
         self.version, self._unsaved_eras = change.version, ()

@@ -233,8 +233,8 @@ def payable() -> Raw:
 
 def lock_period(period: ObjectId) -> Period:
     """The period as it now is. The caller's transaction cannot overlap a correction of it."""
-    locked: Period = Period.objects(id=period).modify(inc__lock=1, new=True)
-    return locked
+    locked: Period | None = Period.objects(id=period).modify(inc__lock=1, new=True)
+    return locked or Period.one(id=period)
 
 
 def periods_to_pay() -> list[tuple[ObjectId, ObjectId]]:

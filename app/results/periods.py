@@ -11,6 +11,7 @@ from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, St
 
 from app.boards.board import Board
 from app.errors import ConflictError, NotFoundError
+from app.rules.calendar import Span
 from app.rules.claims import ClaimTerms, Unclaimed
 from app.rules.holds import Hold, ordered
 from app.rules.instants import to_millis
@@ -71,6 +72,13 @@ class Period(Stored):
     }
 
     @classmethod
+    def one(cls, **conditions: object) -> Self:
+        """One that was stored a moment ago may be gone, if an edit has undone its end."""
+        if found := cls.first(**conditions):
+            return found
+        raise ConflictError("An edit has just opened this period again.", "PERIOD_NOT_ARCHIVED")
+
+    @classmethod
     def unfrozen(cls, board: Board, slot: Slot, now: datetime) -> Self:
         span = slot.span
         return cls(
@@ -122,7 +130,9 @@ class Period(Stored):
         slot = board.timeline.at(self.start)
         if slot is None:
             raise _unknown(self.label)
-        return period_table(board, slot)
+        # Up to format 2, new zone rules could move the timeline from under a stored period.
+        span = Span(self.start, self.end, self.label) if self.frozen_at else slot.span
+        return period_table(board, Slot(span, slot.era))
 
     def require_archived(self) -> int:
         """Returns the number of its latest revision."""

@@ -15,12 +15,16 @@ from app.boards.board import Board, Kind
 from app.boards.campaign import Campaign
 from app.boards.catalog import unknown_board
 from app.boards.contest_warnings import contest_warnings
-from app.boards.warnings import schedule_warnings, setting_warnings
+from app.boards.warnings import setting_warnings
 from app.communities.community import Change, change
 from app.communities.fields import NUMERICAL_TYPES, UserField
 from app.communities.groups import Group, unresolved
 from app.errors import ConflictError, Field, InvalidError, Message
 from app.journal.audit import Actor, audit, diff
+from app.queries.edits import apply_edit
+from app.queries.losses import Loss
+from app.results.archive import Revision, discard
+from app.results.reopening import reopen
 from app.results.vouchers import check_pools
 from app.rules.metrics import BUILT_IN
 from app.rules.prizes import PrizeList
@@ -34,6 +38,15 @@ EVENTS_REBUILT_AT_ONCE = 2_000
 class Saved(NamedTuple):
     board: Board
     warnings: list[Message]
+
+
+class LossError(ConflictError):
+    """An edit would cost a period something that nobody has accepted."""
+
+    def __init__(self, losses: list[Loss]) -> None:
+        told = " ".join(each.sentence for each in losses)
+        super().__init__("Nothing was saved. {losses}", "LOSS_NOT_ACCEPTED", losses=told)
+        self.losses = losses
 
 
 def create_campaign(
@@ -64,11 +77,18 @@ def create_campaign(
 
 
 def edit_campaign(
-    actor: Actor, board_id: ObjectId, edit: Callable[[Campaign], Campaign], position: int | None = None
+    actor: Actor,
+    board_id: ObjectId,
+    edit: Callable[[Campaign], Campaign],
+    position: int | None = None,
+    accepts: Callable[[Loss], bool] = lambda loss: not loss.costs_prizes,
 ) -> Saved:
-    """`edit` is given the campaign as it is stored at that moment, so that two edits lose nothing."""
+    """`edit` is given the campaign as it is stored at that moment, so that two edits lose nothing.
 
-    def work(changing: Change) -> Saved:
+    It is refused unless the caller `accepts` each of its losses.
+    """
+
+    def work(changing: Change) -> tuple[Saved, list[Revision]]:
         board, old = _load(actor, board_id)
         new = edit(old)
         new.check()
@@ -78,19 +98,27 @@ def edit_campaign(
         if position is not None and _move(changing, board, position, _last_position(actor.community)):
             changed.append("position")
             changes |= diff({"position": old_position}, {"position": board.position})
-        warnings = setting_warnings(actor.community, new)
         if not changed:
-            return Saved(board, warnings)
+            return Saved(board, setting_warnings(actor.community, new)), []
         before = board.draft()
-        board.define(new, changing.now)
+        effects = apply_edit(board, new, changing.now)
+        if not all(map(accepts, effects.losses)):
+            raise LossError(effects.losses)
         keep_commitments(before, board, changing.now)
         if _what_counts(board) != _what_counts(before):
             board.build_for = changing.version
-        audit(actor, "campaigns.update", board.id, slug=new.slug, changed=changed, changes=changes)
-        warnings += contest_warnings(old, board, changing.now)
-        return Saved(board.publish(changing), [*schedule_warnings(before, board, changing.now), *warnings])
+        facts: dict[str, object] = {"slug": new.slug, "changed": changed, "changes": changes}
+        if effects.losses:
+            facts["losses"] = [each.sentence for each in effects.losses]
+        if effects.reopened:
+            facts["reopened"] = effects.reopened.label
+        audit(actor, "campaigns.update", board.id, **facts)
+        undone = reopen(board, effects.reopened) if effects.reopened else []
+        return Saved(board.publish(changing), effects.warnings), undone
 
-    board, warnings = change(actor.community, work)
+    (board, warnings), undone = change(actor.community, work)
+    for revision in undone:
+        discard(revision)
     return Saved(build_if_small(board, EVENTS_REBUILT_AT_ONCE), warnings)
 
 
