@@ -7,10 +7,11 @@ from typing import NamedTuple
 from msgspec import Struct, structs
 
 from app.rules.formulas import exact, rounded
+from app.rules.lapses import placings_after_lapses
 from app.rules.numbers import ZERO, Amount
 from app.rules.order import sort_key
 from app.rules.prizes import Award, Prize, PrizeList, TiePolicy
-from app.rules.ranks import Contender, placings, tie_sizes
+from app.rules.ranks import Contender
 from app.rules.scoring import Ranked, Rule, Score
 
 CONTRIBUTIONS_KEPT = 100
@@ -42,6 +43,8 @@ class Teammate(NamedTuple):
     """None unless it has a value."""
     may_win: bool
     is_qualified: bool = True
+    best_place: int = 1
+    """Whose prize they may still have a part of, after letting a better one lapse."""
 
 
 class Contribution(Struct, frozen=True):
@@ -76,8 +79,15 @@ def rank_teams(
     needed = _scores_needed(rules, rule, teams.values()) if is_strict else 0
     keyed = (_keyed_row(rules, rule, team, members, needed, is_strict) for team, members in teams.items())
     rows = [row for _, row in sorted(filter(None, keyed), key=lambda each: (each[1].missing, each[0]))]
-    contenders = [Contender((row.score, Amount(row.missing)), row.may_win) for row in rows]
-    placed = placings(rule, PrizeList(rules.prizes, tie_policy), contenders, tie_sizes(contenders))
+    contenders = [
+        Contender(
+            (row.score, Amount(row.missing)),
+            row.may_win,
+            min((each.best_place for each in teams[row.team] if each.may_win), default=1),
+        )
+        for row in rows
+    ]
+    placed = placings_after_lapses(rule, PrizeList(rules.prizes, tie_policy), lambda: contenders)
     return [
         structs.replace(row, position=position, rank=rank, award=award)
         for position, (row, (rank, award)) in enumerate(zip(rows, placed, strict=True))
@@ -87,10 +97,23 @@ def rank_teams(
 def members_awards(
     rules: TeamRules, rule: Rule, row: TeamRow, members: Sequence[Teammate]
 ) -> Iterator[tuple[str, Award]]:
-    """By entrant. What is left over of a split, and what cannot be divided, goes to the best of them."""
-    winners = [each for each in _best_first(rule, members) if each.may_win]
+    """By entrant. One who let this prize lapse has their part of the one that they had before, if any."""
+    if row.award is None:
+        return
+    winners, place = [each for each in _best_first(rule, members) if each.may_win], row.award.place
+    yield from _parts(rules, row, row.award, [each for each in winners if each.best_place <= place])
+    for lesser in sorted({each.best_place for each in winners if each.best_place > place}):
+        gone_back = {each.entrant for each in winners if each.best_place == lesser}
+        parts = _parts(rules, row, PrizeList(rules.prizes).award(lesser), winners)
+        yield from ((entrant, part) for entrant, part in parts if entrant in gone_back)
+
+
+def _parts(
+    rules: TeamRules, row: TeamRow, award: Award | None, winners: Sequence[Teammate]
+) -> Iterator[tuple[str, Award]]:
+    """What is left over of a split, and what cannot be divided, goes to the best of them."""
     policy = TiePolicy.SPLIT if rules.payout is TeamPayout.SPLIT else TiePolicy.DUPLICATE
-    for won in (row.award.parts or (row.award,)) if row.award else ():
+    for won in award.wins if award else ():
         named_by_reward = rules.prizes[won.prize_index].named_by_reward
         shared = PrizeList((Prize(1, 1, won.name, won.reward, named_by_reward, won.claim_fields),), policy)
         for index, member in enumerate(winners):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from app.boards.entries import team_entries
 from app.communities.members import load_memberships
 from app.rules.audience import Eligibility
-from app.rules.prizes import Award, combined
+from app.rules.prizes import FOR_TEAM, Award, combined
 from app.rules.scoring import Score
 from app.rules.teams import Teammate, TeamRules, members_awards, rank_teams
 from app.standings.rows import Standing
@@ -31,8 +31,15 @@ class TeamStandings:
                 if entrant.team and entrant.eligibility.is_ranked:
                     score = scores.get(entrant.id, no_events)
                     may_win = entrant.eligibility is Eligibility.ELIGIBLE and score.is_qualified
+                    best_place = table.rulings.best_place(entrant.id, FOR_TEAM)
                     self._members[entrant.team].append(
-                        Teammate(entrant.id, score if score.has_value else None, may_win, score.is_qualified)
+                        Teammate(
+                            entrant.id,
+                            score if score.has_value else None,
+                            may_win,
+                            score.is_qualified,
+                            best_place,
+                        )
                     )
         self.rows = rank_teams(
             self._rules, terms.rule, terms.prizes.tie_policy, self._members, table.rulings.format

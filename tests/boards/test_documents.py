@@ -95,7 +95,7 @@ def test_both_names_of_a_setting_store_one_document():
 def test_a_payout_is_found_by_its_state_with_its_exact_amount_and_history():
     owners = {name: ObjectId() for name in ("community", "board", "period")}
     payout = Payout(**owners, entrant="ann", revision=1, position=0, created_at=NOW)
-    payout.record(Account(Award("Gold", Reward(LARGE), 1, 0), hold=Hold.APPROVAL), "awarded", NOW)
+    payout.record(Account(Award("Gold", Reward(LARGE), 1, 0), holds=(Hold.APPROVAL,)), "awarded", NOW)
     payout.insert()
 
     found = Payout.one(state=PayoutState.HELD)

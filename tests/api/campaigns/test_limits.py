@@ -7,6 +7,7 @@ from app.results.periods import Period
 from app.rules.limits import Budget
 from app.rules.numbers import Amount
 from tests.support.api import definition, paying, prize, run_jobs
+from tests.support.contests import enter
 from tests.support.prizes import IBAN, act, awarding, cash_prize, fill, usd
 
 PASSING_DOWN = {"claimWithinMinutes": 60, "unclaimedPrizes": "pass-down"}
@@ -265,3 +266,20 @@ def test_verify_finds_what_was_given_beyond_the_budget(api):
     Period.objects.update(budget=Budget(Amount.of(99)))
 
     assert ["more coins than its budget" in each for each in api.problems()] == [True]
+
+
+@pytest.mark.parametrize("payout", ["each", "split"])
+def test_a_team_that_lets_a_better_prize_lapse_keeps_its_own(api, time, payout):
+    teams = {"payout": payout, "prizes": [prize(1, 0, 900, customFields=IBAN), prize(2, 50)]}
+    board = api.board(teams=teams, enablePrizePool=True, **PASSING_DOWN)
+    for team, members in (("Red", ("ann", "bob")), ("Blue", ("cy", "dee")), ("Green", ("eve", "fay"))):
+        enter(board, *members, team=team)
+    api.score(**SIX)
+    board.finish()
+
+    miss_deadline(time, 2)
+
+    part = 50 if payout == "each" else 25
+    assert api.coins(*SIX) == [0, 0, part, part, 0, 0]
+    assert [board.states()[name] for name in ("cy", "eve")] == ["paid", "awaiting-claim"]
+    assert api.problems() == []
