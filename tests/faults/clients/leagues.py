@@ -62,9 +62,11 @@ class League:
                 groups[row["group"]["_id"]].append(row["user"]["username"])
             yield from self._row_findings(day, rows, groups, tiers)
             yield from _size_findings(day, groups, tiers)
-            for users in groups.values():
+            tier_of = {group: tiers[users[0]] for group, users in groups.items()}
+            for group, users in groups.items():
                 first, *others = sorted(users, key=self._scores[day].__getitem__, reverse=True)
-                due[first] += PRIZE
+                is_held = len(users) * 2 < SIZE and list(tier_of.values()).count(tier_of[group]) > 1
+                due[first] += 0 if is_held else PRIZE
                 self._move(tiers, first, 1)
                 if others:
                     self._move(tiers, others[-1], -1)
