@@ -9,6 +9,7 @@ from bson import ObjectId
 from app.actions.periods.close import close_next_period
 from app.actions.periods.leagues import announce_moves
 from app.boards.board import Board
+from app.results.accepted_imports import awaited_imports, communities_with_running_imports
 from app.results.archive import Revision
 from app.runs.undecided import awaits_runs
 from app.storage.clock import clock
@@ -16,15 +17,22 @@ from jobs.tasks import Job, Task
 
 
 def due(now: datetime) -> Iterator[Task]:
-    waiting = [
-        board.id for board in Board.each(close_at__lte=now, awaits_verdicts=True) if awaits_runs(board)
-    ]
-    ready = {"close_at": {"$lte": now}, "_id": {"$nin": waiting}}
-    for board in Board.collection().find(ready, ["community"], sort=[("close_at", 1)]):
+    importing, ended = set(communities_with_running_imports()), {"close_at": {"$lte": now}}
+    for board in Board.collection().find(ended, ["community", "awaits_verdicts"], sort=[("close_at", 1)]):
         community = board["community"]
+        if (board.get("awaits_verdicts") or community in importing) and _is_waiting(board["_id"], now):
+            continue
         yield Task(community, f"close/{board['_id']}", partial(_close_one, community, board["_id"]))
     for revision in Revision.each(moves_told__gte=0, number__gte=1):
         yield Task(revision.community, f"moves/{revision.period}", partial(announce_moves, revision.period))
+
+
+def _is_waiting(board_id: ObjectId, now: datetime) -> bool:
+    try:
+        board = Board.one(id=board_id)
+        return awaits_runs(board) or any(each.awaited_until for each in awaited_imports(board, now))
+    except Exception:  # Its own task then fails and says why, and every other board's goes ahead.
+        return False
 
 
 def _close_one(community: ObjectId, board: ObjectId) -> bool:

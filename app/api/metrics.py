@@ -70,6 +70,11 @@ def _state() -> Iterator[Metric]:
         attention.overdue_periods,
     )
     yield GaugeMetricFamily(
+        "laurel_outdated_periods",
+        "Closed periods whose scores have changed, and that nobody has corrected or accepted.",
+        attention.outdated_periods,
+    )
+    yield GaugeMetricFamily(
         "laurel_failing_tasks", "Tasks of the jobs whose last try failed.", len(failing_tasks())
     )
     yield _gauges(

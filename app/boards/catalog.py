@@ -3,7 +3,8 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from bson import ObjectId
 from cachetools import LRUCache
@@ -42,6 +43,17 @@ class Catalog:
 
     def fed_by(self, metric: str) -> list[Board]:
         return self._by_metric.get(metric, [])
+
+    def ever_fed_by(self, metrics: Collection[str]) -> list[Board]:
+        """With the deleted boards, whose closed periods remain."""
+        kept = (board for metric in metrics for board in self.fed_by(metric))
+        deleted = (board for board in self._deleted if not set(board.metrics).isdisjoint(metrics))
+        return list({board.id: board for board in (*deleted, *kept)}.values())
+
+    @cached_property
+    def _deleted(self) -> list[Board]:
+        with detached():
+            return list(Board.each(community=self.community, is_deleted=True))
 
     @property
     def metrics(self) -> list[str]:

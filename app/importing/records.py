@@ -1,7 +1,9 @@
 """What is stored of an import, and of a mapping that has been saved for the next file."""
 
+from collections.abc import Callable
 from datetime import datetime
 from enum import StrEnum
+from typing import Self
 
 from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, StringField
@@ -12,8 +14,12 @@ from app.importing.mapping import FileMapping, Kind
 from app.importing.problems import Problem
 from app.importing.report import Report
 from app.journal.audit import Actor
+from app.results.accepted_imports import AcceptedImport, Work, outdated_by_import
+from app.results.periods import Period
 from app.storage.clock import clock
 from app.storage.documents import Stored, object_id, pack, value_field
+from app.storage.lanes import in_lane
+from app.storage.transactions import is_transacting
 
 
 class State(StrEnum):
@@ -29,7 +35,8 @@ class State(StrEnum):
 
 
 UNWRITTEN = (State.DRAFT, State.CHECKED, State.REFUSED)
-RUNNING = (State.CHECKING, State.IMPORTING, State.VOIDING)
+WRITING = (State.IMPORTING, State.VOIDING)
+RUNNING = (State.CHECKING, *WRITING)
 
 
 class Stage(Struct, frozen=True):
@@ -79,16 +86,70 @@ class Import(Stored):
     def is_voidable(self) -> bool:
         return self.mapping.kind is Kind.EVENTS and self.state in (State.IMPORTED, State.INTERRUPTED)
 
+    @property
+    def outdated(self) -> list[Period]:
+        """The closed periods that it has changed or, once it is voided, that this has."""
+        return outdated_by_import(self.id)
+
+    def insert(self) -> Self:
+        if self.state not in WRITING:
+            return super().insert()
+
+        def store() -> bool:
+            Stored.insert(self)
+            self._tell_periods(self.state, None)
+            return True
+
+        self._in_lane(store)
+        return self
+
     def advance(self, **changes: object) -> bool:
         """Store these, unless someone else has moved the import on since it was read."""
         changes["updated_at"] = clock.now()
         as_read = {"_id": self.id, "state": self.state, "revision": self.revision}
         stored = {self._fields[name].db_field: pack(value) for name, value in changes.items()}
-        if not Import.collection().update_one(as_read, {"$set": stored}).matched_count:
+        state, report = State(str(changes.get("state", self.state))), changes.get("report", self.report)
+        is_news = "has_written" in changes or (
+            state != self.state and not {state, self.state}.isdisjoint(WRITING)
+        )
+
+        def store() -> bool:
+            is_stored = bool(Import.collection().update_one(as_read, {"$set": stored}).matched_count)
+            if is_stored and is_news:
+                self._tell_periods(state, report if isinstance(report, Report) else None, "state" in changes)
+            return is_stored
+
+        if not (self._in_lane(store) if is_news else store()):
             return False
         for name, value in changes.items():
             setattr(self, name, value)
         return True
+
+    def _in_lane(self, store: Callable[[], bool]) -> bool:
+        """A caller's own transaction must hold one."""
+        return store() if is_transacting.get() else in_lane(self.community, lambda _: store())
+
+    def _tell_periods(self, state: State, report: Report | None, is_new_state: bool = True) -> None:
+        """With the change of state, so that no close misses an import or waits for one that is over."""
+        accepted, now = AcceptedImport.objects(id=self.id), clock.now()
+        metrics = tuple(report.metrics) if report and self.mapping.kind is Kind.EVENTS else None
+        if state is State.REFUSED:
+            accepted.delete()
+        elif state not in WRITING:
+            accepted.update(ended_at=now, is_cut_off=state is State.INTERRUPTED)
+        elif is_new_state:
+            accepted.delete()
+            AcceptedImport(
+                id=self.id,
+                community=self.community,
+                name=self.name,
+                work=Work.VOID if state is State.VOIDING else Work(self.mapping.kind),
+                accepted_at=now,
+                metrics=metrics,
+                leaderboard=self.mapping.leaderboard,
+            ).insert()
+        elif metrics is not None:
+            accepted.update(metrics=metrics)
 
 
 class SavedMapping(Stored):

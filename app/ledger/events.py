@@ -33,7 +33,7 @@ class Late(Struct, frozen=True, omit_defaults=True):
     board: ObjectId
     period: ObjectId
     revises: bool = False
-    """Whether it replaces an event that was in time for that period."""
+    """Whether it replaces an event that was in time for that period, or its import was in time."""
 
 
 class Void(Struct, frozen=True, omit_defaults=True):

@@ -13,6 +13,8 @@ from app.journal.outbox import Delivery, DeliveryState, Webhook
 from app.ledger.reading import late_events
 from app.queries.deliveries import stocks
 from app.queries.entry_requests import count_waiting_requests
+from app.queries.outdated import count_outdated
+from app.results.accepted_imports import AcceptedImport
 from app.results.archive import Revision
 from app.results.payouts import Payout, in_state
 from app.results.periods import Period
@@ -43,6 +45,9 @@ class Backlog(NamedTuple):
 class Attention:
     overdue: dict[ObjectId, int]
     """By board, how many periods should have been archived, and given their payouts, by now."""
+    outdated_periods: int
+    awaited_imports: list[AcceptedImport]
+    """Those that a period waits for, before it closes."""
     payouts: dict[PayoutState, int]
     low_pools: int
     """Of vouchers, in one community."""
@@ -74,6 +79,8 @@ def needing_attention(now: datetime, community: ObjectId | None = None) -> Atten
     )
     return Attention(
         overdue=dict(overdue),
+        outdated_periods=count_outdated(community),
+        awaited_imports=list(AcceptedImport.each("id", ended_at=None, awaited_until__gt=now, **whose)),
         payouts=unsettled_payouts(community),
         low_pools=sum(stock.is_low for stock in stocks(community, now)) if community else 0,
         backlogs=webhook_backlogs(community),
@@ -139,4 +146,9 @@ def misses_late_events(board: Board, period: Period, revision: Revision) -> bool
 
 def _periods_due(board: Board, due_by: datetime) -> int:
     ended = takewhile(lambda slot: slot.span.end <= due_by, board.unarchived())
-    return sum(slot.span.end <= board.frozen_until or board.deadline(slot.span) <= due_by for slot in ended)
+    try:
+        return sum(
+            slot.span.end <= board.frozen_until or board.deadline(slot.span) <= due_by for slot in ended
+        )
+    except Exception:  # A board that cannot close must show here, and hide no other.
+        return 1

@@ -9,10 +9,12 @@ from app.boards.board import Board
 from app.communities.community import Change, change
 from app.errors import ConflictError
 from app.journal.outbox import announce
+from app.results.accepted_imports import lacks_an_import, wait_for_imports
 from app.results.archive import Revision
 from app.results.archive_writer import attempt, publish
 from app.results.notices import period_archived
 from app.results.periods import Period, PeriodState
+from app.rules.holds import Hold
 from app.runs.undecided import awaits_runs
 from app.standings.tables import Rulings
 from app.storage.clock import clock
@@ -46,30 +48,39 @@ def close_next_period(community: ObjectId, board_id: ObjectId) -> Period | None:
 
 
 def _freeze_due_periods(community: ObjectId, board_id: ObjectId) -> None:
-    """Boards that end together share this board's freeze and barrier."""
+    """Boards that end together share this board's freeze and barriers."""
     due = {"community": community, "close_at__lte": clock.now()}
-    if not (first := Board.first(id=board_id, **due)):
+    if not Board.exists(id=board_id, **due):
         return
-    unfrozen = {"$expr": {"$eq": ["$frozen_until", "$archived_until"]}}
-    boards = [first, *Board.some(0, MOST_FROZEN_AT_ONCE - 1, id__ne=board_id, __raw__=unfrozen, **due)]
-    if any(board.awaits_verdicts for board in boards):
-        # Once past the deadline and the barrier, all that came in time and may yet count is stored.
+    # Once past the deadline and the barrier, all that came in time and may yet count is stored.
+    pass_barrier(community)
+
+    def freeze(changing: Change, most_others: int) -> list[ObjectId]:
+        others = {"id__ne": board_id, "__raw__": {"$expr": {"$eq": ["$frozen_until", "$archived_until"]}}}
+        boards = list(Board.each(id=board_id, **due))
+        boards += Board.some(0, most_others, **others, **due) if most_others else []
+        return [period for board in boards if (period := _freeze(changing, board))]
+
+    try:
+        periods = change(community, partial(freeze, most_others=MOST_FROZEN_AT_ONCE - 1))
+    except Exception:  # If the fault is another board's, its own task reports it.
+        periods = change(community, partial(freeze, most_others=0))
+    if periods:
+        # A horizon is read before its barrier. The first waits out whoever took the period to be open, so
+        # that a void is either within the horizon or knows that it outdates the period.
         pass_barrier(community)
-
-    def freeze(changing: Change) -> list[ObjectId]:
-        still_due = list(Board.each(id__in=[board.id for board in boards], **due))
-        return [period for board in still_due if (period := _freeze(changing, board))]
-
-    if periods := change(community, freeze):
         Period.objects(id__in=periods, horizon=None).update(horizon=pass_barrier(community))
 
 
 def _freeze(changing: Change, board: Board) -> ObjectId | None:
     slot = next(board.unarchived())
     if slot.span.end > board.frozen_until:
-        if awaits_runs(board):
+        if awaits_runs(board) or wait_for_imports(board, max(changing.now, board.close_at or changing.now)):
             return None
-        Period.frozen(board, slot, changing.now).insert()
+        period = Period.frozen(board, slot, changing.now)
+        if lacks_an_import(board, slot):
+            period.hold(Hold.UNFINISHED_IMPORT, changing.now)
+        period.insert()
         board.frozen_until = slot.span.end
         board.publish(changing)
     return board.period_id(slot.span)

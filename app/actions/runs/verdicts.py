@@ -3,12 +3,12 @@
 from bson import ObjectId
 
 from app.actions.runs.placement import in_players_lane, place, record_run
+from app.actions.scores.voids import void_events
 from app.boards.catalog import Catalog, catalog
 from app.communities.members import Member
 from app.errors import ConflictError, InvalidError
 from app.journal.audit import Actor, audit
 from app.ledger.reading import events_by_entrant
-from app.ledger.writing import mark_void
 from app.rules.calendar import Span
 from app.rules.instants import MILLISECOND
 from app.runs.erasure import erase_player
@@ -90,7 +90,7 @@ def _withdraw(txn: Transaction, boards: Catalog, run: Run, verdict: Verdict) -> 
     """A run that is false on one board is false on both."""
     metrics = [series.board(boards).terms.metric for series in Series]
     instant = Span(run.ended_at, run.ended_at + MILLISECOND)
-    for event in list(events_by_entrant(txn.community, metrics, instant, [run.entrant])):
-        if event.payload == run.payload:
-            mark_void(txn, event, verdict.by, verdict.reason or "The run was rejected.")
+    found = events_by_entrant(txn.community, metrics, instant, [run.entrant])
+    events = [event for event in found if event.payload == run.payload]
+    void_events(txn, events, verdict.by, verdict.reason or "The run was rejected.")
     return request_refresh(txn, [run.entrant])

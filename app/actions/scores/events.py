@@ -69,7 +69,7 @@ def _check_size(community: ObjectId, submissions: Sequence[Submission], most_row
 
 def _without_steps(outcomes: list[Outcome]) -> list[Outcome]:
     """The steps would keep every row in memory until the request ends."""
-    return [Outcome(each.event, each.is_duplicate, each.error) for each in outcomes]
+    return [Outcome(each.event, each.is_duplicate, each.error, outdated=each.outdated) for each in outcomes]
 
 
 def _record_across_lanes(community: ObjectId, submissions: Sequence[Submission]) -> list[Outcome]:

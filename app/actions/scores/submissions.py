@@ -1,6 +1,6 @@
 """What a caller asks to have recorded, what becomes of it, and the checks in between."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
@@ -14,6 +14,7 @@ from app.communities.fields import UserField
 from app.errors import ConflictError, Field, InvalidError, LaurelError
 from app.ledger.events import Event
 from app.ledger.reading import replaced_events
+from app.results.periods import Period
 from app.rules.instants import as_stored
 from app.rules.measures import Action, Payload
 from app.rules.metrics import BUILT_IN, COINS, XP
@@ -49,6 +50,9 @@ class Submission(Struct, frozen=True):
     replace: bool = False
     """Whether it takes the place of an earlier event with its key."""
     import_id: ObjectId | None = None
+    """While that import runs, its rows arrive at the time when it was accepted."""
+    restores: Event | None = None
+    """The replaced event that it brings back, whose lateness it keeps."""
 
 
 def submission_to(board: Board, entrant: str, now: datetime, **content: Any) -> Submission:
@@ -64,6 +68,8 @@ class Outcome:
     is_duplicate: bool = False
     error: LaurelError | None = None
     steps: list[Step] = field(default_factory=list)
+    outdated: Sequence[Period] = ()
+    """The closed periods whose result it changes."""
 
     def accepted(self) -> Event:
         if self.event is None:

@@ -1,22 +1,44 @@
-"""Voiding an event that should never have counted."""
+"""Voiding events that should never have counted."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from app.errors import InvalidError
 from app.journal.audit import Actor, audit
 from app.ledger.events import Event
 from app.ledger.reading import find_event
-from app.ledger.writing import mark_void
+from app.ledger.writing import mark_void, void_and_release
+from app.results.outdating import outdate_periods
+from app.results.periods import Period
 from app.rules.metrics import is_community_metric
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.lanes import Transaction, in_lane
 
 
-def void_event(actor: Actor, reference: str, reason: str) -> Event:
+class Voided(NamedTuple):
+    event: Event
+    outdated: list[Period]
+
+
+def void_events(
+    txn: Transaction, events: Sequence[Event], by: str, reason: str, frees_keys: bool = False
+) -> list[Period]:
+    """Returns the closed periods that counted them. The caller has the entrants' rows refreshed."""
+    if frees_keys:
+        void_and_release(txn, events, by, reason)
+    else:
+        for event in events:
+            mark_void(txn, event, by, reason)
+    return list({each.id: each for some in outdate_periods(txn, events).values() for each in some}.values())
+
+
+def void_event(actor: Actor, reference: str, reason: str) -> Voided:
     """Take an event out of live standings at once, and out of an archive at its next correction.
 
     An event keeps its first void. Another reason for it goes into the audit log alone.
     """
 
-    def work(txn: Transaction) -> tuple[Event, PendingRefresh | None]:
+    def work(txn: Transaction) -> tuple[Voided, PendingRefresh | None]:
         event = find_event(actor.community, reference)
         if not is_community_metric(event.metric):
             raise InvalidError(
@@ -26,9 +48,10 @@ def void_event(actor: Actor, reference: str, reason: str) -> Event:
             action = "events.void_again" if event.void else "events.void"
             audit(actor, action, event.id, user=event.entrant, metric=event.metric, reason=reason)
         if event.void:
-            return event, None
-        return mark_void(txn, event, actor.name, reason), request_refresh(txn, [event.entrant])
+            return Voided(event, []), None
+        outdated = void_events(txn, [event], actor.name, reason)
+        return Voided(find_event(actor.community, reference), outdated), request_refresh(txn, [event.entrant])
 
-    event, note = in_lane(actor.community, work)
+    voided, note = in_lane(actor.community, work)
     refresh(note)
-    return event
+    return voided

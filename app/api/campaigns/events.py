@@ -33,6 +33,8 @@ from app.http.warnings import warn
 from app.ledger.events import Event
 from app.ledger.reading import EventFilter, find_event, list_events
 from app.queries.masking import TEXT, Person
+from app.queries.outdated import outdated_warnings, with_boards
+from app.results.periods import Period
 from app.rules.measures import Action
 from app.rules.metrics import BUILT_IN, REFERRALS, WALLET
 from app.rules.numbers import ZERO
@@ -91,6 +93,7 @@ def record_events(body: dict[str, Any]) -> dict[str, object]:
         "late": [mark for index, each in outcomes.items() if each.event for mark in _late(each.event, index)],
         "rejected": rejections(errors),
         **({"voided": voided} if voided else {}),
+        **naming_outdated([period for each in outcomes.values() for period in each.outdated]),
     }
 
 
@@ -117,9 +120,10 @@ def get_events(paging: Paging, user: str | None = None, metric: str | None = Non
 @routes.body(VoidSchema)
 @routes.replies(EventSchema, "Void event success.")
 def void(body: dict[str, Any], eventId: str) -> dict[str, object]:
-    """Void an event by its `_id`; an archived period drops it at its next correction"""
+    """Void an event by its `_id`; an archived period that counted it is outdated until it is corrected"""
     _require_wallet_for([find_event(viewer().community, eventId).metric])
-    return _presented([void_event(actor(), eventId, body["reason"])])[0]
+    event, outdated = void_event(actor(), eventId, body["reason"])
+    return _presented([event])[0] | naming_outdated(outdated)
 
 
 @routes.post(HISTORIES)
@@ -154,6 +158,12 @@ def refer(body: dict[str, Any]) -> Reply:
     referrer, referee = (find_member(viewer().community, body[name]) for name in ("referrer", "referee"))
     outcome = record_referral(referrer, referee, body.get("completedAt"))
     return Reply(_written(outcome), 200 if outcome.is_duplicate else 201)
+
+
+def naming_outdated(periods: Sequence[Period]) -> dict[str, object]:
+    """Their part of a reply, which also warns of them."""
+    warn(outdated_warnings(periods))
+    return {"outdated": with_boards(periods)} if periods else {}
 
 
 def _require_wallet_for(metrics: Iterable[str]) -> None:

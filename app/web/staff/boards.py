@@ -13,6 +13,7 @@ from app.http.fields import Choice
 from app.queries.forecasts import forecast_end
 from app.queries.periods import current_ranking
 from app.queries.teams import team_rows
+from app.results.accepted_imports import awaited_imports
 from app.results.archive import find_revision
 from app.results.outcome import all_winners
 from app.results.periods import Period, counted, list_periods
@@ -62,6 +63,7 @@ def show(board_id: str) -> Response:
         time_filter=time_filter,
         embed=embed_of(board) if board.campaign else None,
         awaits_runs=awaits_runs(board) and board.close_at is not None and board.close_at < now,
+        awaited_imports=awaited_imports(board, now),
         standings=standings_of(board, current.ranking) if current.ranking else None,
         coming=[slot.span for slot in islice(board.timeline.onward(now), PERIODS_AT_A_GLANCE)],
         past=[period for period in latest if period.end <= now][:PERIODS_AT_A_GLANCE],

@@ -10,6 +10,7 @@ from app.communities.members import Member
 from app.http.fields import Choice, Text
 from app.ledger.reading import find_event
 from app.queries.masking import TEXT
+from app.queries.outdated import outdated_warnings
 from app.rules.measures import Action
 from app.rules.numbers import ZERO
 from app.web.staff.forms import REASON, Figure, Form, posted_reason
@@ -42,13 +43,11 @@ def record(member_id: str) -> Response:
 @routes.post("/events/<event_id>/void")
 def void(event_id: str) -> Response:
     earlier = find_event(community(), event_id).void
-    event = void_event(actor(), event_id, posted_reason())
-    text = (
-        "The event is void. Live standings have dropped it; an archived period does at its next correction."
-    )
+    event, outdated = void_event(actor(), event_id, posted_reason())
+    text = "The event is void, and live standings have dropped it."
     if earlier:
         text = f"{earlier.by} had voided this event already. Your reason is in the audit log, beside theirs."
-    return done(link("members.events", member_id=event.entrant), text)
+    return done(link("members.events", member_id=event.entrant), text, outdated_warnings(outdated))
 
 
 def _submission(form: Form, member: Member) -> Submission:

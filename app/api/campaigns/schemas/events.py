@@ -50,6 +50,18 @@ class LateSchema(Schema):
     periodId = fields.String(required=True)
 
 
+class OutdatedSchema(Schema):
+    leaderboardId = fields.String(attribute="board.id", required=True)
+    slug = fields.String(attribute="board.slug", required=True)
+    periodId = fields.String(attribute="period.id", required=True)
+    label = fields.String(attribute="period.label", required=True)
+
+
+def outdated_periods() -> fields.Field[Any]:
+    about = "The closed periods whose scores this has changed. Absent when empty."
+    return fields.List(fields.Nested(OutdatedSchema), metadata={"description": about})
+
+
 class VoidedSchema(Schema):
     at = Instant(required=True)
     by = fields.String(required=True)
@@ -70,6 +82,7 @@ class RecordedSchema(Schema):
         fields.Nested(VoidedRepeatSchema),
         metadata={"description": "Duplicates of voided events, which do not count. Absent when empty."},
     )
+    outdated = outdated_periods()
 
 
 class EventSchema(Schema):
@@ -87,3 +100,4 @@ class EventSchema(Schema):
     voided = fields.Nested(VoidedSchema, required=True, allow_none=True)
     replaces = fields.String(metadata={"description": "The `_id` of the event whose place it took, if any."})
     duplicate = fields.Boolean(metadata={"description": "In the reply to a write: whether it was a repeat."})
+    outdated = outdated_periods()
