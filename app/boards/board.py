@@ -171,6 +171,11 @@ class Board(Stored):
         eras = [self.era, *(self._past_eras if self.frozen_until < self.era.since else ())]
         return {metric for era in eras for metric in era.terms.scoring.looks_back}
 
+    @cached_property
+    def ever_looked_back(self) -> set[str]:
+        """The same, in any of its periods."""
+        return {metric for era in (self.era, *self._past_eras) for metric in era.terms.scoring.looks_back}
+
     def state(self, now: datetime) -> BoardState:
         if self.build_for is not None and self.timeline.latest(now):
             return BoardState.BUILDING

@@ -8,6 +8,7 @@ from app.http.fields import Text
 from app.importing.records import find_import, list_imports
 from app.importing.saved import list_mappings
 from app.importing.voiding import request_void, void_some
+from app.queries.outdated import outdated_warnings
 
 LISTED = 50
 
@@ -52,6 +53,8 @@ def void(reference: str, community: str, reason: str, as_json: bool) -> None:
             progress(record.stage.name, record.stage.done, record.stage.total)
     assert record.voiding is not None
     report({"id": record.id, "voided": record.voiding.events}, as_json)
+    for warning in outdated_warnings(record.outdated):
+        click.echo(warning, err=True)
 
 
 @imports.command()

@@ -21,6 +21,7 @@ from app.importing.running import checked, write_now
 from app.importing.saved import check_name, find_mapping, save_mapping
 from app.importing.summary import report_as_json, sentences
 from app.importing.times import DateOrder, RepeatedHour
+from app.queries.outdated import outdated_warnings
 from app.rules.exact_json import to_json
 
 REJECTIONS_SHOWN = 20
@@ -125,6 +126,8 @@ def import_file(
         (_print_json if as_json else _print_text)(importer, dry_run, totals)
         if ignored := importer.report.ignored_columns:
             click.echo(f"Columns that were not read: {', '.join(map(repr, ignored))}.", err=True)
+        for warning in outdated_warnings(record.outdated if record else ()):
+            click.echo(warning, err=True)
         if record and record.is_voidable and (importer.report.recorded or importer.report.replaced):
             click.echo(f"To undo it: laurel imports void {record.id} --community {community}", err=True)
         if importer.report.rejected:

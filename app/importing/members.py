@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from bson import ObjectId
 from marshmallow import ValidationError
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from app.actions.communities.setup import create_group
 from app.actions.members.changes import upsert_members
@@ -199,7 +199,8 @@ class MemberImporter(Importer):
         for batch in self._batches("Writing rows"):
             refused = self._upsert(batch, is_dry_run=False)
             changed = self._changed_fields([each for each in batch if each[0] not in refused])
-            outcomes = record(self.actor.community, [submission for _, submission in changed])
+            own = [structs.replace(submission, import_id=identifier) for _, submission in changed]
+            outcomes = record(self.actor.community, own)
             for (line, _), outcome in zip(changed, outcomes, strict=True):
                 if outcome.error:
                     self.spool.reject(line, outcome.error)

@@ -13,6 +13,7 @@ from app.maintenance.migrations import (
     claims,
     fence,
     holds,
+    imports,
     names,
     payouts,
     revisions,
@@ -82,6 +83,7 @@ MIGRATIONS: dict[int, list[Callable[[], None]]] = {
         claims.release_what_needs_no_claim,
         claims.note_passing_down,
         zones.pin_zones,
+        imports.await_running_imports,
     ],
 }
 

@@ -9,7 +9,7 @@ from functools import partial
 from bson import ObjectId
 
 from app.errors import ConflictError
-from app.results.archive import ArchiveRow, ArchiveTeam, Revision, discard
+from app.results.archive import ArchiveRow, ArchiveTeam, Revision, discard, find_revision
 from app.results.leagues import UnseatedError, all_seated, with_everyone_seated
 from app.results.outcome import ranked_rows
 from app.results.periods import Period, PeriodState
@@ -68,6 +68,11 @@ def publish(revision: Revision, number: int) -> Period:
     period.state, period.revision, period.entrants = PeriodState.ARCHIVED, number, revision.entrants
     if period.outdated_by and period.outdated_by <= revision.rulings.voids_through:
         period.outdated_by, period.holds = None, ordered(*{*period.holds} - {Hold.STALE})
+    through = revision.rulings.voids_through
+    # A correction may count more than the revision by which a change since its preview was judged.
+    changed = period.last_change or 0
+    if number > 1 and changed > through > find_revision(period, number - 1).rulings.voids_through:
+        period.outdate(changed, clock.now())
     if number > 1 or revision.winners:
         period.payouts_stale_since, period.payouts_cursor = clock.now(), 0
     period.save()

@@ -47,6 +47,8 @@ class Period(Stored):
     """These hold all that it has yet to give, until someone approves the whole period."""
     outdated_by: int | None = IntField()
     """The sequence number of the last void or replacement, while its latest revision does not have that."""
+    last_change: int | None = IntField()
+    """That of the last in its span at all, even of an event that it does not count."""
     claim_terms: ClaimTerms = value_field(ClaimTerms, default=ClaimTerms())
     budget: Budget | None = value_field(Budget)
     promised: Reward | None = value_field(Reward)

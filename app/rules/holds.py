@@ -9,6 +9,7 @@ class Hold(StrEnum):
     APPROVAL = "needs-approval"
     EDITED = "edited"
     RESTORED = "restored"
+    UNFINISHED_IMPORT = "unfinished-import"
     CANCELLED_BEFORE = "cancelled-before"
     REPLACES_ITEM = "replaces-item"
     SMALL_GROUP = "small-group"

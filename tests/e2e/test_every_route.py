@@ -72,6 +72,8 @@ FOR_KEYS = {
     "POST /v1/voucher-pools/<name>/confirm": "payouts",
     "DELETE /v1/voucher-pools/<name>/codes": "payouts",
     f"POST {PERIOD}/approve": "payouts",
+    f"POST {PERIOD}/accept": "payouts",
+    "GET /v1/outdated-periods": "leaderboard payouts",
     f"POST {PERIOD}/cancel": "payouts",
     f"POST {PERIOD}/corrections": "payouts",
     f"DELETE {BOARD}": "leaderboard",

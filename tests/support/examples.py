@@ -16,7 +16,7 @@ from tests.support.console import PASSWORD, log_in
 PLOT = [
     *("createUser", "upsertUsers", "createUserField", "addWebhook", "createLeaderboard", "editLeaderboard"),
     *("recordEvents", "endLeaderboard", "cancel", "approve", "claim", "deliver", "correct", "reclaim"),
-    *("uploadFile", "startImport", "voidImport"),
+    *("uploadFile", "startImport", "voidImport", "recordHistory"),
     *("putSettings", "createInstall", "createTicket", "createRun"),
 ]
 PERIOD = "/v1/leaderboards/spring-cup/periods/all-time"

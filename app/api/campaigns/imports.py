@@ -7,7 +7,7 @@ from msgspec import structs
 
 from app.api.campaigns.access import actor, credential, requires, viewer
 from app.api.campaigns.envelope import BINARY, PageQuery, Paging, Reply, Routes
-from app.api.campaigns.events import VoidSchema
+from app.api.campaigns.events import VoidSchema, naming_outdated
 from app.api.campaigns.schemas.imports import (
     ImportProblemSchema,
     ImportSchema,
@@ -216,4 +216,5 @@ def _presented(record: Import) -> dict[str, object]:
         "report": record.report and report_as_json(record.report),
         "error": record.error and _problem(record.error),
         "voided": record.voiding,
+        **naming_outdated(record.outdated),
     }

@@ -18,6 +18,7 @@ from app.importing.spool import Total
 from app.importing.summary import remarks
 from app.importing.uploads import LARGEST_FILE, remap, start, upload
 from app.importing.voiding import request_void
+from app.queries.outdated import outdated_warnings
 from app.web.staff import import_form
 from app.web.staff.forms import Form, posted_reason
 from app.web.staff.import_form import filled, option_name, read_layout, read_mapping
@@ -74,6 +75,7 @@ def show(import_id: str) -> Response:
         "import.html",
         record=record,
         remarks=list(remarks(record.report)) if record.report else [],
+        outdated=outdated_warnings(record.outdated),
         has_problems=has_problems,
         is_unwritten=record.state in UNWRITTEN,
         is_running=record.state in RUNNING,

@@ -49,6 +49,7 @@ INPUTS = {
         "/move": "team division",
         "/end": "grace",
         "/approve": "revision",
+        r"periods/\w+/accept": "as_of",
         "/correct": "based_on disqualify",
         "/keys": "name permissions expires_on owner",
         "/webhooks": "url topics",

@@ -5,6 +5,7 @@ from typing import Any
 from marshmallow import ValidationError, fields, post_load
 from msgspec import structs
 
+from app.api.campaigns.schemas.events import outdated_periods
 from app.http.fields import Choice, Flag, Instant, Items, Number, Schema, Text
 from app.importing.mapping import ACTIONS, LONGEST_OPTION, MOST_VALUES, FileMapping, Kind
 from app.importing.numbers import DecimalMark
@@ -139,6 +140,7 @@ class ImportSchema(Schema):
         metadata={"description": "Why the file as a whole cannot be read."},
     )
     voided = fields.Nested(ImportVoidSchema, required=True, allow_none=True)
+    outdated = outdated_periods()
 
 
 class ImportTotalSchema(Schema):
