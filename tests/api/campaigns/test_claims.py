@@ -48,6 +48,7 @@ def test_an_unclaimed_prize_passes_down_and_its_first_winner_keeps_their_rank(ap
     board = finished(api, claimWithinMinutes=60, unclaimedPrizes="pass-down")
     bobs = api.get("/v1/events?user=bob").data[0]["_id"]
     assert api.post(f"/v1/events/{bobs}/void", {"reason": "Left for a person to publish"}).status == 200
+    assert board.post("/periods/all-time/accept", {"reason": "Too small to matter"}).data["accepted"]
 
     time.advance(minutes=61)
     run_jobs()
