@@ -13,6 +13,7 @@ from app.maintenance.backup import back_up
 from app.rules.instants import iso
 from app.standings import buckets
 from app.standings.refresh import request_refresh
+from app.storage.downtime import note_uptime
 from app.storage.format import FORMAT
 from app.storage.lanes import in_lane
 from app.storage.leases import lease
@@ -22,7 +23,7 @@ from tests.support.contests import enter, league, trade, trading_board
 from tests.support.databases import confirm_free_codes, empty_database, restore_at
 from tests.support.games import Game, board, entry
 from tests.support.imports import sent
-from tests.support.prizes import act, cash_prize, fill
+from tests.support.prizes import act, cash_prize, fill, usd
 from tests.support.receiver import receiving
 from tests.support.runs import Player, take_runs
 
@@ -121,6 +122,7 @@ def prizes_beside_coins(api):
     fill(api, "CODE-1", "CODE-2")
     rows = paying(cash_prize(1, 500), prize(2, 0, item="Phone", voucherPool="Shop"))
     rows["awards"] = [{"kind": kind, "prizeName": kind, "xp": 9} for kind in ("threshold", "share", "draw")]
+    rows["budget"] = {"cash": [usd(500)]}
     board = api.board(name="Race", slug="race", rankingField="laps", startDate=f"{MONTH}-01", **rows)
     api.events(*({"user": name, "metric": "laps", "value": laps} for name, laps in (("zed", 2), ("yan", 1))))
     board.finish()
@@ -182,6 +184,7 @@ def imported_files(api):
 
 def work_left_unfinished(api):
     """What a failing task and a crash leave behind."""
+    note_uptime()
     with suppress(TimeoutError), lease("a task that failed"):
         raise TimeoutError
     entrant = api.get("/v1/users/bob").data["_id"]

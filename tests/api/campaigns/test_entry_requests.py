@@ -230,7 +230,9 @@ def test_a_request_takes_effect_with_the_next_period_whether_or_not_jobs_run(api
 def test_a_request_waits_on_when_an_edit_lengthens_its_period(api, time):
     board = contest(api, **DAILY)
     pick(board, "idle", team="Red")
-    board.edit(leaderboardResetFrequency="monthly")
+    assert (
+        api.patch(f"{board.path}?acceptLosses=true", {"leaderboardResetFrequency": "monthly"}).status == 200
+    )
     time.advance(days=3)
     run_jobs()
 
