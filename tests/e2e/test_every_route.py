@@ -164,6 +164,7 @@ class Community:
         board.post("/entries", {"entries": [{"user": user, "team": SECRET}]})
         board.finish()
         board.correct(prizes=[prize(1, 50, item=SECRET)], reason=SECRET)
+        board.post("/periods/all-time/approve")
         api.post("/v1/voucher-pools", {"name": "shop", "codes": [SECRET]})
         api.put("/v1/import-mappings/nightly", {"sheet": SECRET})
         file = f"user,metric,value,occurredAt\n{SECRET},points,1,2026-10-01T09:00Z"

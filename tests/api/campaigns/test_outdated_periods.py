@@ -131,10 +131,14 @@ def test_accepting_covers_the_changes_that_were_seen_and_releases_their_hold_alo
     assert waiting(api) == [FIRST, FIRST]
 
 
-def test_an_approval_of_the_whole_period_accepts_it(api, board, time):
+def test_an_approval_of_the_whole_period_accepts_it_only_if_the_hold_was_shown(api, board, time):
     next_day(time)
+    before = board.get(f"/periods/{FIRST}/payouts").meta["asOf"]
     void(api, "a")
-    board.post(f"/periods/{FIRST}/approve")
+    for unaware in ({}, {"users": ["ann"]}, {"asOf": before}):
+        assert board.post(f"/periods/{FIRST}/approve", unaware).data == {"approved": 0, "unseen": 1}
+    assert len(waiting(api)) == 1
+    board.post(f"/periods/{FIRST}/approve", {"asOf": board.get(f"/periods/{FIRST}/payouts").meta["asOf"]})
     assert (waiting(api), board.states(FIRST)) == ([], {"ann": "awaiting-delivery"})
 
 

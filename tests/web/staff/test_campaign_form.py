@@ -219,3 +219,16 @@ def test_a_copy_keeps_the_rules_and_moves_to_today_and_can_be_deleted(api, admin
 
     assert "The campaign is deleted." in page.submit("/delete").text
     assert [each["slug"] for each in api.get("/v1/leaderboards").data] == ["cup"]
+
+
+def test_a_budget_is_typed_a_line_for_each_unit(api, admin):
+    lines = "5000 coins\n200 XP\n12.5 USD\n3 x Gift vouchers\n10 Shop vouchers"
+
+    assert "Write 5000 coins" in admin.get(NEW).submit(**NAMED, metric="points", budget="5000").text
+    page = admin.get(NEW).submit(**NAMED, metric="points", budget=lines)
+    assert page.errors == []
+
+    cash = [{"amount": 12.5, "currency": "USD"}]
+    things = {"items": {"Gift vouchers": 3}, "vouchers": {"Shop": 10}}
+    assert saved(api)["budget"] == {"coins": 5000, "xp": 200, "cash": cash, **things}
+    assert page.follow("/edit").values["budget"] == [lines]

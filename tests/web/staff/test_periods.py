@@ -4,8 +4,9 @@ import pytest
 
 from app.storage.clock import clock
 from tests.support.api import paying, prize, run_jobs
+from tests.support.prizes import IBAN, act
 from tests.support.public_board import won_by_ann
-from tests.support.staff import board_page
+from tests.support.staff import board_page, words
 
 PERIOD = "/periods/all-time"
 
@@ -177,3 +178,40 @@ def test_a_preview_does_not_promise_a_top_up_that_will_be_held(admin, held):
     preview = form.submit(reason="Too mean", prize_coins=["200", "50"])
 
     assert "1 payout will be held until you approve." in preview.text
+
+
+def test_an_approval_leaves_a_hold_that_arrived_while_its_page_was_open(api, admin):
+    prizes = paying(prize((1, 3), 100, customFields=IBAN))
+    board = api.board(**prizes, holdWinnersSharing=["IBAN"], budget={"coins": 200})
+    api.score(ann=3, bob=2, cy=1)
+    board.finish()
+    api.patch("/v1/users/cy", {"status": "suspended"})
+    page = admin.get(board_page(board, f"{PERIOD}/payouts"))
+    for part in ("Approve 1 held payout?", "In all: 100 coins", "The winner is suspended"):
+        assert part in words(page.html)
+    for name in ("ann", "bob"):
+        act(board, name, "claim", fields={"IBAN": "GB01"})
+
+    answer = page.submit(f"{board.get(PERIOD).data['_id']}/approve")
+
+    assert (
+        "Approved 1 payout. Still held, because of changes since you opened the page: 2 payouts."
+        in answer.text
+    )
+    assert board.states() == {"ann": "held", "bob": "held", "cy": "awaiting-claim"}
+
+
+def test_staff_reopen_a_lapsed_claim_and_enter_the_winners_details(api, admin, time):
+    board = api.board(**paying(prize(1, 100, customFields=IBAN)), claimWithinMinutes=1)
+    api.score(ann=1)
+    board.finish()
+    time.advance(minutes=2)
+    run_jobs()
+    payouts = board_page(board, f"{PERIOD}/payouts")
+
+    form = admin.get(payouts).follow(f"reinstate={board.payouts()['ann']['user']['_id']}")
+    form.submit(reason="She was in hospital").submit(step="confirm")
+    admin.get(payouts).submit("/claim", answer="GB01")
+    run_jobs()
+
+    assert api.coins("ann") == [100]

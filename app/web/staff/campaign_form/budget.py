@@ -2,11 +2,12 @@
 
 from app.boards.prize_rows import LAST_POSITION
 from app.errors import InvalidError
-from app.http.fields import Number, QueryWhole
+from app.http.fields import QueryWhole
 from app.http.parsing import load_field
 from app.rules.cash import DECIMALS, Cash
 from app.rules.limits import Budget, Unit
 from app.rules.numbers import Amount
+from app.web.staff.forms import Figure
 
 _VOUCHERS, _ITEM = " vouchers", "x "
 
@@ -34,7 +35,7 @@ def budget_in(lines: list[str]) -> Budget | None:
 
     def amounts(kind: str) -> dict[str, Amount]:
         return {
-            u.name: load_field(f"The budget of {u}", Number(), t) for u, t in texts.items() if u.kind == kind
+            u.name: load_field(f"The budget of {u}", Figure(), t) for u, t in texts.items() if u.kind == kind
         }
 
     def counts(kind: str) -> tuple[tuple[str, int], ...]:
