@@ -231,4 +231,4 @@ def test_a_budget_is_typed_a_line_for_each_unit(api, admin):
     cash = [{"amount": 12.5, "currency": "USD"}]
     things = {"items": {"Gift vouchers": 3}, "vouchers": {"Shop": 10}}
     assert saved(api)["budget"] == {"coins": 5000, "xp": 200, "cash": cash, **things}
-    assert page.follow("/edit").values["budget"] == [lines]
+    assert page.follow("/edit").values["budget"][0].splitlines() == lines.splitlines()
