@@ -1,0 +1,36 @@
+"""Backing up and restoring."""
+
+from copy import deepcopy
+from pathlib import Path
+from typing import NamedTuple
+
+from hypothesis.stateful import rule
+
+from tests.model import database
+from tests.model.views import View, Viewer
+from tests.model.world import World
+
+
+class Backup(NamedTuple):
+    path: Path
+    settings: dict
+    view: View
+    checks: list
+
+
+class Operator(World):
+    @rule()
+    def operator_backs_up(self):
+        database.back_up_to(path := self.folder / f"{self.api.community}-{next(self.numbers)}.backup")
+        self.backup = Backup(path, self.settings, self.view, deepcopy(self.checks))
+
+    @rule()
+    def operator_restores(self):
+        """The checks forget what the database forgets, except those that stand for the world outside."""
+        path, self.settings, self.view, checks = self.backup
+        database.restore_from(path)
+        pairs = zip(self.checks, deepcopy(checks), strict=True)
+        self.checks = [now if now.outlives_restores else then for now, then in pairs]
+        self.viewer, self.review = Viewer(self.board, self.settings), None
+        self.did("restore")
+        self.let_jobs_follow()

@@ -1,0 +1,107 @@
+"""What staff do about members, results and payouts."""
+
+from hypothesis import strategies as st
+from hypothesis.stateful import precondition, rule
+
+from tests.model.campaigns import DRAWS, corrections, members, team_prize_lists
+from tests.model.database import fingerprint
+from tests.model.world import World, accepted, choices, pick
+
+
+class Staff(World):
+    review = None
+    """A period and its list of payouts, as they were when someone last looked."""
+
+    @rule(name=members, status=st.sampled_from(["suspended", "active"]))
+    def staff_set_a_status(self, name, status):
+        assert self.api.patch(f"/v1/users/{name}", {"status": status}).status == 200
+        self.did("set status", name=name, status=status)
+
+    @rule(choice=choices, correction=corrections, is_published=st.booleans())
+    def staff_correct(self, choice, correction, is_published):
+        if period := pick(self.view.archived, choice):
+            stored = fingerprint()
+            is_accepted = accepted(self.board.correct(period.id, **correction, dryRun=True))
+            written = {name for name, _ in fingerprint() ^ stored}
+            self.did("dry run", period=period, correction=correction, written=written)
+            if is_accepted and is_published:
+                self._correct(period, correction)
+
+    @rule(choice=choices, place=choices, is_undone=st.booleans())
+    def staff_disqualify_a_winner(self, choice, place, is_undone):
+        if (period := pick(self.view.archived, choice)) and (name := pick(period.payouts, place)):
+            self._correct(period, {"disqualify": [name]})
+            if is_undone:
+                self._correct(period, {"reinstate": [name]})
+
+    @precondition(lambda self: "teams" in self.settings)
+    @rule(choice=choices, rows=team_prize_lists)
+    def staff_correct_team_prizes(self, choice, rows):
+        if period := pick(self.view.archived, choice):
+            self._correct(period, {"teamPrizes": rows})
+
+    @rule(choice=choices, is_dry=st.booleans())
+    def staff_try_other_tickets(self, choice, is_dry):
+        if period := pick((each for each in self.view.archived if each.draws), choice):
+            awards = [DRAWS[draw["prizeName"]] | {"tickets": "7"} for draw in period.draws]
+            reply = self.board.correct(period.id, awards=awards, dryRun=is_dry)
+            self.did("try other tickets", period=period, is_accepted=accepted(reply))
+
+    @rule(choice=choices)
+    def staff_review(self, choice):
+        if chosen := pick(self.payouts_in("held"), choice):
+            self._look_at(chosen[0])
+
+    @rule(choice=choices)
+    def staff_approve(self, choice):
+        """What they last looked at, however long ago."""
+        if not self.review:
+            self.staff_review(choice)
+        if self.review:
+            self.approve_reviewed()
+            self.let_jobs_follow()
+
+    @rule(choice=choices, is_for_all=st.booleans())
+    def staff_cancel(self, choice, is_for_all):
+        if chosen := pick(self.payouts_in("held", "awaiting-claim", "pending", "awaiting-delivery"), choice):
+            period, name, _ = chosen
+            body = {"reason": "Cheated"} | ({} if is_for_all else {"users": [name]})
+            if accepted(self.board.post(f"{period.path}/cancel", body)):
+                self.did("cancel", period=period, name=None if is_for_all else name)
+
+    @rule()
+    def staff_deliver(self):
+        for period, name, payout in [each for each in self.view.payouts if each[-1]["toDeliver"]]:
+            if accepted(self.api.post(f"/v1/payouts/{payout['_id']}/deliver")):
+                self.did("deliver", period=period, name=name)
+
+    @rule(choice=choices)
+    def staff_reclaim(self, choice):
+        if chosen := pick((each for each in self.view.payouts if each[-1].credited - each[-1].owed), choice):
+            period, name, payout = chosen
+            if accepted(self.api.post(f"/v1/payouts/{payout['_id']}/reclaim")):
+                self.did("reclaim", period=period, name=name)
+
+    @rule()
+    def staff_add_codes(self):
+        self.add_codes(3)
+        self.let_jobs_follow()
+
+    def approve_everything(self):
+        for period in {period.id: period for period, _, _ in self.payouts_in("held")}.values():
+            self._look_at(period)
+            self.approve_reviewed()
+
+    def approve_reviewed(self):
+        (period, listed), self.review = self.review, None
+        if accepted(self.board.post(f"{period.path}/approve", {"asOf": listed.meta["asOf"]})):
+            shown = {each["user"]["username"]: each for each in listed.data if each["state"] == "held"}
+            self.did("approve", period=period, shown=shown)
+
+    def _look_at(self, period):
+        self.review = period, self.board.get(f"{period.path}/payouts?limit=100")
+
+    def _correct(self, period, correction):
+        if accepted(reply := self.board.correct(period.id, **correction)):
+            self.did("correct", period=period, correction=correction, changes=reply.data["changes"])
+            self.let_jobs_follow()

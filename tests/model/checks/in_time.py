@@ -1,0 +1,57 @@
+from collections import Counter
+
+from tests.model.checks.check import Check, Embargo
+from tests.support.time_travel import at
+
+
+class AllThatWasInTime(Check):
+    """Rule 3: a period closes on all that was accepted in time, and is never paid unawares on stale data."""
+
+    def __init__(self):
+        self.uploaded, self.suspended, self.stale = {}, set(), Embargo()
+
+    def after(self, step):
+        details = step.details
+        match step.act:
+            case "upload":
+                self.uploaded[details.key] = details.occurred_at
+            case "set status" if details.status == "suspended":
+                self.suspended.add(details.name)
+            case "dry run":
+                self.require(not details.written, f"A dry run wrote to {details.written}.")
+            case "correct":
+                self.stale.lift(details.period)
+            case "amend":
+                self._follow_amendment(step)
+        breaches = self.stale.breaches(step)
+        self.require(not breaches, breaches)
+        for _, period in step.revisions():
+            if period.revision == 1 and step.act == "jobs":
+                self._check_result(step, period)
+
+    def _follow_amendment(self, step):
+        self.uploaded.pop(step.details.key, None)
+        for period in step.details.counted_in:
+            self.stale.add(period, f"it counts {step.details.key}, which was voided or moved")
+            reply = step.details.reply.text
+            self.require(period.id in reply, f"The reply does not name {period}, which is now stale: {reply}")
+            for name, payout in step.after.periods[period.id].payouts.items():
+                self.require(not payout["toDeliver"], f"{name} is still in To send for the stale {period}.")
+
+    def _check_result(self, step, period):
+        events = step.board.api.get("/v1/events?metric=points&limit=100").data
+        events = [each for each in events if period.covers(at(each["occurredAt"]))]
+        in_time = {each["id"] for each in events if not each["late"]}
+        for key, accepted_at in self.uploaded.items():
+            self.require(key in in_time or not period.covers(accepted_at), f"{period} closed without {key}.")
+        sums = Counter()
+        for event in events:
+            sums[event["user"]["username"]] += 0 if event["voided"] else event["value"]
+        # An edit can reopen a period, and then what was late for it counts.
+        unsure = self.suspended | {each["user"]["username"] for each in events if each["late"]}
+        entry, groups = step.settings["entry"], step.settings.get("groups", ())
+        ranks_everyone = entry.get("mode") != "join" and "names" not in groups
+        for name in (period.rows.keys() | (sums.keys() if ranks_everyone else set())) - unsure:
+            score = period.rows[name]["score"] if name in period.rows else 0
+            if entry.get("countFrom") != "join":
+                self.require(score == sums[name], f"{name} has {score} in {period}, and sent {sums[name]}.")

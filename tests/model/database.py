@@ -1,0 +1,36 @@
+"""The little that no API does."""
+
+import gc
+from functools import cache
+
+from cachetools import Cache
+
+from app.maintenance.backup import back_up
+from app.maintenance.restore import restore
+from app.storage.connection import database
+from tests.support.databases import empty_database
+
+
+def back_up_to(path):
+    back_up(path, lambda _: None)
+
+
+def restore_from(path):
+    """Every process is stopped for a restore, so none has anything cached afterwards."""
+    empty_database()
+    for each in _caches():
+        each.clear()
+    restore(path, lambda _: None)
+
+
+def fingerprint():
+    """(collection, hash of its documents)"""
+    return set(database().command("dbHash")["collections"].items())
+
+
+@cache
+def _caches():
+    gc.unfreeze()
+    found = [each for each in gc.get_objects() if issubclass(type(each), Cache)]
+    gc.freeze()
+    return found
