@@ -55,6 +55,13 @@ AWARDS = [
 ]
 DRAWS = {each["prizeName"]: each for each in AWARDS if each["kind"] == "draw"}
 BUDGETS = [None, {"coins": 120, "xp": 500}, {"cash": [usd(400)], "items": {"Mug": 1}, "vouchers": {POOL: 1}}]
+MEASURES = [
+    {"name": "total", "metric": "points"},
+    {"name": "best", "metric": "points", "aggregate": "max"},
+    {"name": "tries", "metric": "points", "aggregate": "count"},
+]
+# What each makes of a member's values. None ranks by the metric.
+FORMULAS = {None: sum, "best": max, "total - 5 * tries": lambda values: sum(values) - 5 * len(values)}
 
 members = st.sampled_from(MEMBERS)
 values = st.sampled_from([10, 20, 30, 5, 45, -5, -120, 1_798_749_000])
@@ -65,6 +72,9 @@ award_lists = st.lists(st.sampled_from(AWARDS), max_size=2, unique_by=lambda row
 resets = st.sampled_from([resetting("daily"), resetting("weekly"), resetting("monthly")])
 ends = st.sampled_from([NO_END, ending("2026-10-01"), ending("2026-10-12")])
 timing = merged(ends, one_of(startDate=[FIRST_DAY, "2026-09-28"], graceMinutes=[5, 0, 600]))
+scoring = st.just({}) | one_of(
+    rankingField=[...], measures=[MEASURES], scoreFormula=list(filter(None, FORMULAS))
+)
 ranking = one_of(
     tiePolicy=["earliest", "split", "duplicate"],
     rankOrder=["highest", "highest", "lowest"],
@@ -99,7 +109,7 @@ formats = st.one_of(
     merged(any_periods, st.just({"groups": {"names": list(DIVISIONS)}})),
 )
 
-campaigns = merged(formats, timing, ranking, paying, entry)
+campaigns = merged(formats, timing, scoring, ranking, paying, entry)
 
 calendar_edits = st.one_of(
     ends,

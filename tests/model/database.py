@@ -8,6 +8,7 @@ from cachetools import Cache
 from app.maintenance.backup import back_up
 from app.maintenance.restore import restore
 from app.storage.connection import database
+from app.storage.downtime import note_uptime
 from tests.support.databases import empty_database
 
 
@@ -21,6 +22,16 @@ def restore_from(path):
     for each in _caches():
         each.clear()
     restore(path, lambda _: None)
+
+
+def come_up():
+    """As a web process does when it starts."""
+    note_uptime()
+
+
+def stay_up_until(instant):
+    """In place of all the heartbeats until then."""
+    database().uptime.update_many({}, {"$set": {"last_beat": instant}})
 
 
 def fingerprint():

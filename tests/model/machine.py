@@ -41,6 +41,7 @@ class Campaign(Members, Keys, Staff, Organiser, Time, Operator):
         if self.is_sound:
             self.jobs_lag = False
             self.period_closes()
+            self.add_codes(20)
             self.approve_everything()
             self.run_jobs()
             self.staff_deliver()

@@ -7,6 +7,7 @@ from hypothesis import note
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine
 
+from tests.model import database
 from tests.model.campaigns import BEGINNING, MEMBERS, POOL
 from tests.model.steps import Step
 from tests.model.views import Viewer
@@ -28,8 +29,10 @@ class World(RuleBasedStateMachine):
         super().__init__()
         self.time, self.folder, self.checks = time, folder, [each() for each in checks]
         self.numbers, self.acts_so_far, self.jobs_lag, self.is_sound = count(1), 0, False, False
+        self.codes = self.codes_given = frozenset()
         empty_database()
         time.set(BEGINNING)
+        database.come_up()
         self.api = Api.of_new_community(transport)
         for name in MEMBERS:
             self.api.user(name)
@@ -43,6 +46,7 @@ class World(RuleBasedStateMachine):
     def did(self, act, **details):
         self.is_sound, self.acts_so_far = False, self.acts_so_far + 1
         before, self.view = self.view, self.viewer.view(self.time.now())
+        self.codes_given = self.codes_given.union(*(each.codes for _, _, each in self.view.payouts))
         note(f"# {self.view.now:%m-%d %H:%M} {act} {_in_brief(details)}")
         step = Step(act, SimpleNamespace(**details), before, self.view, self.settings, self.board)
         for check in self.checks:
@@ -68,6 +72,7 @@ class World(RuleBasedStateMachine):
     def add_codes(self, how_many):
         codes = [f"CODE-{next(self.numbers)}" for _ in range(how_many)]
         assert self.api.post("/v1/voucher-pools", {"name": POOL, "codes": codes}).status == 201
+        self.codes = self.codes.union(codes)
 
 
 def accepted(reply):

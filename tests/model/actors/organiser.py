@@ -10,13 +10,13 @@ from tests.model.world import World, accepted
 
 
 class Organiser(World):
-    @rule(changes=calendar_edits)
-    def organiser_edits_the_calendar(self, changes):
-        self._edit(changes)
+    @rule(changes=calendar_edits, insists=st.booleans())
+    def organiser_edits_the_calendar(self, changes, insists):
+        self._edit(changes, insists)
 
-    @rule(changes=rule_edits)
-    def organiser_edits_the_rules(self, changes):
-        self._edit(changes)
+    @rule(changes=rule_edits, insists=st.booleans())
+    def organiser_edits_the_rules(self, changes, insists):
+        self._edit(changes, insists)
 
     @rule(days_ago=st.integers(1, 2))
     def organiser_mistypes_the_end_and_puts_it_back(self, days_ago):
@@ -42,11 +42,15 @@ class Organiser(World):
         """Little can happen after a campaign's end, so it must not come first in most runs."""
         return self.acts_so_far > 15
 
-    def _edit(self, changes):
-        if not accepted(reply := self.api.patch(self.board.path, changes)):
+    def _edit(self, changes, insists=False):
+        reply = self.api.patch(self.board.path, changes)
+        if accepts_losses := insists and reply.status == 409 and reply.meta["code"] == "LOSS_NOT_ACCEPTED":
+            reply = self.api.patch(f"{self.board.path}?acceptLosses=true", changes)
+        if not accepted(reply):
+            self.did("refused edit", changes=changes, reply=reply)
             return False
         entry = self.settings["entry"] | changes.get("entry", {})
         self.settings = self.settings | changes | {"entry": entry}
-        self.did("edit", changes=changes, warnings=reply.json.get("meta", {}).get("warnings"))
+        self.did("edit", changes=changes, accepts_losses=accepts_losses)
         self.let_jobs_follow()
         return True

@@ -17,6 +17,13 @@ class Staff(World):
         assert self.api.patch(f"/v1/users/{name}", {"status": status}).status == 200
         self.did("set status", name=name, status=status)
 
+    @precondition(lambda self: any(each.get("request") for each in self.view.entries.values()))
+    @rule(choice=choices, decision=st.sampled_from(["accept", "reject"]))
+    def staff_decide_an_entry_request(self, choice, decision):
+        if entry := pick(self.api.get("/v1/entry-requests").data, choice):
+            accepted(reply := self.api.post(f"/v1/entry-requests/{entry['request']['_id']}/{decision}"))
+            self.did("decide", name=entry["user"]["username"], decision=decision, reply=reply)
+
     @rule(choice=choices, correction=corrections, is_published=st.booleans())
     def staff_correct(self, choice, correction, is_published):
         if period := pick(self.view.archived, choice):
@@ -59,6 +66,14 @@ class Staff(World):
             self.staff_review(choice)
         if self.review:
             self.approve_reviewed()
+            self.let_jobs_follow()
+
+    @precondition(lambda self: any(each["holdReason"] == "stale-result" for _, _, each in self.view.payouts))
+    @rule(choice=choices)
+    def staff_let_a_stale_result_stand(self, choice):
+        period = pick(self.view.archived, choice)
+        if accepted(self.board.post(f"{period.path}/accept", {"reason": "Too small to matter"})):
+            self.did("let stand", period=period)
             self.let_jobs_follow()
 
     @rule(choice=choices, is_for_all=st.booleans())

@@ -5,6 +5,7 @@ from datetime import timedelta
 from hypothesis import strategies as st
 from hypothesis.stateful import rule
 
+from tests.model import database
 from tests.model.views import NEVER
 from tests.model.world import World
 from tests.support.time_travel import at
@@ -47,11 +48,13 @@ class Time(World):
     def laurel_is_down_for_hours(self):
         self.run_jobs()
         self.time.advance(hours=3)
+        database.come_up()
         self.did("outage")
         self.run_jobs()
 
     def _wait_until(self, instant):
         if instant > self.time.now():
             self.time.set(instant)
+            database.stay_up_until(instant)
             self.did("wait")
         self.let_jobs_follow()

@@ -10,7 +10,7 @@ class OnlyBySilence(Check):
     """Rule 7: a winner loses a prize only by their own silence."""
 
     def __init__(self):
-        self.is_deleted, self.was_down = False, False
+        self.is_deleted, self.was_down, self.cancelled = False, False, set()
 
     def after(self, step):
         self.is_deleted |= step.act == "delete"
@@ -24,7 +24,20 @@ class OnlyBySilence(Check):
             if step.act == "jobs" and payout["state"] == "awaiting-claim":
                 due = _needing_no_claim(period, name) - payout.credited
                 self.require(not (due["coins"] or due["xp"]), f"{name} must claim to get {dict(due)}.")
+        if step.act == "cancel":
+            self.cancelled.add(step.details.period.id)
+        if step.act == "finish":
+            self._check_all_given(step)
         self.was_down = step.act == "outage"
+
+    def _check_all_given(self, step):
+        """Staff have approved and sent everything, so only a claim or a cancellation excuses a shortfall."""
+        for period in (each for each in step.after.archived if each.id not in self.cancelled):
+            for name, row in period.rows.items():
+                payout, won = period.payouts.get(name), amounts.of_prize(row["prize"])
+                if not (payout and (payout["state"] == "awaiting-claim" or payout.count("lapsed"))):
+                    short = won - payout.credited if payout else won
+                    self.require(not short, f"{name} never got {dict(short)} in {period}.")
 
     def _check_claim(self, step):
         deadline = step.before.payout(step.details.period, step.details.name)["claimBy"]

@@ -16,6 +16,8 @@ class NoEditUnseen(Check):
             self.require(earlier.end <= later.start, f"{earlier} and {later} overlap.")
         if step.act == "edit" and (running := step.before.running):
             self._follow_edit(step, running)
+        if step.act == "refused edit":
+            self.require(step.before.periods == step.after.periods, "A refused edit changed a period.")
         if step.act == "undo" and (running := step.details.earlier.running):
             self._check_undone(step, running)
         breaches = self.cut_short.breaches(step)
@@ -32,6 +34,8 @@ class NoEditUnseen(Check):
                 self.cut_short.add(period, f"the edit {changes} ended it")
             else:
                 self.cut_short.lift(period)
+        if step.details.accepts_losses:
+            return
         if any(row["prize"] for row in running.rows.values()):
             self.require(heirs, f"{changes} dropped {running}, which had winners.")
             if "entry" in changes and not step.after.is_building:

@@ -1,5 +1,6 @@
-from collections import Counter
+from collections import defaultdict
 
+from tests.model.campaigns import FORMULAS
 from tests.model.checks.check import Check, Embargo
 from tests.support.time_travel import at
 
@@ -19,7 +20,7 @@ class AllThatWasInTime(Check):
                 self.suspended.add(details.name)
             case "dry run":
                 self.require(not details.written, f"A dry run wrote to {details.written}.")
-            case "correct":
+            case "correct" | "let stand":
                 self.stale.lift(details.period)
             case "amend":
                 self._follow_amendment(step)
@@ -44,14 +45,15 @@ class AllThatWasInTime(Check):
         in_time = {each["id"] for each in events if not each["late"]}
         for key, accepted_at in self.uploaded.items():
             self.require(key in in_time or not period.covers(accepted_at), f"{period} closed without {key}.")
-        sums = Counter()
-        for event in events:
-            sums[event["user"]["username"]] += 0 if event["voided"] else event["value"]
+        sent, formula = defaultdict(list), FORMULAS[step.settings.get("scoreFormula")]
+        for event in (each for each in events if not each["voided"]):
+            sent[event["user"]["username"]].append(event["value"])
         # An edit can reopen a period, and then what was late for it counts.
         unsure = self.suspended | {each["user"]["username"] for each in events if each["late"]}
         entry, groups = step.settings["entry"], step.settings.get("groups", ())
         ranks_everyone = entry.get("mode") != "join" and "names" not in groups
-        for name in (period.rows.keys() | (sums.keys() if ranks_everyone else set())) - unsure:
+        for name in (period.rows.keys() | (sent.keys() if ranks_everyone else set())) - unsure:
             score = period.rows[name]["score"] if name in period.rows else 0
             if entry.get("countFrom") != "join":
-                self.require(score == sums[name], f"{name} has {score} in {period}, and sent {sums[name]}.")
+                due = formula(sent[name]) if sent[name] else 0
+                self.require(score == due, f"{name} has {score} in {period}, and sent {sent[name]}.")
