@@ -1,7 +1,8 @@
-"""A short run by default. For a long one: `MODEL_SEED=7 MODEL_RUNS=300 ./run test -n0 tests/model`."""
+"""A short run by default. For a long one: `MODEL_SEEDS=1-100 ./run test -n0 tests/model`."""
 
 import os
 
+import pytest
 from hypothesis import Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
@@ -32,13 +33,20 @@ def option(name, default):
     return os.environ.get(f"MODEL_{name}", default)
 
 
-def test_no_order_of_events_gives_out_more_than_was_promised(transport, time, tmp_path):
+def seeds():
+    first, _, last = option("SEEDS", "1").partition("-")
+    return range(int(first), int(last or first) + 1)
+
+
+@pytest.mark.parametrize("number", seeds())
+def test_no_order_of_events_gives_out_more_than_was_promised(transport, time, tmp_path, number):
     checks = [check for name in option("RULES", ",".join(CHECKS)).split(",") for check in CHECKS[name]]
     run_state_machine_as_test(
-        seed(int(option("SEED", 1)))(lambda: Campaign(transport, time, tmp_path, checks)),
+        seed(number)(lambda: Campaign(transport, time, tmp_path, checks)),
         settings=settings(
-            max_examples=int(option("RUNS", 6)),
-            stateful_step_count=int(option("STEPS", 25)),
+            # From the tenth on, Hypothesis mostly varies earlier runs. Another seed finds more.
+            max_examples=6,
+            stateful_step_count=50,
             phases=[Phase.generate, Phase.shrink] if option("SHRINK", "") else [Phase.generate],
             report_multiple_bugs=False,
         ),
