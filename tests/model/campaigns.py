@@ -131,7 +131,6 @@ rule_edits = st.one_of(
 corrections = st.one_of(
     st.fixed_dictionaries({"disqualify": st.tuples(members).map(list)}),
     st.fixed_dictionaries({"reinstate": st.tuples(members).map(list)}),
-    st.fixed_dictionaries({"prizes": prize_lists}),
     st.fixed_dictionaries({"awards": award_lists}),
     st.fixed_dictionaries({"admit": st.tuples(members).map(list)}),
     one_of(includeLate=[True, False]),

@@ -35,8 +35,8 @@ def stay_up_until(instant):
 
 
 def fingerprint():
-    """(collection, hash of its documents)"""
-    return set(database().command("dbHash")["collections"].items())
+    """(collection, hash of its documents), but for the locks that even a read may take."""
+    return {each for each in database().command("dbHash")["collections"].items() if each[0] != "lanes"}
 
 
 @cache

@@ -111,9 +111,9 @@ class Viewer:
     def _period(self, shown):
         path, revision = f"/periods/{shown['_id']}", shown["revision"]
         # A revision never changes, so it is read once.
-        if not (revision and (path, revision) in self._results):
-            self._results[path, revision] = self._list(f"{path}/standings"), self._list(f"{path}/draws")
-        rows, draws = self._results[path, revision]
+        if not revision or self._results.get(path, [None])[0] != shown:
+            self._results[path] = shown, self._list(f"{path}/standings"), self._list(f"{path}/draws")
+        _, rows, draws = self._results[path]
         payouts = _by_name(self._list(f"{path}/payouts")) if revision else {}
         teams = self._list(f"{path}/teams") if self._has_teams else ()
         return Period(

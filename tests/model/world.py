@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from hypothesis import note
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine
+from hypothesis.stateful import RuleBasedStateMachine, precondition
 
 from tests.model import database
 from tests.model.campaigns import BEGINNING, MEMBERS, POOL
@@ -13,6 +13,7 @@ from tests.model.steps import Step
 from tests.model.views import Viewer
 from tests.support.api import Api, run_jobs
 from tests.support.databases import empty_database
+from tests.support.transport import Answer
 
 # What there is to choose from depends on the run, so an actor draws a number and passes it to `pick`.
 choices = st.integers(0, 11)
@@ -75,6 +76,14 @@ class World(RuleBasedStateMachine):
         self.codes = self.codes.union(codes)
 
 
+def given_a_payout(*states):
+    """For a rule that would otherwise spend most of its turns on nothing."""
+    return precondition(lambda world: world.payouts_in(*states))
+
+
+given_a_result = precondition(lambda world: world.view.archived)
+
+
 def accepted(reply):
     """Anything may be refused, but nothing may fail."""
     assert reply.status < 500, reply.text
@@ -82,4 +91,10 @@ def accepted(reply):
 
 
 def _in_brief(details):
-    return ", ".join(f"{name}={str(getattr(each, 'text', each))[:200]}" for name, each in details.items())
+    return ", ".join(f"{name}={_shown(each)!s:.200}" for name, each in details.items())
+
+
+def _shown(detail):
+    if isinstance(detail, Answer):
+        return detail.data if detail.status < 300 else detail.refusal
+    return list(map(str, detail)) if isinstance(detail, list) else detail

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
 from tests.model.campaigns import DIVISIONS, TEAMS, members
-from tests.model.world import World, accepted, choices, pick
+from tests.model.world import World, accepted, choices, given_a_payout, pick
 
 ibans = st.sampled_from(["DE01", "DE02", "DE03"])
 
@@ -36,6 +36,7 @@ class Members(World):
             accepted(reply := member.delete(f"{self.board.path}/entries/me"))
             self.did("withdraw", name=name, is_own=True, reply=reply)
 
+    @given_a_payout("awaiting-claim")
     @rule(choice=choices, iban=ibans, through_staff=st.booleans())
     def member_claims(self, choice, iban, through_staff):
         if chosen := pick(self.payouts_in("awaiting-claim"), choice):

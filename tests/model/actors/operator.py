@@ -9,7 +9,7 @@ from hypothesis.stateful import rule
 from tests.model import database
 from tests.model.campaigns import POOL
 from tests.model.views import View, Viewer
-from tests.model.world import World
+from tests.model.world import World, given_a_payout
 
 
 class Backup(NamedTuple):
@@ -38,6 +38,7 @@ class Operator(World):
         self.did("restore")
         self.let_jobs_follow()
 
+    @given_a_payout("pending")
     @rule()
     def operator_confirms_unused_codes(self):
         if unused := sorted(self.codes - self.codes_given):

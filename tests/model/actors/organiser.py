@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from hypothesis import strategies as st
-from hypothesis.stateful import rule
+from hypothesis.stateful import precondition, rule
 
 from tests.model.campaigns import calendar_edits, ending, rule_edits
 from tests.model.world import World, accepted
@@ -18,6 +18,7 @@ class Organiser(World):
     def organiser_edits_the_rules(self, changes, insists):
         self._edit(changes, insists)
 
+    @precondition(lambda self: self.view.running)
     @rule(days_ago=st.integers(1, 2))
     def organiser_mistypes_the_end_and_puts_it_back(self, days_ago):
         self.run_jobs()

@@ -3,9 +3,11 @@
 from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
-from tests.model.campaigns import DRAWS, corrections, members, team_prize_lists
+from tests.model.campaigns import DRAWS, corrections, members, prize_lists, team_prize_lists
 from tests.model.database import fingerprint
-from tests.model.world import World, accepted, choices, pick
+from tests.model.world import World, accepted, choices, given_a_payout, given_a_result, pick
+
+UNPAID = ("held", "awaiting-claim", "pending", "awaiting-delivery")
 
 
 class Staff(World):
@@ -24,16 +26,22 @@ class Staff(World):
             accepted(reply := self.api.post(f"/v1/entry-requests/{entry['request']['_id']}/{decision}"))
             self.did("decide", name=entry["user"]["username"], decision=decision, reply=reply)
 
-    @rule(choice=choices, correction=corrections, is_published=st.booleans())
+    @given_a_result
+    @rule(choice=choices, correction=corrections, is_published=st.sampled_from([True, True, False]))
     def staff_correct(self, choice, correction, is_published):
-        if period := pick(self.view.archived, choice):
-            stored = fingerprint()
-            is_accepted = accepted(self.board.correct(period.id, **correction, dryRun=True))
-            written = {name for name, _ in fingerprint() ^ stored}
-            self.did("dry run", period=period, correction=correction, written=written)
-            if is_accepted and is_published:
-                self._correct(period, correction)
+        period, stored = pick(self.view.archived, choice), fingerprint()
+        is_accepted = accepted(self.board.correct(period.id, **correction, dryRun=True))
+        written = {name for name, _ in fingerprint() ^ stored}
+        self.did("dry run", period=period, correction=correction, written=written)
+        if is_accepted and is_published:
+            self._correct(period, correction)
 
+    @given_a_result
+    @rule(choice=choices, rows=prize_lists)
+    def staff_correct_the_prizes(self, choice, rows):
+        self._correct(pick(self.view.archived, choice), {"prizes": rows})
+
+    @given_a_result
     @rule(choice=choices, place=choices, is_undone=st.booleans())
     def staff_disqualify_a_winner(self, choice, place, is_undone):
         if (period := pick(self.view.archived, choice)) and (name := pick(period.payouts, place)):
@@ -47,26 +55,27 @@ class Staff(World):
         if period := pick(self.view.archived, choice):
             self._correct(period, {"teamPrizes": rows})
 
+    @precondition(lambda self: any(each.draws for each in self.view.archived))
     @rule(choice=choices, is_dry=st.booleans())
     def staff_try_other_tickets(self, choice, is_dry):
-        if period := pick((each for each in self.view.archived if each.draws), choice):
-            awards = [DRAWS[draw["prizeName"]] | {"tickets": "7"} for draw in period.draws]
-            reply = self.board.correct(period.id, awards=awards, dryRun=is_dry)
-            self.did("try other tickets", period=period, is_accepted=accepted(reply))
+        period = pick((each for each in self.view.archived if each.draws), choice)
+        awards = [DRAWS[draw["prizeName"]] | {"tickets": "7"} for draw in period.draws]
+        reply = self.board.correct(period.id, awards=awards, dryRun=is_dry)
+        self.did("try other tickets", period=period, is_accepted=accepted(reply))
 
+    @given_a_payout("held")
     @rule(choice=choices)
     def staff_review(self, choice):
-        if chosen := pick(self.payouts_in("held"), choice):
-            self._look_at(chosen[0])
+        self._look_at(pick(self.payouts_in("held"), choice)[0])
 
+    @given_a_payout("held")
     @rule(choice=choices)
     def staff_approve(self, choice):
         """What they last looked at, however long ago."""
         if not self.review:
             self.staff_review(choice)
-        if self.review:
-            self.approve_reviewed()
-            self.let_jobs_follow()
+        self.approve_reviewed()
+        self.let_jobs_follow()
 
     @precondition(lambda self: any(each["holdReason"] == "stale-result" for _, _, each in self.view.payouts))
     @rule(choice=choices)
@@ -76,20 +85,22 @@ class Staff(World):
             self.did("let stand", period=period)
             self.let_jobs_follow()
 
+    @given_a_payout(*UNPAID)
     @rule(choice=choices, is_for_all=st.booleans())
     def staff_cancel(self, choice, is_for_all):
-        if chosen := pick(self.payouts_in("held", "awaiting-claim", "pending", "awaiting-delivery"), choice):
-            period, name, _ = chosen
-            body = {"reason": "Cheated"} | ({} if is_for_all else {"users": [name]})
-            if accepted(self.board.post(f"{period.path}/cancel", body)):
-                self.did("cancel", period=period, name=None if is_for_all else name)
+        period, name, _ = pick(self.payouts_in(*UNPAID), choice)
+        body = {"reason": "Cheated"} | ({} if is_for_all else {"users": [name]})
+        if accepted(self.board.post(f"{period.path}/cancel", body)):
+            self.did("cancel", period=period, name=None if is_for_all else name)
 
+    @given_a_payout("awaiting-delivery")
     @rule()
     def staff_deliver(self):
         for period, name, payout in [each for each in self.view.payouts if each[-1]["toDeliver"]]:
             if accepted(self.api.post(f"/v1/payouts/{payout['_id']}/deliver")):
                 self.did("deliver", period=period, name=name)
 
+    @given_a_payout("overpaid")
     @rule(choice=choices)
     def staff_reclaim(self, choice):
         if chosen := pick((each for each in self.view.payouts if each[-1].credited - each[-1].owed), choice):
@@ -97,6 +108,7 @@ class Staff(World):
             if accepted(self.api.post(f"/v1/payouts/{payout['_id']}/reclaim")):
                 self.did("reclaim", period=period, name=name)
 
+    @given_a_payout("pending")
     @rule()
     def staff_add_codes(self):
         self.add_codes(3)
@@ -118,5 +130,5 @@ class Staff(World):
 
     def _correct(self, period, correction):
         if accepted(reply := self.board.correct(period.id, **correction)):
-            self.did("correct", period=period, correction=correction, changes=reply.data["changes"])
+            self.did("correct", period=period, correction=correction, reply=reply)
             self.let_jobs_follow()

@@ -7,7 +7,7 @@ from hypothesis.stateful import rule
 
 from tests.model import database
 from tests.model.views import NEVER
-from tests.model.world import World
+from tests.model.world import World, given_a_payout
 from tests.support.time_travel import at
 
 MINUTE = timedelta(minutes=1)
@@ -38,11 +38,11 @@ class Time(World):
             self.did("end")
             self.let_jobs_follow()
 
-    @rule(times=st.integers(1, 3))
-    def claims_fall_due(self, times):
-        for _ in range(times):
-            if deadlines := [at(each["claimBy"]) for _, _, each in self.view.payouts if each["claimBy"]]:
-                self._wait_until(min(deadlines) + MINUTE)
+    @given_a_payout("awaiting-claim")
+    @rule()
+    def a_claim_falls_due(self):
+        if deadlines := [at(each["claimBy"]) for _, _, each in self.view.payouts if each["claimBy"]]:
+            self._wait_until(min(deadlines) + MINUTE)
 
     @rule()
     def laurel_is_down_for_hours(self):

@@ -13,7 +13,7 @@ class NoMoreThanThePrizes(Check):
         self.edits = []
         self.terms = {}
         """By period, each version of the settings that it may have been ranked under."""
-        self.approved, self.corrected = defaultdict(Counter), defaultdict(Counter)
+        self.approved, self.agreed_beyond = defaultdict(Counter), defaultdict(Counter)
         self.codes, self.most_owed = defaultdict(set), defaultdict(Counter)
 
     def after(self, step):
@@ -53,36 +53,35 @@ class NoMoreThanThePrizes(Check):
         if "teamPrizes" in sent:
             prizes["teams"] = step.settings["teams"] | {"prizes": sent["teamPrizes"]}
         self.terms[period.id] = [each | prizes for each in self.terms[period.id]]
-        owed = {name: payout.owed for name, payout in period.payouts.items()}
-        owed |= {name: amounts.of_prize(row["prize"]) for name, row in period.rows.items()}
-        owed |= {each["user"]["username"]: amounts.of_prize(each["prize"]) for each in step.details.changes}
-        for name, amount in owed.items():
-            self.corrected[period.id, name] |= amount
+        self.agreed_beyond[period.id] = amounts.of_prize(step.details.reply.data.get("beyondPrizes"))
 
     def _check_gift(self, step, period, name, gift):
         payout, terms = period.payouts[name], self.terms[period.id]
         about = f"{name} got {dict(gift)} in {period}"
         self.require(all(payout.given[unit] <= payout.owed[unit] for unit in gift), f"{about}, unowed.")
-        unapproved = gift.keys() & (payout.given - self.approved[period.id, name]).keys()
-        if not unapproved:
+        if not (units := gift.keys() & self._unapproved(period, name).keys()):
             return
         self.require(not all(each["requirePrizeApproval"] for each in terms), f"{about} with no approval.")
-        excess = payout.credited - payout.owed
-        self.require(not excess, f"{about}, and keeps {dict(excess)} that it replaces.")
-        for unit in unapproved & (payout.given - self.corrected[period.id, name]).keys():
+        self.require(not is_in_small_group(step.settings, period, name), f"{about}, in a small group.")
+        if not any(each.count("lapsed") for each in period.payouts.values()):
+            sent = (payout.credited - payout.owed).keys() - {"coins", "xp"}
+            self.require(not sent, f"{about}, and keeps the {sent} that it replaces.")
+        for unit in units:
             self._check_limits(step, period, name, unit, about)
 
     def _check_limits(self, step, period, name, unit, about):
-        terms, given = self.terms[period.id], period.given[unit]
-        most = max(ceiling(each, period)[unit] for each in terms)
+        terms = self.terms[period.id]
+        given = sum(self._unapproved(period, each)[unit] for each in period.payouts)
+        most = max(ceiling(each, period)[unit] for each in terms) + self.agreed_beyond[period.id][unit]
         self.require(given <= most, f"{about}, which has given {given} {unit} for prizes of {most}.")
-        budget = max(amounts.of_budget(each["budget"]).get(unit, given) for each in (*terms, step.settings))
+        budget = max(amounts.of_budget(each["budget"]).get(unit, given) for each in terms)
         self.require(given <= budget, f"{about}, which has given {given} {unit} on a budget of {budget}.")
         if row := period.rows.get(name):
-            budgets = [*terms, *(each | {"budget": step.settings["budget"]} for each in terms)]
-            is_unbounded = all(unit in unbounded_units(each, row) for each in budgets)
+            is_unbounded = all(unit in unbounded_units(each, row) for each in terms)
             self.require(not is_unbounded, f"{about}, of a prize with no bound and no budget.")
-        self.require(not is_in_small_group(step.settings, period, name), f"{about}, in a small group.")
+
+    def _unapproved(self, period, name):
+        return period.payouts[name].given - self.approved[period.id, name]
 
     def _check_codes(self, period, name, payout):
         key = period.id, name
