@@ -4,12 +4,11 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import cached_property
 
 from bson import ObjectId
 from cachetools import LRUCache
 
-from app.boards.board import Board, Kind
+from app.boards.board import BEFORE_ANY_PERIOD, Board, Kind
 from app.communities.community import read_version
 from app.errors import NotFoundError, UnavailableError
 from app.storage.documents import object_id
@@ -21,7 +20,17 @@ class Catalog:
 
     def __init__(self, community: ObjectId, version: int, boards: Iterable["_Entry"] = ()) -> None:
         self.community, self.version = community, version
-        self._entries = {entry.id: entry for entry in boards}
+        self._entries: dict[ObjectId, _Entry] = {}
+        self._retired: dict[ObjectId, _Entry] = {}
+        """Deleted boards with nothing left to close."""
+        self._retired_by_metric: defaultdict[str, list[Board]] = defaultdict(list)
+        for entry in boards:
+            if entry.is_active:
+                self._entries[entry.id] = entry
+            elif entry.board.frozen_until > BEFORE_ANY_PERIOD:
+                self._retired[entry.id] = entry
+                for metric in entry.metrics:
+                    self._retired_by_metric[metric].append(entry.board)
         self._by_slug: dict[tuple[Kind, str, str], Board] = {}
         self._by_metric: defaultdict[str, list[Board]] = defaultdict(list)
         for entry in self._entries.values():
@@ -46,14 +55,11 @@ class Catalog:
 
     def ever_fed_by(self, metrics: Collection[str]) -> list[Board]:
         """With the deleted boards, whose closed periods remain."""
-        kept = (board for metric in metrics for board in self.fed_by(metric))
-        deleted = (board for board in self._deleted if not set(board.metrics).isdisjoint(metrics))
-        return list({board.id: board for board in (*deleted, *kept)}.values())
+        fed = (board for metric in metrics for board in (*self.once_fed_by(metric), *self.fed_by(metric)))
+        return list({board.id: board for board in fed}.values())
 
-    @cached_property
-    def _deleted(self) -> list[Board]:
-        with detached():
-            return list(Board.each(community=self.community, is_deleted=True))
+    def once_fed_by(self, metric: str) -> list[Board]:
+        return self._retired_by_metric.get(metric, [])
 
     @property
     def metrics(self) -> list[str]:
@@ -70,8 +76,8 @@ class Catalog:
         return board
 
     def updated(self, version: int, changed: list[Board]) -> "Catalog":
-        entries = self._entries | {board.id: _Entry(board) for board in changed}
-        return Catalog(self.community, version, (entry for entry in entries.values() if entry.is_active))
+        entries = self._retired | self._entries | {board.id: _Entry(board) for board in changed}
+        return Catalog(self.community, version, entries.values())
 
 
 class _Entry:

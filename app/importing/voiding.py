@@ -7,6 +7,7 @@ from itertools import chain
 from bson import ObjectId
 from msgspec import structs
 
+from app.actions.payouts.payment import sync_payouts
 from app.actions.scores.group_commit import how_many_fit
 from app.actions.scores.ingest import ingest
 from app.actions.scores.submissions import Naming, Submission, is_repeat
@@ -65,6 +66,8 @@ def _outdate_ahead(record: Import) -> None:
 
     for events in batches(one_each.values(), PERIODS_AT_ONCE):
         in_lane(record.community, partial(work, events=events))
+    for period_id in one_each:
+        sync_payouts(period_id)
 
 
 def _changed_by_voiding(record: Import) -> Iterator[list[Event]]:

@@ -25,11 +25,12 @@ class Router:
 
     def lateness(self, metric: str, occurred_at: datetime, arrived_at: datetime) -> tuple[Late, ...]:
         if self._last_late[0] != (asked := (metric, occurred_at, arrived_at)):
+            deleted = (each for each in self.catalog.once_fed_by(metric) if occurred_at < each.frozen_until)
             self._last_late = (
                 asked,
                 tuple(
                     Late(board.id, board.period_id(slot.span))
-                    for board in self.catalog.fed_by(metric)
+                    for board in (*self.catalog.fed_by(metric), *deleted)
                     if (slot := self._slot(board, occurred_at))
                     and metric in slot.era.terms.metrics
                     and board.is_late(slot.span, arrived_at)

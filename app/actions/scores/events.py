@@ -9,6 +9,7 @@ from functools import partial
 
 from bson import ObjectId
 
+from app.actions.payouts.payment import sync_payouts
 from app.actions.scores.group_commit import Plan, TooLargeError, Write, commit, how_many_fit, row_counts
 from app.actions.scores.ingest import ingest
 from app.actions.scores.submissions import Naming, Outcome, Submission
@@ -35,8 +36,15 @@ def record(
 
     A batch that has to be split is refused whole if it would write more than `most_rows`.
     """
-    if not submissions:
-        return []
+    outcomes = _commit_all(community, submissions, most_rows) if submissions else []
+    for period_id in {period.id for outcome in outcomes for period in outcome.outdated}:
+        sync_payouts(period_id)
+    return outcomes
+
+
+def _commit_all(
+    community: ObjectId, submissions: Sequence[Submission], most_rows: int | None
+) -> list[Outcome]:
     if len(submissions) <= LARGEST_JOINED:
         with suppress(TooLargeError):
             return commit(community, Write(lambda *_: Plan(submissions, _without_steps), submissions))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from app.actions.payouts.payment import sync_payouts
 from app.errors import InvalidError
 from app.journal.audit import Actor, audit
 from app.ledger.events import Event
@@ -54,4 +55,6 @@ def void_event(actor: Actor, reference: str, reason: str) -> Voided:
 
     voided, note = in_lane(actor.community, work)
     refresh(note)
+    for period in voided.outdated:
+        sync_payouts(period.id)
     return voided

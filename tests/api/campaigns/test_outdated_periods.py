@@ -114,6 +114,36 @@ def test_a_deleted_campaign_holds_what_it_has_yet_to_pay(api, board, time):
     assert board.states(FIRST) == {"ann": "held"}
 
 
+def test_a_score_for_a_closed_period_of_a_deleted_campaign_is_late(api, board, time):
+    next_day(time)
+    api.delete(board.path)
+
+    assert len(api.score(at=f"{FIRST}T13:00:00Z", bob=20)["late"]) == 1
+    sent(api, f"{HEADER}bob,points,30,{FIRST}T14:00:00Z,c\n")
+
+    assert api.problems() == []
+    board.correct(FIRST)
+    assert board.table(FIRST) == [(1, "ann", 9), (2, "bob", 5)]
+    board.correct(FIRST, includeLate=True)
+    assert board.table(FIRST) == [(1, "bob", 55), (2, "ann", 9)]
+
+
+@pytest.mark.parametrize("change", ["void", "replace", "void the import"])
+def test_a_prize_leaves_to_send_with_the_request_that_outdates_it(api, board, time, change):
+    upload = sent(api, f"{HEADER}ann,points,1,{FIRST}T11:00:00Z,c\n")
+    next_day(time)
+    assert board.states(FIRST) == {"ann": "awaiting-delivery"}
+
+    if change == "void":
+        void(api, "a")
+    elif change == "replace":
+        api.events({"user": "ann", "value": 1, "id": "a", "replace": True})
+    else:
+        api.post(f"/v1/imports/{upload['_id']}/void", {"reason": "Wrong file"})
+
+    assert api.get("/v1/payouts?state=awaiting-delivery").data == []
+
+
 def test_accepting_covers_the_changes_that_were_seen_and_releases_their_hold_alone(api, board, time):
     strict = api.board(**DAILY, **paying(100), requirePrizeApproval=True)
     next_day(time)
