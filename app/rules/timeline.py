@@ -121,12 +121,18 @@ class Era(Struct, frozen=True):
     def end(self) -> datetime:
         return min(self.until, self.terms.schedule.end)
 
+    @property
+    def _named_at(self) -> datetime:
+        """An end before `opening` names the period after its own last cycle, not after one yet to come."""
+        schedule = self.terms.schedule
+        return max(min(self.opening, schedule.end - MILLISECOND), schedule.start)
+
     def span_at(self, instant: datetime) -> Span | None:
         if not self.since <= instant < self.end:
             return None
         cycle = self.cycle_at(instant)
         if self.first_end is None:
-            start, end = self.since if self.opening in cycle else cycle.start, cycle.end
+            start, end = self.since if self._named_at in cycle else cycle.start, cycle.end
         elif instant < self.first_end:
             start, end = self.since, self.first_end
         else:
@@ -135,8 +141,8 @@ class Era(Struct, frozen=True):
 
     def cycle_at(self, instant: datetime) -> Span:
         """The cycle after which the period that holds `instant` is named."""
-        is_first = instant < (self.first_end or self.opening)
-        return self.terms.schedule.cycle_at(self.opening if is_first else instant)
+        is_first = instant < (self.first_end or self._named_at)
+        return self.terms.schedule.cycle_at(self._named_at if is_first else instant)
 
     def under_installed_zone_rules(self, since: datetime) -> "Era":
         """They take over at `since`, as a change of the clocks would, so nothing before it moves."""
@@ -233,8 +239,11 @@ class Timeline:
             new = structs.replace(Era.first(terms, now), is_reopened=latest.is_reopened)
         elif now < end:
             new = _continuing(latest, terms, now)
+        elif runs_on and is_running:  # It goes back to the cycle that it had before it was cut short.
+            opening, first_end = max(latest.era.opening, end - MILLISECOND), latest.era.first_end
+            new = Era(terms, start, opening, now, first_end=first_end, is_reopened=latest.is_reopened)
         elif runs_on:
-            new = Era(terms, start, end - MILLISECOND, now, is_reopened=latest.is_reopened or not is_running)
+            new = Era(terms, start, end - MILLISECOND, now, is_reopened=True)
         else:
             since = max(end, schedule.start)
             until = since if self._stays_ended(schedule, now) else FOREVER
@@ -253,7 +262,7 @@ class Timeline:
             return False
         if not (slot.is_cut_short or (end < slot.cycle.end and not self._stays_ended(schedule, now))):
             return False
-        return end < schedule.cycle_at(end - MILLISECOND).end
+        return end <= slot.era.opening or end < schedule.cycle_at(end - MILLISECOND).end
 
     def _eras(self, since: datetime | None = None) -> list[Era]:
         eras = [self._era]
@@ -289,9 +298,7 @@ def _continuing(slot: Slot, terms: Terms, now: datetime) -> Era:
     """The era in which an open period goes on."""
     schedule, own = terms.schedule, _same_cycle(slot, terms.schedule, now)
     wanted = min(max(now, own.start), own.end - MILLISECOND) if own else now
-    # An end that has passed names the period after its own last cycle, not after one yet to come.
-    opening = max(min(wanted, schedule.end - MILLISECOND), schedule.start)
-    first_end = None
+    opening, first_end = max(wanted, schedule.start), None
     if own and own.end <= now and opening in own:
         first_end = slot.era.first_end if slot.cycle.end <= now else slot.cycle.end
     made_at = slot.era.made_at

@@ -90,6 +90,25 @@ def test_a_mistyped_end_can_be_undone_after_other_edits(api, time, mistyped):
     assert (api.coins("ann", "bob"), api.problems()) == ([0, 70], [])
 
 
+@pytest.mark.parametrize("has_closed", [False, True])
+def test_undoing_an_end_does_not_split_a_period_that_a_new_zone_had_lengthened(api, time, has_closed):
+    board = api.board(**DAILY, **paying(100))
+    time.set("2026-10-02T12:00:00Z")
+    run_jobs()
+    api.score(at="2026-10-02T03:00:00Z", ann=5)
+    board.edit(timeZoneName="America/Los_Angeles")
+    board.edit(endDate="2026-10-01")
+    if has_closed:
+        run_jobs()
+
+    board.edit(hasNoEndDate=True)
+    run_jobs()
+
+    assert board.periods() == [("2026-10-01", "archived"), ("2026-10-02", "open")]
+    assert spans(board)[1] == ("2026-10-02", "2026-10-02T00", "2026-10-03T07")
+    assert (board.table(), api.problems()) == ([(1, "ann", 5)], [])
+
+
 def test_undoing_an_end_leaves_earlier_periods_and_a_leagues_groups_as_they_were(api, time):
     board = api.board(**league(2), **paying(100))
     api.score(ann=2, bob=1)
