@@ -28,7 +28,7 @@ hypothesis_settings.load_profile("seeded")
 # These start servers of their own. They are handed out first, so that no worker ends on a long one.
 LONGEST = ("faults/", "e2e/", "fixtures/", "jobs/")
 # These go through a whole API, page or command for each case. One path from event to wallet stays quick.
-SLOW = (*LONGEST, "api/", "cli/", "formats/", "web/")
+SLOW = (*LONGEST, "api/", "cli/", "formats/", "model/", "web/")
 MAIN_PATH = tuple(f"api/campaigns/test_{name}.py" for name in ("events", "standings", "payouts", "wallets"))
 
 
