@@ -1,16 +1,19 @@
 """What the import of every kind of file shares: all rows are checked before any is written."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from bson import ObjectId
+from msgspec import structs
 
 from app.actions.scores.events import MOST_SUBMISSIONS
 from app.errors import InvalidError
-from app.importing.grids import Grid
+from app.importing.cells import LONGEST_TEXT
+from app.importing.isolation import Output
 from app.importing.layout import Wanted
-from app.importing.mapping import FileMapping
+from app.importing.mapping import FileMapping, Kind
+from app.importing.problems import Problem
 from app.importing.report import Omission, Progress, Report
 from app.importing.sheet import Sheet
 from app.importing.spool import Spool
@@ -18,6 +21,8 @@ from app.journal.audit import Actor
 from app.storage.batches import batches
 
 T = TypeVar("T")
+
+MOST_PROBLEMS = 100_000
 
 
 class LeftOutError(Exception):
@@ -27,10 +32,15 @@ class LeftOutError(Exception):
 
 class Importer(ABC):
     def __init__(
-        self, actor: Actor, grids: Sequence[Grid], mapping: FileMapping, spool: Spool, progress: Progress
+        self,
+        actor: Actor,
+        read: Callable[[Wanted], Output],
+        mapping: FileMapping,
+        spool: Spool,
+        progress: Progress,
     ) -> None:
         self.actor, self.mapping, self.spool, self.progress = actor, mapping, spool, progress
-        self.sheet = Sheet(grids, mapping, self._required())
+        self.sheet = Sheet(read, mapping, self._required())
         self.report = Report()
 
     def check(self) -> None:
@@ -46,6 +56,16 @@ class Importer(ABC):
         else:
             self._foresee()
         self.report.rejected = self.spool.count_problems()
+
+    def problems(self) -> Iterator[Problem]:
+        """Each with what its row calls its member."""
+        sheet, rows = self.sheet, iter(self.sheet)
+        columns = ("username", "externalId", "email") if self.mapping.kind is Kind.MEMBERS else ("user",)
+        places = [] if self.mapping.user else [at for each in columns for at in sheet.places(each)]
+        for problem in self.spool.problems():
+            cells = next(cells for line, cells in rows if line == problem.line)
+            names = (self.mapping.user, *(cells[at][:LONGEST_TEXT] for at in places))
+            yield structs.replace(problem, about=tuple(filter(None, names)))
 
     @abstractmethod
     def _required(self) -> Wanted: ...
@@ -67,6 +87,9 @@ class Importer(ABC):
                 self.report.rows += 1
                 if not self.report.rows % MOST_SUBMISSIONS:
                     self.progress("Checking rows", self.report.rows, None)
+                    if self.spool.count_problems() >= MOST_PROBLEMS:
+                        self.spool.reject(line, InvalidError("From here on, no row has been checked."))
+                        return
                 try:
                     if not self.sheet.counts(cells):
                         raise LeftOutError(Omission.FILTERED)

@@ -3,16 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile, islice
+from pathlib import Path
 from typing import NamedTuple
 
 from app.errors import InvalidError
-from app.importing.grids import Grid, Row
+from app.importing.grids import Grid, Row, chosen_grids, open_grids
 from app.importing.header import Header
+from app.importing.mapping import FileMapping
 from app.importing.numbers import is_blank, is_no_result
 from app.importing.problems import Option
 from app.rules.names import search_key
+from app.storage.batches import batches
 
 HEADER_WITHIN = 100
+MOST_COLUMNS = 2_000
+LONGEST_ROW = 1_000_000
+ROWS_AT_ONCE = 20
 
 _FIGURE = re.compile(r"\W{0,3}\d")
 
@@ -32,6 +38,7 @@ class Table(NamedTuple):
         # Some reports begin every row of a section with its name.
         is_prefixed = _is_named(titles, self.section)
         for line, cells in self._until_next_table(rows):
+            check_size(line, cells)
             if cells[: len(titles)] != titles and (not is_prefixed or cells[0] == titles[0]):
                 yield line, cells + [""] * (len(titles) - len(cells))
 
@@ -74,6 +81,22 @@ class Table(NamedTuple):
         below_figures = (cell for cell, upper in zip(cells, above, strict=False) if _FIGURE.match(upper))
         has_word = any(not is_blank(cell) and not is_no_result(cell) for cell in below_figures)
         return has_word and (bool(self.section) or cells[: len(self.header.titles)] != self.header.titles)
+
+
+def read_table(path: Path, mapping: FileMapping, wanted: Wanted) -> Iterator[object]:
+    """Its header and separator, and then its rows in batches."""
+    with open_grids(path, mapping) as grids:
+        table = find_table(chosen_grids(grids, mapping.sheet), mapping.section, wanted)
+        check_size(table.header.line, table.header.titles)
+        yield table.header, table.grid.separator
+        yield from batches(table.rows(), ROWS_AT_ONCE)
+
+
+def check_size(line: int, cells: list[str]) -> None:
+    if len(cells) > MOST_COLUMNS or sum(map(len, cells)) > LONGEST_ROW:
+        raise InvalidError(
+            f"Line {line}: a row has at most {MOST_COLUMNS:,} cells and {LONGEST_ROW:,} characters."
+        )
 
 
 def is_title(cells: list[str]) -> bool:

@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from app.errors import InvalidError
-from app.importing.attachments import stored_file
 from app.importing.grids import Grid, Row, chosen_grids, open_grids
 from app.importing.header import Header
-from app.importing.layout import Table, count_words, find_table, headers_in, is_title
+from app.importing.layout import Table, check_size, count_words, find_table, headers_in, is_title
 from app.importing.mapping import FileMapping
-from app.importing.records import Import
 
 ROWS_SHOWN = 8
 SECTIONS_WITHIN = 2_000
@@ -25,18 +24,15 @@ class Preview(NamedTuple):
     error: InvalidError | None = None
 
 
-def preview(record: Import, mapping: FileMapping) -> Preview:
-    shown = Preview()
-    try:
-        with stored_file(record) as path, open_grids(path, mapping) as grids:
-            shown = shown._replace(sheets=[grid.name for grid in grids if grid.name])
-            table, rows = _likeliest(chosen_grids(grids, mapping.sheet), mapping), list[Row]()
-            shown = shown._replace(header=table.header, rows=rows, sections=_sections(table.grid))
-            for row in islice(table.rows(), ROWS_SHOWN):
-                rows.append(row)
-    except InvalidError as error:
-        return shown._replace(error=error)
-    return shown
+def first_rows(path: Path, mapping: FileMapping) -> Iterator[Preview]:
+    """Each holds more than the last, so that what precedes an error can be shown beside it."""
+    with open_grids(path, mapping) as grids:
+        yield (shown := Preview(sheets=[grid.name for grid in grids if grid.name]))
+        table = _likeliest(chosen_grids(grids, mapping.sheet), mapping)
+        check_size(table.header.line, table.header.titles)
+        yield (shown := shown._replace(header=table.header, sections=_sections(table.grid)))
+        for row in islice(table.rows(), ROWS_SHOWN):
+            yield (shown := shown._replace(rows=[*shown.rows, row]))
 
 
 def _likeliest(grids: Sequence[Grid], mapping: FileMapping) -> Table:

@@ -5,7 +5,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from app.errors import Field, LaurelError, Message
+from app.errors import Field, InvalidError, LaurelError
 
 _FLAGS = {"columns": "column", "values": "value"}
 
@@ -26,6 +26,8 @@ class Problem(Struct, frozen=True):
     sentence: str
     texts: dict[str, str]
     options: dict[str, tuple[str, ...]]
+    about: tuple[str, ...] = ()
+    """What its row calls its member."""
 
     @classmethod
     def of(cls, line: int | None, error: LaurelError) -> Self:
@@ -34,9 +36,12 @@ class Problem(Struct, frozen=True):
         texts = {name: str(each) for name, each in params if name not in options}
         return cls(line, error.code, error.sentence, texts, options)
 
-    def worded(self, name: Callable[[Field], str] = str) -> str:
+    def as_error(self) -> InvalidError:
         options = {key: Option(*steps) for key, steps in self.options.items()}
-        return Message(self.sentence, self.code, **self.texts, **options).worded(name)
+        return InvalidError(self.sentence, self.code, **self.texts, **options)
+
+    def worded(self, name: Callable[[Field], str] = str) -> str:
+        return self.as_error().worded(name)
 
 
 def extended(error: LaurelError, sentence: str, **params: object) -> LaurelError:

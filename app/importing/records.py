@@ -70,6 +70,8 @@ class Import(Stored):
     created_at: datetime = DateTimeField(required=True)
     updated_at: datetime = DateTimeField(required=True)
     has_written: bool = BooleanField(default=False)
+    failures: int = IntField(default=0)
+    """Attempts that ended in an unforeseen error, or whose process died while it read the file."""
     stage: Stage | None = value_field(Stage)
     report: Report | None = value_field(Report)
     error: Problem | None = value_field(Problem)

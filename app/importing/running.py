@@ -1,16 +1,25 @@
 """An import from start to end. Whatever stops it, running it again finishes it and counts nothing twice."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
-from app.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
+from app.errors import (
+    ConflictError,
+    ForbiddenError,
+    InvalidError,
+    LaurelError,
+    NotFoundError,
+    UnavailableError,
+)
 from app.importing.attachments import Attachment, discard, store_list, stored_file
 from app.importing.entries import EntryImporter
 from app.importing.events import EventImporter
-from app.importing.grids import open_grids
 from app.importing.importer import Importer
+from app.importing.isolation import Limits, Output, parsed
+from app.importing.layout import Wanted, read_table
+from app.importing.lists import store_totals
 from app.importing.mapping import FileMapping, Kind
 from app.importing.members import MemberImporter
 from app.importing.problems import Problem
@@ -20,6 +29,7 @@ from app.importing.spool import Spool
 from app.journal.audit import Actor, audit
 from app.rules.metrics import WALLET
 from app.storage.clock import clock
+from app.storage.outages import is_disk_full, is_outage
 
 IMPORTERS: dict[Kind, type[Importer]] = {
     Kind.EVENTS: EventImporter,
@@ -28,6 +38,8 @@ IMPORTERS: dict[Kind, type[Importer]] = {
 }
 SILENCE_OF_A_DEAD_COMMAND = timedelta(minutes=5)
 LONGEST_NAME = 200
+UPLOAD_LIMITS = Limits(seconds=600, size=2**30)
+MOST_FAILURES = 2
 
 
 class _StoppedError(Exception):
@@ -42,10 +54,22 @@ def new_import(actor: Actor, name: str, mapping: FileMapping, state: State) -> I
 
 
 @contextmanager
-def checked(actor: Actor, path: Path, mapping: FileMapping, progress: Progress) -> Iterator[Importer]:
+def checked(
+    actor: Actor,
+    path: Path,
+    mapping: FileMapping,
+    progress: Progress,
+    limits: Limits | None = None,
+) -> Iterator[Importer]:
     """Every row has been checked, and nothing written."""
-    with open_grids(path, mapping) as grids, closing(Spool()) as spool:
-        importer = IMPORTERS[mapping.kind](actor, grids, mapping, spool, progress)
+    with ExitStack() as stack:
+
+        def read(wanted: Wanted) -> Output:
+            return stack.enter_context(parsed(read_table, path, mapping, wanted, limits=limits))
+
+        importer = IMPORTERS[mapping.kind](
+            actor, read, mapping, stack.enter_context(closing(Spool())), progress
+        )
         importer.check()
         yield importer
 
@@ -67,29 +91,49 @@ def write_now(importer: Importer, name: str) -> Import:
 
 
 def run_upload(record: Import, is_stopping: Callable[[], bool]) -> None:
-    """Check it and, if it is to be imported, write it."""
+    """Check it and, if it is to be imported, write it. A file that has failed twice is given up."""
+    failures = record.failures
+    if failures >= MOST_FAILURES:
+        detail = "Reading this file has failed twice. Save it again as CSV, or split it, and send that."
+        _refuse(record, InvalidError(detail, "FILE_FAILED"))
+        return
+    # Counted beforehand, in case the process dies. One that has begun to be written has been read whole.
+    if not record.advance(failures=failures + (not record.has_written)):
+        return
+    try:
+        _attempt(record, is_stopping, failures)
+    except _StoppedError:
+        record.advance(failures=failures)
+    except (InvalidError, NotFoundError, ConflictError, ForbiddenError) as error:
+        _refuse(record, error)
+    except Exception as error:
+        is_blameless = isinstance(error, UnavailableError) or is_outage(error) or is_disk_full(error)
+        record.advance(failures=failures + (not is_blameless))
+        raise
 
+
+def _attempt(record: Import, is_stopping: Callable[[], bool], failures: int) -> None:
     def give_way(*_: object) -> None:
         if is_stopping():
             raise _StoppedError
 
+    limits = UPLOAD_LIMITS._replace(on_wait=give_way)
     refused = State.INTERRUPTED if record.has_written else State.REFUSED
-    try:
-        with (
-            stored_file(record) as path,
-            checked(record.actor, path, record.mapping, _storing(record, give_way)) as importer,
-        ):
-            state = refused if importer.report.rejected else _finish(record, importer)
-            store_list(record, Attachment.PROBLEMS, importer.spool.problems())
-            store_list(record, Attachment.TOTALS, importer.spool.totals())
-    except _StoppedError:
-        return
-    except (InvalidError, NotFoundError, ConflictError, ForbiddenError) as error:
-        state = State.INTERRUPTED if record.has_written else State.REFUSED
-        record.advance(state=state, error=Problem.of(None, error), stage=None)
-        return
+    with (
+        stored_file(record) as path,
+        checked(record.actor, path, record.mapping, _storing(record, give_way), limits) as importer,
+    ):
+        record.advance(failures=failures)
+        state = refused if importer.report.rejected else _finish(record, importer)
+        store_list(record, Attachment.PROBLEMS, importer.problems())
+        store_totals(record, importer.spool.totals())
     if record.advance(state=state, report=importer.report, stage=None) and record.has_written:
         discard(record, Attachment.FILE)
+
+
+def _refuse(record: Import, error: LaurelError) -> None:
+    state = State.INTERRUPTED if record.has_written else State.REFUSED
+    record.advance(state=state, error=Problem.of(None, error), stage=None)
 
 
 def _finish(record: Import, importer: Importer) -> State:

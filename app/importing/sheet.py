@@ -1,16 +1,22 @@
 """A table as a mapping sees it: which column is which, and which rows count."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 
 from app.errors import InvalidError
-from app.importing.grids import Grid, Row, chosen_grids
-from app.importing.layout import Wanted, find_table
+from app.importing.grids import Row
+from app.importing.header import Header
+from app.importing.isolation import Output
+from app.importing.layout import Wanted
 from app.importing.mapping import FileMapping
 from app.importing.problems import Option
 
 
 class Sheet:
-    def __init__(self, grids: Sequence[Grid], mapping: FileMapping, required: Wanted) -> None:
+    header: Header
+    separator: str
+
+    def __init__(self, read: Callable[[Wanted], Output], mapping: FileMapping, required: Wanted) -> None:
         """`required` columns go by their usual names, unless the mapping gives them others."""
         self._mapping = mapping
         wanted = [
@@ -22,14 +28,14 @@ class Sheet:
         for each in required:
             if all(mapping.columns.get(column) == "" for column in each):
                 raise InvalidError("The file cannot do without {option}.", option=Option("columns", each[0]))
-        self._table = find_table(chosen_grids(grids, mapping.sheet), mapping.section, wanted)
-        self.header, self.separator = self._table.header, self._table.grid.separator
+        self._table = read(wanted)
+        self.header, self.separator = next(iter(self._table))
         self.notes: list[str] = []
         self.used: set[int] = set()
         self._conditions = [(self._only(each.title), each) for each in mapping.conditions]
 
     def __iter__(self) -> Iterator[Row]:
-        return self._table.rows()
+        return chain.from_iterable(islice(self._table, 1, None))
 
     @property
     def ignored(self) -> list[str]:

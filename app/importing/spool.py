@@ -48,6 +48,8 @@ class Total(Struct, frozen=True):
     is_new: bool
     events: int
     values: dict[str, Amount]
+    member: int | None = None
+    """Their number."""
 
 
 class Spool:
@@ -173,16 +175,16 @@ class Spool:
     def totals(self) -> Iterator[Total]:
         """In the order in which the file first names each member."""
         found = self._db.execute("""
-            SELECT people.rowid, username, number ISNULL, metric, action, value
+            SELECT people.rowid, username, number, metric, action, value
             FROM events JOIN people ON handle = person ORDER BY people.rowid, millis, line
         """)
-        for (_, name, is_new), events in groupby(found, lambda row: row[:3]):
+        for (_, name, number), events in groupby(found, lambda row: row[:3]):
             count, values = 0, dict[str, Amount]()
             for *_, metric, action, text in events:
                 before = ZERO if action == Action.OVERWRITE else values.get(metric, ZERO)
                 value, count = Amount.parse(text), count + 1
                 values[metric] = before - value if action == Action.SUBTRACT else before + value
-            yield Total(name, bool(is_new), count, values)
+            yield Total(name, number is None, count, values, number)
 
     def _count(self, source: str, *parameters: object) -> int:
         return int(self._db.execute(f"SELECT count(*) FROM {source}", parameters).fetchone()[0])

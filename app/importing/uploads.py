@@ -1,12 +1,17 @@
 """Files that staff or an integration send. The request only stores one; a job checks and writes it."""
 
+from threading import BoundedSemaphore
 from typing import IO
 
 from bson import ObjectId
 
+from app.communities.members import ERASED_NAME
 from app.errors import ConflictError, InvalidError
-from app.importing.attachments import KEPT_FOR, Attachment, discard, store_file
+from app.importing.attachments import KEPT_FOR, Attachment, discard, store_file, stored_file
+from app.importing.isolation import Limits, parsed
+from app.importing.lists import erased
 from app.importing.mapping import FileMapping
+from app.importing.preview import Preview, first_rows
 from app.importing.records import RUNNING, UNWRITTEN, Import, State
 from app.importing.running import new_import
 from app.journal.audit import Actor, audit
@@ -14,6 +19,9 @@ from app.storage.clock import clock
 
 LARGEST_FILE = 100 * 2**20
 MOST_FILES = 20
+PREVIEW_LIMITS = Limits(seconds=30, size=2**28)
+
+_previews = BoundedSemaphore(2)
 
 
 def upload(
@@ -46,9 +54,27 @@ def upload(
     return record
 
 
+def preview(record: Import, mapping: FileMapping) -> Preview:
+    shown = Preview()
+    if not _previews.acquire(timeout=PREVIEW_LIMITS.seconds / 10):
+        return Preview(error=InvalidError("Other files are being read. Load this page again in a moment."))
+    try:
+        with stored_file(record) as path, parsed(first_rows, path, mapping, limits=PREVIEW_LIMITS) as steps:
+            for step in steps:
+                shown = step
+    except InvalidError as error:
+        shown = shown._replace(error=error)
+    finally:
+        _previews.release()
+    # Which column names the members has yet to be said, so any cell might.
+    gone = erased(record.community, (cell for _, cells in shown.rows for cell in cells if cell))
+    rows = [(line, [ERASED_NAME] if gone.intersection(cells) else cells) for line, cells in shown.rows]
+    return shown._replace(rows=rows)
+
+
 def remap(record: Import, mapping: FileMapping, state: State) -> None:
     """Give it another mapping, to be checked or else to stay a draft."""
-    blank = {"report": None, "error": None, "revision": record.revision + 1}
+    blank = {"report": None, "error": None, "failures": 0, "revision": record.revision + 1}
     is_open = record.state in (*UNWRITTEN, State.CHECKING)
     if not is_open or not record.advance(mapping=mapping.checked(), state=state, **blank):
         raise _has_moved_on()

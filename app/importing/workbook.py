@@ -73,7 +73,7 @@ def open_workbook(path: Path) -> Iterator[list[SheetGrid]]:
 def _reading() -> Iterator[None]:
     try:
         yield
-    except LaurelError:
+    except (LaurelError, MemoryError):
         raise
     except Exception:  # A damaged part can raise anything from openpyxl.
         raise InvalidError("This is not a whole .xlsx workbook. Save it again as .xlsx or CSV.") from None

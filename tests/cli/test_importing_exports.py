@@ -8,7 +8,6 @@ from datetime import date, datetime, time, timedelta
 
 import pytest
 
-from app.importing import workbook as workbooks
 from tests.support.imports import totals, workbook
 
 AT = "--occurred-at 2026-10-01T09:00Z"
@@ -161,11 +160,11 @@ def test_typed_cells_of_a_workbook_need_no_conventions(report, api):
     assert api.get("/v1/events?user=007").data[0]["occurredAt"] == "2026-03-04T10:30:00.000Z"
 
 
-def test_what_cannot_be_read_is_refused_with_the_option_that_settles_it(run, api, monkeypatch):
-    monkeypatch.setattr(workbooks, "LARGEST_UNPACKED", 2**20)
+def test_what_cannot_be_read_is_refused_with_the_option_that_settles_it(run, api):
     table = [["Name", "Points"], ["ann", 1]]
     with zipfile.ZipFile(bomb := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/sharedStrings.xml", b" " * 2**21)
+        for number in range(257):
+            archive.writestr(f"xl/{number}.xml", b" " * 2**20)
     deals = "--user ann --value points=Profit --column occurredAt=Time --time-zone Europe/Athens"
     for content, options, cause in (
         (
@@ -177,7 +176,7 @@ def test_what_cannot_be_read_is_refused_with_the_option_that_settles_it(run, api
         (workbook(A=[*table, [3e17, 1]]), POINTS, "Line 3: user '300000000000000000' has lost digits"),
         (workbook(A=[*table, ["bob", "#DIV/0!"]]), POINTS, "Line 3: Points '#DIV/0!' is not a number"),
         (workbook(A=table)[:900], POINTS, "not a whole .xlsx workbook"),
-        (bomb.getvalue(), POINTS, "unpacks to more than 1 MiB"),
+        (bomb.getvalue(), POINTS, "unpacks to more than 256 MiB"),
         (b"\xd0\xcf\x11\xe0 and so on", POINTS, "Save it as .xlsx or CSV"),
         (
             STATEMENT,

@@ -1,6 +1,7 @@
 """Files to import, and what the ledger holds afterwards."""
 
 import io
+import zipfile
 from collections import defaultdict
 
 import openpyxl
@@ -23,6 +24,19 @@ def workbook(**sheets):
     return file.getvalue()
 
 
+def with_sheet(book, old, new, part="xl/worksheets/sheet1.xml"):
+    """A workbook with some of its XML replaced."""
+    with (
+        zipfile.ZipFile(io.BytesIO(book)) as source,
+        zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as copy,
+    ):
+        assert old.encode() in source.read(part)
+        for name in source.namelist():
+            content = source.read(name)
+            copy.writestr(name, content.replace(old.encode(), new.encode()) if name == part else content)
+    return file.getvalue()
+
+
 def totals(api):
     """`{user: {metric: total}}`, of the events that count."""
     sums = defaultdict(lambda: defaultdict(int))
@@ -41,3 +55,11 @@ def sent(api, content, query=""):
     assert answer.status == 202, answer.text
     run_jobs()
     return api.get(f"/v1/imports/{answer.data['_id']}").data
+
+
+def long_row():
+    return with_sheet(
+        workbook(A=[["user", "metric", "value", "occurredAt"]]),
+        "</sheetData>",
+        f"<row>{'<c/>' * 2_500_000}</row></sheetData>",
+    )

@@ -16,15 +16,15 @@ from app.api.campaigns.schemas.imports import (
     SavedMappingSchema,
 )
 from app.communities.credentials import Permission
+from app.communities.members import ERASED_NAME
 from app.errors import Field, InvalidError
 from app.http.fields import Choice, Schema, Text
 from app.http.uploads import whole_body
-from app.importing.attachments import Attachment, read_list
+from app.importing.lists import erased, read_problems, read_totals
 from app.importing.mapping import FileMapping, Kind
 from app.importing.problems import Problem
 from app.importing.records import Import, SavedMapping, State, find_import, list_imports
 from app.importing.saved import delete_mapping, find_mapping, list_mappings, save_mapping
-from app.importing.spool import Total
 from app.importing.summary import report_as_json
 from app.importing.uploads import LARGEST_FILE, start, upload
 from app.importing.voiding import request_void
@@ -92,7 +92,7 @@ def get_import(importId: str) -> dict[str, object]:
 def get_totals(importId: str, paging: Paging) -> Reply:
     """List what an uploaded file holds for each member; kept for a week"""
     record = _with_its_permissions(importId)
-    return paging.reply(*read_list(record, Attachment.TOTALS, Total, paging.offset, paging.limit))
+    return paging.reply(*read_totals(record, paging.offset, paging.limit))
 
 
 @routes.get("/imports/<importId>/problems")
@@ -102,7 +102,7 @@ def get_totals(importId: str, paging: Paging) -> Reply:
 def get_problems(importId: str, paging: Paging) -> Reply:
     """List the rows of an uploaded file that cannot be imported; kept for a week"""
     record = _with_its_permissions(importId)
-    problems, total = read_list(record, Attachment.PROBLEMS, Problem, paging.offset, paging.limit)
+    problems, total = read_problems(record, paging.offset, paging.limit)
     return paging.reply(list(map(_problem, problems)), total)
 
 
@@ -205,13 +205,16 @@ def _saved(saved: SavedMapping) -> dict[str, object]:
 
 
 def _presented(record: Import) -> dict[str, object]:
+    mapping = record.mapping
+    if mapping.user and erased(record.community, [mapping.user]):
+        mapping = structs.replace(mapping, user=ERASED_NAME)
     return {
         "id": record.id,
         "name": record.name,
         "state": record.state,
         "by": record.actor_name,
         "createdAt": record.created_at,
-        "mapping": record.mapping,
+        "mapping": mapping,
         "progress": record.stage,
         "report": record.report and report_as_json(record.report),
         "error": record.error and _problem(record.error),

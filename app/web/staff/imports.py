@@ -8,15 +8,12 @@ from msgspec import structs
 from app.boards.catalog import catalog
 from app.errors import ConflictError, InvalidError, NotFoundError
 from app.http.fields import QueryWhole, Text
-from app.importing.attachments import Attachment, read_list
+from app.importing.lists import read_problems, read_totals
 from app.importing.mapping import COLUMNS, FileMapping
-from app.importing.preview import preview
-from app.importing.problems import Problem
 from app.importing.records import RUNNING, UNWRITTEN, Import, State, find_import, list_imports
 from app.importing.saved import delete_mapping, find_mapping, list_mappings, save_mapping
-from app.importing.spool import Total
 from app.importing.summary import remarks
-from app.importing.uploads import LARGEST_FILE, remap, start, upload
+from app.importing.uploads import LARGEST_FILE, preview, remap, start, upload
 from app.importing.voiding import request_void
 from app.queries.outdated import outdated_warnings
 from app.web.staff import import_form
@@ -68,9 +65,9 @@ def show(import_id: str) -> Response:
     if record.state is State.DRAFT:
         return see_other(link("imports.columns", import_id=record.id))
     has_problems = bool(record.report and record.report.rejected)
-    attachment, kind = (Attachment.PROBLEMS, Problem) if has_problems else (Attachment.TOTALS, Total)
+    read = read_problems if has_problems else read_totals
     is_listed = record.report and record.state not in RUNNING
-    rows, total = read_list(record, attachment, kind, paging.offset, paging.limit) if is_listed else ([], 0)
+    rows, total = read(record, paging.offset, paging.limit) if is_listed else ([], 0)
     response = render(
         "import.html",
         record=record,

@@ -48,7 +48,10 @@ class Imports:
     def findings(self):
         right = Counter()
         for path, rows in self._files.items():
-            state, is_void = self._client.get(path)["state"], path in self._to_void
+            record, is_void = self._client.get(path), path in self._to_void
+            state = record["state"]
+            if state == "refused" and record["error"]["code"] == "FILE_FAILED":
+                continue  # Two faults struck while it was read. None of its rows may count.
             if state != ("voided" if is_void else "imported"):
                 yield f"{path} ended as {state}."
             for user, value in () if is_void else rows:

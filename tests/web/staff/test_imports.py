@@ -2,9 +2,13 @@ import io
 
 from playwright.sync_api import expect
 
+from app.importing import isolation
+from app.importing.attachments import Chunk
 from tests.support.api import run_jobs
-from tests.support.imports import totals
+from tests.support.imports import long_row, sent, totals
 
+AT = "2026-10-01T09:00:00Z"
+HEADER = "user,metric,value,occurredAt"
 STEPS = "Report\nName;Day;Steps;Bonus\nann;03/04/2026;1.200;5\nbob;04/04/2026;800;\nTotal;;2.000;5\n"
 
 
@@ -97,3 +101,34 @@ def test_a_file_is_dropped_anywhere_and_its_form_follows_the_chosen_table(api, t
     expect(tab.get_by_role("status")).to_contain_text("Waiting for its turn")
     run_jobs()
     expect(tab.get_by_role("row", name="ann")).to_contain_text("1,205")
+
+
+def test_an_erased_member_is_named_in_no_import(api, admin):
+    api.put("/v1/import-mappings/new", {"createUsers": True})
+    api.user("Quentin")
+    rows = f"{HEADER}\nQuentin,points,5,{AT}\nbob,points,1,{AT}"
+    refused = sent(api, f"{HEADER}\nXavier,points,1,{AT}\nbob,points,x,{AT}")
+    waiting = sent(api, f"{HEADER}\nXavier,points,2,{AT}", "mapping=new&dryRun=true")
+    imported = sent(api, rows, "mapping=new")
+    api.user("Xavier")
+    api.patch("/v1/users/Quentin", {"username": "Q"})
+    api.user("Yolanda")
+    sent(api, f"metric,value,occurredAt\nXP,1,{AT}", "user=Yolanda")
+    for name in ("Q", "Xavier", "Yolanda"):
+        api.delete(f"/v1/users/{name}")
+
+    shown = api.get(f"/v1/imports/{imported['_id']}/totals").data
+    assert [(each["user"], each["values"]["points"]) for each in shown] == [("Deleted member", 5), ("bob", 1)]
+    assert not any(b"Quentin" in each.data for each in Chunk.each())
+    assert api.get("/v1/imports").data[0]["mapping"]["user"] == "Deleted member"
+    for each in (refused, waiting, imported):
+        texts = [api.get(f"/v1/imports/{each['_id']}/{part}").text for part in ("totals", "problems")]
+        texts += [admin.get(f"/staff/imports/{each['_id']}{part}").text for part in ("", "/columns")]
+        assert not [text for text in texts if "Quentin" in text or "Xavier" in text]
+    assert "'x' is not a number" in api.get(f"/v1/imports/{refused['_id']}/problems").text
+
+
+def test_the_console_reads_a_file_under_a_cap_on_memory(admin, monkeypatch):
+    monkeypatch.setattr(isolation, "MOST_MEMORY", 96 * 2**20)
+    page = admin.get("/staff/imports").submit(file=(io.BytesIO(long_row()), "wide.xlsx"))
+    assert "Reading this file takes more than 96 MiB of memory" in page.text
