@@ -63,7 +63,10 @@ def _pairs(
     help="A metric from a column, or from a sum of columns.",
 )
 @click.option(
-    "--where", metavar="TITLE=A,B", multiple=True, help="Which rows count. TITLE!=A says which do not."
+    "--date-columns", is_flag=True, help="Each column whose title is a date holds that day's value."
+)
+@click.option(
+    "--where", metavar="TITLE=A,B", multiple=True, help="Which rows count. It also takes !=, <, <=, > and >=."
 )
 @click.option("--skip-empty", is_flag=True, help="Leave out the rows that have no member or no time.")
 @click.option("--user", metavar="NAME", help="The member whose file it is.")
@@ -71,6 +74,11 @@ def _pairs(
 @click.option("--metric", metavar="KEY", help="The metric of the rows that have none.")
 @click.option("--action", type=click.Choice(ACTIONS, False), help="The action of the rows that have none.")
 @click.option("--replace", is_flag=True, help="A changed row takes the place of its earlier self.")
+@click.option(
+    "--add", is_flag=True, help="A row with an earlier row's time and another value counts beside it."
+)
+@click.option("--move", is_flag=True, help="With --replace, an id may come back with another time or member.")
+@click.option("--display-names", is_flag=True, help="A user who is not found may be a member's display name.")
 @click.option("--create-users", is_flag=True, help="Make a member of each unknown user.")
 @click.option(
     "--create-fields", is_flag=True, help="Make a user field of each unknown metric that an option names."

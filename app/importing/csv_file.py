@@ -2,7 +2,7 @@
 
 import csv
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from itertools import count, islice
 from pathlib import Path
@@ -17,6 +17,7 @@ TALLEST_HEADER = 20
 
 class CsvGrid:
     name, is_hidden = "", False
+    hidden_lines: Container[int] = ()
 
     def __init__(self, path: Path, encoding: str, separator: str) -> None:
         self._path, self._encoding, self.separator = path, encoding, separator

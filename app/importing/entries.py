@@ -1,5 +1,8 @@
 """Importing a file of entries to a board, with their teams and divisions."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from bson import ObjectId
 
 from app.actions.entries.changes import Application, Entered, enter
@@ -7,12 +10,14 @@ from app.actions.entries.preview import foresee_entries
 from app.actions.scores.events import MOST_SUBMISSIONS
 from app.boards.catalog import catalog
 from app.errors import InvalidError, LaurelError
-from app.importing.cells import cell_at, identifier, read_cell
+from app.importing.cells import identifier, read_cell
 from app.importing.importer import Importer, LeftOutError
 from app.importing.layout import Wanted
 from app.importing.people import People, create_newcomers, read_user
 from app.importing.problems import Option, extended
 from app.storage.batches import batches
+
+T = TypeVar("T")
 
 # A board's limits are checked against the whole file at once.
 MOST_ENTRIES = 100_000
@@ -34,10 +39,8 @@ class EntryImporter(Importer):
             self._division = sheet.place("division")
         kept: list[tuple[int, Application]] = []
         for batch in self._read(self._application):
-            people = People(
-                community, {each.user for _, each in batch}, self.spool, self.mapping.create_users
-            )
-            kept += [(line, each) for line, each in batch if self._keep(line, each, people)]
+            people = People(self, {each.user for _, each in batch})
+            kept += [(line, named) for line, each in batch if (named := self._keep(line, each, people))]
             if len(kept) > MOST_ENTRIES:
                 raise InvalidError(f"A file holds at most {MOST_ENTRIES:,} entries. Split it.")
         self._kept = kept
@@ -45,26 +48,30 @@ class EntryImporter(Importer):
         self._reject(kept, self._foreseen)
 
     def _application(self, _line: int, cells: list[str]) -> Application:
-        names = {"team": cell_at(cells, self._team), "group": cell_at(cells, self._division)}
-        answer = cell_at(cells, self._terms)
-        user = read_user(cell_at(cells, self._user), self.mapping)
-        accepts_terms = read_cell("acceptTerms", answer, _yes_or_no) if answer else self.mapping.accept_terms
-        team, division = (
-            read_cell(column, text, identifier, LONGEST_NAME) if text else None
-            for column, text in names.items()
-        )
-        return Application(user, accepts_terms, team, division)
+        def optional(at: int | None, read: Callable[[str], T]) -> T | None:
+            return (
+                read_cell(titles[at], cells[at], read, LONGEST_NAME) if at is not None and cells[at] else None
+            )
 
-    def _keep(self, line: int, application: Application, people: People) -> bool:
+        titles = self.sheet.header.names
+        assert self._user is not None
+        user = read_user(cells[self._user], self.mapping, titles[self._user])
+        answer = optional(self._terms, _yes_or_no)
+        team, division = (optional(at, identifier) for at in (self._team, self._division))
+        return Application(user, self.mapping.accept_terms if answer is None else answer, team, division)
+
+    def _keep(self, line: int, application: Application, people: People) -> Application | None:
+        """A member who exists goes by their id from here on, since the file may give their display name."""
         try:
-            if self.spool.add_record(line, application[1:], [people.handle(application.user)]):
-                return True
+            person = people.handle(application.user)
+            if self.spool.add_record(line, application[1:], [person]):
+                return application._replace(user=person) if person.startswith("id:") else application
             self.report.duplicates += 1
         except LeftOutError as left_out:
             self.report.leave_out(line, left_out.reason)
         except LaurelError as error:
             self.spool.reject(line, error)
-        return False
+        return None
 
     def _foresee(self) -> None:
         self.report.new_members += self.spool.count_newcomers()

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from functools import cache, partial
 
 from bson import ObjectId
 
 from app.actions.scores.bulk import record_all
 from app.actions.scores.events import MOST_SUBMISSIONS
-from app.actions.scores.submissions import Submission, check_metric, check_time
+from app.actions.scores.submissions import Submission
 from app.boards.catalog import catalog
 from app.errors import ConflictError, InvalidError, LaurelError
 from app.importing.event_rows import EventReader, EventRow
+from app.importing.header import ANY_DATE
 from app.importing.importer import Importer, LeftOutError
 from app.importing.layout import Wanted
 from app.importing.matching import Match, match_with_ledger, submission_of
@@ -20,7 +20,7 @@ from app.importing.people import People, create_newcomers
 from app.importing.problems import Option, extended
 from app.importing.report import Omission
 from app.importing.spool import SpooledEvent
-from app.importing.total_rows import RunningSums, is_label
+from app.importing.total_rows import TotalRows, Values
 from app.ledger.events import Event, Late
 from app.rules.instants import to_millis
 from app.rules.measures import Action
@@ -38,9 +38,10 @@ class EventImporter(Importer):
         mapping = self.mapping
         stand_ins = {
             "user": mapping.user,
-            "value": mapping.values,
+            "value": mapping.values or mapping.date_columns,
             "metric": mapping.values or mapping.metric,
-            "occurredAt": mapping.occurred_at,
+            "occurredAt": mapping.occurred_at or mapping.date_columns,
+            ANY_DATE: not mapping.date_columns,
         }
         return [[column] for column, stand_in in stand_ins.items() if not stand_in]
 
@@ -51,55 +52,39 @@ class EventImporter(Importer):
         self._check_ids()
 
     def _check_rows(self) -> None:
-        on_blank = partial(self.report.leave_out, reason=Omission.BLANK)
-        reader, now = EventReader(self.sheet, self.mapping, self._metrics, on_blank), clock.now()
-
-        @cache
-        def check_use(metric: str, action: Action) -> None:
-            check_metric(Submission("", metric, action=action), self._metrics.fields)
-            if metric not in self.report.metrics:
-                self.report.metrics.append(metric)
-
-        def read(line: int, cells: list[str]) -> EventRow:
-            row = reader.read(line, cells)
-            for metric, _ in row.values:
-                check_use(metric, row.action)
-            check_time(row.occurred_at, now)
-            return row
-
-        self._sums = RunningSums()
+        reader = EventReader(self, self._metrics)
+        self._total_rows = TotalRows()
         self._suspect: tuple[int, str] | None = None
-        for batch in self._read(read):
+        for batch in self._read(reader.read):
             self.spool.add_events(list(self._events(batch)))
+        for line, error in reader.gaps():
+            self.spool.reject(line, error)
         self._refuse_unnamed_total()
 
     def _events(
         self, batch: list[tuple[int, EventRow]]
     ) -> Iterator[tuple[int, str, str, str, str, int, str | None]]:
-        references = {row.user for _, row in batch}
-        people = People(self.actor.community, references, self.spool, self.mapping.create_users)
+        people, has_days = People(self, {row.user for _, row in batch}), self.mapping.date_columns
         for line, row in batch:
-            summed = self._sums.rows_summed_by(row.values)
+            values: Values = [((metric, has_days and day), value) for metric, value, day in row.values]
+            is_new = people.is_new(row.user)
             try:
-                if summed and is_label(row.user):  # Even if an earlier import has made it a member.
+                if self._total_rows.judge(row.user, values, is_new, row.is_bare):
                     raise LeftOutError(Omission.TOTAL)
+                summed = self._total_rows.add(values)
                 person = people.handle(row.user)
             except LeftOutError as left_out:
                 self.report.leave_out(line, left_out.reason)
-                if left_out.reason is Omission.ERASED:
-                    self._sums.add(row.values)
                 continue
             except LaurelError as error:
                 self.spool.reject(line, error)
                 continue
-            self._sums.add(row.values)
-            is_stranger = summed >= FEWEST_ROWS_IN_A_TOTAL and people.is_new(row.user)
+            is_stranger = summed >= FEWEST_ROWS_IN_A_TOTAL and is_new
             self._suspect = (
                 (line, person) if row.is_bare and (is_stranger or (summed and self.mapping.user)) else None
             )
-            millis = to_millis(row.occurred_at)
-            for metric, value in row.values:
-                yield line, person, metric, row.action.value, str(value), millis, row.key
+            for metric, value, instant in row.values:
+                yield line, person, metric, row.action.value, str(value), to_millis(instant), row.key
 
     def _refuse_unnamed_total(self) -> None:
         if self._suspect and (self.mapping.user or self.spool.count_lines_of(self._suspect[1]) == 1):

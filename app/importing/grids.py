@@ -1,6 +1,6 @@
 """A file as rows of text. A workbook has a grid for each sheet, and a CSV file one for each separator."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
@@ -23,6 +23,10 @@ class Grid(Protocol):
     """A sheet's."""
     separator: str
     is_hidden: bool
+
+    @property
+    def hidden_lines(self) -> Container[int]:
+        """Of those that have been read."""
 
     def rows(self, first_line: int) -> Iterator[Row]: ...
 

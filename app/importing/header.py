@@ -3,7 +3,11 @@
 import re
 from functools import cached_property
 
+from app.importing.times import is_date
 from app.rules.names import search_key
+
+ANY_DATE = "by a date"
+"""In place of a title, it asks for any column whose title is a date."""
 
 _NUMBERED = re.compile(r"(.+?)\s*#([1-9]\d{0,3})")
 _PLUS_OUTSIDE_BRACKETS = re.compile(r"\+(?![^(]*\))")
@@ -32,7 +36,14 @@ class Header:
         return [part.strip() for part in _PLUS_OUTSIDE_BRACKETS.split(titles)]
 
     def lacks(self, titles: str) -> list[str]:
+        if titles == ANY_DATE:
+            return [] if self.days else [ANY_DATE]
         return [title for title in self.parts(titles) if not self.find(title)]
+
+    @cached_property
+    def days(self) -> list[int]:
+        """The places of the columns whose titles are dates."""
+        return [at for at, title in enumerate(self.titles) if is_date(title)]
 
     @cached_property
     def names(self) -> list[str]:

@@ -10,11 +10,13 @@ from msgspec import structs
 from app.actions.scores.events import MOST_SUBMISSIONS
 from app.errors import InvalidError
 from app.importing.cells import LONGEST_TEXT
+from app.importing.conventions import Conventions
 from app.importing.isolation import Output
 from app.importing.layout import Wanted
 from app.importing.mapping import FileMapping, Kind
 from app.importing.problems import Problem
 from app.importing.report import Omission, Progress, Report
+from app.importing.row_filter import RowFilter
 from app.importing.sheet import Sheet
 from app.importing.spool import Spool
 from app.journal.audit import Actor
@@ -41,12 +43,21 @@ class Importer(ABC):
     ) -> None:
         self.actor, self.mapping, self.spool, self.progress = actor, mapping, spool, progress
         self.sheet = Sheet(read, mapping, self._required())
+        self.conventions = Conventions(self.sheet, mapping)
+        self._filter = RowFilter(self.sheet, mapping, self.conventions)
         self.report = Report()
 
     def check(self) -> None:
         """Fills the spool with the rows that pass and the problems of those that do not. Writes nothing."""
         self._check()
-        self.report.ignored_columns, self.report.notes = self.sheet.ignored, self.sheet.notes
+        report = self.report
+        report.ignored_columns, report.notes = self.sheet.ignored, self.sheet.notes + report.notes
+        if hidden := self.sheet.hidden_lines():
+            report.notes.append(f"Hidden rows that were read: {len(hidden):,}, from line {hidden[0]}.")
+        report.settled.decimal, report.settled.date_order = (
+            self.conventions.decimal,
+            self.conventions.date_order,
+        )
         self.report.rejected = self.spool.count_problems()
 
     def finish(self, identifier: ObjectId | None) -> None:
@@ -91,9 +102,10 @@ class Importer(ABC):
                         self.spool.reject(line, InvalidError("From here on, no row has been checked."))
                         return
                 try:
-                    if not self.sheet.counts(cells):
+                    if self.sheet.is_too_wide(cells):  # It has slipped, so its conditions cannot be trusted.
+                        raise self.sheet.too_wide()
+                    if not self._filter.passes(cells):
                         raise LeftOutError(Omission.FILTERED)
-                    self.sheet.check_width(cells)
                     yield line, read(line, cells)
                 except LeftOutError as left_out:
                     self.report.leave_out(line, left_out.reason)

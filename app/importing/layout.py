@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from app.errors import InvalidError
 from app.importing.grids import Grid, Row, chosen_grids, open_grids
-from app.importing.header import Header
+from app.importing.header import ANY_DATE, Header
 from app.importing.mapping import FileMapping
 from app.importing.numbers import is_blank, is_no_result
 from app.importing.problems import Option
@@ -84,12 +84,13 @@ class Table(NamedTuple):
 
 
 def read_table(path: Path, mapping: FileMapping, wanted: Wanted) -> Iterator[object]:
-    """Its header and separator, and then its rows in batches."""
+    """Its header and separator, and then its rows in batches, each with the lines that are hidden."""
     with open_grids(path, mapping) as grids:
         table = find_table(chosen_grids(grids, mapping.sheet), mapping.section, wanted)
         check_size(table.header.line, table.header.titles)
         yield table.header, table.grid.separator
-        yield from batches(table.rows(), ROWS_AT_ONCE)
+        for rows in batches(table.rows(), ROWS_AT_ONCE):
+            yield rows, [line for line, _ in rows if line in table.grid.hidden_lines]
 
 
 def check_size(line: int, cells: list[str]) -> None:
@@ -157,9 +158,17 @@ def _no_header(section: str | None, wanted: Wanted, nearest: tuple[Header, list[
         return InvalidError(f"None of the first {HEADER_WITHIN} lines is a header that names {names}.")
     header, lacking = nearest
     titles = ", ".join(repr(title[:50]) for title in islice(filter(None, header.titles), 30))
+    if lacking == [ANY_DATE]:
+        return InvalidError(
+            "Line {line}: {option} needs titles that are dates with a year, such as 2026-10-01. "
+            "The columns are {titles}.",
+            line=header.line,
+            option=Option("date_columns"),
+            titles=titles,
+        )
     if lacking == ["occurredAt"]:
         return InvalidError(
-            "The file has no occurredAt column. Say when its events occurred with {when}, "
+            "The file has no column of times. Say when its events occurred with {when}, "
             "or which column holds that: {column}.",
             when=Option("occurred_at"),
             column=Option("columns", "occurredAt", "Date"),
@@ -171,11 +180,13 @@ def _no_header(section: str | None, wanted: Wanted, nearest: tuple[Header, list[
     return InvalidError(
         "Line {line}: the header has no column called {lacking}. Its columns are {titles}. "
         "If a column has another title, say so with {column}."
+        + " If each day has a column, say {days}." * bool(header.days and ANY_DATE not in lacking)
         + "".join(hints.get(each, "") for each in lacking),
         line=header.line,
         lacking=" or ".join(lacking),
         titles=titles or "empty",
         column=Option("columns"),
+        days=Option("date_columns"),
         user=Option("user"),
         values=Option("values"),
     )

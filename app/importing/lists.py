@@ -38,7 +38,7 @@ def read_problems(record: Import, offset: int, limit: int) -> tuple[list[Problem
 
 def erased(community: ObjectId, references: Iterable[str]) -> set[str]:
     """Those that named a member who has been erased, and name no other now."""
-    former = erased_among(community, set(references))
+    former = erased_among(community, set(references), by_display_name=True)
     directory = Directory(community, former) if former else None
     return {each for each in former if directory and not directory.fitting(each)}
 

@@ -1,28 +1,24 @@
 """A mapping: all that has to be said about a file in order to read it."""
 
 import codecs
-import csv
 import io
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import Self
 
 from msgspec import Struct
 
 from app.errors import InvalidError, LaurelError
+from app.importing.conditions import Condition
 from app.importing.numbers import DecimalMark
 from app.importing.problems import Option, extended
 from app.importing.times import DateOrder, RepeatedHour, TimeStyle, read_time, read_zone
 from app.rules.measures import Action
-from app.rules.names import search_key
 
 ACTIONS = (Action.ADD, Action.SUBTRACT, Action.OVERWRITE)
 MOST_VALUES = 50
 LONGEST_OPTION = 2_000
-
-_WHOLE = re.compile(r"(-?\d+)[.,]00?")
 
 
 class Kind(StrEnum):
@@ -40,30 +36,11 @@ COLUMNS = {
     Kind.ENTRIES: ("user", "team", "group", "acceptTerms"),
 }
 ONLY_FOR = {
-    **dict.fromkeys(("user", "metric", "action", "replace"), (Kind.EVENTS,)),
+    **dict.fromkeys(("user", "metric", "action", "date_columns", "replace", "add", "move"), (Kind.EVENTS,)),
+    "display_names": (Kind.EVENTS, Kind.ENTRIES),
     **dict.fromkeys(("values", "occurred_at", "create_fields"), (Kind.EVENTS, Kind.MEMBERS)),
     **dict.fromkeys(("leaderboard", "accept_terms"), (Kind.ENTRIES,)),
 }
-
-
-class Condition(NamedTuple):
-    """Which rows count: `Type=buy,sell` or `Type!=balance`."""
-
-    title: str
-    texts: frozenset[str]
-    is_negated: bool
-    written: str
-    """The texts as they were given."""
-
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        if not (match := re.fullmatch(r"(.+?)(!?)=([^\r\n]*)", text)):
-            raise _mistake("where", "takes COLUMN=A,B or COLUMN!=A, and not {text}.", text=repr(text))
-        texts = next(csv.reader([match[3]], skipinitialspace=True)) or [""]
-        return cls(match[1].strip(), frozenset(map(_comparable, texts)), bool(match[2]), match[3])
-
-    def holds(self, cell: str) -> bool:
-        return (_comparable(cell) in self.texts) != self.is_negated
 
 
 class FileMapping(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -75,6 +52,8 @@ class FileMapping(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What the file calls a column, where that is not its usual name. "" says that it has none."""
     values: tuple[tuple[str, str], ...] = ()
     """Metrics, each with the column or the sum of columns that holds it."""
+    date_columns: bool = False
+    """Whether each column whose title is a date holds the values of that day."""
     where: tuple[str, ...] = ()
     skip_empty: bool = False
     user: str | None = None
@@ -86,6 +65,11 @@ class FileMapping(Struct, frozen=True, kw_only=True, omit_defaults=True):
     time_zone: str | None = None
     repeated_hour: RepeatedHour | None = None
     replace: bool = False
+    add: bool = False
+    """The two answers to a row that has the member, metric and time of an earlier one, and another value."""
+    move: bool = False
+    """Whether a row may replace one that has its id, but another time or member."""
+    display_names: bool = False
     create_users: bool = False
     create_fields: bool = False
     leaderboard: str | None = None
@@ -114,7 +98,7 @@ class FileMapping(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def checked(self) -> Self:
         """Refuses what is wrong with it whatever the file. The error's `field` is the part at fault."""
-        _ = self.conditions, self.default_time
+        _ = self.default_time, [each.bound(self.decimal, self.times) for each in self.conditions]
         for mistake in self._mistakes():
             raise mistake
         return self
@@ -134,15 +118,17 @@ class FileMapping(Struct, frozen=True, kw_only=True, omit_defaults=True):
             yield _mistake("user", "cannot go together with a column of members.")
         if self.values and (self.metric or self.columns.get("metric") or self.columns.get("value")):
             yield _mistake("values", "names metrics and their columns, so name no other metric or value.")
+        if self.replace and self.add:
+            yield _mistake("add", "cannot go together with {other}.", other=Option("replace"))
+        if self.move and not self.replace:
+            yield _mistake("move", "needs {other}.", other=Option("replace"))
+        named = (self.columns.get(each) for each in ("value", "occurredAt", "id"))
+        if self.date_columns and (self.values or self.occurred_at or any(named)):
+            yield _mistake("date_columns", "gives the values and their times, so name no others, and no ids.")
         if not all(metric.strip() and titles.strip() for metric, titles in self.values):
             yield _mistake("values", "needs a metric and a column, as in steps=Total Steps.")
         if len(self.values) > MOST_VALUES:
             yield _mistake("values", "takes at most {most} metrics.", most=MOST_VALUES)
-
-
-def _comparable(text: str) -> str:
-    """Some programs write every 6 as 6.0."""
-    return whole[1] if (whole := _WHOLE.fullmatch(text.strip())) else search_key(text)
 
 
 def _mistake(option: str, sentence: str, **params: object) -> InvalidError:

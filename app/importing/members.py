@@ -21,7 +21,7 @@ from app.communities.members import Status, handle
 from app.errors import InvalidError, LaurelError
 from app.http.parsing import MalformedError
 from app.http.profiles import ProfileSchema
-from app.importing.cells import Conventions, identifier, read_cell
+from app.importing.cells import identifier, read_cell
 from app.importing.importer import Importer
 from app.importing.layout import Wanted
 from app.importing.mapping import COLUMNS, Kind
@@ -30,7 +30,7 @@ from app.importing.numbers import is_blank
 from app.importing.people import required
 from app.importing.problems import Option
 from app.importing.report import Omission
-from app.importing.total_rows import is_label
+from app.importing.total_rows import is_plain_total
 from app.ledger.reading import events_by_entrant
 from app.rules.calendar import Span
 from app.rules.instants import EPOCH, FOREVER, MILLISECOND
@@ -102,7 +102,7 @@ class MemberImporter(Importer):
                 is_new = not any(map(directory.get, row.references))
                 if is_new and erased.intersection(row.references):
                     self.report.leave_out(line, Omission.ERASED)
-                elif is_new and is_label(row.profile.get("username", "")):
+                elif is_new and len(row.references) == 1 and is_plain_total(row.profile.get("username", "")):
                     self.report.leave_out(line, Omission.TOTAL)
                 elif self._keep(line, row, directory):
                     kept.append((line, row))
@@ -128,15 +128,18 @@ class MemberImporter(Importer):
             if field and not field.is_numerical and at not in sheet.used and field.key not in self._fields:
                 self._fields[field.key] = at
                 sheet.used.add(at)
-        numbers = [at for key, at in self._fields.items() if metrics.fields[key].is_numerical]
-        self._conventions = Conventions(sheet, self.mapping, numbers, ())
+        self.conventions.numbers += [
+            at for key, at in self._fields.items() if metrics.fields[key].is_numerical
+        ]
 
     def _row(self, _line: int, cells: list[str]) -> MemberRow:
         """An empty cell changes nothing, but an empty list is a list."""
         given: dict[str, object] = {}
         for column, at in self._columns.items():
             if text := cells[at]:
-                given[column] = read_cell(column, text, _READERS.get(column, identifier), LONGEST_CELL)
+                given[column] = read_cell(
+                    self.sheet.header.names[at], text, _READERS.get(column, identifier), LONGEST_CELL
+                )
             elif _READERS.get(column) is _names:
                 given[column] = []
         if "displayName" in given:
@@ -151,7 +154,7 @@ class MemberImporter(Importer):
             if not self._metrics.fields[key].is_numerical and cells[at]:
                 row.texts[key] = read_cell(key, cells[at], _answer, LONGEST_CELL)
             elif not is_blank(cells[at]):
-                row.numbers[key] = read_cell(key, cells[at], partial(self._conventions.number, metric=key))
+                row.numbers[key] = read_cell(key, cells[at], partial(self.conventions.number, metric=key))
         return row
 
     def _keep(self, line: int, row: MemberRow, directory: Directory) -> bool:

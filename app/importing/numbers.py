@@ -31,7 +31,7 @@ _UNIT = re.compile(
 _UNIT_WITH_SPACE = re.compile(rf"^([-+\u2212(]*)(?:{_UNIT.pattern})\s?|\s?(?:{_UNIT.pattern})([-)]*)$")
 _OUT_OF = re.compile(r"\s?/\s?\d+([.,]\d+)?$", re.ASCII)
 _DURATION = re.compile(r"(\d{1,6})(?::([0-5]\d))?:([0-5]\d)(?:[.,](\d+))?", re.ASCII)
-_BLANK = {"", "-", "--", "---", "\u2013", "\u2014", "N/A"}
+_BLANK = {"", "-", "--", "---", "\u2013", "\u2014", "N/A", "N.A", "N.A.", "NA", "NULL"}
 _NO_RESULT = {"DNF", "DNS", "DNQ", "DSQ", "DQ"}
 
 

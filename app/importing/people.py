@@ -11,15 +11,16 @@ from app.actions.members.newcomers import Name, Newcomers, add_members
 from app.actions.scores.events import MOST_SUBMISSIONS
 from app.communities.directory import unknown_member
 from app.communities.erased import erased_among
-from app.communities.members import handle
+from app.communities.members import MemberDocument, handle
 from app.errors import InvalidError
 from app.importing.cells import identifier, read_cell
 from app.importing.importer import Importer, LeftOutError
 from app.importing.mapping import FileMapping
+from app.importing.numbers import is_blank
 from app.importing.problems import Option, extended
 from app.importing.report import Omission
-from app.importing.spool import Spool
-from app.importing.total_rows import is_label
+from app.importing.total_rows import is_plain_total
+from app.rules.names import name_key
 from app.storage.overlap import OrderedSection, overlapped
 
 _FORMATTED_NUMBER = re.compile(r"\d{4,}[.,]00?|[1-9]\d{0,2}([,.\u00a0\u202f])\d{3}(\1\d{3})*([.,]00?)?")
@@ -28,15 +29,18 @@ _FORMATTED_NUMBER = re.compile(r"\d{4,}[.,]00?|[1-9]\d{0,2}([,.\u00a0\u202f])\d{
 class People:
     """Those of one batch of rows."""
 
-    def __init__(self, community: ObjectId, references: Collection[str], spool: Spool, creates: bool) -> None:
+    def __init__(self, importer: Importer, references: Collection[str]) -> None:
+        community, self._spool, self._mapping = importer.actor.community, importer.spool, importer.mapping
         self._directory = Newcomers(community, references, references)
-        self._spool, self._creates = spool, creates
         self._unknown = {each for each in references if not self._directory.fitting(each)}
-        self._erased = erased_among(community, self._unknown)
+        self._erased = erased_among(community, self._unknown, self._mapping.display_names)
+        if self._unknown:
+            self._spool.keep_display_names(partial(_display_names, community))
         self._handles: dict[str, str] = {}
 
     def is_new(self, reference: str) -> bool:
-        return reference in self._unknown
+        """Whether no member has had this name."""
+        return reference in self._unknown and reference not in self._erased
 
     def handle(self, reference: str) -> str:
         """The one under which the spool now knows them."""
@@ -45,20 +49,24 @@ class People:
         return self._handles[reference]
 
     def _add(self, reference: str) -> str:
-        if not self.is_new(reference):
+        if reference not in self._unknown:
             member = self._directory[reference]
-            self._spool.add_person(known := f"id:{member.number}", Name(member.username), member.number)
-            return known
-        if reference in self._erased:
+            return self._known(member.number, member.username)
+        namesakes = self._spool.with_display_name(name_key(reference))
+        if reference in self._erased and not (namesakes and self._mapping.display_names):
             raise LeftOutError(Omission.ERASED)
-        if is_label(reference):
+        if is_plain_total(reference):
             raise LeftOutError(Omission.TOTAL)
+        if namesakes:
+            return self._known(*self._only(reference, namesakes))
+        if is_blank(reference) and not reference.isalpha():
+            required(f"The member is {reference}, so their cell", "", self._mapping)
         if _FORMATTED_NUMBER.fullmatch(reference):
             raise InvalidError(
                 f"{reference} looks like a number that a spreadsheet has formatted. Export that column "
                 "as text or, if it is someone's name, make them a member first."
             )
-        if not self._creates:
+        if not self._mapping.create_users:
             raise extended(
                 unknown_member(reference), "{} {option} would make one.", option=Option("create_users")
             )
@@ -66,8 +74,33 @@ class People:
         self._spool.add_person(newcomer := handle("username", name.username), name, None)
         return newcomer
 
+    def _known(self, number: int, username: str) -> str:
+        self._spool.add_person(known := f"id:{number}", Name(username), number)
+        return known
 
-def read_user(text: str, mapping: FileMapping, column: str = "user") -> str:
+    def _only(self, reference: str, namesakes: list[tuple[int, str]]) -> tuple[int, str]:
+        if len(namesakes) > 1:
+            raise InvalidError(
+                f"{reference} is the display name of several members. Write a username.", "AMBIGUOUS_USER"
+            )
+        if not self._mapping.display_names:
+            raise InvalidError(
+                "{name} is nobody's username, but is a member's display name. If the row is theirs, "
+                "say {option}. If it is someone else's, make them a member first.",
+                "DISPLAY_NAME",
+                name=reference,
+                option=Option("display_names"),
+            )
+        return namesakes[0]
+
+
+def _display_names(community: ObjectId) -> Iterator[tuple[str, int, str]]:
+    query = {"community": community, "words": {"$exists": True}, "display_name": {"$type": "string"}}
+    with MemberDocument.collection().find(query, ["display_name", "number", "username"]) as found:
+        yield from ((name_key(each["display_name"]), each["number"], each["username"]) for each in found)
+
+
+def read_user(text: str, mapping: FileMapping, column: str) -> str:
     return read_cell(column, required(column, text, mapping), identifier)
 
 

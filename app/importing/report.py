@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable
 from enum import StrEnum
 
 from bson import ObjectId
-from msgspec import Struct
+from msgspec import Struct, field
 
+from app.importing.numbers import DecimalMark
+from app.importing.times import DateOrder
 from app.ledger.events import Late
 
 Progress = Callable[[str, int, int | None], None]
@@ -37,6 +39,15 @@ class LateRows(Tally, kw_only=True):
     period: ObjectId
 
 
+class Settled(Struct, omit_defaults=True):
+    """How a file was read where it might have been read otherwise. A saved mapping learns these."""
+
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    replace: bool = False
+    add: bool = False
+
+
 class Report(Struct):
     rows: int = 0
     recorded: int = 0
@@ -53,6 +64,7 @@ class Report(Struct):
     late: dict[str, LateRows] = {}
     ignored_columns: list[str] = []
     notes: list[str] = []
+    settled: Settled = field(default_factory=Settled)
 
     def leave_out(self, line: int, reason: Omission) -> None:
         self.left_out.setdefault(reason, Tally(line)).add(line)

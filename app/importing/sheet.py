@@ -1,7 +1,7 @@
 """A table as a mapping sees it: which column is which, and which rows count."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from app.errors import InvalidError
 from app.importing.grids import Row
@@ -31,11 +31,15 @@ class Sheet:
         self._table = read(wanted)
         self.header, self.separator = next(iter(self._table))
         self.notes: list[str] = []
-        self.used: set[int] = set()
-        self._conditions = [(self._only(each.title), each) for each in mapping.conditions]
+        self.days = self.header.days if mapping.date_columns else []
+        self.used = set(self.days)
 
     def __iter__(self) -> Iterator[Row]:
-        return chain.from_iterable(islice(self._table, 1, None))
+        return (row for rows, _ in islice(self._table, 1, None) for row in rows)
+
+    def hidden_lines(self) -> list[int]:
+        batches = () if self.separator else islice(self._table, 1, None)
+        return [line for _, hidden in batches for line in hidden]
 
     @property
     def ignored(self) -> list[str]:
@@ -44,7 +48,7 @@ class Sheet:
     def places(self, column: str) -> list[int]:
         """Empty if the file lacks it, and several for `Date+Time`."""
         titles = self.header.parts(self._mapping.columns.get(column, column))
-        return [self._only(title) for title in titles if self.header.find(title)]
+        return [self.only(title) for title in titles if self.header.find(title)]
 
     def place(self, column: str) -> int | None:
         if len(places := self.places(column)) > 1:
@@ -64,23 +68,17 @@ class Sheet:
         self.used.update(places)
         return places
 
-    def counts(self, cells: list[str]) -> bool:
-        """A row that is too wide has slipped, so its conditions cannot be trusted and it must be reported."""
-        return all(each.holds(cells[at]) for at, each in self._conditions) or self._is_too_wide(cells)
+    def is_too_wide(self, cells: list[str]) -> bool:
+        return any(cells[len(self.header.titles) :])
 
-    def check_width(self, cells: list[str]) -> None:
-        if not self._is_too_wide(cells):
-            return
+    def too_wide(self) -> InvalidError:
         advice = f"put quotation marks around a cell that holds {self.separator!r}"
-        raise InvalidError(
+        return InvalidError(
             f"The row has more cells than the header's {len(self.header.titles)}; "
             f"{advice if self.separator else 'give each column a title'}."
         )
 
-    def _is_too_wide(self, cells: list[str]) -> bool:
-        return any(cells[len(self.header.titles) :])
-
-    def _only(self, title: str) -> int:
+    def only(self, title: str) -> int:
         first, *others = self.header.find(title)
         if others:
             raise InvalidError(

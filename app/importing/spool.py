@@ -1,7 +1,7 @@
 """What has been read of a file. It waits on disk, so that a file of any length takes the same memory."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
 from itertools import groupby
 from typing import NamedTuple, TypeVar
@@ -94,6 +94,18 @@ class Spool:
         ).fetchone()
         if name.external_id != kept:
             raise ConflictError(f"Another new member has the username {name.username}.", "USER_EXISTS")
+
+    def keep_display_names(self, read: Callable[[], Iterable[tuple[str, int, str]]]) -> None:
+        """Each with its member's number and username. No index finds one, so all are read once."""
+        if not self._count("sqlite_schema WHERE name = 'display_names'"):
+            self._db.execute(
+                "CREATE TABLE display_names (name, number, username, PRIMARY KEY (name, number))"
+            )
+            self._db.executemany("INSERT OR IGNORE INTO display_names VALUES (?, ?, ?)", read())
+
+    def with_display_name(self, name: str) -> list[tuple[int, str]]:
+        query = "SELECT number, username FROM display_names WHERE name = ? LIMIT 2"
+        return self._db.execute(query, (name,)).fetchall()
 
     def newcomers(self, at_once: int) -> Iterator[dict[int, Name]]:
         """By their place, which is the order in which the file first names them."""

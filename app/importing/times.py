@@ -49,6 +49,11 @@ _ZEROS = re.compile(r"0[-0:./ T]*Z?")
 _DAYS_ZERO = {date(1970, 1, 1), date(1899, 12, 30), date(1900, 1, 1), date.min}
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+][01]\d:[0-5]\d)", re.ASCII)
 _UNIX = re.compile(r"(\d{10}) (?:(\d{3})|\.(\d{1,9}))?", _FLAGS)
+# With the day first, its month would be 19 or 20. So it has one meaning.
+_COMPACT = re.compile(
+    r"((?:19|20)\d\d)(0[1-9]|1[0-2])(\d\d) (?: [-T_;,\ ]{0,2} (\d\d):?(\d\d) (?::?(\d\d))? (?!\d) | (?!\d))",
+    _FLAGS,
+)
 _SERIAL = re.compile(r"\d{5}([.,]\d+)?")
 _NAMES = parserinfo()
 
@@ -68,6 +73,12 @@ def means_never(text: str) -> bool:
     with suppress(InvalidError):
         return not _DAYS_ZERO.isdisjoint(days.values()) and _time_of_day(stamp) == time()
     return False
+
+
+def is_date(text: str) -> bool:
+    """Whether it has the form of a date, perhaps with a time. It may yet be ambiguous, or in no calendar."""
+    stamp = _stamp(text)
+    return stamp is not None and all(map(_NAMES.month, re.findall(r"[^\W\d]+", stamp["day"])))
 
 
 def needs_order(text: str) -> bool:
@@ -117,6 +128,9 @@ def _minutes(offset: re.Match[str]) -> int:
 
 @lru_cache(maxsize=1)
 def _stamp(text: str) -> re.Match[str] | None:
+    if compact := _COMPACT.match(text):
+        clock = ":".join(filter(None, compact.groups()[3:]))
+        text = f"{'-'.join(compact.groups()[:3])} {clock}{text[compact.end() :]}"
     return _STAMP.fullmatch(" ".join(text.split()))
 
 

@@ -2,9 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable
 
+from app.errors import InvalidError
+from app.importing.problems import Option
 from app.rules.numbers import Amount
+
+Values = list[tuple[Hashable, Amount]]
+"""A row's, each with what it is a value of."""
 
 _WORDS = (
     r"totals?|sub[- ]?totals?|sum|summary|average|.+ totals?|totals? (?:for|of) .+",
@@ -12,6 +17,12 @@ _WORDS = (
     "\u0438\u0442\u043e\u0433\u043e|\u0432\u0441\u0435\u0433\u043e|合計|合计|总计|합계",  # Russian first.
 )
 _LABEL = re.compile(rf"[*= ]*(?:{'|'.join(_WORDS)})[*=:. ]*(?:\(.*\))?", re.IGNORECASE)
+_PLAIN = re.compile(r"[*= ]*(?:grand |sub[- ]?)?totals?[*=:. ]*(?:\(.*\))?", re.IGNORECASE)
+
+
+def is_plain_total(text: str) -> bool:
+    """Unlike Sum, Razem or Team Total, this is taken to be no new member's name."""
+    return bool(_PLAIN.fullmatch(text[:200]))
 
 
 def is_label(text: str) -> bool:
@@ -23,18 +34,52 @@ class RunningSums:
     """Tells a total by its figures, whatever it is called."""
 
     def __init__(self) -> None:
-        self._sums, self._counts = Counter[str](), Counter[str]()
+        self._sums, self._counts = Counter[Hashable](), Counter[Hashable]()
 
-    def rows_summed_by(self, values: Iterable[tuple[str, Amount]]) -> int:
+    def rows_summed_by(self, values: Values) -> int:
         """How many earlier rows these are the sums of, if they all are."""
         most = 0
-        for metric, value in values:
-            if value != self._sums[metric]:
+        for column, value in values:
+            if value != self._sums[column]:
                 return 0
-            most = max(most, self._counts[metric])
+            most = max(most, self._counts[column])
         return most
 
-    def add(self, values: Iterable[tuple[str, Amount]]) -> None:
-        for metric, value in values:
-            self._sums[metric] += int(value)
-            self._counts[metric] += bool(value)
+    def add(self, values: Values) -> None:
+        for column, value in values:
+            self._sums[column] += int(value)
+            self._counts[column] += bool(value)
+
+
+class TotalRows:
+    """Judges a file's rows in turn."""
+
+    def __init__(self) -> None:
+        self._all, self._since_last_total = RunningSums(), RunningSums()
+
+    def judge(self, name: str, values: Values, is_new: bool, is_bare: bool) -> bool:
+        """Whether the row is a total, even if an earlier import has made a member of its label."""
+        if not is_label(name):
+            return False
+        summed = max(each.rows_summed_by(values) for each in (self._all, self._since_last_total))
+        # Any two rows may be equal, and a member's dated row may be a sum, by chance.
+        is_sum = summed > 0 if "total" in name.lower() else summed > 1 and (is_new or is_bare)
+        if is_sum or (is_new and is_plain_total(name)):
+            self._since_last_total = RunningSums()
+            return True
+        if is_new:
+            raise InvalidError(
+                "{name} could be a total or a new member. Leave the row out with {option} or, "
+                "if it is someone's name, make them a member first.",
+                "TOTAL_ROW",
+                name=name,
+                option=Option("where"),
+            )
+        return False
+
+    def add(self, values: Values) -> int:
+        """Take a row that is no labelled total. Returns how many rows above it is the sum of."""
+        summed = self._all.rows_summed_by(values)
+        self._all.add(values)
+        self._since_last_total.add(values)
+        return summed

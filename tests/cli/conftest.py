@@ -1,3 +1,5 @@
+import json
+import shlex
 import signal
 from contextlib import contextmanager
 
@@ -37,3 +39,28 @@ def importing(laurel, api, tmp_path):
         return laurel("import", path, "--community", api.community, *flags, *options)
 
     return run
+
+
+@pytest.fixture
+def run(importing):
+    return lambda content, options: importing(content, "--create-fields", *shlex.split(options))
+
+
+@pytest.fixture
+def report(run):
+    def read(content, options):
+        result = run(content, f"{options} --json")
+        assert result.exit_code == 0, result.output
+        return json.loads(result.stdout)
+
+    return read
+
+
+@pytest.fixture
+def refusal(run):
+    def read(content, options):
+        result = run(content, options)
+        assert result.exit_code, result.output
+        return result.stderr
+
+    return read

@@ -1,7 +1,6 @@
 """Files as other programs write them."""
 
 import io
-import json
 import shlex
 import zipfile
 from datetime import date, datetime, time, timedelta
@@ -28,21 +27,6 @@ Transfers
 Time,Id,Type,Amount,Left
 2026.09.03 09:00:00,9,buy,50,50
 """
-
-
-@pytest.fixture
-def run(importing):
-    return lambda content, options: importing(content, "--create-fields", *shlex.split(options))
-
-
-@pytest.fixture
-def report(run):
-    def read(content, options):
-        result = run(content, f"{options} --json")
-        assert result.exit_code == 0, result.output
-        return json.loads(result.stdout)
-
-    return read
 
 
 def left_out(report):
@@ -173,8 +157,12 @@ def test_what_cannot_be_read_is_refused_with_the_option_that_settles_it(run, api
             "'A', 'B' all have these columns. Say which to read with --sheet",
         ),
         (workbook(A=table), f"{POINTS} --sheet C", "--sheet names 'C', but the file has 'A'"),
-        (workbook(A=[*table, [3e17, 1]]), POINTS, "Line 3: user '300000000000000000' has lost digits"),
-        (workbook(A=[*table, ["bob", "#DIV/0!"]]), POINTS, "Line 3: Points '#DIV/0!' is not a number"),
+        (workbook(A=[*table, [3e17, 1]]), POINTS, "Line 3: Name '300000000000000000' has lost digits"),
+        (
+            workbook(A=[*table, ["bob", "#DIV/0!"]]),
+            POINTS,
+            "Line 3: Points '#DIV/0!' is a spreadsheet's error",
+        ),
         (workbook(A=table)[:900], POINTS, "not a whole .xlsx workbook"),
         (bomb.getvalue(), POINTS, "unpacks to more than 256 MiB"),
         (b"\xd0\xcf\x11\xe0 and so on", POINTS, "Save it as .xlsx or CSV"),
@@ -188,9 +176,9 @@ def test_what_cannot_be_read_is_refused_with_the_option_that_settles_it(run, api
         (
             STATEMENT,
             f"{deals} --section Deals",
-            "Line 10: occurredAt '1970.01.01 00:00:00' is the zero that stands for no time. --skip-empty",
+            "Line 10: Time '1970.01.01 00:00:00' is the zero that stands for no time. --skip-empty",
         ),
-        (STATEMENT, f"{deals} --section Deals", "Line 11: occurredAt is empty. --skip-empty leaves"),
+        (STATEMENT, f"{deals} --section Deals", "Line 11: Time is empty. --skip-empty leaves"),
         ("Name,Points\nann,$5\nbob,€5", POINTS, "Line 3: Points '€5' is in €, but earlier values are in $"),
         (
             "Name,Points\na,4\nb,7\nc,9\nYhteensä,20",

@@ -9,7 +9,7 @@ import openpyxl
 from tests.support.api import run_jobs
 
 
-def workbook(**sheets):
+def workbook(merged=(), hidden=(), **sheets):
     """A cell may be a pair of its value and its number format."""
     book = openpyxl.Workbook()
     book.remove(book.active)
@@ -20,6 +20,10 @@ def workbook(**sheets):
                 value, style = given if isinstance(given, tuple) else (given, None)
                 cell = sheet.cell(line, column, value)
                 cell.number_format = style or cell.number_format
+        for cells in merged:
+            sheet.merge_cells(cells)
+        for line in hidden:
+            sheet.row_dimensions[line].hidden = True
     book.save(file := io.BytesIO())
     return file.getvalue()
 

@@ -106,8 +106,8 @@ def filled(mapping: FileMapping, header: Header) -> Form:
         for name in names(titles) or [""]:
             values.update({"value_metric": metric, "value_column": name})
     for each in mapping.conditions:
-        column, test = next(iter(names(each.title)), ""), "!=" if each.is_negated else "="
-        values.update({"where_column": column, "where_test": test, "where_texts": each.written})
+        column = next(iter(names(each.title)), "")
+        values.update({"where_column": column, "where_test": each.test, "where_texts": each.written})
     return Form(values)
 
 

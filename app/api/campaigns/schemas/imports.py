@@ -40,7 +40,12 @@ class MappingSchema(Schema):
     section = _option("The title above the table, in a report that has several.")
     columns = Titles('What the file calls a column, as in `{"user": "Email"}`. `""` says that it has none.')
     values = Titles('Metrics and their columns, as in `{"net": "Profit+Swap"}`.')
-    where = Items(Text(1, LONGEST_OPTION), MOST_VALUES, doc="Which rows count: `Type=buy,sell`, `Type!=fee`.")
+    date_columns = Flag(
+        data_key="dateColumns", doc="Each column whose title is a date holds that day's value."
+    )
+    where = Items(
+        Text(1, LONGEST_OPTION), MOST_VALUES, doc="Which rows count: `Type=buy,sell`, `Type!=fee`, `Km>=5`."
+    )
     skip_empty = Flag(data_key="skipEmpty", doc="Leave out the rows that have no member or no time.")
     user = _option("The member whose file it is.")
     metric = _option("Of the rows that have none.")
@@ -50,6 +55,13 @@ class MappingSchema(Schema):
     time_zone = _option("An IANA zone or an offset, for times that have none.", data_key="timeZone")
     repeated_hour = Choice(RepeatedHour, data_key="repeatedHour")
     replace = Flag(doc="A changed row takes the place of its earlier self.")
+    add = Flag(
+        doc="A row with the member, metric and time of an earlier one, and another value, counts beside it."
+    )
+    move = Flag(doc="With `replace`, an id may come back with another time or member.")
+    display_names = Flag(
+        data_key="displayNames", doc="A user who is not found may be a member's display name."
+    )
     create_users = Flag(data_key="createUsers")
     create_fields = Flag(data_key="createFields", doc="Make a user field of each unknown metric named here.")
     leaderboard = _option("Its id or slug, for entries.")

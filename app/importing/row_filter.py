@@ -1,0 +1,49 @@
+"""A mapping's conditions, applied to the rows of a table."""
+
+from datetime import datetime
+from functools import partial
+
+from app.importing.cells import is_error, read_cell
+from app.importing.conditions import COMPARISONS, Condition
+from app.importing.conventions import Conventions
+from app.importing.mapping import FileMapping
+from app.importing.numbers import is_blank, is_no_result
+from app.importing.sheet import Sheet
+from app.importing.times import means_never
+from app.importing.total_rows import is_label
+from app.rules.numbers import Amount
+
+
+class RowFilter:
+    def __init__(self, sheet: Sheet, mapping: FileMapping, conventions: Conventions) -> None:
+        self._conventions = conventions
+        tests = [
+            (sheet.only(each.title), each, each.bound(mapping.decimal, mapping.times))
+            for each in mapping.conditions
+        ]
+        # Texts first: a row that they leave out need hold no number.
+        self._tests = sorted(tests, key=lambda each: each[2] is not None)
+        conventions.numbers += [at for at, _, bound in tests if isinstance(bound, Amount)]
+        conventions.times += [[at] for at, _, bound in tests if isinstance(bound, datetime)]
+
+    def passes(self, cells: list[str]) -> bool:
+        """A spreadsheet's error is a problem, unless another condition leaves its row out anyway."""
+        if not all(
+            is_error(cells[at]) or self._holds(cells[at], each, bound) for at, each, bound in self._tests
+        ):
+            return False
+        for at, condition, _ in self._tests:
+            if is_error(cells[at]):
+                read_cell(condition.title, cells[at], str)
+        return True
+
+    def _holds(self, text: str, condition: Condition, bound: Amount | datetime | None) -> bool:
+        if bound is None:
+            return condition.matches(text)
+        is_time = isinstance(bound, datetime)
+        if is_blank(text) or is_no_result(text) or is_label(text) or (is_time and means_never(text)):
+            return False
+        read = (
+            self._conventions.time if is_time else partial(self._conventions.number, metric=condition.title)
+        )
+        return COMPARISONS[condition.test](read_cell(condition.title, text, read), bound)

@@ -1,0 +1,151 @@
+"""Cells and options that could be taken for something else."""
+
+from datetime import date
+
+import pytest
+
+from tests.support.imports import totals, workbook
+
+AT = "--occurred-at 2026-10-01T09:00Z"
+POINTS = f"--column user=Name --value points=Points {AT}"
+DATED = "--column user=Name --column occurredAt=Day --value points=Points --time-zone UTC"
+DAYS = "--column user=Name --date-columns --metric points --time-zone Europe/Berlin"
+CALLS = """Name;Day;Seconds;Points
+ann;2026-09-01 10:00;59,5;1
+ann;2026-09-02 10:00;60;2
+ann;2026-09-03 10:00;1.200;4
+ann;2026-09-04 10:00;;8
+ann;2026-09-05 10:00;1:30;16
+"""
+
+
+def ledger(api):
+    found = api.get("/v1/events?limit=100").data
+    return sorted((each["user"]["username"], each["occurredAt"][:16], each["value"]) for each in found)
+
+
+@pytest.mark.parametrize(
+    ("conditions", "points"),
+    [
+        (["Seconds>=60"], 22),
+        (["Seconds > 60"], 20),
+        (["Seconds<60"], 1),
+        (["Seconds<=1:00"], 3),
+        (["Seconds>59.5", "Seconds<100"], 18),
+        (["Day>=2026-09-02", "Day<=2026-09-03"], 6),
+        (["Day>2026-09-03"], 24),
+        (["Day<2026-09-02 10:00"], 1),
+    ],
+)
+def test_a_condition_compares_numbers_and_times(report, api, conditions, points):
+    report(CALLS, DATED + "".join(f" --where '{each}'" for each in conditions))
+    assert totals(api) == {"ann": {"points": points}}
+
+
+def test_a_comparison_that_cannot_be_made_is_refused(refusal):
+    for condition, cause in {
+        "Seconds=>60": "then =, !=, <, <=, > or >=",
+        "Seconds<>60": "then =, !=, <, <=, > or >=",
+        "Seconds>long": "compares Seconds with 'long', which is not a number",
+        "Seconds>1,000": "could mean 1.000 or 1000",
+        "Name>5": "Line 2: Name 'ann' is not a number",
+    }.items():
+        assert cause in refusal(CALLS, f"{DATED} --where '{condition}'")
+
+
+def test_a_title_or_a_text_may_hold_such_a_sign(report, api):
+    content = "Name,Age > 18,Class,Points\nann,yes,<40,1\nbob,no,<40,2\ncy,yes,40+,4"
+    report(content, f"""{POINTS} --where 'Age > 18=yes' --where 'Class="<40"'""")
+    assert totals(api) == {"ann": {"points": 1}}
+
+
+@pytest.mark.parametrize("times", [("31:10.500", "+4.250"), ("31:10.5", "4.25"), ("9.81", "+0.08")])
+def test_a_gap_to_the_winner_is_no_time(refusal, times):
+    content = "Name,Points\nhare,{}\nfox,{}\nowl,DNF".format(*times)
+    assert f"Line 3: Points '{times[1]}' looks like a gap to the winner" in refusal(content, POINTS)
+
+
+def test_a_plus_before_a_gain_or_a_penalty_is_only_a_sign(report, api):
+    content = "Name,Time,Penalty,Gain\nann,31:10.5,+5,+2\nbob,32:00,0,-1\ncy,33:00,+10,3"
+    report(content, f"--column user=Name --value points=Time+Penalty --value gain=Gain {AT}")
+    assert totals(api)["ann"] == {"points": 1875.5, "gain": 2}
+
+
+@pytest.mark.parametrize("points", [3, 10])
+def test_a_new_member_called_sum_is_asked_about_and_then_scores(refusal, report, api, points):
+    content = f"Name,Points\nann,10\nSum,{points}\nbob,4"
+    assert "Line 3: Sum could be a total or a new member" in refusal(content, POINTS)
+    assert report("username\nSum\nTeam Total", "--kind members")["createdUsers"] == 2
+    assert report(content, POINTS)["leftOut"] == []
+    assert totals(api)["Sum"] == {"points": points}
+
+
+def test_a_member_called_sum_is_dropped_neither_by_chance_nor_for_a_fault(refusal, report, api):
+    api.user("Sum")
+    content = "Name,Day,Points\nann,2026-09-01,1\nbob,2026-09-01,1\nSum,2026-09-01,"
+    assert "Line 4: Points 'two' is not a number" in refusal(content + "two", DATED)
+    assert report(content + "2\nSum,,4", DATED)["leftOut"] == [
+        {"reason": "total", "count": 1, "firstLine": 5}
+    ]
+    assert totals(api)["Sum"] == {"points": 2}
+
+
+def test_subtotals_are_told_by_their_figures(report, api):
+    report("Name,Points\nann,1\nbob,2\nSumme,3\ncy,4\nBlues Total,4\nGesamt,7", POINTS)
+    assert totals(api).keys() == {"ann", "bob", "cy"}
+
+
+def test_a_display_name_makes_no_second_member(refusal, report, api):
+    api.user("ann", displayname="Ann Lee")
+    content = "Name,Points\nann  LEE,5"
+    assert "is a member's display name. If the row is theirs, say --display-names" in refusal(content, POINTS)
+    assert report(content, f"{POINTS} --display-names")["createdUsers"] == 0
+    assert totals(api) == {"ann": {"points": 5}}
+    api.user("other", displayname="Ann Lee")
+    assert "the display name of several members" in refusal(content, f"{POINTS} --display-names")
+    for name in ("ann", "other"):
+        api.delete(f"/v1/users/{name}")
+    assert report(content, f"{POINTS} --display-names")["leftOut"][0]["reason"] == "erased"
+
+
+def test_a_mark_for_nothing_is_no_member_and_no_value(refusal, report, api):
+    assert "Line 2: The member is N/A" in refusal("Name,Points\nN/A,5", POINTS)
+    content = "Name,Points\nNa,5\nbob,N.A\ncy,n.a.\ndan,NULL"
+    for options in (POINTS, f"--column user=Name --column value=Points --metric points {AT}"):
+        assert report(content, options)["leftOut"] == [{"reason": "blank", "count": 3, "firstLine": 3}]
+    assert totals(api) == {"Na": {"points": 5}}
+
+
+def test_a_date_needs_no_separators(refusal, report, api):
+    days = ["20260901", "20260902T0930Z", "20260903093000", "20260904 09:30:00"]
+    report("\n".join(["Name,Day,Points", *(f"ann,{each},1" for each in days)]), DATED)
+    report(workbook(A=[["Name", "Day", "Points"], ["ann", 20260905, 1]]), DATED)
+    times = ["01T00:00", "02T09:30", "03T09:30", "04T09:30", "05T00:00"]
+    assert ledger(api) == [("ann", f"2026-09-{each}", 1) for each in times]
+    for day in ("01092026", "20260931", "202609011"):
+        assert f"Day '{day}' is not a" in refusal(f"Name,Day,Points\nann,{day},1", DATED)
+
+
+def test_a_column_for_each_day_gives_events_on_those_days(report, api):
+    titles = "September\nId;Name;Total;12.09.2026;13.09.2026;31.12.2026"
+    first = report(f"{titles}\n1;ann;12;5;7;\n2;bob;4;-;4;\n;Summe;16;5;11;", DAYS)
+    assert (first["recorded"], first["ignoredColumns"]) == (3, ["Id", "Total"])
+    days = [date(2026, 9, day) for day in (12, 13, 14)]
+    rows = [["Name", "September"], [None, *days], ["ann", 5, 8, 1], ["bob", None, 4]]
+    second = report(workbook(A=rows, merged=["A1:A2", "B1:D1"]), f"{DAYS} --replace")
+    assert [second[each] for each in ("recorded", "replaced", "duplicates")] == [1, 1, 2]
+    assert totals(api) == {"ann": {"points": 14}, "bob": {"points": 4}}
+    assert ledger(api)[0] == ("ann", "2026-09-11T22:00", 5)
+
+
+def test_days_that_cannot_be_placed_are_refused(refusal):
+    for titles, cause in {
+        "1-Sep,2-Sep": "--date-columns needs titles that are dates with a year",
+        "2026-09-01,2-Sep": "Line 1: the title '2-Sep' is not a time",
+        "01/09/2026,02/09/2026": "say which with --date-order dmy or mdy",
+        "2026-09-30,2026-09-31": "'2026-09-31' is not a day of the calendar",
+        "2026-09-01,1 Sep 2026": "two columns are for the day 1 Sep 2026",
+        "2026-09-01,2026-12-01": "Line 2: The day 2026-12-01 lies more than 5 minutes in the future",
+    }.items():
+        assert cause in refusal(f"Name,{titles}\nann,1,2", DAYS)
+    assert "say --date-columns" in refusal("user,2026-09-01\nann,1", "--metric points")
