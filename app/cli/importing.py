@@ -17,8 +17,8 @@ from app.errors import InvalidError
 from app.importing.importer import Importer
 from app.importing.mapping import ACTIONS, FileMapping, Kind
 from app.importing.numbers import DecimalMark
-from app.importing.running import checked, write_now
-from app.importing.saved import check_name, find_mapping, save_mapping
+from app.importing.running import checked, foresee, write_now
+from app.importing.saved import check_name, find_mapping, save_mapping, settled_as
 from app.importing.summary import report_as_json, sentences
 from app.importing.times import DateOrder, RepeatedHour
 from app.queries.outdated import outdated_warnings
@@ -116,7 +116,7 @@ def import_file(
     actor = operator_of(community)
     if saved:
         mapping = _with_options(find_mapping(actor.community, saved).mapping, options)
-    save_as = save_as and check_name(save_as)
+    save_as, taught = save_as and check_name(save_as), None if save_as else saved
     name, record = Path(click.format_filename(getattr(file, "name", "-"))).name, None
     with (
         _copied(file) as path,
@@ -125,11 +125,11 @@ def import_file(
     ):
         if not importer.report.rejected:
             if save_as:
-                save_mapping(actor, save_as, mapping)
+                save_mapping(actor, save_as, settled_as(mapping, importer.report.settled))
             if dry_run:
-                importer.finish(None)
+                foresee(importer, taught)
             else:
-                record = write_now(importer, name)
+                record = write_now(importer, name, taught)
         progress.end_stage()
         (_print_json if as_json else _print_text)(importer, dry_run, totals)
         if ignored := importer.report.ignored_columns:
@@ -144,6 +144,8 @@ def import_file(
 
 def _with_options(mapping: FileMapping, options: dict[str, Any]) -> FileMapping:
     given = {name: value for name, value in options.items() if value}
+    if given.keys() & {"replace", "add"}:  # Either overrides the other.
+        given = {"replace": False, "add": False, "move": mapping.move and "replace" in given} | given
     columns = mapping.columns | dict(options["columns"])
     if given.get("kind", mapping.kind) is Kind.MEMBERS and "user" in columns:
         columns["username"] = columns.pop("user")
@@ -166,6 +168,8 @@ def _print_json(importer: Importer, is_dry_run: bool, with_totals: bool) -> None
     problems = islice(importer.spool.problems(), REJECTIONS_IN_JSON)
     rejected = [{"line": each.line, "code": each.code, "detail": each.worded()} for each in problems]
     answer = {"dryRun": is_dry_run, **report_as_json(importer.report), "rejected": rejected}
+    if importer.mapping.kind is not Kind.EVENTS:
+        answer["changes"] = list(_changes(importer, with_newcomers=True))
     if with_totals:
         answer["totals"] = [{"user": each.name, "values": each.values} for each in importer.spool.totals()]
     click.echo(to_json(answer))
@@ -176,11 +180,19 @@ def _print_text(importer: Importer, is_dry_run: bool, with_totals: bool) -> None
     if report.rejected and not report.recorded:
         return
     click.echo("Dry run, nothing written. " * is_dry_run + "\n".join(sentences(report)))
+    # New members are many and unsurprising, so they are listed only for someone who is checking.
+    if changes := list(_changes(importer, with_newcomers=is_dry_run)):
+        report_rows(changes, False)
     if with_totals:
         blank = dict.fromkeys(report.metrics)
         report_rows(
             [{"(member)": each.name, **blank, **each.values} for each in importer.spool.totals()], False
         )
+
+
+def _changes(importer: Importer, with_newcomers: bool) -> Iterator[dict[str, object]]:
+    for each in (each for each in importer.spool.changes() if each.member or with_newcomers):
+        yield {"line": each.line, "user": each.name, "what": each.what, "from": each.before, "to": each.after}
 
 
 def _rejections(importer: Importer, has_written: bool) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""An upload's file, totals and problems. Any node can read them. They name people, so they expire."""
+"""An upload's file, totals, changes and problems, for any node to read. They name people, so they expire."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -30,6 +30,7 @@ class Attachment(StrEnum):
     FILE = "file"
     TOTALS = "totals"
     PROBLEMS = "problems"
+    CHANGES = "changes"
 
 
 class Chunk(Stored):

@@ -1,20 +1,25 @@
 """Importing a file of entries to a board, with their teams and divisions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from bson import ObjectId
 
 from app.actions.entries.changes import Application, Entered, enter
-from app.actions.entries.preview import foresee_entries
+from app.actions.entries.preview import Foreseen, foresee_entries
 from app.actions.scores.events import MOST_SUBMISSIONS
 from app.boards.catalog import catalog
+from app.boards.entries import Entry
+from app.boards.teams import load_teams
+from app.communities.directory import split_reference
+from app.communities.members import member_id
 from app.errors import InvalidError, LaurelError
 from app.importing.cells import identifier, read_cell
 from app.importing.importer import Importer, LeftOutError
 from app.importing.layout import Wanted
 from app.importing.people import People, create_newcomers, read_user
 from app.importing.problems import Option, extended
+from app.importing.report import Change
 from app.storage.batches import batches
 
 T = TypeVar("T")
@@ -44,8 +49,37 @@ class EntryImporter(Importer):
             if len(kept) > MOST_ENTRIES:
                 raise InvalidError(f"A file holds at most {MOST_ENTRIES:,} entries. Split it.")
         self._kept = kept
-        self._foreseen = foresee_entries(community, self._board, [each for _, each in kept])
-        self._reject(kept, self._foreseen)
+        foreseen = foresee_entries(community, self._board, [each for _, each in kept])
+        self._foreseen = foreseen.entered
+        self._reject(kept, foreseen.entered)
+        self.report.new_teams = [each.name for each in foreseen.new_teams]
+        self.report.changed_members = foreseen.entered.changed
+        self.spool.add_changes(self._changes(foreseen))
+
+    def _changes(self, foreseen: Foreseen) -> Iterator[Change]:
+        community = self.actor.community
+        named = (entry.team for pair in foreseen.changes.values() for entry in pair if entry)
+        teams = {each.id: each.name for each in (*load_teams(community, named).values(), *foreseen.new_teams)}
+
+        def described(entry: Entry | None) -> dict[str, str]:
+            if entry is None or not entry.is_active:
+                return {}
+            return {"team": teams[entry.team] if entry.team else "", "division": entry.division or ""}
+
+        for line, application in self._kept:
+            kind, name = split_reference(application.user)
+            number = int(name) if kind == "id" else None
+            if number is None:
+                where = ", ".join(filter(None, (application.team, application.division)))
+                yield Change(line, None, name, "entry", "", f"new member{where and ', '}{where}")
+            elif pair := foreseen.changes.get(str(member_id(community, number))):
+                who = line, number, self.spool.username_of(application.user)
+                old, new = map(described, pair)
+                if not old:
+                    yield Change(*who, "entry", "", ", ".join(["entered", *filter(None, new.values())]))
+                yield from (Change(*who, key, old[key], new[key]) for key in old if old[key] != new[key])
+                if old and pair[0] and pair[0].terms != pair[1].terms:
+                    yield Change(*who, "terms", "", "accepted")
 
     def _application(self, _line: int, cells: list[str]) -> Application:
         def optional(at: int | None, read: Callable[[str], T]) -> T | None:

@@ -1,4 +1,4 @@
-"""An upload's totals and problems as they are shown. Whoever has since been erased is not named."""
+"""An upload's totals, changes and problems as they are shown. Whoever has since been erased is not named."""
 
 from collections.abc import Iterable
 
@@ -11,6 +11,7 @@ from app.communities.members import ERASED_NAME, load_members, member_id
 from app.importing.attachments import Attachment, read_list, store_list
 from app.importing.problems import Problem
 from app.importing.records import Import
+from app.importing.report import Change
 from app.importing.spool import Total
 
 
@@ -24,6 +25,15 @@ def read_totals(record: Import, offset: int, limit: int) -> tuple[list[Total], i
     page, count = read_list(record, Attachment.TOTALS, Total, offset, limit)
     names = _names(record.community, [(each.member, each.name) for each in page])
     return [structs.replace(each, name=name) for each, name in zip(page, names, strict=True)], count
+
+
+def read_changes(record: Import, offset: int, limit: int) -> tuple[list[Change], int]:
+    page, count = read_list(record, Attachment.CHANGES, Change, offset, limit)
+    names = _names(record.community, [(each.member, each.name) for each in page])
+    return [
+        structs.replace(each, name=name, before="", after="") if name == ERASED_NAME else each
+        for each, name in zip(page, names, strict=True)
+    ], count
 
 
 def read_problems(record: Import, offset: int, limit: int) -> tuple[list[Problem], int]:

@@ -99,9 +99,15 @@ class FileMapping(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def checked(self) -> Self:
         """Refuses what is wrong with it whatever the file. The error's `field` is the part at fault."""
         _ = self.default_time, [each.bound(self.decimal, self.times) for each in self.conditions]
+        self.check_layout()
         for mistake in self._mistakes():
             raise mistake
         return self
+
+    def check_layout(self) -> None:
+        """All that has to be right before a file's first rows can be shown."""
+        if not _is_text_encoding(self.encoding or "utf-8"):
+            raise _mistake("encoding", "{name} is not a text encoding.", name=self.encoding)
 
     def _mistakes(self) -> Iterator[LaurelError]:
         for name, kinds in ONLY_FOR.items():
@@ -112,8 +118,6 @@ class FileMapping(Struct, frozen=True, kw_only=True, omit_defaults=True):
         for column in self.columns.keys() - COLUMNS[self.kind]:
             known = ", ".join(COLUMNS[self.kind])
             yield _mistake("columns", "knows no column {column}, only {known}.", column=column, known=known)
-        if not _is_text_encoding(self.encoding or "utf-8"):
-            yield _mistake("encoding", "{name} is not a text encoding.", name=self.encoding)
         if self.user and self.columns.get("user"):
             yield _mistake("user", "cannot go together with a column of members.")
         if self.values and (self.metric or self.columns.get("metric") or self.columns.get("value")):

@@ -1,6 +1,7 @@
 """Importing a file of members, with their roles, tags and fields."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, cast
@@ -11,14 +12,14 @@ from msgspec import Struct, structs
 
 from app.actions.communities.setup import create_group
 from app.actions.members.changes import upsert_members
-from app.actions.members.roster import Profile, foresee_upsert, references_of
+from app.actions.members.roster import Profile, foresee_upsert, member_with, references_of
 from app.actions.scores.events import MOST_SUBMISSIONS, record
 from app.actions.scores.submissions import Submission, check_metric, check_time
 from app.communities.directory import Directory, split_reference
 from app.communities.erased import erased_among
-from app.communities.groups import MOST_GROUPS, Group, GroupKind, Groups
-from app.communities.members import Status, handle
-from app.errors import InvalidError, LaurelError
+from app.communities.groups import EVERYONE, MOST_GROUPS, Group, GroupKind, Groups
+from app.communities.members import Member, Status, handle
+from app.errors import Field, InvalidError, LaurelError
 from app.http.parsing import MalformedError
 from app.http.profiles import ProfileSchema
 from app.importing.cells import identifier, read_cell
@@ -27,10 +28,11 @@ from app.importing.layout import Wanted
 from app.importing.mapping import COLUMNS, Kind
 from app.importing.metrics import Metrics
 from app.importing.numbers import is_blank
-from app.importing.people import required
+from app.importing.people import required, with_display_name
 from app.importing.problems import Option
-from app.importing.report import Omission
+from app.importing.report import Change, Omission
 from app.importing.total_rows import is_plain_total
+from app.ledger.events import Event
 from app.ledger.reading import events_by_entrant
 from app.rules.calendar import Span
 from app.rules.instants import EPOCH, FOREVER, MILLISECOND
@@ -106,7 +108,41 @@ class MemberImporter(Importer):
                     self.report.leave_out(line, Omission.TOTAL)
                 elif self._keep(line, row, directory):
                     kept.append((line, row))
-            self._upsert(kept, is_dry_run=True)
+            refused = self._upsert(kept, is_dry_run=True)
+            self._list_changes([each for each in kept if each[0] not in refused], directory)
+
+    def _list_changes(self, batch: list[tuple[int, MemberRow]], directory: Directory) -> None:
+        fields = defaultdict(list)
+        for line, new, held in self._fields_beside_ledger(batch):
+            if not _holds(held, new):
+                fields[line].append((new.metric, _shown(held) if held else "", _shown(new)))
+        for line, row in batch:
+            if member := member_with(cast(Profile, row.profile), directory):
+                changes = [*self._differences(member, row.profile), *fields[line]]
+                self.report.changed_members += bool(changes)
+                self.spool.add_changes(
+                    Change(line, member.number, member.username, *each) for each in changes
+                )
+            else:
+                name = row.profile["username"]
+                namesakes = with_display_name(self, name)
+                new_member = "new" + ", though this is another member's display name" * bool(namesakes)
+                self.spool.add_changes([Change(line, None, name, "member", "", new_member)])
+
+    def _differences(self, member: Member, profile: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
+        groups, kinds = self._known_groups, {f"{kind}s": kind for kind in GroupKind}
+        for name, new in profile.items():
+            old = getattr(member, name)
+            if kind := kinds.get(name):
+                old = sorted(each.name for each in groups.expand(old))
+                new = sorted({group.name if (group := groups.find(kind, each)) else each for each in new})
+                new = [each for each in new if (kind, each) != (GroupKind.ROLE, EVERYONE)]
+            before, after = (
+                ", ".join(each) if isinstance(each, list | tuple) else "" if each is None else str(each)
+                for each in (old, new)
+            )
+            if before != after:
+                yield str(Field(name)), before, after
 
     def _find_columns(self) -> None:
         sheet = self.sheet
@@ -231,30 +267,49 @@ class MemberImporter(Importer):
 
     def _changed_fields(self, batch: list[tuple[int, MemberRow]]) -> list[tuple[int, Submission]]:
         """A field that holds the value already is not written again."""
+        changed = []
+        for line, new, held in self._fields_beside_ledger(batch):
+            if _holds(held, new):
+                self.report.duplicates += 1
+            else:
+                changed.append((line, new))
+        return changed
+
+    def _fields_beside_ledger(
+        self, batch: list[tuple[int, MemberRow]]
+    ) -> Iterator[tuple[int, Submission, Event | None]]:
         if not self._fields:
-            return []
+            return
         community, occurred_at = self.actor.community, self.mapping.default_time
         directory = Directory(community, [row.reference for _, row in batch])
         entrants = {line: member.entrant for line, row in batch if (member := directory.get(row.reference))}
         span = Span(EPOCH, occurred_at + MILLISECOND if occurred_at else FOREVER)
         latest = {
-            (each.entrant, each.metric): (each.action, each.value, each.payload)
+            (each.entrant, each.metric): each
             for each in events_by_entrant(community, list(self._fields), span, entrants.values())
             if not each.void
         }
-        changed = []
         for line, row in batch:
             contents = {key: (value, None) for key, value in row.numbers.items()}
             texts = {key: (ZERO, {"text": text}) for key, text in row.texts.items()}
             for key, (value, payload) in (contents | texts).items():
-                if latest.get((entrants.get(line, ""), key)) == (Action.OVERWRITE, value, payload):
-                    self.report.duplicates += 1
-                else:
-                    new = Submission(
-                        row.reference, key, value, Action.OVERWRITE, occurred_at, payload=payload
-                    )
-                    changed.append((line, new))
-        return changed
+                new = Submission(row.reference, key, value, Action.OVERWRITE, occurred_at, payload=payload)
+                yield line, new, latest.get((entrants.get(line, ""), key))
+
+
+def _holds(held: Event | None, new: Submission) -> bool:
+    return held is not None and (held.action, held.value, held.payload) == (
+        new.action,
+        new.value,
+        new.payload,
+    )
+
+
+def _shown(content: Event | Submission) -> str:
+    """What an event that was added has made of a field is not in that event."""
+    if content.action is not Action.OVERWRITE:
+        return "its total"
+    return str(content.payload.get("text", "") if content.payload else content.value)
 
 
 def _profile(row: MemberRow, with_groups: bool) -> Profile:

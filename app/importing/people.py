@@ -34,8 +34,7 @@ class People:
         self._directory = Newcomers(community, references, references)
         self._unknown = {each for each in references if not self._directory.fitting(each)}
         self._erased = erased_among(community, self._unknown, self._mapping.display_names)
-        if self._unknown:
-            self._spool.keep_display_names(partial(_display_names, community))
+        self._with_display_name = partial(with_display_name, importer)
         self._handles: dict[str, str] = {}
 
     def is_new(self, reference: str) -> bool:
@@ -52,7 +51,7 @@ class People:
         if reference not in self._unknown:
             member = self._directory[reference]
             return self._known(member.number, member.username)
-        namesakes = self._spool.with_display_name(name_key(reference))
+        namesakes = self._with_display_name(reference)
         if reference in self._erased and not (namesakes and self._mapping.display_names):
             raise LeftOutError(Omission.ERASED)
         if is_plain_total(reference):
@@ -92,6 +91,11 @@ class People:
                 option=Option("display_names"),
             )
         return namesakes[0]
+
+
+def with_display_name(importer: Importer, name: str) -> list[tuple[int, str]]:
+    """The numbers and usernames of up to two members."""
+    return importer.spool.with_display_name(name_key(name), partial(_display_names, importer.actor.community))
 
 
 def _display_names(community: ObjectId) -> Iterator[tuple[str, int, str]]:

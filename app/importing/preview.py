@@ -51,7 +51,7 @@ def _scored(grids: Sequence[Grid], section: str | None) -> Iterator[tuple[int, T
         for at, header in enumerate(headers):
             # A sentence with commas has many words too, but no rows that are as wide.
             widest = max((len(each.titles) for each in headers[at + 1 :][:ROWS_SHOWN]), default=1)
-            yield min(count_words(header.titles), widest), Table(grid, header, section)
+            yield min(count_words(header.titles) + len(header.days[1:]), widest), Table(grid, header, section)
 
 
 def _sections(grid: Grid) -> list[str]:

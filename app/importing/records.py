@@ -64,6 +64,8 @@ class Import(Stored):
     chunks: int = IntField(default=0)
     """Of the uploaded file. Without any, the command has the file and does the work."""
     mapping: FileMapping = value_field(FileMapping, required=True)
+    saved: str | None = StringField()
+    """The name of the saved mapping that it began with."""
     revision: int = IntField(default=1)
     """Of the mapping."""
     state: State = value_field(State, required=True)

@@ -39,6 +39,18 @@ class LateRows(Tally, kw_only=True):
     period: ObjectId
 
 
+class Change(Struct, frozen=True):
+    """One thing that a file of members or entries changes about one member. "" is nothing."""
+
+    line: int
+    member: int | None
+    """Their number; None for one who has yet to be made."""
+    name: str
+    what: str
+    before: str
+    after: str
+
+
 class Settled(Struct, omit_defaults=True):
     """How a file was read where it might have been read otherwise. A saved mapping learns these."""
 
@@ -56,10 +68,13 @@ class Report(Struct):
     rejected: int = 0
     new_members: int = 0
     updated_members: int = 0
+    changed_members: int = 0
+    """Of those who exist: how many get another profile, field, team or division."""
     metrics: list[str] = []
     new_fields: list[str] = []
     new_roles: list[str] = []
     new_tags: list[str] = []
+    new_teams: list[str] = []
     left_out: dict[Omission, Tally] = {}
     late: dict[str, LateRows] = {}
     ignored_columns: list[str] = []

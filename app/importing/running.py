@@ -25,6 +25,7 @@ from app.importing.members import MemberImporter
 from app.importing.problems import Problem
 from app.importing.records import Import, Stage, State
 from app.importing.report import Progress
+from app.importing.saved import teach_mapping, with_lessons
 from app.importing.spool import Spool
 from app.journal.audit import Actor, audit
 from app.rules.metrics import WALLET
@@ -46,11 +47,13 @@ class _StoppedError(Exception):
     """The process is stopping, or the import is no longer this one's to go on with."""
 
 
-def new_import(actor: Actor, name: str, mapping: FileMapping, state: State) -> Import:
+def new_import(
+    actor: Actor, name: str, mapping: FileMapping, state: State, saved: str | None = None
+) -> Import:
     """Not yet stored."""
     name, now = "".join(filter(str.isprintable, name))[-LONGEST_NAME:] or "-", clock.now()
     who = {"community": actor.community, "actor_name": actor.name, "role": actor.role}
-    return Import(name=name, mapping=mapping, state=state, created_at=now, updated_at=now, **who)
+    return Import(name=name, mapping=mapping, saved=saved, state=state, created_at=now, updated_at=now, **who)
 
 
 @contextmanager
@@ -74,9 +77,15 @@ def checked(
         yield importer
 
 
-def write_now(importer: Importer, name: str) -> Import:
+def foresee(importer: Importer, saved: str | None) -> None:
+    """Complete the report of a dry run."""
+    importer.finish(None)
+    importer.report.notes += teach_mapping(importer.actor, saved, importer.report.settled, is_dry_run=True)
+
+
+def write_now(importer: Importer, name: str, saved: str | None = None) -> Import:
     """For a caller who has the file, and waits."""
-    record = new_import(importer.actor, name, importer.mapping, State.IMPORTING).insert()
+    record = new_import(importer.actor, name, importer.mapping, State.IMPORTING, saved).insert()
     importer.progress = _storing(record, importer.progress)
     try:
         _write(record, importer)
@@ -117,6 +126,9 @@ def _attempt(record: Import, is_stopping: Callable[[], bool], failures: int) -> 
         if is_stopping():
             raise _StoppedError
 
+    if record.saved and record.revision == 1 and not record.report:
+        # The file before it may have taught their mapping something while this one waited.
+        record.advance(mapping=with_lessons(record.community, record.saved, record.mapping))
     limits = UPLOAD_LIMITS._replace(on_wait=give_way)
     refused = State.INTERRUPTED if record.has_written else State.REFUSED
     with (
@@ -126,6 +138,7 @@ def _attempt(record: Import, is_stopping: Callable[[], bool], failures: int) -> 
         record.advance(failures=failures)
         state = refused if importer.report.rejected else _finish(record, importer)
         store_list(record, Attachment.PROBLEMS, importer.problems())
+        store_list(record, Attachment.CHANGES, importer.spool.changes() if state is State.CHECKED else ())
         store_totals(record, importer.spool.totals())
     if record.advance(state=state, report=importer.report, stage=None) and record.has_written:
         discard(record, Attachment.FILE)
@@ -140,7 +153,7 @@ def _finish(record: Import, importer: Importer) -> State:
     if not record.may_move_wallets and set(importer.report.metrics).intersection(WALLET):
         raise ForbiddenError("A file with XP or Coins needs an API key with the permission wallet.")
     if record.state is State.CHECKING:
-        importer.finish(None)
+        foresee(importer, record.saved)
         return State.REFUSED if importer.report.rejected else State.CHECKED
     _write(record, importer)
     return State.IMPORTED
@@ -154,6 +167,7 @@ def _write(record: Import, importer: Importer) -> None:
     if not record.advance(has_written=True, report=report):
         raise _StoppedError
     importer.finish(record.id)
+    report.notes += teach_mapping(record.actor, record.saved, report.settled, is_dry_run=False)
     if record.mapping.kind is Kind.EVENTS and (report.recorded or report.replaced):
         counts = {"recorded": report.recorded, "duplicates": report.duplicates, "replaced": report.replaced}
         audit(record.actor, "events.import", record.name, **counts, importId=record.id)

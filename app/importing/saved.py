@@ -7,8 +7,9 @@ from msgspec import structs
 
 from app.communities.community import Change, change
 from app.errors import InvalidError, NotFoundError
-from app.importing.mapping import FileMapping
+from app.importing.mapping import FileMapping, Kind
 from app.importing.records import SavedMapping
+from app.importing.report import Settled
 from app.journal.audit import Actor, audit
 
 MOST_MAPPINGS = 200
@@ -40,6 +41,41 @@ def save_mapping(actor: Actor, name: str, mapping: FileMapping) -> SavedMapping:
         return saved
 
     return change(actor.community, work)
+
+
+def settled_as(mapping: FileMapping, settled: Settled | FileMapping) -> FileMapping:
+    """With those answers to what it leaves open."""
+    answered = mapping if mapping.replace or mapping.add or mapping.kind is not Kind.EVENTS else settled
+    return structs.replace(
+        mapping,
+        decimal=mapping.decimal or settled.decimal,
+        date_order=mapping.date_order or settled.date_order,
+        replace=answered.replace,
+        add=answered.add,
+    )
+
+
+def teach_mapping(actor: Actor, name: str | None, settled: Settled, is_dry_run: bool) -> list[str]:
+    """So that it reads the next file as this one was read. Returns a note, if it learns anything."""
+    saved = SavedMapping.first(community=actor.community, name=name) if name else None
+    if saved is None or (new := settled_as(saved.mapping, settled)) == saved.mapping:
+        return []
+    if not is_dry_run:
+        save_mapping(actor, saved.name, new)
+    lessons = {
+        "decimal": f"numbers have a decimal {new.decimal}",
+        "date_order": f"dates are in the order {new.date_order}",
+        "replace": "a changed row replaces the earlier one",
+        "add": "a changed row counts beside the earlier one",
+    }
+    learned = (text for key, text in lessons.items() if getattr(new, key) != getattr(saved.mapping, key))
+    return [f"From this import on, the mapping {name} says that {' and that '.join(learned)}."]
+
+
+def with_lessons(community: ObjectId, name: str, mapping: FileMapping) -> FileMapping:
+    """A copy of a saved mapping, with what that has learned since."""
+    saved = SavedMapping.first(community=community, name=name)
+    return settled_as(mapping, saved.mapping) if saved else mapping
 
 
 def delete_mapping(actor: Actor, name: str) -> SavedMapping:

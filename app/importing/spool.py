@@ -11,6 +11,7 @@ from msgspec import Struct
 from app.actions.members.newcomers import Name
 from app.errors import ConflictError, LaurelError
 from app.importing.problems import Problem
+from app.importing.report import Change
 from app.rules.measures import Action
 from app.rules.numbers import ZERO, Amount
 from app.storage.documents import from_bytes, to_bytes
@@ -63,8 +64,11 @@ class Spool:
             CREATE TABLE events (line, {_CONTENT}, key);
             CREATE TABLE records (line INTEGER PRIMARY KEY, content);
             CREATE TABLE claims (handle PRIMARY KEY, line);
+            CREATE TABLE changes (line, change);
             CREATE TABLE problems (line INTEGER PRIMARY KEY, problem);
+            CREATE TABLE display_names (name, number, username, PRIMARY KEY (name, number));
         """)
+        self._display_names: int | None = None
 
     def close(self) -> None:
         self._db.close()
@@ -81,6 +85,15 @@ class Spool:
     def count_problems(self) -> int:
         return self._count("problems")
 
+    def add_changes(self, changes: Iterable[Change]) -> None:
+        self._db.executemany(
+            "INSERT INTO changes VALUES (?, ?)", ((each.line, to_bytes(each)) for each in changes)
+        )
+
+    def changes(self) -> Iterator[Change]:
+        found = self._db.execute("SELECT change FROM changes ORDER BY line, rowid")
+        return (from_bytes(each, Change) for (each,) in found)
+
     def add_person(self, handle: str, name: Name, number: int | None) -> None:
         """Under the one handle that stands for them, however the file names them."""
         if name.external_id is None:
@@ -95,17 +108,18 @@ class Spool:
         if name.external_id != kept:
             raise ConflictError(f"Another new member has the username {name.username}.", "USER_EXISTS")
 
-    def keep_display_names(self, read: Callable[[], Iterable[tuple[str, int, str]]]) -> None:
-        """Each with its member's number and username. No index finds one, so all are read once."""
-        if not self._count("sqlite_schema WHERE name = 'display_names'"):
-            self._db.execute(
-                "CREATE TABLE display_names (name, number, username, PRIMARY KEY (name, number))"
-            )
-            self._db.executemany("INSERT OR IGNORE INTO display_names VALUES (?, ?, ?)", read())
-
-    def with_display_name(self, name: str) -> list[tuple[int, str]]:
+    def with_display_name(
+        self, name: str, read_all: Callable[[], Iterable[tuple[str, int, str]]]
+    ) -> list[tuple[int, str]]:
+        """No index of the database finds one, so all are read when the first is asked for."""
+        if self._display_names is None:
+            query = "INSERT OR IGNORE INTO display_names VALUES (?, ?, ?)"
+            self._display_names = self._db.executemany(query, read_all()).rowcount
         query = "SELECT number, username FROM display_names WHERE name = ? LIMIT 2"
-        return self._db.execute(query, (name,)).fetchall()
+        return self._db.execute(query, (name,)).fetchall() if self._display_names else []
+
+    def username_of(self, handle: str) -> str:
+        return str(self._db.execute("SELECT username FROM people WHERE handle = ?", (handle,)).fetchone()[0])
 
     def newcomers(self, at_once: int) -> Iterator[dict[int, Name]]:
         """By their place, which is the order in which the file first names them."""

@@ -25,9 +25,11 @@ def report_as_json(report: Report) -> dict[str, object]:
         "replaced": report.replaced,
         "createdUsers": report.new_members,
         "updatedUsers": report.updated_members,
+        "changedUsers": report.changed_members,
         "createdFields": report.new_fields,
         "createdRoles": report.new_roles,
         "createdTags": report.new_tags,
+        "createdTeams": report.new_teams,
         "leftOut": [
             {"reason": reason, "count": each.count, "firstLine": each.first_line}
             for reason, each in report.left_out.items()
@@ -46,7 +48,7 @@ def sentences(report: Report) -> Iterator[str]:
         "Duplicates": report.duplicates,
         "New members": report.new_members,
     }
-    rare = {"Replaced": report.replaced, "Updated members": report.updated_members}
+    rare = {"Replaced": report.replaced, "Changed members": report.changed_members}
     yield " ".join(f"{name}: {count:,}." for name, count in (usual | rare).items() if count or name in usual)
     yield from remarks(report)
 
@@ -59,6 +61,7 @@ def remarks(report: Report) -> Iterator[str]:
         "fields": report.new_fields,
         "roles": report.new_roles,
         "tags": report.new_tags,
+        "teams": report.new_teams,
     }.items():
         if names:
             yield f"New {kind}: {', '.join(names)}."

@@ -30,10 +30,11 @@ def upload(
     file: IO[bytes],
     mapping: FileMapping,
     state: State,
+    saved: str | None,
     may_move_wallets: bool = True,
 ) -> Import:
     """`state` says how far it is to go by itself: nowhere as a draft, to a report, or to the end."""
-    record = new_import(actor, name, mapping.checked(), state)
+    record = new_import(actor, name, mapping.checked(), state, saved)
     if Import.how_many(community=actor.community, state__in=RUNNING) >= MOST_FILES:
         raise ConflictError(
             f"{MOST_FILES} imports are waiting already. Send this one later.", "LIMIT_REACHED"
@@ -72,11 +73,11 @@ def preview(record: Import, mapping: FileMapping) -> Preview:
     return shown._replace(rows=rows)
 
 
-def remap(record: Import, mapping: FileMapping, state: State) -> None:
-    """Give it another mapping, to be checked or else to stay a draft."""
+def remap(record: Import, mapping: FileMapping) -> None:
+    """Have it checked afresh, by this mapping."""
     blank = {"report": None, "error": None, "failures": 0, "revision": record.revision + 1}
     is_open = record.state in (*UNWRITTEN, State.CHECKING)
-    if not is_open or not record.advance(mapping=mapping.checked(), state=state, **blank):
+    if not is_open or not record.advance(mapping=mapping.checked(), state=State.CHECKING, **blank):
         raise _has_moved_on()
 
 

@@ -36,6 +36,7 @@ def test_members_come_with_their_roles_and_text_fields_once(importing, api):
     ]
     again = importing(MEMBERS.replace("bob", "robert").replace("trader", ""), *AS_MEMBERS)
     assert counts(again, "createdUsers", "updatedUsers", "recorded", "duplicates") == [0, 2, 0, 1]
+    assert counts(again, "changedUsers") == [1]
     assert [api.get("/v1/users/007").data[name] for name in ("username", "roles")] == ["robert", []]
     assert [each["value"] for each in api.get("/v1/events").data] == ["Peru"]
 
@@ -91,3 +92,46 @@ def test_each_entry_names_one_of_the_boards_divisions(importing, api, title):
     assert counts(importing(f"user,{title}\nann,pro\nbob,Amateur\ncy,PRO", *options), "recorded") == [3]
     api.score(ann=1, bob=2, cy=3)
     assert groups(board) == {"Pro": ["cy", "ann"], "Amateur": ["bob"]}
+
+
+def changes(result):
+    return [
+        (each["user"], each["what"], each["from"], each["to"])
+        for each in json.loads(result.stdout)["changes"]
+    ]
+
+
+def test_a_file_of_members_says_who_changes_and_how(importing, api):
+    api.field("country", "text")
+    importing(MEMBERS, *AS_MEMBERS)
+    api.user("lee", displayname="Ann Lee")
+    content = "Name,UserID,Roles,Country\nanna,300000000000000101,,Chile\nbob,007,TRADER,\nAnn Lee,,,"
+    assert changes(importing(content, *AS_MEMBERS, "--dry-run")) == [
+        ("ann", "username", "ann", "anna"),
+        ("ann", "roles", "Trader, VIP", ""),
+        ("ann", "country", "Peru", "Chile"),
+        ("Ann Lee", "member", "", "new, though this is another member's display name"),
+    ]
+    assert api.get("/v1/users/ann").data["roles"] == ["VIP", "Trader"]
+    printed = " ".join(importing(content, *AS_MEMBERS[:-1]).stdout.split())
+    assert "Changed members: 1." in printed
+    assert "2 ann username ann anna 2 ann roles Trader, VIP -" in printed
+
+
+def test_a_file_of_entries_says_who_moves_and_which_teams_are_new(importing, api):
+    board = api.board(slug="cup", teams={})
+    options = ("--kind=entries", "--leaderboard=cup", "--json")
+    importing("user,team\nann,Red\nbob,Red\ncy,Blue", *options)
+    api.user("dan", displayname="Dan D")
+    content = "user,team\nann,blue\nbob,Rde\ncy,Blue\nDan D,Red\neve,Red"
+    foreseen = importing(content, *options, "--dry-run", "--display-names")
+    assert changes(foreseen) == [
+        ("ann", "team", "Red", "Blue"),
+        ("bob", "team", "Red", "Rde"),
+        ("dan", "entry", "", "entered, Red"),
+        ("eve", "entry", "", "new member, Red"),
+    ]
+    assert counts(foreseen, "changedUsers", "createdTeams") == [2, ["Rde"]]
+    assert len(board.get("/entries").data) == 3
+    written = importing(content, *options, "--display-names")
+    assert json.loads(written.stdout) == json.loads(foreseen.stdout) | {"dryRun": False}

@@ -89,6 +89,7 @@ FOR_KEYS = {
     "GET /v1/imports": "userFields",
     "GET /v1/imports/<importId>": "userFields",
     "GET /v1/imports/<importId>/totals": "userFields",
+    "GET /v1/imports/<importId>/changes": "userFields",
     "GET /v1/imports/<importId>/problems": "userFields",
     "POST /v1/imports/<importId>/start": "userFields",
     "POST /v1/imports/<importId>/void": "userFields",

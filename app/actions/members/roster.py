@@ -56,12 +56,7 @@ class Roster:
         self._latest: dict[str, Member] = {}
 
     def match(self, profile: Profile) -> Member | None:
-        external_id, username = profile.get("external_id"), profile.get("username")
-        if external_id and (member := self.directory.get(f"externalId:{external_id}")):
-            return member
-        member = self.directory.get(f"username:{username}") if username else None
-        # The same username under another external id is someone else, and must not take this one over.
-        return None if member and external_id and member.external_id else member
+        return member_with(profile, self.directory)
 
     def upsert(self, profiles: Sequence[Profile]) -> Upserted:
         created, rejected = 0, {}
@@ -133,6 +128,16 @@ class Roster:
 def foresee_upsert(community: ObjectId, profiles: Sequence[Profile]) -> Upserted:
     with provisional_numbers():
         return Roster(rehearsal(community), profiles).upsert(profiles)
+
+
+def member_with(profile: Profile, directory: Directory) -> Member | None:
+    """The one whom an upsert of it updates."""
+    external_id, username = profile.get("external_id"), profile.get("username")
+    if external_id and (member := directory.get(f"externalId:{external_id}")):
+        return member
+    member = directory.get(f"username:{username}") if username else None
+    # The same username under another external id is someone else, and must not take this one over.
+    return None if member and external_id and member.external_id else member
 
 
 def references_of(profile: Profile) -> list[str]:

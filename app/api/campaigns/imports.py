@@ -9,6 +9,7 @@ from app.api.campaigns.access import actor, credential, requires, viewer
 from app.api.campaigns.envelope import BINARY, PageQuery, Paging, Reply, Routes
 from app.api.campaigns.events import VoidSchema, naming_outdated
 from app.api.campaigns.schemas.imports import (
+    ImportChangeSchema,
     ImportProblemSchema,
     ImportSchema,
     ImportTotalSchema,
@@ -20,7 +21,7 @@ from app.communities.members import ERASED_NAME
 from app.errors import Field, InvalidError
 from app.http.fields import Choice, Schema, Text
 from app.http.uploads import whole_body
-from app.importing.lists import erased, read_problems, read_totals
+from app.importing.lists import erased, read_changes, read_problems, read_totals
 from app.importing.mapping import FileMapping, Kind
 from app.importing.problems import Problem
 from app.importing.records import Import, SavedMapping, State, find_import, list_imports
@@ -64,7 +65,7 @@ def upload_file(
     own_name, file = _sent_file()
     with file:
         has_wallet = Permission.WALLET in credential().permissions
-        return _presented(upload(actor(), name or own_name, file, mapping, state, has_wallet))
+        return _presented(upload(actor(), name or own_name, file, mapping, state, saved or None, has_wallet))
 
 
 @routes.get("/imports")
@@ -93,6 +94,15 @@ def get_totals(importId: str, paging: Paging) -> Reply:
     """List what an uploaded file holds for each member; kept for a week"""
     record = _with_its_permissions(importId)
     return paging.reply(*read_totals(record, paging.offset, paging.limit))
+
+
+@routes.get("/imports/<importId>/changes")
+@requires(Permission.USER_FIELDS)
+@routes.query(PageQuery)
+@routes.replies(ImportChangeSchema, "Read changes success.", many=True)
+def get_changes(importId: str, paging: Paging) -> Reply:
+    """List what a checked file of members or entries would change, until it is imported"""
+    return paging.reply(*read_changes(_with_its_permissions(importId), paging.offset, paging.limit))
 
 
 @routes.get("/imports/<importId>/problems")

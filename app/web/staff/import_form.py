@@ -1,8 +1,9 @@
 """The form in which staff match a file's columns, and what it calls each part of a mapping."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from msgspec import structs
 from werkzeug.datastructures import MultiDict
 
 from app.errors import Field
@@ -10,7 +11,9 @@ from app.http.fields import Choice, Text
 from app.importing.header import Header
 from app.importing.mapping import ACTIONS, COLUMNS, LONGEST_OPTION, ONLY_FOR, FileMapping, Kind
 from app.importing.numbers import DecimalMark
-from app.importing.times import DateOrder, RepeatedHour
+from app.importing.preview import Preview
+from app.importing.problems import Problem
+from app.importing.times import DateOrder, RepeatedHour, is_date
 from app.web.staff.forms import Form
 
 LABELS = {
@@ -30,7 +33,11 @@ LABELS = {
     "date_order": "Date order",
     "time_zone": "Time zone",
     "repeated_hour": "Repeated hour",
+    "date_columns": "A column for each day",
     "replace": "Replace changed rows",
+    "add": "Add changed rows",
+    "move": "Correct times and members",
+    "display_names": "Match display names",
     "create_users": "Create members",
     "create_fields": "Create fields",
     "leaderboard": "Campaign",
@@ -60,7 +67,21 @@ _INPUTS: dict[str, Any] = {
     "date_order": Choice(DateOrder),
     "repeated_hour": Choice(RepeatedHour),
 }
-_SWITCHES = ("skip_empty", "replace", "create_users", "create_fields", "accept_terms")
+_SWITCHES = (
+    *("date_columns", "skip_empty", "replace", "add", "move", "display_names"),
+    *("create_users", "create_fields", "accept_terms"),
+)
+_NAMES = ("user", "username", "name", "member", "player", "participant", "email")
+_OBVIOUS = {"user": _NAMES, "username": _NAMES[:-1], "group": ("group", "division")}
+ANSWERS = {
+    **{name: LABELS[name] for name in _SWITCHES},
+    "columns=id=": "The file has no event ids",
+    "columns=action=": "The file has no actions",
+    **{f"decimal={each}": f"Decimal {each}" for each in DecimalMark},
+    **{f"date_order={each}": f"Date order {each}" for each in DateOrder},
+    **{f"repeated_hour={each}": f"The {each} of those hours" for each in RepeatedHour},
+}
+"""The options that a problem may propose and one button can set."""
 
 
 def option_name(option: Field) -> str:
@@ -91,16 +112,73 @@ def read_mapping(form: Form) -> FileMapping:
     return FileMapping(kind=kind, columns=columns, **applying)
 
 
-def filled(mapping: FileMapping, header: Header) -> Form:
-    """A column that the mapping does not name is looked for under its usual title."""
+def answers_to(problems: Iterable[Problem]) -> dict[str, str]:
+    proposed = {
+        "=".join((*option[:-1], choice))
+        for problem in problems
+        for option in problem.options.values()
+        for choice in option[-1].split(" or ")
+    }
+    return {key: label for key, label in ANSWERS.items() if key in proposed}
+
+
+def answered(mapping: FileMapping, answer: str) -> FileMapping:
+    name, _, value = answer.partition("=")
+    if name == "columns":
+        return structs.replace(mapping, columns=mapping.columns | {value.removesuffix("="): ""})
+    changes = {name: _INPUTS[name].deserialize(value) if value else True}
+    implied = {
+        "replace": {"add": False},
+        "move": {"replace": True, "add": False},
+        "add": {"replace": False, "move": False},
+    }
+    return structs.replace(mapping, **changes, **implied.get(name, {}))
+
+
+def carried_over(posted: Form, fresh: Form, header: Header) -> Form:
+    """What has been chosen stays when another table is shown, if that has the column."""
+    values = posted.values.copy()
+    # The page lists what it had preselected, so a choice of None can be told from no choice.
+    cleared = [name for name in posted.ticked("matched") if not posted.text(name)]
+    values.setlist("matched", cleared)
+    for name in (*(f"column_{each}" for each in COLUMN_LABELS), "time_of_day"):
+        has_stand_in = posted.text({"column_user": "user", "column_occurredAt": "occurred_at"}.get(name, ""))
+        if not (name in cleared or has_stand_in):
+            found = header.find(posted.text(name))
+            values[name] = header.names[found[0]] if found else fresh.text(name)
+    if "date_columns" not in cleared:
+        is_ticked = header.days and (posted.text("date_columns") or fresh.text("date_columns"))
+        values["date_columns"] = "on" if is_ticked else ""
+    return Form(values)
+
+
+def filled(mapping: FileMapping, shown: Preview) -> Form:
+    """A column that the mapping does not name is preselected where it is obvious."""
+    header = shown.header
 
     def names(titles: str) -> list[str]:
         return [header.names[found[0]] for title in header.parts(titles) if (found := header.find(title))]
 
+    def obvious(column: str) -> list[str]:
+        by_title = next(filter(None, map(names, _OBVIOUS.get(column, [column]))), [])
+        return by_title or (_only_dates(shown) if column == "occurredAt" else [])
+
+    is_unsaid = not (mapping.values or mapping.occurred_at or mapping.columns or obvious("occurredAt"))
+    if mapping.kind is Kind.EVENTS and header.days and is_unsaid:
+        mapping = structs.replace(mapping, date_columns=True)
+    stand_ins = {
+        "user": mapping.user,
+        "metric": mapping.values,
+        "value": mapping.values or mapping.date_columns,
+        "occurredAt": mapping.date_columns,
+        "id": mapping.date_columns,
+    }
     values = MultiDict({name: str(getattr(mapping, name) or "") for name in ("kind", *_INPUTS, *_SWITCHES)})
-    for column in COLUMNS[mapping.kind]:
-        is_replaced = mapping.user if column == "user" else mapping.values and column in ("metric", "value")
-        found = [] if is_replaced else names(mapping.columns.get(column, column))
+    for column in (each for each in COLUMNS[mapping.kind] if not stand_ins.get(each)):
+        if column in mapping.columns:
+            found = names(mapping.columns[column])
+        else:
+            found = names(column) if mapping.occurred_at and column == "occurredAt" else obvious(column)
         values.update(zip((f"column_{column}", "time_of_day"), found, strict=False))
     for metric, titles in mapping.values:
         for name in names(titles) or [""]:
@@ -109,6 +187,16 @@ def filled(mapping: FileMapping, header: Header) -> Form:
         column = next(iter(names(each.title)), "")
         values.update({"where_column": column, "where_test": each.test, "where_texts": each.written})
     return Form(values)
+
+
+def _only_dates(shown: Preview) -> list[str]:
+    """The title of the column whose first rows hold dates, if just one does."""
+    dated = [
+        name
+        for at, name in enumerate(shown.header.names)
+        if name and any(at < len(cells) and is_date(cells[at]) for _, cells in shown.rows)
+    ]
+    return dated if len(dated) == 1 else []
 
 
 def rows_of(form: Form, *names: str) -> list[tuple[str, ...]]:

@@ -1,5 +1,6 @@
 """Importing a file: drop it, match its columns, read the report, and only then write."""
 
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, Response, request
@@ -7,18 +8,27 @@ from msgspec import structs
 
 from app.boards.catalog import catalog
 from app.errors import ConflictError, InvalidError, NotFoundError
-from app.http.fields import QueryWhole, Text
-from app.importing.lists import read_problems, read_totals
-from app.importing.mapping import COLUMNS, FileMapping
+from app.http.fields import Choice, QueryWhole, Text
+from app.importing.lists import read_changes, read_problems, read_totals
+from app.importing.mapping import COLUMNS, FileMapping, Kind
 from app.importing.records import RUNNING, UNWRITTEN, Import, State, find_import, list_imports
-from app.importing.saved import delete_mapping, find_mapping, list_mappings, save_mapping
+from app.importing.saved import delete_mapping, find_mapping, list_mappings, save_mapping, settled_as
 from app.importing.summary import remarks
 from app.importing.uploads import LARGEST_FILE, preview, remap, start, upload
 from app.importing.voiding import request_void
 from app.queries.outdated import outdated_warnings
 from app.web.staff import import_form
 from app.web.staff.forms import Form, posted_reason
-from app.web.staff.import_form import filled, option_name, read_layout, read_mapping
+from app.web.staff.import_form import (
+    ANSWERS,
+    answered,
+    answers_to,
+    carried_over,
+    filled,
+    option_name,
+    read_layout,
+    read_mapping,
+)
 from app.web.staff.lookups import metric_names
 from app.web.staff.pages import done, link, render, see_other
 from app.web.staff.queries import Paging
@@ -50,10 +60,20 @@ def send() -> Response:
     try:
         form.insist()
         assert file is not None
-        mapping = find_mapping(community(), saved).mapping if saved else FileMapping()
-        state = State.DRAFT if not saved else State.IMPORTING if form.text("at_once") else State.CHECKING
-        mapping = structs.replace(mapping, occurred_at=occurred_at)
-        return _to_report(upload(actor(), file.filename or "", file.stream, mapping, state))
+        if form.text("like"):  # A corrected file, to be read as the refused one was.
+            refused = find_import(community(), form.text("like"))
+            mapping, saved, state = refused.mapping, refused.saved, State.CHECKING
+        else:
+            mapping = find_mapping(community(), saved).mapping if saved else FileMapping()
+            state = State.DRAFT if not saved else State.IMPORTING if form.text("at_once") else State.CHECKING
+        send_as = partial(upload, actor(), file.filename or "", file.stream, saved=saved)
+        try:
+            timed = structs.replace(mapping, occurred_at=occurred_at or mapping.occurred_at).checked()
+        except InvalidError as error:  # The file is kept, so that only the time has to be mended.
+            record = send_as(mapping, State.DRAFT)
+            mistimed = structs.replace(mapping, occurred_at=occurred_at)
+            return _columns(record, mistimed, problem=error.worded(option_name))
+        return _to_report(send_as(timed, state))
     except (InvalidError, ConflictError, NotFoundError) as error:
         form.problem = error.worded(option_name)
     return _overview(form, 400)
@@ -65,7 +85,8 @@ def show(import_id: str) -> Response:
     if record.state is State.DRAFT:
         return see_other(link("imports.columns", import_id=record.id))
     has_problems = bool(record.report and record.report.rejected)
-    read = read_problems if has_problems else read_totals
+    has_changes = not has_problems and record.mapping.kind is not Kind.EVENTS
+    read = read_problems if has_problems else read_changes if has_changes else read_totals
     is_listed = record.report and record.state not in RUNNING
     rows, total = read(record, paging.offset, paging.limit) if is_listed else ([], 0)
     response = render(
@@ -74,6 +95,9 @@ def show(import_id: str) -> Response:
         remarks=list(remarks(record.report)) if record.report else [],
         outdated=outdated_warnings(record.outdated),
         has_problems=has_problems,
+        has_changes=has_changes,
+        answers=answers_to([*(rows if has_problems else ()), *filter(None, [record.error])]),
+        largest=LARGEST_FILE,
         is_unwritten=record.state in UNWRITTEN,
         is_running=record.state in RUNNING,
         option_name=option_name,
@@ -97,20 +121,33 @@ def match(import_id: str) -> Response:
     record, form = find_import(community(), import_id), Form(request.form)
     layout = read_layout(form)
     try:
+        layout.check_layout()
         if form.text("step") == "show":
             form.insist()
-            remap(record, structs.replace(layout, occurred_at=record.mapping.occurred_at), State.DRAFT)
-        else:
-            mapping = read_mapping(form)
-            form.insist()
-            remap(record, mapping, State.CHECKING)
+            return _columns(record, layout, form)
+        mapping = read_mapping(form)
+        form.insist()
+        remap(record, mapping)
         return _to_report(record)
     except InvalidError as error:
-        form.problem = error.worded(option_name)
+        shown = (
+            structs.replace(layout, encoding=None) if error.params.get("field") == ("encoding",) else layout
+        )
+        return _columns(record, shown, form, error.worded(option_name))
+
+
+@routes.post("/<import_id>/answer")
+def answer(import_id: str) -> Response:
+    """Check the same file again, with the option that a problem proposed or as it was."""
+    record, form = find_import(community(), import_id), Form(request.form)
+    chosen = form.read("answer", Choice(tuple(ANSWERS)))
+    form.insist()
+    mapping = answered(record.mapping, chosen) if chosen else record.mapping
     try:
-        return _columns(record, layout.checked(), form)
-    except InvalidError:
-        return _columns(record, structs.replace(record.mapping, kind=layout.kind), form)
+        remap(record, mapping)
+    except InvalidError as error:
+        return _columns(record, mapping, problem=error.worded(option_name))
+    return _to_report(record)
 
 
 @routes.post("/<import_id>/start")
@@ -129,7 +166,9 @@ def void(import_id: str) -> Response:
 @routes.post("/<import_id>/save")
 def save(import_id: str) -> Response:
     record, name = find_import(community(), import_id), Form(request.form).text("name")
-    save_mapping(actor(), name, record.mapping)
+    save_mapping(
+        actor(), name, settled_as(record.mapping, record.report.settled) if record.report else record.mapping
+    )
     return done(link("imports.show", import_id=record.id), f"Saved. Choose “{name}” with the next file.")
 
 
@@ -152,18 +191,24 @@ def _overview(form: Form, status: int = 200) -> Response:
     return render("imports.html", status, form=form, paging=paging, total=total, **context)
 
 
-def _columns(record: Import, mapping: FileMapping, refused: Form | None = None) -> Response:
+def _columns(
+    record: Import, mapping: FileMapping, posted: Form | None = None, problem: str | None = None
+) -> Response:
     shown = preview(record, mapping)
+    form = filled(mapping, shown)
+    if posted:
+        form = posted if problem else carried_over(posted, form, shown.header)
+    form.problem = problem
     return render(
         "import_columns.html",
-        400 if refused else 200,
+        400 if problem else 200,
         record=record,
         kind=mapping.kind,
         columns=COLUMNS[mapping.kind],
         preview=shown,
         titles=[(name, name) for name in shown.header.names if name],
         sheets=[(name, name) for name in shown.sheets],
-        form=refused or filled(mapping, shown.header),
+        form=form,
         metrics=metric_names(),
         campaigns=[(board.slug, board.name) for board in catalog(community()).boards() if board.campaign],
         import_form=import_form,

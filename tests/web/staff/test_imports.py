@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from app.importing import isolation
 from app.importing.attachments import Chunk
 from tests.support.api import run_jobs
-from tests.support.imports import long_row, sent, totals
+from tests.support.imports import long_row, sent, totals, workbook
 
 AT = "2026-10-01T09:00:00Z"
 HEADER = "user,metric,value,occurredAt"
@@ -13,7 +13,8 @@ STEPS = "Report\nName;Day;Steps;Bonus\nann;03/04/2026;1.200;5\nbob;04/04/2026;80
 
 
 def dropped(admin, content, **choices):
-    return admin.get("/staff/imports").submit(file=(io.BytesIO(content.encode()), "steps.csv"), **choices)
+    content = content if isinstance(content, bytes) else content.encode()
+    return admin.get("/staff/imports").submit(file=(io.BytesIO(content), "steps.csv"), **choices)
 
 
 def after_job(admin, page):
@@ -132,3 +133,82 @@ def test_the_console_reads_a_file_under_a_cap_on_memory(admin, monkeypatch):
     monkeypatch.setattr(isolation, "MOST_MEMORY", 96 * 2**20)
     page = admin.get("/staff/imports").submit(file=(io.BytesIO(long_row()), "wide.xlsx"))
     assert "Reading this file takes more than 96 MiB of memory" in page.text
+
+
+def test_the_obvious_columns_are_preselected(admin):
+    values = dropped(admin, STEPS).values
+    assert (values["column_user"], values["column_occurredAt"]) == (["Name"], ["Day"])
+    values = dropped(admin, "Who,Opened,Closed\nann,2026-09-01,2026-09-02").values
+    assert (values["column_user"], values["column_occurredAt"]) == ([""], [""])
+
+
+def test_a_sheet_with_a_column_for_each_day_is_recognised(api, admin):
+    page = dropped(admin, "Challenge\nId,Name,2026-09-01,2026-09-02\n1,ann,5,7\n2,bob,-,4")
+    assert "Titles such as 2026-09-01 are dates" in page.text
+    page = after_job(admin, page.submit(metric="points", time_zone="UTC", create_users="on"))
+    after_job(admin, page.submit("/start"))
+    assert totals(api) == {"ann": {"points": 12}, "bob": {"points": 4}}
+
+
+def test_choosing_entries_asks_for_the_campaign_and_the_report_names_who_moves(api, admin):
+    for slug in ("cup", "plate"):
+        api.board(slug=slug, teams={})
+    for content in ("Name,Team\nann,Red\nbob,Red", "Name,Team\nann,Blue\nbob,Red"):
+        form = dropped(admin, content).submit(step="show", kind="entries")
+        assert (form.status, form.errors) == (200, [])
+        assert [form.values[name] for name in ("column_user", "column_team", "leaderboard")] == [
+            ["Name"],
+            ["Team"],
+            [""],
+        ]
+        checked = after_job(admin, form.submit(leaderboard="cup", create_users="on"))
+        listed = api.get(checked.path.replace("/staff", "/v1") + "/changes").data
+        imported = after_job(admin, checked.submit("/start"))
+    assert listed == [{"line": 2, "user": "ann", "what": "team", "from": "Red", "to": "Blue"}]
+    assert (
+        "New teams: Blue. Who changes, and how Line Member What From To 2 ann Team Red Blue" in checked.text
+    )
+    assert "Changed members 1" in imported.text
+
+
+def test_the_changes_of_an_erased_member_are_not_shown(api, admin):
+    api.user("ann", email="quentin@example.com")
+    form = dropped(admin, "Name,Email\nann,xavier@example.com").submit(step="show", kind="members")
+    page = after_job(admin, form.submit())
+    assert "ann Email quentin@example.com xavier@example.com" in page.text
+    api.delete("/v1/users/ann")
+    assert "example.com" not in admin.get(page.path).text
+
+
+def test_choosing_another_sheet_keeps_the_matching(admin):
+    titles = ["Id", "Runner", "Km"]
+    book = workbook(May=[titles, [1, "ann", 5]], June=[[*titles, "Date"], [1, "bob", 7, "2026-06-01"]])
+    chosen = {"column_user": "Runner", "column_id": "", "value_column": "Km", "value_metric": "points"}
+    page = dropped(admin, book).submit(step="show", sheet="May", time_zone="UTC", **chosen)
+    page = page.submit(step="show", sheet="June")
+    assert "1 bob 7" in page.text
+    kept = chosen | {"time_zone": "UTC", "column_occurredAt": "Date"}
+    assert {name: page.values[name][0] for name in kept} == kept
+
+
+def test_a_refused_file_is_answered_checked_again_or_exchanged_with_its_matching(api, admin):
+    values = {"value_metric": "points", "value_column": "Steps", "time_zone": "UTC"}
+    page = after_job(admin, dropped(admin, "Name,Day,Steps\nann,03/04/2026,5\nbob,soon,1").submit(**values))
+    assert "Day 'soon' is not a time" in page.text
+    assert "occurredAt" not in page.text
+    assert "Date order dmy Date order mdy Check it again" in page.text
+    page = after_job(admin, page.submit("/answer", answer="date_order=dmy"))
+    mended = io.BytesIO(b"Name,Day,Steps\nann,03/04/2026,5"), "mended.csv"
+    page = after_job(admin, page.submit("/imports", file=mended))
+    assert "No member of this community is known as ann" in page.text
+    api.user("ann")
+    after_job(admin, after_job(admin, page.submit("/answer")).submit("/start"))
+    assert api.get("/v1/events").data[0]["occurredAt"].startswith("2026-04-03")
+
+
+def test_a_mistyped_time_does_not_lose_the_file(api, admin):
+    api.user("ann")
+    api.put("/v1/import-mappings/Steps", {"columns": {"user": "Name"}, "values": {"points": "Steps"}})
+    page = dropped(admin, "Name,Steps\nann,5", mapping="Steps", occurred_at="tonight")
+    assert page.errors[0].startswith("“One time for all rows” 'tonight' is not a time")
+    assert "ann 1 5" in after_job(admin, page.submit("/columns", occurred_at=AT)).text

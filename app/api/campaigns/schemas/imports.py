@@ -107,9 +107,13 @@ class ImportReportSchema(Schema):
     replaced = fields.Integer(required=True)
     createdUsers = fields.Integer(required=True)
     updatedUsers = fields.Integer(required=True)
+    changedUsers = fields.Integer(
+        required=True, metadata={"description": "Those who existed, and now differ."}
+    )
     createdFields = fields.List(fields.String(), required=True)
     createdRoles = fields.List(fields.String(), required=True)
     createdTags = fields.List(fields.String(), required=True)
+    createdTeams = fields.List(fields.String(), required=True)
     leftOut = fields.List(fields.Nested(LeftOutSchema), required=True)
     late = fields.List(fields.Nested(LateRowsSchema), required=True)
     rejectedRows = fields.Integer(required=True)
@@ -121,6 +125,14 @@ class ImportProblemSchema(Schema):
     line = fields.Integer(required=True, allow_none=True)
     code = fields.String(required=True)
     detail = fields.String(required=True)
+
+
+class ImportChangeSchema(Schema):
+    line = fields.Integer(required=True)
+    name = fields.String(data_key="user", required=True)
+    what = fields.String(required=True)
+    before = fields.String(data_key="from", required=True)
+    after = fields.String(data_key="to", required=True)
 
 
 class ImportProgressSchema(Schema):
