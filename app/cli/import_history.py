@@ -52,7 +52,7 @@ def void(reference: str, community: str, reason: str, as_json: bool) -> None:
             assert record.stage is not None
             progress(record.stage.name, record.stage.done, record.stage.total)
     assert record.voiding is not None
-    report({"id": record.id, "voided": record.voiding.events}, as_json)
+    report({"id": record.id, "voided": record.voiding.events, "kept": record.voiding.kept}, as_json)
     for warning in outdated_warnings(record.outdated):
         click.echo(warning, err=True)
 

@@ -17,8 +17,11 @@ from app.errors import InvalidError
 from app.importing.importer import Importer
 from app.importing.mapping import ACTIONS, FileMapping, Kind
 from app.importing.numbers import DecimalMark
+from app.importing.outlook import foreseen_totals
+from app.importing.report import Report
 from app.importing.running import checked, foresee, write_now
 from app.importing.saved import check_name, find_mapping, save_mapping, settled_as
+from app.importing.spool import Total
 from app.importing.summary import report_as_json, sentences
 from app.importing.times import DateOrder, RepeatedHour
 from app.queries.outdated import outdated_warnings
@@ -40,7 +43,7 @@ def _pairs(
 @click.argument("file", type=click.File("rb"))
 @community_option
 @click.option("--dry-run", is_flag=True, help="Check the file and say what would happen; write nothing.")
-@click.option("--totals", is_flag=True, help="Also print what the file holds for each member.")
+@click.option("--totals", is_flag=True, help="Also print what each member will have, and will score.")
 @click.option("--mapping", "saved", metavar="NAME", help="Take the options that are saved under this name.")
 @click.option("--save-mapping", "save_as", metavar="NAME", help="Save the options, if the file passes.")
 @click.option("--kind", type=click.Choice(Kind, False), help="What the rows are, if not events.")
@@ -123,6 +126,7 @@ def import_file(
         ProgressLine() as progress,
         checked(actor, path, mapping, progress) as importer,
     ):
+        foreseen = list(foreseen_totals(importer)) if totals and not importer.report.rejected else None
         if not importer.report.rejected:
             if save_as:
                 save_mapping(actor, save_as, settled_as(mapping, importer.report.settled))
@@ -131,7 +135,9 @@ def import_file(
             else:
                 record = write_now(importer, name, taught)
         progress.end_stage()
-        (_print_json if as_json else _print_text)(importer, dry_run, totals)
+        (_print_json if as_json else _print_text)(
+            importer, dry_run, (foreseen or list(importer.spool.totals())) if totals else None
+        )
         if ignored := importer.report.ignored_columns:
             click.echo(f"Columns that were not read: {', '.join(map(repr, ignored))}.", err=True)
         for warning in outdated_warnings(record.outdated if record else ()):
@@ -164,18 +170,21 @@ def _copied(file: BinaryIO) -> Iterator[Path]:
         yield path
 
 
-def _print_json(importer: Importer, is_dry_run: bool, with_totals: bool) -> None:
+def _print_json(importer: Importer, is_dry_run: bool, totals: list[Total] | None) -> None:
     problems = islice(importer.spool.problems(), REJECTIONS_IN_JSON)
     rejected = [{"line": each.line, "code": each.code, "detail": each.worded()} for each in problems]
     answer = {"dryRun": is_dry_run, **report_as_json(importer.report), "rejected": rejected}
     if importer.mapping.kind is not Kind.EVENTS:
         answer["changes"] = list(_changes(importer, with_newcomers=True))
-    if with_totals:
-        answer["totals"] = [{"user": each.name, "values": each.values} for each in importer.spool.totals()]
+    if totals is not None:
+        answer["totals"] = [
+            {"user": each.name, "values": each.values, "totals": each.totals, "scores": each.scores}
+            for each in totals
+        ]
     click.echo(to_json(answer))
 
 
-def _print_text(importer: Importer, is_dry_run: bool, with_totals: bool) -> None:
+def _print_text(importer: Importer, is_dry_run: bool, totals: list[Total] | None) -> None:
     report = importer.report
     if report.rejected and not report.recorded:
         return
@@ -183,11 +192,19 @@ def _print_text(importer: Importer, is_dry_run: bool, with_totals: bool) -> None
     # New members are many and unsurprising, so they are listed only for someone who is checking.
     if changes := list(_changes(importer, with_newcomers=is_dry_run)):
         report_rows(changes, False)
-    if with_totals:
-        blank = dict.fromkeys(report.metrics)
-        report_rows(
-            [{"(member)": each.name, **blank, **each.values} for each in importer.spool.totals()], False
-        )
+    if totals is not None:
+        is_all_new = all(each.totals == each.values for each in totals)
+        report_rows([_columns_of(each, report, is_all_new) for each in totals], False)
+
+
+def _columns_of(total: Total, report: Report, is_all_new: bool) -> dict[str, object]:
+    """The file's own share is given only where earlier events count too."""
+    return {
+        "(member)": total.name,
+        **{each: (total.totals or {}).get(each) for each in report.metrics},
+        **{f"({each} in the file)": total.values.get(each) for each in report.metrics if not is_all_new},
+        **{f"({name})": (total.scores or {}).get(id) for id, name in report.campaigns.items()},
+    }
 
 
 def _changes(importer: Importer, with_newcomers: bool) -> Iterator[dict[str, object]]:

@@ -50,6 +50,8 @@ class Voiding(Struct, frozen=True):
     by: str
     reason: str
     events: int = 0
+    kept: int = 0
+    """Events that go on counting, because another import holds them too."""
     after: int = 0
     """The sequence number up to which it has come."""
 

@@ -71,6 +71,8 @@ class Report(Struct):
     changed_members: int = 0
     """Of those who exist: how many get another profile, field, team or division."""
     metrics: list[str] = []
+    campaigns: dict[str, str] = {}
+    """By id, the name and period of each whose scores a preview gives."""
     new_fields: list[str] = []
     new_roles: list[str] = []
     new_tags: list[str] = []

@@ -22,6 +22,7 @@ from app.importing.layout import Wanted, read_table
 from app.importing.lists import store_totals
 from app.importing.mapping import FileMapping, Kind
 from app.importing.members import MemberImporter
+from app.importing.outlook import foreseen_totals
 from app.importing.problems import Problem
 from app.importing.records import Import, Stage, State
 from app.importing.report import Progress
@@ -139,7 +140,7 @@ def _attempt(record: Import, is_stopping: Callable[[], bool], failures: int) -> 
         state = refused if importer.report.rejected else _finish(record, importer)
         store_list(record, Attachment.PROBLEMS, importer.problems())
         store_list(record, Attachment.CHANGES, importer.spool.changes() if state is State.CHECKED else ())
-        store_totals(record, importer.spool.totals())
+        store_totals(record, foreseen_totals(importer) if state is State.CHECKED else importer.spool.totals())
     if record.advance(state=state, report=importer.report, stage=None) and record.has_written:
         discard(record, Attachment.FILE)
 

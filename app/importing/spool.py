@@ -2,16 +2,20 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
+from enum import StrEnum
 from hashlib import sha256
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from operator import itemgetter
+from typing import NamedTuple, Self, TypeVar
 
+from bson import ObjectId
 from msgspec import Struct
 
 from app.actions.members.newcomers import Name
 from app.errors import ConflictError, LaurelError
 from app.importing.problems import Problem
 from app.importing.report import Change
+from app.ledger.events import Event
 from app.rules.measures import Action
 from app.rules.numbers import ZERO, Amount
 from app.storage.documents import from_bytes, to_bytes
@@ -21,6 +25,29 @@ T = TypeVar("T")
 DERIVED = "import:"
 """How the id begins that is given to a row without one."""
 _CONTENT = "person, metric, action, value, millis"
+_PLAN = "events.rowid, verdict, planned, earlier"
+_PLANNED = "events LEFT JOIN plans ON place = events.rowid"
+
+
+class Verdict(StrEnum):
+    NEW = "new"
+    REPEAT = "repeat"
+    OUTDATED = "outdated"
+    """It repeats a row as that was before a correction, which stands."""
+    CORRECTION = "correction"
+
+
+class Plan(NamedTuple):
+    """What is to be done with a row that meets something in the ledger."""
+
+    verdict: Verdict
+    key: str | None
+    earlier: bytes | None
+    """The id of the event that it repeats or corrects."""
+
+    @classmethod
+    def of(cls, verdict: Verdict, earlier: Event) -> Self:
+        return cls(verdict, earlier.key or earlier.former_key, earlier.id.binary)
 
 
 class SpooledEvent(NamedTuple):
@@ -34,23 +61,40 @@ class SpooledEvent(NamedTuple):
     given_key: str | None
     twin: int
     """How many events up to this one have the same content and no id."""
+    place: int = 0
+    verdict: str | None = None
+    planned_key: str | None = None
+    earlier: bytes | None = None
 
     @property
     def key(self) -> str:
         # This recipe can never change, or a file that was imported once would count again.
         content = f"{self.member}/{self.metric}/{self.action}/{self.value}/{self.millis}/{self.twin}"
-        return self.given_key or f"{DERIVED}{sha256(content.encode()).hexdigest()[:32]}"
+        return self.planned_key or self.given_key or f"{DERIVED}{sha256(content.encode()).hexdigest()[:32]}"
+
+    @property
+    def is_duplicate(self) -> bool:
+        return self.verdict in (Verdict.REPEAT, Verdict.OUTDATED)
 
 
 class Total(Struct, frozen=True):
-    """What a file holds for one member."""
-
     name: str
     is_new: bool
     events: int
     values: dict[str, Amount]
+    """What the file holds for them."""
     member: int | None = None
     """Their number."""
+    totals: dict[str, Amount] | None = None
+    """In a preview, what they will have of each metric, with all that was recorded before."""
+    scores: dict[str, Amount] | None = None
+    """In a preview, what each campaign will show, by its id."""
+
+
+def applied(total: Amount, action: str, value: Amount) -> Amount:
+    return (
+        value if action == Action.OVERWRITE else total - value if action == Action.SUBTRACT else total + value
+    )
 
 
 class Spool:
@@ -62,6 +106,8 @@ class Spool:
             PRAGMA cache_size = -8000;
             CREATE TABLE people (handle UNIQUE, username, external_id, number);
             CREATE TABLE events (line, {_CONTENT}, key);
+            CREATE TABLE plans (place INTEGER PRIMARY KEY, verdict, planned, earlier);
+            CREATE INDEX corrected ON plans (earlier) WHERE verdict = 'correction';
             CREATE TABLE records (line INTEGER PRIMARY KEY, content);
             CREATE TABLE claims (handle PRIMARY KEY, line);
             CREATE TABLE changes (line, change);
@@ -180,23 +226,52 @@ class Spool:
         """)
         return self._db.execute("SELECT line, key, first FROM reused")
 
+    def slots(self) -> Iterator[Iterator[SpooledEvent]]:
+        """The events of each member, metric and time. Those of a new member are new unless they have ids."""
+        found = self._db.execute("""
+            SELECT person, line, number, metric, action, value, millis, key, 0, events.rowid
+            FROM events JOIN people ON handle = person WHERE number NOTNULL OR key NOTNULL
+            ORDER BY person, metric, millis, line
+        """)
+        slots = groupby(found, itemgetter(0, 3, 6))
+        return ((SpooledEvent(*each[1:]) for each in rows) for _, rows in slots)
+
+    def plan(self, event: SpooledEvent, plan: Plan) -> None:
+        self._db.execute("INSERT INTO plans VALUES (?, ?, ?, ?)", (event.place, *plan))
+
     def simultaneous(self) -> Iterable[tuple[int, int]]:
-        """The lines without an id that share member, metric and time with an earlier one, and that line."""
-        return self._db.execute("""
+        """Lines of events that are new, have no id, and share member, metric and time; and the first such."""
+        return self._db.execute(f"""
             SELECT * FROM (
                 SELECT line, min(line) OVER (PARTITION BY person, metric, millis) AS first
-                FROM events WHERE key ISNULL
+                FROM {_PLANNED} WHERE key ISNULL AND earlier ISNULL
             ) WHERE line > first
         """)
 
-    def events(self, with_keys_only: bool = False) -> Iterator[SpooledEvent]:
+    def events(self) -> Iterator[SpooledEvent]:
         twin = f"row_number() OVER (PARTITION BY {_CONTENT}, key ORDER BY line)"
         found = self._db.execute(f"""
-            SELECT line, number, metric, action, value, millis, key, {twin}
-            FROM events JOIN people ON handle = person {"WHERE key NOTNULL" if with_keys_only else ""}
-            ORDER BY events.rowid
+            SELECT line, number, metric, action, value, millis, key, {twin}, {_PLAN}
+            FROM {_PLANNED} JOIN people ON handle = person ORDER BY events.rowid
         """)
         return map(SpooledEvent._make, found)
+
+    def events_to_write(self, person: str) -> Iterator[SpooledEvent]:
+        """One person's, in the order in which they will count."""
+        self._db.execute("CREATE INDEX IF NOT EXISTS by_person ON events (person, millis)")
+        found = self._db.execute(
+            f"""SELECT line, NULL, metric, action, value, millis, key, 0, {_PLAN}
+            FROM {_PLANNED} WHERE person = ? ORDER BY millis, events.rowid""",
+            (person,),
+        )
+        return (each for each in map(SpooledEvent._make, found) if not each.is_duplicate)
+
+    def is_corrected(self, event: ObjectId) -> bool:
+        query = "SELECT 1 FROM plans WHERE verdict = 'correction' AND earlier = ?"
+        return bool(self._db.execute(query, (event.binary,)).fetchone())
+
+    def latest_millis(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(millis), 0) FROM events").fetchone()[0])
 
     def totals(self) -> Iterator[Total]:
         """In the order in which the file first names each member."""
@@ -207,9 +282,10 @@ class Spool:
         for (_, name, number), events in groupby(found, lambda row: row[:3]):
             count, values = 0, dict[str, Amount]()
             for *_, metric, action, text in events:
-                before = ZERO if action == Action.OVERWRITE else values.get(metric, ZERO)
-                value, count = Amount.parse(text), count + 1
-                values[metric] = before - value if action == Action.SUBTRACT else before + value
+                values[metric], count = (
+                    applied(values.get(metric, ZERO), action, Amount.parse(text)),
+                    count + 1,
+                )
             yield Total(name, number is None, count, values, number)
 
     def _count(self, source: str, *parameters: object) -> int:

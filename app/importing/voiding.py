@@ -1,7 +1,8 @@
 """Voiding a whole import, so that the ledger counts as if the file had never come."""
 
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 from bson import ObjectId
@@ -16,9 +17,10 @@ from app.boards.catalog import catalog
 from app.errors import ConflictError
 from app.importing.mapping import Kind
 from app.importing.records import Import, Stage, State, Voiding
+from app.importing.repeats import LANE, forget_repeats, hand_over, holders, load_events, note_repeats
 from app.journal.audit import Actor, audit
-from app.ledger.events import Event, EventDocument
-from app.ledger.reading import events_of_import, find_event
+from app.ledger.events import Event
+from app.ledger.reading import events_of_import
 from app.results.accepted_imports import note_outdated
 from app.results.outdating import outdate_periods, periods_counting
 from app.results.periods import Period
@@ -26,7 +28,6 @@ from app.standings.fanout import rows_written
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.batches import batches
 from app.storage.clock import clock
-from app.storage.documents import unpack
 from app.storage.lanes import Transaction, in_lane
 
 EVENTS_AT_ONCE, EVENTS_READ_AT_ONCE = 500, 5_000
@@ -71,17 +72,13 @@ def _outdate_ahead(record: Import) -> None:
 
 
 def _changed_by_voiding(record: Import) -> Iterator[list[Event]]:
-    """Its events, and those that they replaced as they will come back."""
+    """Its events that no other import holds, and those that they replaced as they will come back."""
     after = 0
     while events := events_of_import(record.community, record.id, after, EVENTS_READ_AT_ONCE):
-        after, earlier = (
-            events[-1].sequence,
-            [each.replaces for each in events if each.replaces and not each.void],
-        )
-        found = EventDocument.collection().find({"community": record.community, "_id": {"$in": earlier}})
-        replaced = (
-            each for each in unpack(found.to_list(), list[Event]) if each.void and each.void.is_replacement
-        )
+        after, held = events[-1].sequence, holders(record.community, events)
+        events = [each for each in events if not held[each.id]]
+        earlier = _predecessors(record.community, [each for each in events if not each.void]).values()
+        replaced = (each for each, _ in earlier if each.void and each.void.is_replacement)
         yield [*events, *(structs.replace(each, void=None) for each in replaced)]
 
 
@@ -97,15 +94,23 @@ def void_some(record: Import) -> bool:
             current.advance(state=State.VOIDED, stage=None)
             return False, None
         events = events[: how_many_fit(_rows_written(txn, events)) or 1]
-        live = [each for each in events if not each.void]
+        counting = [each for each in events if not each.void]
+        live = hand_over(txn.community, counting)
         note_outdated(current.id, _undo(txn, live, voiding))
-        voiding = structs.replace(voiding, events=voiding.events + len(live), after=events[-1].sequence)
-        total = report.recorded + report.replaced if report else None
+        voiding = structs.replace(
+            voiding,
+            events=voiding.events + len(live),
+            kept=voiding.kept + len(counting) - len(live),
+            after=events[-1].sequence,
+        )
+        total = max(report.recorded + report.replaced, voiding.events) if report else None
         current.advance(voiding=voiding, stage=Stage("Voiding events", voiding.events, total))
         return True, request_refresh(txn, {each.entrant for each in live}) if live else None
 
-    has_more, note = in_lane(record.community, work)
+    has_more, note = in_lane(record.community, work, LANE)
     refresh(note)
+    if not has_more:
+        forget_repeats(record.community, record.id)
     record.reload()
     return has_more
 
@@ -121,37 +126,49 @@ def _rows_written(txn: Transaction, events: list[Event]) -> Iterator[int]:
 
 def _undo(txn: Transaction, events: list[Event], voiding: Voiding) -> list[Period]:
     """Returns the closed periods that it changes."""
-    is_voided = cache(lambda identifier: Import.one(id=identifier).voiding is not None)
+    predecessors = _predecessors(txn.community, events)
     fresh, restored, taken = [], [], []
     for event in events:
-        earlier = _predecessor(event, is_voided)
+        earlier, imports = predecessors.get(event.id, (None, []))
         if earlier is None:
             fresh.append(event)
         elif earlier.void and earlier.void.is_replacement:
-            restored.append((event, _again(earlier, event.key)))
+            restored.append((event, _again(earlier, event.key, imports[0])))
         else:  # Someone had voided it, and its key must go on saying so.
             taken.append(event)
     # The ledger would take these for duplicates.
     taken += [event for event, again in restored if is_repeat(again, again.entrant, event)]
     outdated = void_events(txn, fresh, voiding.by, voiding.reason, frees_keys=True)
     outdated += void_events(txn, taken, voiding.by, voiding.reason)
-    for outcome in ingest(txn, [submission for _, submission in restored]):
-        outcome.accepted()
+    repeats = defaultdict(list)
+    for (event, _), outcome in zip(restored, ingest(txn, [again for _, again in restored]), strict=True):
+        back = outcome.accepted()
         outdated += outcome.outdated
+        for other in filter(None, predecessors[event.id][1][1:]):
+            repeats[other].append(back.id)
+    for other, ids in repeats.items():
+        note_repeats(txn.community, other, ids)
     return outdated
 
 
-def _predecessor(event: Event, is_voided: Callable[[ObjectId], bool]) -> Event | None:
-    """The last event with its key that came by no voided import."""
-    while event.replaces:
-        event = find_event(event.community, str(event.replaces))
-        if not (event.import_id and is_voided(event.import_id)):
-            return event
-    return None
+def _predecessors(
+    community: ObjectId, events: list[Event]
+) -> dict[ObjectId, tuple[Event, list[ObjectId | None]]]:
+    """For each that has one, the last event with its key that is still held, and by which imports."""
+    found: dict[ObjectId, tuple[Event, list[ObjectId | None]]] = {}
+    steps = {each.id: each.replaces for each in events if each.replaces}
+    while steps:
+        earlier = load_events(community, list(steps.values()))
+        held = holders(community, earlier.values())
+        found |= {id: (earlier[step], held[step]) for id, step in steps.items() if held[step]}
+        steps = {
+            id: further
+            for id, step in steps.items()
+            if not held[step] and (further := earlier[step].replaces)
+        }
+    return found
 
 
-def _again(event: Event, key: str | None) -> Submission:
+def _again(event: Event, key: str | None, import_id: ObjectId | None) -> Submission:
     content = event.entrant, event.metric, event.value, event.action, event.occurred_at, key
-    return Submission(
-        *content, naming=Naming.ENTRANT, replace=True, import_id=event.import_id, restores=event
-    )
+    return Submission(*content, naming=Naming.ENTRANT, replace=True, import_id=import_id, restores=event)

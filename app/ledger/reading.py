@@ -140,14 +140,13 @@ def late_events(community: ObjectId, period: ObjectId, span: Span, after: int) -
 
 
 def events_at(community: ObjectId, wanted: Collection[tuple[str, str, datetime]]) -> list[Event]:
-    """Those with any of these metrics, entrants and times."""
+    """Those with any of these metrics, entrants and times, and perhaps more of the same entrants."""
     if not wanted:
         return []
-    exact = [
-        {"community": community, "metric": metric, "entrant": entrant, "occurred_at": instant}
-        for metric, entrant, instant in wanted
-    ]
-    return unpack(EventDocument.collection().find({"$or": exact}, hint=BY_ENTRANT).to_list(), list[Event])
+    # One clause for each would take longer to plan than to read.
+    metrics, entrants, times = ({"$in": list(set(each))} for each in zip(*wanted, strict=True))
+    query = {"community": community, "metric": metrics, "entrant": entrants, "occurred_at": times}
+    return unpack(EventDocument.collection().find(query, hint=BY_ENTRANT).to_list(), list[Event])
 
 
 def find_event(community: ObjectId, reference: str) -> Event:

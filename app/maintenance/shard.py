@@ -23,6 +23,7 @@ LARGE_COLLECTIONS = (
     "events",
     "friends",
     "import_chunks",
+    "import_repeats",
     "installs",
     "lanes",
     "members",

@@ -91,9 +91,12 @@ def get_import(importId: str) -> dict[str, object]:
 @routes.query(PageQuery)
 @routes.replies(ImportTotalSchema, "Read totals success.", many=True)
 def get_totals(importId: str, paging: Paging) -> Reply:
-    """List what an uploaded file holds for each member; kept for a week"""
+    """List what an uploaded file holds for each member and, after a dry run, what they will have"""
     record = _with_its_permissions(importId)
-    return paging.reply(*read_totals(record, paging.offset, paging.limit))
+    page, count = read_totals(record, paging.offset, paging.limit)
+    if Permission.LEADERBOARD not in credential().permissions:
+        page = [structs.replace(each, scores=None) for each in page]
+    return paging.reply(page, count)
 
 
 @routes.get("/imports/<importId>/changes")

@@ -29,10 +29,15 @@ def test_a_saved_mapping_imports_the_next_file_in_one_step(api):
     assert (first["state"], first["report"]["recorded"], second["report"]["duplicates"]) == ("imported", 1, 1)
     assert totals(api) == {"ann": {"points": 3.5}}
     assert Chunk.how_many(attachment=Attachment.FILE) == 0
-    assert api.post(f"/v1/imports/{first['_id']}/void", {"reason": "The wrong night"}).status == 202
-    run_jobs()
-    assert [each["state"] for each in api.get("/v1/imports").data] == ["imported", "voided"]
-    assert totals(api) == {}
+    for record, left in ((first, {"ann": {"points": 3.5}}), (second, {})):
+        assert api.post(f"/v1/imports/{record['_id']}/void", {"reason": "The wrong night"}).status == 202
+        run_jobs()
+        assert totals(api) == left
+    voided = [
+        (each["state"], each["voided"]["events"], each["voided"]["kept"])
+        for each in api.get("/v1/imports").data
+    ]
+    assert voided == [("voided", 1, 0), ("voided", 0, 1)]
 
 
 def test_a_dry_run_lists_every_total_and_writes_nothing_until_it_is_started(api):
@@ -42,7 +47,14 @@ def test_a_dry_run_lists_every_total_and_writes_nothing_until_it_is_started(api)
     path = f"/v1/imports/{checked['_id']}"
     page = api.get(f"{path}/totals?limit=70&page=3")
     assert (checked["state"], page.meta["total"], page.data[0]["user"]) == ("checked", 210, "m140")
-    assert page.data[-1] == {"user": "m209", "isNew": True, "events": 2, "values": {"points": 209.5}}
+    assert page.data[-1] == {
+        "user": "m209",
+        "isNew": True,
+        "events": 2,
+        "values": {"points": 209.5},
+        "totals": {"points": 209.5},
+        "scores": {},
+    }
     assert api.get("/v1/users").data == []
     assert api.post(f"{path}/void", {"reason": "Too early"}).refusal == (409, "IMPORT_STATE")
     assert [api.post(f"{path}/start").status for _ in range(2)] == [202, 409]

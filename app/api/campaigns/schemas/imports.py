@@ -146,6 +146,7 @@ class ImportVoidSchema(Schema):
     by = fields.String(required=True)
     reason = fields.String(required=True)
     events = fields.Integer(required=True)
+    kept = fields.Integer(required=True, metadata={"description": "Events that another import holds too."})
 
 
 class ImportSchema(Schema):
@@ -172,3 +173,17 @@ class ImportTotalSchema(Schema):
     is_new = fields.Boolean(data_key="isNew", required=True)
     events = fields.Integer(required=True)
     values = fields.Dict(fields.String(), Number(), required=True)
+    totals = fields.Dict(
+        fields.String(),
+        Number(),
+        required=True,
+        allow_none=True,
+        metadata={"description": "After a dry run: each metric's total once the file is imported."},
+    )
+    scores = fields.Dict(
+        fields.String(),
+        Number(),
+        required=True,
+        allow_none=True,
+        metadata={"description": "The same of each leaderboard's score, by its id. It needs `leaderboard`."},
+    )
