@@ -79,3 +79,26 @@ def test_a_file_gives_its_totals_however_often_it_is_imported(importing, api, fi
             assert result.exit_code == 0, result.output
             assert bool(json.loads(result.stdout)["recorded"]) == is_first
             assert totals(api) == right_totals(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "right"),
+    [
+        ("wide_days.csv", "--date-columns --metric points --decimal point", {"hare": 52_000, "fox": 22_500}),
+        ("merged_names.xlsx", f"--value points=Points {AT}", {"hare": 30, "fox": 25}),
+        (
+            "compact_dates.csv",
+            "--column user=Account --column occurredAt=TradeDate --value points=Profit",
+            {"hare": 120.5, "fox": -30},
+        ),
+        ("race_gaps.csv", f"--column user=Runner --value points=Time {AT}", "looks like a gap to the winner"),
+        ("two_currencies.xlsx", f"--value points=Sales {AT}", "is in JPY, but earlier values are in EUR"),
+        ("uncached.xlsx", f"--value points=Total {AT}", "Open the file in a spreadsheet"),
+    ],
+)
+def test_a_file_with_a_trap_gives_its_totals_or_says_why_not(run, api, name, options, right):
+    result = run((FILES / name).read_bytes(), f"--time-zone UTC --column user=Name {options}")
+    if isinstance(right, str):
+        assert (right in result.stderr, totals(api)) == (True, {})
+    else:
+        assert totals(api) == {user: {"points": total} for user, total in right.items()}

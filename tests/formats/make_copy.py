@@ -172,13 +172,14 @@ def run_boards(api, time):
 
 
 def imported_files(api):
-    """One that was imported and voided, and one that waits."""
+    """One that was imported and voided, one that shares a row with it, and one that waits."""
     api.field("steps")
     api.put("/v1/import-mappings/nightly", {"columns": {"user": "Name"}, "values": {"steps": "Steps"}})
     query = f"mapping=nightly&occurredAt={MONTH}-01T06:00Z"
     mistake = sent(api, "Name,Steps\nann,5\nfay,1", query)
+    sent(api, "Name,Steps\nann,5", query)
     api.post(f"/v1/imports/{mistake['_id']}/void", {"reason": "The wrong day"})
-    waiting = sent(api, "Name,Steps\nann,6", f"{query}&dryRun=true")
+    waiting = sent(api, "Name,Steps\nfay,6", f"{query}&dryRun=true")
     return ["/v1/imports", "/v1/import-mappings", f"/v1/imports/{waiting['_id']}/totals"]
 
 
