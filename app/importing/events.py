@@ -1,36 +1,25 @@
 """Importing a file of events."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterator
 from itertools import islice
 
 from bson import ObjectId
 
-from app.actions.scores.bulk import record_all
-from app.actions.scores.events import MOST_SUBMISSIONS, record
-from app.actions.scores.submissions import Outcome, Submission
-from app.boards.catalog import catalog
+from app.actions.scores.events import MOST_SUBMISSIONS
 from app.errors import ConflictError, InvalidError, LaurelError
 from app.importing.event_rows import EventReader, EventRow
+from app.importing.event_writer import EventWriter
 from app.importing.header import ANY_DATE
 from app.importing.importer import Importer, LeftOutError
 from app.importing.layout import Wanted
-from app.importing.matching import Matcher, submission_of
+from app.importing.matching import Matcher
 from app.importing.metrics import Metrics
 from app.importing.people import People, create_newcomers
 from app.importing.problems import Option
-from app.importing.repeats import LANE, load_events, note_repeats
 from app.importing.report import Omission
 from app.importing.spool import SpooledEvent, Verdict
 from app.importing.total_rows import TotalRows, Values
-from app.ledger.events import Event, Late
-from app.rules.instants import from_millis, to_millis
-from app.rules.measures import Action
-from app.rules.metrics import WALLET
-from app.standings.routing import Router
-from app.storage.batches import batches
-from app.storage.clock import clock
-from app.storage.lanes import Transaction, in_lane
+from app.rules.instants import to_millis
 
 # The third of 10, 20, 30 is the sum of the others by chance.
 FEWEST_ROWS_IN_A_TOTAL = 3
@@ -146,90 +135,10 @@ class EventImporter(Importer):
         yield from filter(None, [batch])
 
     def _foresee(self) -> None:
-        community, done, total = self.actor.community, 0, self.spool.count_events()
         self.report.new_members = self.spool.count_newcomers()
-        for batch in batches(self.spool.events(), MOST_SUBMISSIONS):
-            now = clock.now()
-            router = Router(catalog(community), now)
-            for row, event in self._with_earlier([each for each in batch if each.is_duplicate]):
-                self._count(row, event, None)
-            for row in (each for each in batch if not each.is_duplicate):
-                is_spending = row.metric in WALLET and row.action == Action.SUBTRACT
-                late = () if is_spending else router.lateness(row.metric, from_millis(row.millis), now)
-                self._count_new(row.line, row.verdict == Verdict.CORRECTION, late)
-            self.progress("Counting rows", done := done + len(batch), total)
+        EventWriter(self).foresee()
 
     def _write(self, identifier: ObjectId) -> None:
         self._metrics.create()
         create_newcomers(self)
-        community, report = self.actor.community, self.report
-        total = self.spool.count_events() + report.duplicates
-
-        def show_progress() -> None:
-            self.progress("Writing rows", report.recorded + report.replaced + report.duplicates, total)
-
-        def submissions() -> Iterator[tuple[SpooledEvent, Submission]]:
-            for batch in batches(self.spool.events(), MOST_SUBMISSIONS):
-                changed = self._repeat([each for each in batch if each.is_duplicate], identifier)
-                for row in (*(each for each in batch if not each.is_duplicate), *changed):
-                    yield row, submission_of(community, row, identifier)
-                show_progress()
-
-        with closing(record_all(community, submissions())) as written:
-            for outcomes in written:
-                self._count_outcomes(outcomes, identifier)
-                show_progress()
-
-    def _count_outcomes(self, outcomes: list[tuple[SpooledEvent, Outcome]], identifier: ObjectId) -> None:
-        overtaken = []
-        for row, outcome in outcomes:
-            if outcome.error:
-                self.spool.reject(row.line, outcome.error)
-            elif outcome.is_duplicate:  # Someone else has recorded it since it was checked.
-                overtaken.append(row._replace(verdict=Verdict.REPEAT, earlier=outcome.accepted().id.binary))
-            else:
-                self._count(row, outcome.accepted(), identifier)
-        if changed := self._repeat(overtaken, identifier):
-            again = record(
-                self.actor.community,
-                [submission_of(self.actor.community, each, identifier) for each in changed],
-            )
-            self._count_outcomes(list(zip(changed, again, strict=True)), identifier)
-
-    def _repeat(self, rows: list[SpooledEvent], identifier: ObjectId) -> list[SpooledEvent]:
-        """Note that this import holds them too. Returns those whose event has gone since, to be written."""
-
-        def is_there(row: SpooledEvent, event: Event) -> bool:
-            return bool(event.key) or row.verdict == Verdict.OUTDATED
-
-        def work(txn: Transaction) -> list[tuple[SpooledEvent, Event]]:
-            found = self._with_earlier(rows)
-            held = (event for row, event in found if is_there(row, event))
-            others = [event.id for event in held if event.import_id not in (None, identifier)]
-            note_repeats(txn.community, identifier, others)
-            return found
-
-        found = in_lane(self.actor.community, work, LANE) if rows else []
-        for row, event in (each for each in found if is_there(*each)):
-            self._count(row, event, identifier)
-        return [row._replace(verdict=Verdict.CORRECTION) for row, event in found if not is_there(row, event)]
-
-    def _with_earlier(self, rows: list[SpooledEvent]) -> list[tuple[SpooledEvent, Event]]:
-        ids = [ObjectId(each.earlier) for each in rows]
-        events = load_events(self.actor.community, ids) if ids else {}
-        return [(row, events[id]) for row, id in zip(rows, ids, strict=True)]
-
-    def _count(self, row: SpooledEvent, event: Event, identifier: ObjectId | None) -> None:
-        """What this import wrote before a restart is still its own work."""
-        if identifier and event.import_id == identifier:
-            self._count_new(row.line, event.replaces is not None, event.late)
-            return
-        self.report.duplicates += 1
-        self.report.note_late(row.line, event.late)
-        if event.void and row.verdict != Verdict.OUTDATED:
-            self.report.leave_out(row.line, Omission.VOIDED)
-
-    def _count_new(self, line: int, is_replacement: bool, late: Iterable[Late]) -> None:
-        self.report.recorded += not is_replacement
-        self.report.replaced += is_replacement
-        self.report.note_late(line, late)
+        EventWriter(self).write(identifier)

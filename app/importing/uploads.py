@@ -1,5 +1,6 @@
 """Files that staff or an integration send. The request only stores one; a job checks and writes it."""
 
+import re
 from threading import BoundedSemaphore
 from typing import IO
 
@@ -67,8 +68,9 @@ def preview(record: Import, mapping: FileMapping) -> Preview:
         shown = shown._replace(error=error)
     finally:
         _previews.release()
-    # Which column names the members has yet to be said, so any cell might.
-    gone = erased(record.community, (cell for _, cells in shown.rows for cell in cells if cell))
+    # Which column names the members has yet to be said, so any cell might, apart from a small number.
+    texts = (cell for _, cells in shown.rows for cell in cells if not re.fullmatch(r"\d{0,3}", cell))
+    gone = erased(record.community, texts)
     rows = [(line, [ERASED_NAME] if gone.intersection(cells) else cells) for line, cells in shown.rows]
     return shown._replace(rows=rows)
 

@@ -44,6 +44,12 @@ def test_the_list_of_trades_gives_the_totals_that_are_stated(follow, api):
     assert totals(api) == {"4711": {"profit": 120, "net": 116}}
 
 
+def test_the_sheet_with_a_column_for_each_day(follow, api):
+    follow("importing", "september.csv")
+
+    assert totals(api) == {"hare": {"steps": 21_000}, "tortoise": {"steps": 8_000}}
+
+
 def test_members_and_their_teams(follow, api):
     board = api.board(slug="spring-cup", teams={})
 
