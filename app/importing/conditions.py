@@ -36,13 +36,8 @@ class Condition(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Self:
         match = next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
-        if match is None or match[3].startswith(("=", "<", ">")):
-            raise InvalidError(
-                "{field} takes a column, then =, !=, <, <=, > or >=, and then what to compare with; "
-                "not {text}. Put quotation marks around a text that begins with such a sign.",
-                field=Option("where"),
-                text=repr(text),
-            )
+        if match is None:
+            raise _malformed(text)
         texts = next(csv.reader([match[3]], skipinitialspace=True)) or [""]
         return cls(match[1].strip(), match[2], match[3], frozenset(map(_comparable, texts)))
 
@@ -51,7 +46,9 @@ class Condition(NamedTuple):
         return (_comparable(cell) in self.texts) == (self.test == "=")
 
     def bound(self, mark: DecimalMark | None, style: TimeStyle) -> Amount | datetime | None:
-        """For the other tests. A day alone is all of that day."""
+        """None for = and !=. A day alone is all of that day."""
+        if self.written.startswith(("=", "<", ">")):  # As in =>, which would quietly mean "equals".
+            raise _malformed(f"{self.title}{self.test}{self.written}")
         if self.test not in COMPARISONS:
             return None
         text = self.written.strip()
@@ -63,6 +60,15 @@ class Condition(NamedTuple):
         except InvalidError as error:
             said = {"field": Option("where"), "title": self.title, "text": repr(text)}
             raise extended(error, "{field} compares {title} with {text}, which {}", **said) from None
+
+
+def _malformed(text: str) -> InvalidError:
+    return InvalidError(
+        "{field} takes a column, then =, !=, <, <=, > or >=, and then what to compare with; "
+        "not {text}. Put quotation marks around a text that begins with such a sign.",
+        field=Option("where"),
+        text=repr(text),
+    )
 
 
 def _comparable(text: str) -> str:

@@ -52,8 +52,6 @@ class Importer(ABC):
         self._check()
         report = self.report
         report.ignored_columns, report.notes = self.sheet.ignored, self.sheet.notes + report.notes
-        if hidden := self.sheet.hidden_lines():
-            report.notes.append(f"Hidden rows that were read: {len(hidden):,}, from line {hidden[0]}.")
         report.settled.decimal, report.settled.date_order = (
             self.conventions.decimal,
             self.conventions.date_order,

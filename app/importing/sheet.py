@@ -31,15 +31,14 @@ class Sheet:
         self._table = read(wanted)
         self.header, self.separator = next(iter(self._table))
         self.notes: list[str] = []
+        # This also meets any error further down now, and not in each search for the file's conventions.
+        if hidden := [line for _, lines in islice(self._table, 1, None) for line in lines]:
+            self.notes.append(f"Hidden rows that were read: {len(hidden):,}, from line {hidden[0]}.")
         self.days = self.header.days if mapping.date_columns else []
         self.used = set(self.days)
 
     def __iter__(self) -> Iterator[Row]:
         return (row for rows, _ in islice(self._table, 1, None) for row in rows)
-
-    def hidden_lines(self) -> list[int]:
-        batches = () if self.separator else islice(self._table, 1, None)
-        return [line for _, hidden in batches for line in hidden]
 
     @property
     def ignored(self) -> list[str]:

@@ -6,6 +6,7 @@ import pytest
 from pymongo.errors import AutoReconnect
 
 from app.importing import importer, isolation, running
+from app.importing.conventions import Conventions
 from app.importing.events import EventImporter
 from app.importing.isolation import Limits
 from app.importing.records import Import
@@ -83,3 +84,11 @@ def test_a_file_that_fails_twice_is_given_up(api, monkeypatch, stage, error, tim
     ended = api.get(f"/v1/imports/{identifier}").data
     assert (ended["state"], bool(totals(api))) == (state, state == "imported")
     assert state == "imported" or ended["error"]["code"] == "FILE_FAILED"
+
+
+def test_a_fault_at_the_end_of_a_file_is_not_looked_for_from_every_row(api, monkeypatch):
+    searches, search = [], Conventions._shown_mark
+    monkeypatch.setattr(Conventions, "_shown_mark", lambda self: searches.append(self) or search(self))
+    refused = sent(api, GOOD + f"\nann,points,1.234,{AT}" * 100 + '\n"')
+    assert "a quotation mark is out of place" in refused["error"]["detail"]
+    assert len(searches) <= 1
