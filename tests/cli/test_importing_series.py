@@ -152,7 +152,7 @@ def test_the_preview_gives_each_campaigns_own_score(api, time):
     daily = api.board(**DAILY)
     best = api.board(
         slug="best",
-        rankingField=None,
+        rankingField=...,
         startDate="2026-10-01",
         measures=[{"name": "best", "metric": "points", "aggregate": "max"}],
         scoreFormula="best",
