@@ -5,6 +5,8 @@ x-laurel: &laurel
   init: true
   restart: unless-stopped
   stop_grace_period: 45s
+  ulimits: &ulimits
+    nofile: { soft: 64000, hard: 64000 }
   networks: [default, database]
   volumes: ["files:/data"]
   depends_on:
@@ -40,6 +42,7 @@ services:
       GLIBC_TUNABLES: glibc.pthread.rseq=1
     restart: unless-stopped
     stop_grace_period: 60s
+    ulimits: *ulimits
     networks: [database]
     volumes: ["mongodb:/data/db"]
     healthcheck:

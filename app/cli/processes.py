@@ -3,12 +3,11 @@
 import logging
 import multiprocessing
 import os
-import resource
 import signal
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -22,6 +21,7 @@ from app.errors import SetupError
 from app.gc_settings import tune_gc
 from app.http.draining import LONGEST_GOODBYE_SECONDS
 from app.storage.embedded import EmbeddedServer
+from app.storage.open_files import allow_open_files
 
 THREADS_PER_WORKER = 32
 # Idle ones count too. The kernel chooses the worker, so each can hold what the whole server should.
@@ -97,13 +97,7 @@ def _memory_folder() -> str | None:
 def _make_room_for_connections() -> int:
     """Raise the limit on open files, which workers inherit, and return how many connections fit under it."""
     wanted = CONNECTIONS_PER_WORKER + OTHER_FILES
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if soft == resource.RLIM_INFINITY or soft >= wanted:
-        return CONNECTIONS_PER_WORKER
-    with suppress(ValueError, OSError):
-        raised = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (raised, hard))
-        soft = raised
+    soft = allow_open_files(wanted)
     room = max(soft - OTHER_FILES, soft // 2)
     if soft < wanted:
         log.warning(

@@ -20,7 +20,7 @@ from app.communities.members import (
 from app.rules.names import accentless_key
 from app.storage.connection import Raw
 from app.storage.documents import unpack
-from app.storage.lanes import pass_barrier
+from app.storage.lanes import try_barrier
 from app.storage.transactions import in_order
 
 BY_NUMBER, BY_HANDLE, BY_WORD = (f"community_1_{name}_1" for name in ("number", "handles", "words"))
@@ -73,10 +73,10 @@ def count_members(community: ObjectId) -> int:
     if last - max(counter.counted_to, NUMBERS_ABOVE) > MOST_COUNTED_AGAIN:
         with in_order():
             # Numbers are drawn inside a lane, so past the barrier each is stored or never will be.
-            pass_barrier(community)
-            counted = counter.counted + numbered(gt=counter.counted_to, lte=last)
-            MemberCounter.objects(id=community).update(counted_to=last, counted=counted)
-        counter.counted_to, counter.counted = last, counted
+            if try_barrier(community) is not None:
+                counted = counter.counted + numbered(gt=counter.counted_to, lte=last)
+                MemberCounter.objects(id=community).update(counted_to=last, counted=counted)
+                counter.counted_to, counter.counted = last, counted
     erased = members.count_documents(
         {"community": community, "handles": _starting("erased:")}, hint=BY_HANDLE
     )

@@ -15,7 +15,7 @@ from app.rules.calendar import Span
 from app.rules.instants import EPOCH, FOREVER
 from app.storage.connection import Raw
 from app.storage.documents import object_id, unpack
-from app.storage.lanes import pass_barrier
+from app.storage.lanes import lane_sequences, try_barrier
 from app.storage.transactions import in_order
 
 BATCH = 5_000
@@ -181,7 +181,8 @@ def wallet_feed(community: ObjectId, after: str | None, limit: int) -> list[Even
     """Wallet entries in the order of their arrival. None can later appear before the last one given."""
     start = find_event(community, after).sequence if after else 0
     with in_order():
-        horizon = pass_barrier(community)
+        # A lane gives out only numbers above its last committed one, so the lowest of those is a horizon too.
+        horizon = try_barrier(community) or min(lane_sequences(community))
         query = {
             "community": community,
             "cause": {"$exists": True},

@@ -5,6 +5,7 @@ from typing import Any
 
 from pymongo import MongoClient
 from pymongo.database import Database
+from pymongo.driver_info import DriverInfo
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
 
 from app.errors import SetupError
@@ -36,7 +37,9 @@ def connect(uri: str) -> None:
             connectTimeoutMS=PATIENCE_MS,
             heartbeatFrequencyMS=2_000,
         )
-        use(fresh.get_default_database(DEFAULT_DATABASE))
+        named = fresh.get_default_database(DEFAULT_DATABASE)
+        fresh.append_metadata(DriverInfo("Laurel", platform=client_mark(named)))
+        use(named)
         hello = client().admin.command("hello")
         version = client().server_info()["versionArray"]
     except (ConfigurationError, ValueError) as error:
@@ -51,6 +54,11 @@ def connect(uri: str) -> None:
         )
     if version[0] < OLDEST_SERVER:
         raise SetupError(f"Laurel needs MongoDB {OLDEST_SERVER}.0 or later, not {version[0]}.{version[1]}.")
+
+
+def client_mark(named: Database[Raw]) -> str:
+    """What every connection tells the server, so that Laurel's transactions can be told from others'."""
+    return f"Laurel on [{named.name}]"
 
 
 def cause_of(error: PyMongoError) -> str:

@@ -10,7 +10,7 @@ import shutil
 import socket
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
@@ -22,6 +22,7 @@ from pymongo.errors import ConnectionFailure, OperationFailure
 from app.errors import SetupError
 from app.storage.binaries import mongodb_program
 from app.storage.connection import DEFAULT_DATABASE, Raw
+from app.storage.open_files import allow_open_files
 from app.storage.outages import is_disk_full
 
 HOST = "127.0.0.1"
@@ -29,7 +30,9 @@ NAME = "laurel"
 START_SECONDS = 120
 # MongoDB sets aside a journal file of this size as it starts.
 ROOM_TO_START = 100 * 2**20
-# A client that is killed inside a transaction blocks its lane for this long.
+# Each collection, index and connection takes one, and the server aborts when it runs out.
+# The first is what MongoDB asks for, and the second is enough for one `laurel serve`.
+OPEN_FILES, FEWEST_OPEN_FILES = 64_000, 1_024
 TRANSACTION_SECONDS = 12
 AUTHENTICATION_FAILED, ALREADY_INITIALIZED = 18, 23
 # If glibc leaves restartable sequences to MongoDB 8's allocator, the server crashes on Linux 6.19 and
@@ -81,9 +84,19 @@ class EmbeddedServer:
     def ensure_running(self) -> None:
         with self._alone():
             fcntl.flock(self._users, fcntl.LOCK_SH)
+            # One that is found running may end during the wait, and nobody else can start it meanwhile.
+            if self._becomes_writable(lambda: self.process() is not None):
+                return
             if self.process() is None:
-                self._start()
-            self._wait_until_writable()
+                child = self._start()
+                if self._becomes_writable(lambda: child.poll() is None or self.process() is not None):
+                    return
+        if shutil.disk_usage(self.folder).free < ROOM_TO_START:  # Then its log may say nothing.
+            raise self._no_room()
+        raise SetupError(
+            f"MongoDB did not start; its log is {self._log}. "
+            "To use a server of your own, set LAUREL_MONGODB_URI to a MongoDB 8 replica set."
+        )
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -106,7 +119,12 @@ class EmbeddedServer:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
-    def _start(self) -> None:
+    def _start(self) -> subprocess.Popen[bytes]:
+        if (allowed := allow_open_files(OPEN_FILES)) < FEWEST_OPEN_FILES:
+            raise SetupError(
+                f"Open files are limited to {allowed}, and MongoDB needs at least {FEWEST_OPEN_FILES}. "
+                f"Raise the hard limit (`ulimit -Hn`, or LimitNOFILE under systemd) to {OPEN_FILES}."
+            )
         with self._writing():
             self._secret("keyfile")
             self._secret("password")
@@ -136,6 +154,7 @@ class EmbeddedServer:
                 stderr=log,
                 start_new_session=True,
             )
+        return self._child
 
     def _choose_port(self) -> int:
         """The port of last time if it is free, so that clients need not connect anew."""
@@ -149,21 +168,14 @@ class EmbeddedServer:
         _write_whole(record, str(port))
         return port
 
-    def _wait_until_writable(self) -> None:
+    def _becomes_writable(self, is_alive: Callable[[], bool]) -> bool:
         deadline = time.monotonic() + START_SECONDS
-        while time.monotonic() < deadline:
+        while is_alive() and time.monotonic() < deadline:
             with suppress(ConnectionFailure, OperationFailure):
                 if self._advance_setup():
-                    return
-            if self._child and self._child.poll() is not None and self.process() is None:
-                break
+                    return True
             time.sleep(0.1)
-        if shutil.disk_usage(self.folder).free < ROOM_TO_START:  # Then its log may say nothing.
-            raise self._no_room()
-        raise SetupError(
-            f"MongoDB did not start; its log is {self._log}. "
-            "To use a server of your own, set LAUREL_MONGODB_URI to a MongoDB 8 replica set."
-        )
+        return False
 
     def _advance_setup(self) -> bool:
         """Take whichever step is missing, so that a start cut off halfway is finished by the next."""

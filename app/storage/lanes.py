@@ -20,18 +20,23 @@ import pymongo
 from bson import ObjectId
 from mongoengine import IntField, ObjectIdField
 from pymongo import ReturnDocument, UpdateOne
+from pymongo.errors import ExecutionTimeout
+from pymongo.write_concern import WriteConcern
 
 from app.rules.instants import from_millis
+from app.storage.abandoned import end_abandoned, ending_abandoned
 from app.storage.clock import clock
 from app.storage.connection import Raw
 from app.storage.documents import Stored
-from app.storage.transactions import PATIENCE_SECONDS, queued, transact
+from app.storage.transactions import LONGEST_CONFLICT_SECONDS, queued, transact
 
 T = TypeVar("T")
 
 LANES = 4
 TICKS_PER_MILLISECOND = 1_000_000
 TICKS_PER_TRANSACTION = 100_000
+# Enough for an ordinary commit that is under way.
+GLANCE_MS = 200
 
 _queues = [[threading.Lock() for _ in range(LANES)] for _ in range(16)]
 
@@ -101,13 +106,31 @@ def pass_barrier(community: ObjectId) -> int:
     Returns a horizon: every sequence number up to it is committed or never will be.
     """
     horizon = max(lane_sequences(community))
-    past_horizon = [{"$set": {"sequence": {"$add": [{"$max": ["$sequence", horizon]}, LANES]}}}]
     # Each is a write of its own: one transaction that waited for all lanes at once would starve under load.
-    with pymongo.timeout(PATIENCE_SECONDS):
-        Lane.collection().bulk_write(
-            [UpdateOne({"community": community, "number": number}, past_horizon) for number in range(LANES)]
-        )
+    with ending_abandoned(), pymongo.timeout(LONGEST_CONFLICT_SECONDS):
+        Lane.collection().bulk_write([UpdateOne(*each) for each in _moves_past(community, horizon)])
     return horizon
+
+
+def try_barrier(community: ObjectId) -> int | None:
+    """For a read, which must answer whoever holds a lane. None if the barrier cannot be passed just now.
+
+    Call it within `in_order`, where the next read waits for a majority to have these writes.
+    """
+    horizon = max(lane_sequences(community))
+    lanes = Lane.collection().with_options(write_concern=WriteConcern(w=1))
+    try:
+        for lane, move in _moves_past(community, horizon):
+            lanes.find_one_and_update(lane, move, maxTimeMS=GLANCE_MS)
+    except ExecutionTimeout:
+        end_abandoned()
+        return None
+    return horizon
+
+
+def _moves_past(community: ObjectId, horizon: int) -> list[tuple[Raw, list[Raw]]]:
+    past_horizon = [{"$set": {"sequence": {"$add": [{"$max": ["$sequence", horizon]}, LANES]}}}]
+    return [({"community": community, "number": number}, past_horizon) for number in range(LANES)]
 
 
 def lane_sequences(community: ObjectId) -> tuple[int, ...]:

@@ -22,7 +22,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _TRANSACTION_OUTLIVED_LIMIT = 290
-# What a restart, a failover or a moved range leaves behind. `mongos` passes on its own network errors so.
+# What a restart, a failover, a moved range or an overload leaves behind.
+# `mongos` passes on its own network errors so.
 _INTERRUPTIONS = {
     6: "HostUnreachable",
     7: "HostNotFound",
@@ -40,6 +41,10 @@ _INTERRUPTIONS = {
     250: "StaleChunkHistory",
     262: "ExceededTimeLimit",
     _TRANSACTION_OUTLIVED_LIMIT: "TransactionExceededLifetimeLimitSeconds",
+    365: "TemporarilyUnavailable",
+    384: "ConnectionError",
+    402: "ResourceExhausted",
+    407: "PooledConnectionAcquisitionExceededTimeLimit",
     9001: "SocketException",
     10107: "NotWritablePrimary",
     11600: "InterruptedAtShutdown",

@@ -15,6 +15,7 @@ from pymongo.read_concern import ReadConcern
 from pymongo.write_concern import WriteConcern
 
 from app.errors import UnavailableError
+from app.storage.abandoned import LOOK_EVERY_SECONDS, attended, end_abandoned
 from app.storage.connection import client
 from app.storage.format import check_format
 from app.storage.outages import ends_only_this_attempt
@@ -22,6 +23,8 @@ from app.storage.outages import ends_only_this_attempt
 T = TypeVar("T")
 
 PATIENCE_SECONDS, LONGEST_QUEUE_SECONDS = 10, 1
+# It outlasts a transaction that Laurel cannot end: MongoDB enforces its limit of 12 s up to 6 s late.
+LONGEST_CONFLICT_SECONDS = 20
 _SNAPSHOT = ReadConcern("snapshot")
 _MAJORITY = WriteConcern("majority", wtimeout=PATIENCE_SECONDS * 1000)
 
@@ -34,20 +37,23 @@ def transact(work: Callable[[], T], guard: Callable[[], AbstractContextManager[o
 
     Each attempt, with its commit, runs inside a new `guard`.
     """
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    began = time.monotonic()
     for attempt in count():
         try:
-            with guard(), _bound(for_transaction=True) as session:
+            with guard(), _bound(for_transaction=True) as session, attended(session):
                 session.start_transaction(_SNAPSHOT, _MAJORITY)
                 check_format()
                 result = work()
-                _commit(session, deadline)
+                _commit(session)
                 return result
         except Exception as error:
             if not ends_only_this_attempt(error):
                 raise
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - began
+        if waited > LONGEST_CONFLICT_SECONDS:
             break
+        if waited > LOOK_EVERY_SECONDS:
+            end_abandoned()
         time.sleep(random.uniform(0, min(0.002 * 1.5**attempt, 0.03)))
     raise UnavailableError("The database is too busy to take this write. Send it again shortly.")
 
@@ -113,8 +119,9 @@ def _bound(for_transaction: bool = False, **options: Any) -> Iterator[ClientSess
             is_transacting.reset(outer)
 
 
-def _commit(session: ClientSession, deadline: float) -> None:
+def _commit(session: ClientSession) -> None:
     """A commit whose outcome is unknown is safe to repeat, and only the commit may be repeated."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
             return session.commit_transaction()

@@ -90,7 +90,6 @@ class Ambush:
         if self._chance.random() < BRIEF_STALLS:
             self._stalls[node] = time.monotonic() + self._chance.uniform(0.2, 1.5)
         else:
-            self._deployment.abort_transactions(node.life)
             self._skip_lease()
             self._stalls[node] = time.monotonic() + self._chance.uniform(1, LONGEST_STALL_SECONDS)
 

@@ -11,20 +11,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, time, timedelta
 from itertools import count, cycle
 
-import pymongo
 from bson import ObjectId
 from pymongo import MongoClient
-from pymongo.errors import PyMongoError
-from pymongo.read_concern import ReadConcern
 
+from app.storage.embedded import TRANSACTION_SECONDS
 from tests.faults import launcher
 from tests.faults.steps import Traps
 from tests.support.mongodb import replica_set, sharded_cluster, wait_for
 from tests.support.ports import HOST, reserved_port
 from tests.support.receiver import receiving
 
-# As the docs advise. Between shards, `abort_transactions` cannot be used to cut the wait short.
-TRANSACTION_SECONDS, SHARDED_TRANSACTION_SECONDS = 12, 3
 # Half of MongoDB's default, so that a round spends its time on faults and not on waiting.
 ELECTION_MS = 5_000
 _LIFETIME = "--setParameter=transactionLifetimeLimitSeconds={}".format
@@ -75,7 +71,6 @@ class Node:
 
     def restart(self):
         self.kill()
-        self._deployment.abort_transactions(self.life)
         self.start()
 
     def wake(self):
@@ -119,17 +114,6 @@ class Deployment:
         for node in self.nodes:
             if not node.process.is_alive():
                 node.restart()
-
-    def abort_transactions(self, life):
-        """Those of one life of a node, as MongoDB itself would once they had lasted too long."""
-        if len(self.database.uris) > 1:
-            return
-        its_own = {"appName": life, "transaction": {"$exists": True}}
-        admin = self.stored.client.admin.with_options(read_concern=ReadConcern())
-        with suppress(PyMongoError), pymongo.timeout(2):
-            found = admin.aggregate([{"$currentOp": {"allUsers": True}}, {"$match": its_own}])
-            if sessions := [{"id": each["lsid"]["id"]} for each in found]:
-                admin.command("killSessions", sessions)
 
     def count(self, collection, **conditions):
         return self.stored[collection].count_documents(conditions)
@@ -200,7 +184,7 @@ def on_replica_set(folder, source=None):
 @contextmanager
 def on_two_shards(folder):
     """The nodes are divided between two routers."""
-    with sharded_cluster(folder, 2, _LIFETIME(SHARDED_TRANSACTION_SECONDS)) as database:
+    with sharded_cluster(folder, 2, _LIFETIME(TRANSACTION_SECONDS)) as database:
         laurel(database.uri, "db", "shard")
         with _deployed(folder, database) as deployment:
             yield deployment

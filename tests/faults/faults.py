@@ -45,7 +45,6 @@ class Faults:
         self._wait_for_busy_moment()
         node = self._chance.choice(self._deployment.nodes)
         with self._cut([node.life], self._database.members):
-            self._deployment.abort_transactions(node.life)
             self._calendar.skip_to_midnight()
             self._let_day_be_paid()
 
