@@ -15,6 +15,7 @@ THEMES = ("light", "dark")
 
 # Nothing that this lets through can end a source or a directive in a content security policy.
 _SITE = re.compile(r"((?:https?://)?(?:\*\.)?[a-z0-9-]+(?:\.[a-z0-9-]+)*(?::(?:[0-9]{1,5}|\*))?)(?:/\S*)?")
+_LOOPBACK = re.compile(r"((.+\.)?localhost|127(\.[0-9]{1,3}){3})(:[0-9*]+)?")
 _LENGTH = re.compile(r"([1-9][0-9]{0,3}%?)(?:px)?")
 _FAMILY = re.compile(r"""\s*(["']?)(\w[\w -]{0,99}?)\1\s*""")
 _GENERIC_FAMILIES = ("serif", "sans-serif", "monospace", "cursive", "fantasy", "system-ui")
@@ -43,6 +44,12 @@ class Widget:
     @classmethod
     def of(cls, display: Display) -> "Widget":
         return _widget_of(display.widget)
+
+    @property
+    def frame_ancestors(self) -> tuple[str, ...]:
+        """A site without a scheme takes Laurel's own, but a developer's own machine seldom has HTTPS."""
+        local = (site for site in self.sites if "://" not in site and _LOOPBACK.fullmatch(site))
+        return tuple(dict.fromkeys([*self.sites, *(f"http://{site}" for site in local)]))
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,8 @@ class Attempt(Struct, frozen=True):
     error: str | None = None
     retry_at: datetime | None = None
     """From the reply's `Retry-After`."""
+    reason: str | None = None
+    """Why Discord or Slack refused it, in their words."""
 
     @property
     def succeeded(self) -> bool:
@@ -145,10 +147,10 @@ class Delivery(Stored):
     def queue(self, now: datetime) -> None:
         self.state, self.queued_at, self.due_at, self.expires_at = DeliveryState.PENDING, now, now, None
 
-    def note(self, attempt: Attempt) -> None:
+    def note(self, attempt: Attempt, is_last: bool = False) -> None:
         self.attempts = (*self.attempts, attempt)[-ATTEMPTS_KEPT:]
         self.queued_at = min(self.queued_at, attempt.at)
-        if attempt.succeeded or attempt.at >= self.queued_at + RETRY_FOR:
+        if attempt.succeeded or is_last or attempt.at >= self.queued_at + RETRY_FOR:
             self.state = DeliveryState.DELIVERED if attempt.succeeded else DeliveryState.FAILED
             self.due_at, self.expires_at = None, attempt.at + KEPT_FOR
         else:

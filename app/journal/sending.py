@@ -3,9 +3,10 @@
 import ipaddress
 import socket
 import ssl
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
+from http import HTTPStatus
 from importlib.metadata import version
 from types import UnionType
 
@@ -19,6 +20,8 @@ from app.settings import settings
 from app.storage.clock import clock
 
 TIMEOUT = urllib3.Timeout(connect=5, read=10)
+LONGEST_REFUSAL = 4_096
+_Reply = tuple[urllib3.BaseHTTPResponse, bytes]
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 # The first that fits. To urllib3, a refused connection is a kind of timeout.
 _FAILURES: tuple[tuple[type | UnionType, str], ...] = (
@@ -35,7 +38,15 @@ class RefusedAddressError(OSError):
     pass
 
 
-def post_signed(url: str, secrets: Sequence[str], message_id: str, body: str, now: datetime) -> Attempt:
+def post_signed(
+    url: str,
+    secrets: Sequence[str],
+    message_id: str,
+    body: str,
+    now: datetime,
+    reason_in: Callable[[bytes], str | None] | None = None,
+) -> Attempt:
+    """Only with `reason_in` is any of a refusal's body read."""
     headers = {
         "content-type": "application/json",
         "user-agent": f"Laurel/{version('laurel-leaderboards')}",
@@ -44,10 +55,11 @@ def post_signed(url: str, secrets: Sequence[str], message_id: str, body: str, no
         "webhook-signature": " ".join(Signer(secret).sign(message_id, now, body) for secret in secrets),
     }
     try:
-        reply = _post(urllib3.util.parse_url(url), body.encode(), headers)
+        reply, refusal = _post(urllib3.util.parse_url(url), body.encode(), headers, reason_in is not None)
     except (OSError, UnicodeError, urllib3.exceptions.HTTPError) as error:
         return Attempt(now, error=_in_words(error))
-    return Attempt(now, reply.status, retry_at=_retry_at(reply.headers.get("retry-after", "").strip()))
+    retry_at = _retry_at(reply.headers.get("retry-after", "").strip())
+    return Attempt(now, reply.status, retry_at=retry_at, reason=reason_in(refusal) if reason_in else None)
 
 
 def is_public(address: str) -> bool:
@@ -81,14 +93,14 @@ def _retry_at(header: str) -> datetime | None:
     return None
 
 
-def _post(url: urllib3.util.Url, body: bytes, headers: dict[str, str]) -> urllib3.BaseHTTPResponse:
+def _post(url: urllib3.util.Url, body: bytes, headers: dict[str, str], reads_refusal: bool) -> _Reply:
     """Connects to the very address that it has checked, so a name cannot change its answer in between."""
     host = (url.host or "").strip("[]")
     port = url.port or (443 if url.scheme == "https" else 80)
     *others, last = _allowed_addresses(host, port)
     headers = headers | {"host": url.netloc or host}
 
-    def send(address: str) -> urllib3.BaseHTTPResponse:
+    def send(address: str) -> _Reply:
         pool = (
             urllib3.HTTPSConnectionPool(address, port, server_hostname=host, assert_hostname=host)
             if url.scheme == "https"
@@ -99,8 +111,13 @@ def _post(url: urllib3.util.Url, body: bytes, headers: dict[str, str]) -> urllib
                 "POST", url.request_uri, body=body, headers=headers,
                 timeout=TIMEOUT, retries=False, redirect=False, preload_content=False,
             )  # fmt: skip
+            refusal = b""
+            if reads_refusal and response.status >= HTTPStatus.BAD_REQUEST:
+                # One read, so that a receiver cannot hold the job by trickling. The status stands anyway.
+                with suppress(OSError, urllib3.exceptions.HTTPError):
+                    refusal = response.read1(LONGEST_REFUSAL)
             response.close()
-            return response
+            return response, refusal
 
     for address in others[:2]:
         with suppress(urllib3.exceptions.ConnectTimeoutError):

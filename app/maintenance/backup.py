@@ -41,6 +41,8 @@ def back_up(path: Path, progress: Callable[[int], None]) -> tuple[Heading, int]:
             raise
         raise UnavailableError(
             f"MongoDB forgot the moment of the copy after {copied:,} documents, and no file was written. "
-            f"Raise {WINDOW} on every shard, or let Laurel's database user run setParameter."
+            f"Raise {WINDOW} on every shard, or let Laurel's database user run setParameter. "
+            "On Atlas, which has no setParameter, ask Atlas Support to raise it, or restore one of Atlas's "
+            "snapshots to a server of your own and back that up."
         ) from None
     return heading, copied

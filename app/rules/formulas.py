@@ -108,9 +108,12 @@ class Term(NamedTuple):
     """A part of a formula."""
 
     text: str
+    start: int
     evaluate: Callable[[Values], Exact]
     sign: str = ""
     operands: tuple["Term", ...] = ()
+    is_constant: bool = False
+    """It names no measure, so its value has been worked out once and for all."""
 
 
 class Formula:
@@ -125,6 +128,7 @@ class Formula:
             )
         self._names.sort(key=lambda name: name.start_pos or 0)
         self.names = tuple(dict.fromkeys(map(str, self._names)))
+        self.terms = tuple(terms.values())
         self.root = terms[id(tree)]
         self.evaluate = self.root.evaluate
 
@@ -153,19 +157,23 @@ class Formula:
 
     def _term(self, node: Tree[Token], operands: list[Term]) -> Term:
         token = next(each for each in node.children if isinstance(each, Token))
-        text, sign = self.text[node.meta.start_pos : node.meta.end_pos], token.lower()
+        start, sign = node.meta.start_pos, token.lower()
+        text = self.text[start : node.meta.end_pos]
         if node.data == "brackets":
-            return operands[0]._replace(text=text)
+            return operands[0]._replace(text=text, start=start)
         if node.data == "number":
             whole, _, fraction = token.partition(".")
             number = mpq(int(whole + fraction), 10 ** len(fraction))
-            return Term(text, lambda _: number)
+            return Term(text, start, lambda _: number, is_constant=True)
         if node.data == "name":
             self._names.append(token)
-            return Term(text, operator.itemgetter(str(token)))
+            return Term(text, start, operator.itemgetter(str(token)))
         parts = [each.evaluate for each in operands]
         evaluate = _of_one(_OF_ONE[sign], parts[0]) if len(parts) == 1 else reduce(_combining(sign), parts)
-        return Term(text, evaluate, sign, tuple(operands))
+        if all(each.is_constant for each in operands):
+            value = evaluate({})
+            return Term(text, start, lambda _: value, sign, tuple(operands), is_constant=True)
+        return Term(text, start, evaluate, sign, tuple(operands))
 
 
 formula = lru_cache(maxsize=4_096)(Formula)
@@ -199,14 +207,11 @@ def check_formula(text: str, names: Collection[str], field: Field) -> None:
             if not least <= sum(isinstance(each, Tree) for each in node.children) <= most:
                 wanted = "one number" if most == 1 else "one or two numbers" if most == 2 else "two or more"
                 raise mistake(at, f"{token} takes {wanted}")
-    for node in tree.iter_subtrees():
-        operands = [each for each in node.children if isinstance(each, Tree)]
-        sign = next(each for each in node.children if isinstance(each, Token)).lower()
-        if sign in _NEVER_A_VALUE and len(operands) == 2:
-            at = operands[1].meta.start_pos
-            second = Formula(text[at : operands[1].meta.end_pos])
-            if not second.names and _OF_TWO[sign](_ONE, second.evaluate({}) or _ZERO) is None:
-                raise mistake(at, _NEVER_A_VALUE[sign])
+    for term in Formula(text).terms:
+        if term.sign in _NEVER_A_VALUE and len(term.operands) == 2:
+            second = term.operands[1]
+            if second.is_constant and _OF_TWO[term.sign](_ONE, second.evaluate({}) or _ZERO) is None:
+                raise mistake(second.start, _NEVER_A_VALUE[term.sign])
 
 
 def exact(amount: int, divisor: int = 1) -> Exact:

@@ -13,10 +13,11 @@ from pymongo.read_concern import ReadConcern
 from app.communities.listing import MOST_COUNTED_AGAIN
 from app.storage import abandoned
 from app.storage.connection import client, connect, is_sharded
-from app.storage.lanes import LANES, in_lane
+from app.storage.lanes import LANES, in_lane, lane_sequences
 from jobs.runner import run_until_idle
 from tests.support.api import paying
 from tests.support.dead_worker import die_holding
+from tests.support.examples import Story
 
 LIFETIME = "transactionLifetimeLimitSeconds"
 
@@ -156,3 +157,18 @@ def test_the_wallet_feed_answers_while_a_lane_is_held_and_stops_short_of_what_ma
         earn(2)
         assert feed() == [1]
     assert feed() == [1, 2]
+
+
+def test_no_other_read_of_any_api_asks_for_a_lane(api, time):
+    asked = set()
+
+    def send(request, token):
+        before = lane_sequences(api.actor.community)
+        answer = api.using(token).send(request.method, request.path, request.body)
+        if request.method == "GET" and lane_sequences(api.actor.community) != before:
+            asked.add(request.template)
+        return answer.status, answer.text
+
+    Story(api, time).tell(send)
+
+    assert asked == {"/v1/wallet-entries"}

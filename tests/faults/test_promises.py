@@ -5,7 +5,8 @@ from signal import SIGSTOP
 
 import pytest
 
-from tests.faults.deployment import TRANSACTION_SECONDS, on_replica_set
+from app.storage.embedded import TRANSACTION_SECONDS
+from tests.faults.deployment import on_replica_set
 from tests.faults.rounds import Traffic, play, short_plan
 from tests.support.mongodb import PATIENCE_SECONDS, wait_for
 
@@ -24,6 +25,16 @@ def test_nothing_is_lost_or_paid_twice_under_faults(deployed):
     assert outcome.figures["periods archived"] >= 20
     assert outcome.figures["corrections"] > 0
     assert outcome.figures["  told that they were late"] > 0
+
+
+def test_nodes_that_are_killed_inside_transactions_get_no_request_refused(deployed):
+    def plan(_steps, _chance):
+        return [("kill_node", f"{action}: insert events #1") for action in ("recording", "paying")]
+
+    outcome = play(deployed, plan, seed=2)
+
+    assert (outcome.findings, outcome.figures["faults"]) == ([], 2)
+    assert outcome.figures["requests refused, sent again"] == 0
 
 
 def test_checker_finds_the_event_that_a_broken_barrier_loses(deployed):

@@ -8,9 +8,11 @@ from app.errors import SetupError
 from app.maintenance.migrate import stored_kinds
 from app.maintenance.shard import LARGE_COLLECTIONS, shard_by_community
 from app.storage.connection import is_sharded
+from app.storage.embedded import TRANSACTION_SECONDS
 from tests.faults.deployment import on_two_shards
 from tests.faults.rounds import Traffic, play
 from tests.support.api import Api
+from tests.support.dead_worker import die_holding
 from tests.support.prizes import fill
 from tests.support.runs import Player, answered, take_runs
 from tests.support.transport import OverNetwork
@@ -40,6 +42,21 @@ def test_nothing_is_lost_or_paid_twice_when_boards_and_scores_lie_on_different_s
     assert outcome.findings == []
     assert outcome.figures["faults"] == 2
     assert outcome.figures["prizes credited"] > 0
+
+
+def test_a_transaction_that_died_behind_one_router_is_ended_from_behind_the_other(deployed):
+    community = deployed.new_community("second")
+    api = Api(OverNetwork(deployed.addresses[0]), community["communityId"], community["apiKey"])
+    api.field("points")
+    board = api.board()
+    deployed.limit_transactions(90)
+    try:
+        die_holding(deployed.database.uris[1], api.community)
+        api.score(ann=1)
+    finally:
+        deployed.limit_transactions(TRANSACTION_SECONDS)
+
+    assert board.table() == [(1, "ann", 1)]
 
 
 def test_score_shows_at_once_through_the_other_router(deployed):

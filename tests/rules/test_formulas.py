@@ -1,3 +1,5 @@
+import cProfile
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -67,6 +69,21 @@ def test_a_mistake_is_named_with_its_place(text, message):
         result(text)
 
     assert message in refusal.value.detail
+
+
+def calls_to_check(text):
+    with cProfile.Profile() as profile:
+        check_formula(text, ["two"], Field("formula"))
+    return sum(each.callcount for each in profile.getstats())
+
+
+@pytest.mark.parametrize(
+    ("opening", "core"), [("1/(", "1"), ("1/(", "two"), ("round(1,", "1"), ("1/-(", "1")]
+)
+def test_checking_a_formula_twice_as_deep_costs_twice_as_much(opening, core):
+    shallow, deep = (calls_to_check(opening * depth + core + ")" * depth) for depth in (25, 50))
+
+    assert deep < 2.2 * shallow
 
 
 @given(st.lists(st.sampled_from([*"()+-*/<=,.0 é", "two", "none", "round(", "max(", " and ", "not ", "9"])))

@@ -18,7 +18,7 @@ class Received(NamedTuple):
 
 
 class Receiver(HTTPServer):
-    """It answers with `status`, or hangs up without an answer if that is None.
+    """It answers with `status` and `body`, or hangs up without an answer if the status is None.
 
     `status` may be a function of what was received. Given an SSL context as `tls`, it takes HTTPS.
     """
@@ -27,7 +27,7 @@ class Receiver(HTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/hook"
         self.status, self.headers, self.received = 204, {}, []
-        self.tls = None
+        self.tls, self.body = None, b""
 
     def get_request(self):
         connection, address = super().get_request()
@@ -47,6 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
             for name, value in ({"Location": f"{self.server.url}/moved"} | self.server.headers).items():
                 self.send_header(name, value)
             self.end_headers()
+            self.wfile.write(self.server.body)
 
     def log_message(self, *_):
         pass

@@ -14,6 +14,8 @@ SUPPRESS_EMBEDS = 1 << 2
 _PUNCTUATION = re.compile(f"[{re.escape(punctuation)}]")
 # They would turn round the text that follows a name.
 _DIRECTIONAL = re.compile("[\u202a-\u202e\u2066-\u2069]")
+# After the colon of a scheme, and after each dot of a host's name.
+_JOINTS_OF_ADDRESS = re.compile(r"(?<=\w:)(?=\S)|(?<=\S\.)(?=[^\W\d])")
 
 
 def for_discord(announcement: Announcement) -> dict[str, object]:
@@ -24,9 +26,15 @@ def for_discord(announcement: Announcement) -> dict[str, object]:
 
 def for_slack(announcement: Announcement) -> dict[str, object]:
     """Slack has no escape for markup, so the words go as plain text. `text` is only for notifications."""
-    title, text = _written(announcement, lambda typed: escape(typed, quote=False), SLACK_SECTION)
+    title, text = _written(announcement, _unlinked, SLACK_SECTION)
     section = {"type": "section", "text": {"type": "plain_text", "text": f"{title}\n{text}", "emoji": False}}
-    return {"text": title, "mrkdwn": False, "blocks": [section]}
+    unparsed = {"mrkdwn": False, "parse": "none", "unfurl_links": False, "unfurl_media": False}
+    return {"text": title, "blocks": [section]} | unparsed
+
+
+def _unlinked(typed: str) -> str:
+    """Slack can be told not to link an address only in markup, so each is broken by an invisible space."""
+    return escape(_JOINTS_OF_ADDRESS.sub("\N{ZERO WIDTH SPACE}", typed), quote=False)
 
 
 def _written(result: Announcement, escaped: Callable[[str], str], limit: int) -> tuple[str, str]:

@@ -1,15 +1,14 @@
 """Sending what waits in the outbox, and heeding the receiver's answer."""
 
 import time
-from http import HTTPStatus
 
 from bson import ObjectId
 
-from app.actions.webhooks.chat import for_discord, for_slack
 from app.actions.webhooks.endpoints import update_webhook
+from app.actions.webhooks.services import SERVICES
 from app.communities.members import load_members
 from app.journal.audit import Actor
-from app.journal.outbox import Attempt, Delivery, MessageFormat, Webhook, due_deliveries
+from app.journal.outbox import Attempt, Delivery, Webhook, due_deliveries
 from app.journal.sending import post_signed
 from app.queries.announcements import announcement_of
 from app.results.periods import Period
@@ -32,14 +31,14 @@ def deliver_some(webhook_id: ObjectId) -> bool:
     due = due_deliveries(webhook.id, clock.now(), SLICE_DELIVERIES)
     deadline = time.monotonic() + SLICE_SECONDS
     for delivery in due:
-        body = body_of(delivery) if webhook.format is MessageFormat.JSON else _chat_body(webhook, delivery)
+        body = _body_for(webhook, delivery)
         if body is None:
             Delivery.objects(community=delivery.community, id=delivery.id).delete()
             continue
         attempt = _send(webhook, delivery, body)
         # An answer from an address that has been replaced meanwhile says nothing about the new one.
         unmoved = Webhook.objects(id=webhook.id, url=webhook.url)
-        if attempt.status == HTTPStatus.GONE:
+        if attempt.status in SERVICES[webhook.format].gone:
             if unmoved.count():
                 update_webhook(Actor(webhook.community, "jobs", "system"), str(webhook.id), is_enabled=False)
             return False
@@ -52,12 +51,13 @@ def deliver_some(webhook_id: ObjectId) -> bool:
 
 
 def _send(webhook: Webhook, delivery: Delivery, body: str) -> Attempt:
-    now = clock.now()
-    attempt = post_signed(webhook.url, webhook.secrets(now), str(delivery.id), body, now)
+    now, service = clock.now(), SERVICES[webhook.format]
+    address = service.address(webhook.url)
+    attempt = post_signed(address, webhook.secrets(now), str(delivery.id), body, now, service.reason_in)
     stored = {"community": delivery.community, "_id": delivery.id}
     # A failure must not put off a delivery that someone has queued again meanwhile.
     unless_requeued = {} if attempt.succeeded else {"queued_at": delivery.queued_at}
-    delivery.note(attempt)
+    delivery.note(attempt, is_last=attempt.status in service.malformed)
     Delivery.collection().replace_one(stored | unless_requeued, delivery.to_mongo())
     return attempt
 
@@ -76,11 +76,12 @@ def body_of(delivery: Delivery) -> str:
     return to_json({"type": delivery.topic, "timestamp": iso(delivery.created_at), "data": data})
 
 
-def _chat_body(webhook: Webhook, delivery: Delivery) -> str | None:
+def _body_for(webhook: Webhook, delivery: Delivery) -> str | None:
     """None if there is nothing to announce. It is written as it is sent, so an erased name stays erased."""
+    if (write := SERVICES[webhook.format].write) is None:
+        return body_of(delivery)
     if delivery.topic not in webhook.format.topics:  # It was queued before the format changed.
         return None
     data = from_json(delivery.data)
     announcement = announcement_of(Period.one(id=data["periodId"]), data["revision"])
-    write = for_discord if webhook.format is MessageFormat.DISCORD else for_slack
     return to_json(write(announcement)) if announcement else None

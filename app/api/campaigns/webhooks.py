@@ -54,7 +54,7 @@ class RotationSchema(Schema):
 
 class WebhookSchema(NewWebhookSchema):
     id = fields.String(data_key="_id", required=True)
-    is_enabled = Flag(data_key="isEnabled", required=True, doc="A reply of 410 makes it false.")
+    is_enabled = Flag(data_key="isEnabled", required=True, doc="A reply that it is gone makes it false.")
     paused_until = Instant(data_key="pausedUntil", required=True, allow_none=True)
     created_at = Instant(data_key="createdAt", required=True)
 
@@ -67,6 +67,9 @@ class AttemptSchema(Schema):
     at = Instant(required=True)
     status = fields.Integer(data_key="statusCode", required=True, allow_none=True)
     error = fields.String(required=True, allow_none=True)
+    reason = fields.String(
+        required=True, allow_none=True, metadata={"description": "Why Discord or Slack refused it."}
+    )
 
 
 class DeliverySchema(Schema):

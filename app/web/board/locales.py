@@ -8,7 +8,7 @@ from typing import Any
 
 from babel import Locale
 from babel.dates import format_date, format_interval, format_time, get_datetime_format
-from babel.numbers import get_currency_symbol, get_decimal_symbol
+from babel.numbers import get_currency_symbol, get_decimal_symbol, get_group_symbol
 
 from app.results.periods import Period
 from app.rules.calendar import Span, Zone
@@ -21,6 +21,7 @@ from app.web.board.languages import gettext, language, pgettext
 
 NO_BREAK = "\N{NO-BREAK SPACE}"
 ISOLATED = "\N{FIRST STRONG ISOLATE}{}\N{POP DIRECTIONAL ISOLATE}"
+_ENGLISH = Locale("en")
 
 
 def figure(number: Amount | int, places: int = 0) -> str:
@@ -99,9 +100,12 @@ def _written(pattern: Any, number: Decimal, places: int, currency: str | None = 
     """By one of the locale's patterns, but with the number's own decimals. A percentage is one already."""
     pattern = copy(pattern)
     pattern.frac_prec, pattern.scale = (max(places, len(f"{number:f}".partition(".")[2])),) * 2, 0
+    locale = language().locale
+    # With English symbols at first: Babel takes the Swiss 1'234'567 for quoted text, and drops the marks.
     with localcontext(prec=60):  # Babel would round to 28 digits.
-        text: str = pattern.apply(number, language().locale, currency and "\0", currency_digits=False)
-    if currency and language().locale.text_direction == "rtl":
+        text: str = pattern.apply(number, _ENGLISH, currency and "\0", currency_digits=False)
+    text = text.translate({ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)})
+    if currency and locale.text_direction == "rtl":
         currency = ISOLATED.format(currency)  # Or US$ would read $US.
     return text.replace("-", MINUS).replace("\0", currency or "")
 

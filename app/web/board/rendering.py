@@ -52,7 +52,7 @@ def respond(html: str, status: int = 200) -> Response:
     response.vary = "Authorization, Accept-Language"
     # Without the database the board's sites are unknown. Any may frame the notice, which holds nothing of
     # the board, and which the script leaves only by a reload: the board then comes under its own policy.
-    framed_by = ("*",) if status >= 500 else Widget.of(display).sites
+    framed_by = ("*",) if status >= 500 else Widget.of(display).frame_ancestors
     # By scheme and not by host, which would tell a stranger where a private board keeps its pictures.
     images_from = ("https:", "http:") if has_pictures(display) else ()
     return protect(response, framed_by=framed_by, images_from=images_from)

@@ -13,11 +13,9 @@ LOUD = "@everyone <@1> <!channel> **[a](https://a.example)** `b` :c: ||d|| & \\"
 def channel(api, receiver, configure):
     configure(webhooks_allow_private="on")
 
-    def subscribe(format):
-        events = ["period.closed", "period.corrected"]
-        assert (
-            api.post("/v1/webhooks", {"url": receiver.url, "events": events, "format": format}).status == 201
-        )
+    def subscribe(format, path="/hook"):
+        url, events = receiver.url.replace("/hook", path), ["period.closed", "period.corrected"]
+        assert api.post("/v1/webhooks", {"url": url, "events": events, "format": format}).status == 201
         return receiver.received
 
     return subscribe
@@ -94,3 +92,102 @@ def test_a_chat_webhook_takes_no_event_about_one_member(api, receiver):
         api.patch(f"/v1/webhooks/{webhook['_id']}", {"format": "slack"}),
     ):
         assert (answer.status, answer.detail.startswith("events cannot hold payout.paid")) == (400, True)
+
+
+def announce(api):
+    board = api.board(**paying(100))
+    api.score(ann=1)
+    board.finish()
+
+
+def webhook_and_delivery(api):
+    (webhook,) = api.get("/v1/webhooks").data
+    return webhook, api.get(f"/v1/webhooks/{webhook['_id']}/deliveries").data[-1]
+
+
+@pytest.mark.parametrize(
+    ("given", "called"),
+    [
+        ("/api/webhooks/1/a-b", "/api/v10/webhooks/1/a-b?wait=true"),
+        ("/api/v6/webhooks/1/a?wait=false&thread_id=7", "/api/v10/webhooks/1/a?thread_id=7&wait=true"),
+        ("/relay", "/relay?wait=true"),
+    ],
+)
+def test_discord_is_called_at_its_versioned_address_and_asked_to_confirm(api, channel, given, called):
+    received = channel("discord", given)
+
+    announce(api)
+
+    assert [each.path for each in received] == [called]
+
+
+@pytest.mark.parametrize(
+    ("format", "status", "body", "reason"),
+    [
+        ("discord", 404, b'{"message": "Unknown Webhook", "code": 10015}', "Unknown Webhook"),
+        ("discord", 401, b'{"message": "Invalid Webhook Token", "code": 50027}', "Invalid Webhook Token"),
+        ("discord", 404, b"[" * 4_000, None),
+        ("discord", 404, b'{"message": "\xff"}', None),
+        ("slack", 404, b"no_service", "no_service"),
+        ("slack", 403, b"action_prohibited", "action_prohibited"),
+        ("slack", 410, b"channel_is_archived", "channel_is_archived"),
+        ("slack", 404, b"<h1>Another program's page</h1>", None),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_channel_that_is_gone_is_called_once_and_its_messages_wait_for_a_new_address(
+    api, time, channel, receiver, format, status, body, reason
+):
+    received = channel(format)
+    receiver.status, receiver.body = status, body
+
+    announce(api)
+    time.set("2026-10-01T18:00:00Z")
+    run_jobs()
+
+    webhook, delivery = webhook_and_delivery(api)
+    assert (len(received), webhook["isEnabled"]) == (1, False)
+    assert [(each["statusCode"], each["reason"]) for each in delivery["attempts"]] == [(status, reason)]
+
+    receiver.status = 200
+    api.patch(f"/v1/webhooks/{webhook['_id']}", {"url": f"{receiver.url}/new", "isEnabled": True})
+    run_jobs()
+    assert webhook_and_delivery(api)[1]["state"] == "delivered"
+
+
+@pytest.mark.parametrize(
+    ("format", "status", "state"),
+    [
+        ("slack", 400, "failed"),
+        ("discord", 400, "failed"),
+        ("slack", 500, "pending"),
+        ("json", 404, "pending"),
+    ],
+)
+def test_a_message_is_tried_again_unless_the_service_calls_it_malformed(
+    api, channel, receiver, format, status, state
+):
+    channel(format)
+    receiver.status, receiver.body = status, b"some_error"
+
+    announce(api)
+
+    webhook, delivery = webhook_and_delivery(api)
+    assert (webhook["isEnabled"], delivery["state"]) == (True, state)
+    assert delivery["attempts"][0]["reason"] == ("some_error" if format == "slack" else None)
+
+
+def test_slack_finds_no_address_in_a_name(api, channel):
+    received = channel("slack")
+    name = "https://a.example/b www.c.example d@e.example tel:555 http://10.0.0.1"
+    api.user("ann", displayname=name)
+    board = api.board(**paying(1.5), name="cup.example")
+    api.score(ann=1)
+    board.finish()
+
+    message = received[0].json
+    text = message["blocks"][0]["text"]["text"]
+    assert not re.search(r"://|tel:5|\.[a-z]", text + message["text"])
+    assert f"{name} wins" in text.replace("\N{ZERO WIDTH SPACE}", "")
+    assert "1.5 coins" in text
+    assert (message["unfurl_links"], message["unfurl_media"]) == (False, False)

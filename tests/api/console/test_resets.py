@@ -122,3 +122,14 @@ def test_with_the_setting_a_schedule_that_cannot_run_draws_a_warning(console, co
     ]
     assert "warnings" not in ok(console.create({"id": "runs", "reset_schedule": EVERY_TEN_MINUTES}), 201)
     assert [each.split()[2] for each in ok(console.get("/leaderboards"))["warnings"]] == ["earlier", "later"]
+
+
+def test_a_schedule_that_reads_well_but_never_comes_due_draws_the_warning(console, configure):
+    configure(console_resets="on")
+    first_and_second_monday, leap_day_and_monday = "0 0 */31 * 1#2", "0 0 * 2 1#5"
+
+    never = ok(console.create({"id": "never", "reset_schedule": first_and_second_monday}), 201)
+    seldom = ok(console.create({"id": "seldom", "reset_schedule": leap_day_and_monday}), 201)
+
+    assert never["warnings"][0].endswith("so it never resets.")
+    assert "warnings" not in seldom

@@ -5,7 +5,10 @@ from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 from babel.messages.frontend import parse_mapping_cfg
 from babel.messages.pofile import read_po
 
+from app.rules.numbers import Amount
+from app.rules.score_format import ScoreFormat, Style
 from app.web.board.languages import CATALOGUES, LANGUAGES, SOURCE
+from app.web.board.locales import figure, scored
 from tests.support.api import paying
 from tests.support.public_board import advice, part, pinned, visit, words
 
@@ -74,3 +77,22 @@ def test_the_address_chooses_the_language_of_a_refusal_too(api):
     page = visit(api.as_guest(), api.board(), "?lang=es", Accept_Language="de")
 
     assert "Inicia sesión para ver esta clasificación" in words(page.text)
+
+
+@pytest.mark.parametrize(
+    ("tag", "written"),
+    [
+        ("de-CH", "1'234'567'890.5"),
+        ("en-CH", "1'234'567'890.5"),
+        ("de-LI", "1'234'567'890.5"),
+        ("de-DE", "1.234.567.890,5"),
+        ("en-IN", "1,23,45,67,890.5"),
+    ],
+)
+def test_a_long_number_keeps_every_separator_of_its_locale(transport, tag, written):
+    number = Amount.parse("1234567890.5")
+
+    with transport.app.test_request_context(f"/?lang={tag}"):
+        assert figure(number) == written
+        assert written in scored(number, ScoreFormat(Style.CURRENCY, 1, "$"))
+        assert written in scored(number, ScoreFormat(Style.PERCENT, 1))

@@ -8,10 +8,11 @@ import trustme
 from playwright.sync_api import expect
 
 from app.application import create_app
+from app.boards.appearance import Widget
 from app.web.board.embedding import TOKEN_PLACEHOLDER
 from tests.support.api import run_jobs
 from tests.support.browser import host_site, serving
-from tests.support.public_board import snippet_at, won_by_ann
+from tests.support.public_board import open_to_guests, snippet_at, won_by_ann
 
 
 @pytest.fixture(scope="module")
@@ -83,3 +84,27 @@ def test_in_firefox_a_winner_claims_in_a_frame_that_only_a_listed_site_can_show(
         document.querySelector("iframe").onload = () => loaded();
     }})""")
     assert "cspBlocked" in firefox.frame().evaluate("document.documentURI")
+
+
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1"])
+def test_a_developer_s_plain_http_site_frames_a_board_that_is_served_over_https(api, browser, tls, host):
+    pages = {}
+    with (
+        serving(create_app(), tls) as laurel,
+        host_site(pages) as site,
+        browser.new_context(ignore_https_errors=True) as context,
+    ):
+        listed = f"{host}:{site.rpartition(':')[2]}"
+        board = open_to_guests(api, name="Cup", widget={"whitelistedDomains": [listed]})
+        pages["/"] = f"<!doctype html>{snippet_at(api.transport, laurel, board)}"
+        page = context.new_page()
+
+        page.goto(f"http://{listed}")
+
+        expect(page.frame_locator("iframe").get_by_role("heading", name="Cup")).to_be_visible()
+
+
+def test_no_other_site_may_frame_over_plain_http_unless_it_is_listed_so():
+    sites = ("example.com", "localhost.example.com", "127.0.0.1.example.com", "https://a.localhost")
+
+    assert Widget(sites).frame_ancestors == sites

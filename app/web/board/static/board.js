@@ -59,9 +59,14 @@ function reopen() {
 
 async function send(address, { headers, ...options }) {
   const authorization = token ? { Authorization: `Bearer ${token}` } : {};
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const response = await fetch(address, { ...options, headers: { ...headers, ...authorization }, signal });
-  return { response, page: new DOMParser().parseFromString(await response.text(), "text/html") };
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(), TIMEOUT_MS);
+  try {
+    const response = await fetch(address, { ...options, headers: { ...headers, ...authorization }, signal: limit.signal });
+    return { response, page: new DOMParser().parseFromString(await response.text(), "text/html") };
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 async function load({ isRefresh = false } = {}) {
