@@ -183,12 +183,13 @@ class Cron(Struct, frozen=True, tag="cron"):
         return _cron_cycle(self.expression, instant.astimezone(UTC).replace(second=0, microsecond=0))
 
     @staticmethod
+    @lru_cache(maxsize=1_024)
     def understands(expression: str) -> bool:
+        """Whether it has five fields and ever comes due, which a 1st that is a second Monday does not."""
         try:
-            CronSim(expression, EPOCH)
+            return len(expression.split()) == 5 and next(CronSim(expression, EPOCH), None) is not None
         except (CronSimError, ValueError):
             return False
-        return len(expression.split()) == 5
 
 
 Schedule = Calendar | Cron
