@@ -50,15 +50,16 @@ function review(form) {
 async function submit(event) {
   event.preventDefault();
   const form = event.target;
+  if (form.hasAttribute("aria-busy")) return; // It is on its way already.
   form.querySelector("[role=alert]").hidden = true;
   if (form.querySelector("[data-step=review]")?.hidden) return review(form);
 
   const inputs = inputsOf(form);
   const body = JSON.stringify({ fields: Object.fromEntries(inputs.map((input) => [input.dataset.field, input.value])) });
   const request = { method: "POST", headers: { "Content-Type": "application/json" }, body };
-  form.inert = true;
+  form.setAttribute("aria-busy", "true");
   const { response, page } = await send(form.action, request).catch(() => ({}));
-  form.inert = false;
+  form.removeAttribute("aria-busy");
   if (response?.ok) {
     inputs.forEach((input) => delete drafts[input.id]);
     storeDrafts();
