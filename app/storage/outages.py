@@ -10,6 +10,7 @@ from typing import ParamSpec, TypeVar
 from pymongo.errors import (
     BulkWriteError,
     ConnectionFailure,
+    InvalidOperation,
     OperationFailure,
     PyMongoError,
     ServerSelectionTimeoutError,
@@ -73,6 +74,8 @@ def is_outage(error: BaseException) -> bool:
     cause = _driver_error(error)
     if cause is None:
         return False
+    if isinstance(cause, InvalidOperation) and "after close" in str(cause):
+        return True  # The process changed its connection meanwhile.
     lacks_majority = isinstance(cause, BulkWriteError) and cause.details.get("writeConcernErrors")
     is_away = isinstance(cause, ConnectionFailure | WriteConcernError) or cause.timeout or lacks_majority
     return bool(is_away or _codes(cause) & _INTERRUPTIONS.keys()) or any(map(cause.has_error_label, _LABELS))

@@ -20,5 +20,9 @@
   for (const type of ["scroll", "resize"]) {
     addEventListener(type, () => frames().forEach(tellView), { capture: true, passive: true });
   }
+  // On a reload, Firefox opens a frame where it last was, by when the board had taken the token out of its address.
+  if (performance.getEntriesByType("navigation")[0]?.type !== "navigate") {
+    for (const frame of frames().filter((each) => each.src.includes("#token="))) frame.contentWindow?.location.replace(frame.src);
+  }
   frames().forEach((frame) => tell(frame, { laurel: "hello" }));
 })();
