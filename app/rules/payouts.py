@@ -148,7 +148,8 @@ class Account(Struct, frozen=True, omit_defaults=True):
     def awarded(self, award: Award | None, is_approved: bool, is_passed_down: bool = False) -> "Account":
         """Under a new revision, which `is_approved` if its payouts need nobody's approval."""
         new = structs.replace(self, award=award)
-        if new.owed == self.owed:
+        is_revived = self.is_cancelled and not new.is_cancelled
+        if new.owed == self.owed and not is_revived:
             return new
         kept = self._certain if is_passed_down else None
         new = structs.replace(new, kept=kept, is_passed_down=is_passed_down, is_agreed=False)
@@ -211,8 +212,12 @@ class Account(Struct, frozen=True, omit_defaults=True):
     def lapsed(self) -> "Account":
         return structs.replace(self, lapsed_awards=(*self.lapsed_awards, *self.unclaimed_wins))
 
-    def reopened(self) -> "Account":
-        return structs.replace(self, lapsed_awards=(), is_agreed=False) if self.lapsed_awards else self
+    def reopened(self, is_approved: bool) -> "Account":
+        """What had lapsed is given anew, so it needs approval wherever a new prize would."""
+        if not self.lapsed_awards:
+            return self
+        new = structs.replace(self, lapsed_awards=(), is_agreed=False)
+        return new if is_approved else new.held(Hold.APPROVAL)
 
     def paid(self) -> "Account":
         return structs.replace(self, credited=self.credited + self.to_credit)
@@ -256,10 +261,10 @@ class Account(Struct, frozen=True, omit_defaults=True):
     def _may_replace(self, old: Award | None) -> bool:
         """Whether it may be what they were given, in another form. Only a person can tell."""
         excess, shortfall = self.excess, self.shortfall
-        is_same_place = bool(old and self.award and old.place == self.award.place)
+        has_moved = bool(old and self.award and old.place != self.award.place)
         # Between coins and XP, a reclaim puts it right.
         return excess != excess.for_wallet or (
-            bool(excess) and is_same_place and shortfall != shortfall.for_wallet
+            bool(excess) and not has_moved and shortfall != shortfall.for_wallet
         )
 
 

@@ -87,6 +87,24 @@ def test_a_correction_that_is_made_again_is_held_although_the_period_was_paid_in
     assert (reasons(board)["bob"], api.coins("bob")) == ("restored", [0])
 
 
+@pytest.mark.parametrize("unclaimed", ["lapse", "pass-down"])
+def test_a_claim_that_is_reopened_again_is_held_although_the_period_was_approved(
+    api, time, backup, unclaimed
+):
+    prizes = paying(prize(1, 100, customFields=IBAN))
+    board = api.board(**prizes, claimWithinMinutes=60, unclaimedPrizes=unclaimed)
+    api.score(ann=1)
+    board.finish()
+    time.advance(minutes=61)
+    run_jobs()
+
+    backup()()
+    approve(board)
+    board.correct(reinstate=["ann"])
+
+    assert board.states() == {"ann": "held"}
+
+
 def test_a_payout_that_awaited_approval_says_that_it_may_have_been_paid(api, backup):
     board = api.board(**paying(100), requirePrizeApproval=True)
     api.score(ann=1)

@@ -96,10 +96,11 @@ def revised_payouts(
         payout, row = known.get(entrant) or _blank_payout(period, entrant), rows.get(entrant)
         account = old = payout.account
         # A revision is followed again when its period is held.
-        if payout.revision != revision.number:
-            account = (
-                old.lapsed() if entrant in unclaimed else old.reopened() if entrant in reinstated else old
-            )
+        is_new = payout.revision != revision.number
+        if is_new and entrant in unclaimed:
+            account = old.lapsed()
+        elif is_new and entrant in reinstated:
+            account = old.reopened(period.is_approved)
         payout.revision, payout.rank = revision.number or 0, row.rank if row and row.is_ranked else None
         payout.position = row.position if row else revision.entrants
         account = account.awarded(row.award if row else None, period.is_approved, bool(unclaimed))

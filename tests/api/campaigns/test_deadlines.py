@@ -99,6 +99,16 @@ def test_staff_reopen_a_claim_by_reinstating_its_winner(api, time, unclaimed):
     assert (api.coins("ann", "bob"), api.problems()) == ([100, 0], [])
 
 
+def test_a_lapsed_prize_is_held_when_a_correction_no_longer_asks_for_a_claim(api, time):
+    board = finished(api, "lapse")
+    wait(time, 61)
+
+    board.correct(prizes=[prize(1, 100)])
+    run_jobs()
+
+    assert (board.payouts()["ann"]["holdReasons"], api.coins("ann")) == (["cancelled-before"], [0])
+
+
 def test_a_prize_that_passes_down_to_one_who_was_already_waiting_has_a_deadline_of_its_own(api, time):
     board = api.board(
         **paying(prize(1, 100, customFields=IBAN), prize(2, 50, customFields=IBAN)),

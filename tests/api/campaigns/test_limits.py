@@ -124,6 +124,15 @@ def test_a_prize_that_was_given_and_is_corrected_to_another_form_is_held(api, gi
     assert (holds(board), api.problems()) == ({"ann": "replaces-item"}, [])
 
 
+def test_another_form_is_held_although_a_correction_took_the_prize_away_in_between(api):
+    board = finished(api, **paying(500))
+    board.correct(prizes=[])
+
+    board.correct(prizes=[cash_prize(1, 500)])
+
+    assert holds(board) == {"ann": "replaces-item"}
+
+
 def test_a_correction_says_how_far_it_takes_the_period_beyond_its_prizes(api):
     board = finished(api, **paying(100, 30))
 
