@@ -46,7 +46,6 @@ AWARD_LISTS = [
 a_member = st.sampled_from(MEMBERS)
 a_prize_list = st.sampled_from(PRIZE_LISTS)
 BY_HAND = ("cents", "Cap", "Bike")
-AMOUNTS = ("coins", "cents")
 
 
 def reward_of(row):
@@ -61,8 +60,8 @@ def shares(pool, weights):
     return {name: int(each) + (name in lucky) for name, each in due.items()}
 
 
-def things_in(counts):
-    return {name for name in counts if name not in AMOUNTS}
+def beyond_coins(counts):
+    return counts.keys() - {"coins"}
 
 
 @dataclass
@@ -71,6 +70,7 @@ class Winner:
     place: int | None = None
     reward: Counter = field(default_factory=Counter)
     named: Counter = field(default_factory=Counter)
+    needs_no_claim: Counter = field(default_factory=Counter)
     asks_address: bool = False
     given: Counter = field(default_factory=Counter)
     cancelled: list = field(default_factory=list)
@@ -96,11 +96,18 @@ class Winner:
 
     @property
     def due(self):
-        is_released = self.is_short and not self.needs_approval and not self.must_claim
-        return self.owed - self.given if is_released else Counter()
+        if not self.is_short or self.needs_approval:
+            return Counter()
+        if self.must_claim:
+            short = self.needs_no_claim - self.given
+            return Counter({name: due for name, due in short.items() if name not in BY_HAND})
+        return self.owed - self.given
 
     def win(self, row, reward):
+        named = Counter([] if reward_of(row) else [row["prizeName"]])
         self.reward += reward
+        self.named += named
+        self.needs_no_claim += Counter() if row.get("customFields") else reward + named
         self.asks_address |= bool(row.get("customFields"))
 
 
@@ -134,21 +141,24 @@ class PayoutLife(RuleBasedStateMachine):
         self.award()
 
     def award(self):
-        before = {name: winner.owed for name, winner in self.winners.items()}
+        before = {name: (winner.owed, winner.place, winner.is_short) for name, winner in self.winners.items()}
         ranked = {name: score for name, score in SCORES.items() if name not in self.disqualified}
         for name, winner in self.winners.items():
             winner.place = list(ranked).index(name) if name in ranked else None
             winner.reward, winner.named, winner.asks_address = Counter(), Counter(), False
+            winner.needs_no_claim = Counter()
         for name, row in zip(ranked, self.rows, strict=False):
             self.winners[name].win(row, reward_of(row))
-            self.winners[name].named.update([] if reward_of(row) else [row["prizeName"]])
         for row in self.awards if ranked else ():
             for name, reward in self.awarded_by(row, ranked).items():
                 self.winners[name].win(row, reward)
         for name, winner in self.winners.items():
-            if winner.owed != before[name] and (short := winner.owed - winner.given):
-                swaps_a_thing = things_in(short) and things_in(winner.given - winner.owed)
-                winner.needs_approval |= bool(self.asks or winner.cancelled or swaps_a_thing)
+            owed, place, was_short = before[name]
+            short, over = winner.owed - winner.given, winner.given - winner.owed
+            if short and (winner.owed != owed or (winner.is_short and not was_short)):
+                has_moved = bool(owed) and place != winner.place
+                may_replace = beyond_coins(over) or (over and beyond_coins(short) and not has_moved)
+                winner.needs_approval |= bool(self.asks or winner.cancelled or may_replace)
 
     def awarded_by(self, row, ranked):
         if row["kind"] == "share":
@@ -242,7 +252,7 @@ class PayoutLife(RuleBasedStateMachine):
         confirm_free_codes()
         for winner in self.winners.values():
             winner.needs_approval |= winner.is_short
-        self.asks = True
+        self.asks = self.always_asks = True
 
     @rule()
     def pay(self):
