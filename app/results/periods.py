@@ -52,7 +52,7 @@ class Period(Stored):
     claim_terms: ClaimTerms = value_field(ClaimTerms, default=ClaimTerms())
     budget: Budget | None = value_field(Budget)
     promised: Reward | None = value_field(Reward)
-    """Once prizes have passed down: all that the last revision that a person answers for gave."""
+    """Once prizes have passed down: all of the latest revision's prizes that a person answers for."""
     committed: Reward = value_field(Reward, default=Reward())
     """The sum of its payouts' commitments, if it `has_limits`."""
     payouts_stale_since: datetime | None = DateTimeField()

@@ -143,12 +143,16 @@ def _team_prizes(table: Table, rows: Sequence[PrizeRow]) -> tuple[Prize, ...]:
 
 
 def _promised(period: Period, old: Revision, new: Revision) -> Reward | None:
-    """Prizes that pass down stay within those of the last revision that a person answers for."""
-    if old.unclaimed and new.unclaimed:
-        return Period.one(id=period.id).promised
-    if not (new.unclaimed or Period.one(id=period.id).promised):
-        return None
-    return total_owed(old if new.unclaimed else new)
+    """Prizes that pass down stay within those that a person answers for."""
+    promised = Period.one(id=period.id).promised
+    if promised is None:
+        return total_owed(old) if new.unclaimed else None
+    if new.unclaimed:
+        return promised
+    # A person agrees to what their correction adds, and not to what had passed down beyond the prizes.
+    total = total_owed(new)
+    unagreed = total.beyond(promised + total.beyond(total_owed(old)))
+    return total.beyond(unagreed)
 
 
 def _under_correction(board: Board, period: Period, promised: Reward | None) -> Period:

@@ -142,6 +142,21 @@ def test_a_correction_says_how_far_it_takes_the_period_beyond_its_prizes(api):
     assert board.correct(disqualify=["cy"], dryRun=True).data["beyondPrizes"]["coins"] == 130
 
 
+def test_a_correction_releases_what_is_over_the_prizes_only_by_making_room(api, time):
+    board = finished(
+        api, {"ann": 9, "bob": 5, "cy": 5, "dee": 5}, **paying(PHONE), tiePolicy="duplicate", **PASSING_DOWN
+    )
+    miss_deadline(time)
+
+    board.correct()
+    assert holds(board) == {"cy": "over-prizes", "dee": "over-prizes"}
+    board.correct(disqualify=["bob"])
+    assert (board.states()["cy"], holds(board)) == ("awaiting-claim", {"dee": "over-prizes"})
+    miss_deadline(time)
+
+    assert (board.states()["dee"], api.problems()) == ("awaiting-claim", [])
+
+
 def test_a_prize_without_an_upper_bound_is_held(api):
     per_point = awarding(("threshold", {"coins": 1, "times": "score"}))
 
