@@ -22,7 +22,8 @@ USER_COLUMN = "user"
 MEMBER_COLUMNS = ("tier", "level", "badges", "email")
 WALLET_COLUMNS = ("xp", "coins")
 BUILT_IN_COLUMNS = (USER_COLUMN, *MEMBER_COLUMNS, *WALLET_COLUMNS)
-NAME_DETAILS = ("name", "username", "displayname")
+NAME_DETAILS = ("name", "username", "displayname", "externalid")
+MASKED_BY_DEFAULT = ("email", "externalid")
 
 _SPELLINGS = {name: name for name in (*BUILT_IN_COLUMNS, *NAME_DETAILS)} | {
     "xps": "xp",
@@ -80,15 +81,17 @@ class Display(Struct, frozen=True, kw_only=True, dict=True):
             if name not in BUILT_IN_COLUMNS and is_community_metric(name)
         ]
 
-    @property
+    @cached_property
     def mask_wishes(self) -> dict[str, bool]:
         """Each detail that a mask names, in lower case, and whether it is to be shown only in part."""
-        return dict(filter(None, map(read_mask, from_json(self.masks))))
+        wishes = filter(None, map(read_mask, from_json(self.masks)))
+        return dict(sorted(wishes, key=lambda wish: wish[1]))  # Of two that disagree, the mask wins.
 
     @cached_property
     def masked_details(self) -> frozenset[str]:
         """The details, in lower case, of which other members and guests see only a part."""
-        masked = {detail for detail, is_partial in ({"email": True} | self.mask_wishes).items() if is_partial}
+        wishes = dict.fromkeys(MASKED_BY_DEFAULT, True) | self.mask_wishes
+        masked = {detail for detail, is_partial in wishes.items() if is_partial}
         masked |= set(map(usual_spelling, masked))
         if masked & {"name", USER_COLUMN}:
             masked |= {"username", "displayname"}

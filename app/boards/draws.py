@@ -2,7 +2,9 @@
 
 import hmac
 import secrets
+from collections.abc import Callable
 from datetime import datetime
+from hashlib import blake2s
 
 from bson import ObjectId
 from mongoengine import BinaryField, DictField, ObjectIdField
@@ -14,6 +16,7 @@ from app.storage.documents import Stored, value_field
 from app.storage.transactions import detached
 
 SECRET_BYTES = 32
+HOLDER_ID_BYTES = 12
 
 
 class Renewal(Struct, frozen=True):
@@ -39,6 +42,12 @@ class DrawKey(Stored):
         """A secret until the period is archived. One seed tells nothing of another."""
         secret = (self._renewal(span) or self).secret
         return hmac.digest(secret, f"{self._source(period)}/{rule.draw}".encode(), "sha256")
+
+    def holder_ids(self, period: ObjectId, span: Span, rule: AwardRule) -> Callable[[str], str]:
+        """Gives an entrant's id in this draw. Its key is never published, so the id links to nothing."""
+        secret = (self._renewal(span) or self).secret
+        key = hmac.digest(secret, f"{self._source(period)}/{rule.draw}/holders".encode(), "sha256")
+        return lambda entrant: blake2s(entrant.encode(), key=key, digest_size=HOLDER_ID_BYTES).hexdigest()
 
     def renewed_at(self, span: Span) -> datetime | None:
         """When the period's commitments were last replaced, if it had begun by then."""

@@ -10,14 +10,18 @@ from app.boards.appearance import unused_settings
 from app.boards.board import Board
 from app.boards.budget_warnings import budget_warnings
 from app.boards.campaign import Campaign
-from app.boards.display import BUILT_IN_COLUMNS, NAME_DETAILS, Display, usual_spelling
+from app.boards.display import BUILT_IN_COLUMNS, NAME_DETAILS, WALLET_COLUMNS, Display, usual_spelling
 from app.boards.entries import EntryMode, EntryRules
 from app.boards.prize_rows import RewardRow, prizes_of
+from app.boards.visibility import Visibility
 from app.communities.fields import UserField
 from app.errors import Field, InvalidError, Message
 from app.rules.claims import CHECKED_TYPES, TEXT_TYPES, Unclaimed
 from app.rules.exact_json import from_json
 from app.rules.instants import FOREVER, MILLISECOND, iso
+from app.rules.metrics import BUILT_IN
+from app.rules.prizes import AwardKind
+from app.rules.scoring import SCORE
 
 LONGEST_DAY = timedelta(hours=25)
 
@@ -34,6 +38,7 @@ def setting_warnings(community: ObjectId, campaign: Campaign) -> list[Message]:
         *_about_the_claims(campaign, fields),
         *_about_the_entry(campaign),
         *_unknown_names(campaign.display, fields, [each.name for each in campaign.measures or ()]),
+        *_about_what_is_hidden(campaign),
         *map(Message, unused_settings(campaign.display)),
     ]
 
@@ -76,9 +81,35 @@ def claim_warnings(rows: Sequence[RewardRow], *path: str) -> Iterator[Message]:
                 )
 
 
+def _about_what_is_hidden(campaign: Campaign) -> Iterator[Message]:
+    """What is hidden, or told, although no setting names it."""
+    display, terms, masks = campaign.display, campaign.terms, Field("masks")
+    seen = Visibility(display, terms, terms)
+    is_compound = len(terms.scoring.scored_by) > 1
+    if is_compound and not seen.shows_score and SCORE not in display.mask_wishes:
+        yield Message(
+            "Members do not see each other's scores, which are made of something in {field}. "
+            "To show them all the same, set score to full there.",
+            field=masks,
+        )
+    for name in WALLET_COLUMNS:
+        if seen.columns.get(name) is False and name not in display.masked_details:
+            sentence = "The column {name} is masked, as it would tell of something that is hidden."
+            yield Message(sentence, name=name)
+    for rule in terms.prizes.awards:
+        if rule.kind is AwardKind.DRAW and seen.masks_stakes(rule):
+            yield Message(
+                "The tickets of {name} are made of something in {field}. "
+                "Once it is drawn their counts are published, without saying whose they are.",
+                name=rule.name,
+                field=masks,
+            )
+
+
 def _unknown_names(display: Display, fields: Collection[str], measures: Collection[str]) -> Iterator[Message]:
     columns = [*BUILT_IN_COLUMNS, *fields]
-    details = [*NAME_DETAILS, *(name.lower() for name in (*columns, *measures, *display.visible_columns))]
+    named = (*columns, *measures, *display.visible_columns, *BUILT_IN)
+    details = [*NAME_DETAILS, SCORE, *map(str.lower, named)]
     sentence = "{field} names {name}, which is neither {problem}.{hint}"
     for name in display.visible_columns:
         if name not in (*columns, *measures):

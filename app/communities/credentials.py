@@ -30,6 +30,10 @@ class Permission(StrEnum):
     LEADERBOARD_WRITE = "LEADERBOARD_WRITE"
 
 
+PRIZE_PERMISSIONS = frozenset({Permission.LEADERBOARD, Permission.PAYOUTS})
+"""Either reads claims, and the second reads voucher codes."""
+
+
 class Holder(StrEnum):
     KEY = "key"
     MEMBER = "member"
@@ -47,6 +51,8 @@ class Credential(Stored):
     """The member or staff login that it acts as; or, for a key, the owner of its game boards."""
     role: str | None = StringField()
     permissions: tuple[Permission, ...] = value_field(tuple[Permission, ...], default=())
+    withheld: tuple[Permission, ...] = value_field(tuple[Permission, ...], default=())
+    """From a member token: those of `PRIZE_PERMISSIONS` that the key which issued it lacks."""
     created_at: datetime = DateTimeField(required=True)
     expires_at: datetime | None = DateTimeField()
     revoked_at: datetime | None = DateTimeField()

@@ -94,6 +94,8 @@ class Webhook(Stored):
     url: str = StringField(required=True)
     topics: tuple[Topic, ...] = value_field(tuple[Topic, ...], required=True)
     format: MessageFormat = value_field(MessageFormat, default=MessageFormat.JSON)
+    boards: tuple[ObjectId, ...] = value_field(tuple[ObjectId, ...], default=())
+    """Those that a chat channel hears of although guests cannot see them."""
     secret: str = StringField(required=True)
     old_secrets: tuple[OldSecret, ...] = value_field(tuple[OldSecret, ...], default=())
     is_enabled: bool = BooleanField(default=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import IO, NamedTuple
 
 from app.boards.board import Board
@@ -12,14 +12,14 @@ from app.communities.members import load_members
 from app.errors import NotFoundError
 from app.queries.awards import STRIDE, every_row, top_score
 from app.queries.divisions import NamedDivision, named_division
-from app.queries.masking import Person, is_blurred, person_for
+from app.queries.masking import Person, person_for
 from app.queries.permissions import Viewer
 from app.queries.spreadsheets import Cells, FileFormat, write_table
 from app.results.archive import ArchivedRanking, drawn_entrants
 from app.results.draw_changes import ChangeCause, changes_of
 from app.rules.draws import commitment
 from app.rules.prizes import AwardRule
-from app.standings.awards import stakes_of
+from app.standings.awards import holder_ids, stakes_of
 from app.standings.ranking import Ranking, Row
 from app.storage.batches import batches
 from app.storage.transactions import snapshot
@@ -34,18 +34,28 @@ class Draw(NamedTuple):
     """When its seed was replaced, because it may have been published."""
 
 
+class Winner(NamedTuple):
+    id: str
+    """In this draw."""
+    person: Person | None
+    """None where that would tie a hidden row or value to its tickets."""
+
+
 class WinnerChange(NamedTuple):
     revision: int
     at: datetime
     causes: tuple[ChangeCause, ...]
-    added: list[Person]
-    removed: list[Person]
+    added: list[Winner]
+    removed: list[Winner]
 
 
 class Holding(NamedTuple):
-    entrant: str
+    id: str
+    """In this draw."""
     division: NamedDivision | None
     tickets: int
+    entrant: str | None
+    """Shown only to a key, and to the holder."""
 
 
 def draws_of(ranking: Ranking) -> list[Draw]:
@@ -68,49 +78,99 @@ def find_draw(ranking: Ranking, number: str) -> Draw:
     raise NotFoundError(f"This period has no draw {number}.", "DRAW_NOT_FOUND")
 
 
-def winners_of(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw) -> list[Person]:
-    """By rank."""
+def winners_of(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw) -> list[Winner]:
     if not isinstance(ranking, ArchivedRanking):
         return []
     entrants = drawn_entrants(ranking.revision, ranking.table.terms.prizes.awards.index(draw.rule))
-    return _people(viewer, board, entrants)
+    return _winners(viewer, board, ranking, draw, entrants)
 
 
 def winner_changes(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw) -> list[WinnerChange]:
     """The corrections that have changed who wins it, oldest first."""
     if not isinstance(ranking, ArchivedRanking):
         return []
+    shown = partial(_winners, viewer, board, ranking, draw)
     return [
-        WinnerChange(revision, at, causes, _people(viewer, board, added), _people(viewer, board, removed))
+        WinnerChange(revision, at, causes, shown(added), shown(removed))
         for revision, at, causes, added, removed in changes_of(draw.rule, ranking.revision)
     ]
 
 
-def _people(viewer: Viewer, board: Board, entrants: Sequence[str]) -> list[Person]:
-    members = load_members(board.community, entrants)
-    return [person_for(viewer, board, members[each]) for each in entrants]
+def _winners(
+    viewer: Viewer, board: Board, ranking: Ranking, draw: Draw, entrants: Sequence[str]
+) -> list[Winner]:
+    """Those who can be named keep their order. The others follow by id, which tells nothing of ranks."""
+    seen, id_of = board.visibility(ranking.table.terms), holder_ids(ranking.table, draw.rule)
+    public = set(entrants if seen.shows_award(draw.rule) else ())
+    if public and seen.display.top_only:
+        public = {row.entrant for row in ranking.among(entrants).rows if not seen.is_blurred(row.rank)}
+    named = [each for each in entrants if viewer.sees_all or viewer.is_self(each) or each in public]
+    members = load_members(board.community, named)
+    unnamed = set(entrants) - set(named) if lists_holdings(viewer, board, ranking, draw) else ()
+    return [
+        *(Winner(id_of(each), person_for(viewer, board, members[each])) for each in named),
+        *(Winner(each, None) for each in sorted(map(id_of, unnamed))),
+    ]
+
+
+def every_holding(ranking: Ranking, draw: Draw) -> list[Holding]:
+    """Of all who are ranked, in the order of their ids. It is the same for every viewer."""
+    with nullcontext() if draw.seed else snapshot():
+        return sorted(_holdings(ranking, draw, every_row(ranking)), key=lambda each: each.id)
+
+
+def lists_holdings(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw) -> bool:
+    """Whether the viewer gets everyone's tickets, and not only their own.
+
+    A made draw cannot be checked without them. Until then, watching them change would tell whose they are.
+    """
+    seen = board.visibility(ranking.table.terms)
+    if viewer.sees_all:
+        return True
+    if draw.seed:
+        return ranking.table.rulings.has_draw_ids or not seen.masks_stakes(draw.rule)
+    return seen.shows_stakes(draw.rule) and not seen.display.top_only
+
+
+def own_holding(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw) -> Holding | None:
+    is_shown = draw.seed or board.visibility(ranking.table.terms).shows_own_outlook(draw.rule)
+    rows = ranking.among([viewer.member.entrant]).rows if viewer.member and is_shown else []
+    return next(_holdings(ranking, draw, (row for row in rows if row.is_ranked)), None)
 
 
 def holdings(
-    viewer: Viewer, board: Board, ranking: Ranking, draw: Draw, rows: Iterable[Row]
-) -> Iterator[Holding]:
-    """A draw cannot be checked without every holder, so once it is made blurred rows are listed too."""
-    table = ranking.table
-    index = table.terms.prizes.awards.index(draw.rule)
-    top = cache(lambda division: top_score(ranking.within(division) if division else ranking))
-    for row in rows:
-        if draw.seed or not is_blurred(viewer, board, row):
-            division = named_division(table, row.division) if row.division else None
-            yield Holding(row.entrant, division, stakes_of(table, row, top(row.division))[index])
+    viewer: Viewer, board: Board, ranking: Ranking, draw: Draw, wanted: slice = slice(None)
+) -> tuple[list[Holding], int]:
+    """Some of those that the viewer may see, and how many these are."""
+    if lists_holdings(viewer, board, ranking, draw):
+        listed = every_holding(ranking, draw)
+    else:
+        listed = list(filter(None, [own_holding(viewer, board, ranking, draw)]))
+    return [
+        each if viewer.sees_all or viewer.is_self(each.entrant or "") else each._replace(entrant=None)
+        for each in listed[wanted]
+    ], len(listed)
 
 
 def tickets_file(
     file_format: FileFormat, viewer: Viewer, board: Board, ranking: Ranking, draw: Draw
 ) -> IO[bytes]:
+    """Only a key's says whose they are, so that a member can pass theirs on."""
+    header = ("userId", "group", "tickets", *(["memberId"] if viewer.sees_all else []))
     cells: Iterator[Cells] = (
-        (each.entrant, each.division and each.division.name, each.tickets)
-        for each in holdings(viewer, board, ranking, draw, every_row(ranking))
+        (each.id, each.division and each.division.name, each.tickets, each.entrant)[: len(header)]
+        for each in holdings(viewer, board, ranking, draw)[0]
         if each.tickets
     )
-    with nullcontext() if draw.seed else snapshot():
-        return write_table(file_format, ("userId", "group", "tickets"), batches(cells, STRIDE))
+    return write_table(file_format, header, batches(cells, STRIDE))
+
+
+def _holdings(ranking: Ranking, draw: Draw, rows: Iterable[Row]) -> Iterator[Holding]:
+    table = ranking.table
+    index, id_of = table.terms.prizes.awards.index(draw.rule), holder_ids(table, draw.rule)
+    top = cache(lambda division: top_score(ranking.within(division) if division else ranking))
+    for row in rows:
+        division = named_division(table, row.division) if row.division else None
+        yield Holding(
+            id_of(row.entrant), division, stakes_of(table, row, top(row.division))[index], row.entrant
+        )

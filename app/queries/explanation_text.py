@@ -44,7 +44,8 @@ def summary(facts: Explanation) -> str:
 
 def _about_team(facts: Explanation) -> Iterator[str]:
     if team := facts.team:
-        yield f"Their team ranks {team.rank} with a score of {team.score}."
+        score = f" with a score of {team.score}" if facts.tells_team_score else ""
+        yield f"Their team ranks {team.rank}{score}."
         if team.missing:
             yield f"It lacks {team.missing} of its scores, so it ranks after the teams that lack fewer."
         if team.cancelled_award:

@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from msgspec import structs
+
 from app.boards.board import Board
 from app.communities.members import Member
 from app.ledger.events import Event
 from app.queries.awards import Participation, participations, with_present_awards
 from app.queries.divisions import Prospects, prospects_of
-from app.queries.masking import is_blurred
+from app.queries.masking import shown_award, shows_score
+from app.queries.outlooks import Withheld, shown_participations, shown_prospects
 from app.queries.periods import period_ranking
 from app.queries.permissions import Viewer
 from app.queries.teams import own_team_row
@@ -38,6 +41,8 @@ class Decider(StrEnum):
     EARLIEST = "earliest"
     MEMBER_ID = "member-id"
     JOINT = "joint-rank"
+    HIDDEN = "hidden"
+    """The tie-break or a later rule. Saying which would tell whether a hidden value equals their own."""
 
 
 class Verdict(StrEnum):
@@ -87,8 +92,9 @@ class Explanation:
     payout: Payout | None
     team: TeamRow | None = None
     prospects: Prospects | None = None
-    awards: Sequence[Participation] = ()
+    awards: Sequence[Participation | Withheld] = ()
     ties_with_a_winner: bool = False
+    tells_team_score: bool = True
 
     @property
     def eligibility(self) -> Eligibility:
@@ -202,15 +208,20 @@ def explain(board: Board, period: Period, member: Member, revision: int | None =
 
 
 def as_seen_by(viewer: Viewer, board: Board, explanation: Explanation) -> Explanation:
-    """Without what it tells of rows that the viewer sees blurred."""
-    last, prospects = explanation.last_winner, explanation.prospects
-    if prospects and prospects.last_promoted and is_blurred(viewer, board, prospects.last_promoted):
-        prospects = prospects._replace(last_promoted=None, gap=None)
+    """Without what it tells of values that are hidden from the viewer."""
+    ranking, row, last = explanation.ranking, explanation.row, explanation.last_winner
+    seen, terms = (viewer, board, ranking), ranking.table.terms
+    ties = [tie for tie in explanation.ties if shows_score(*seen, tie.rival)]
+    if terms.tie_metric and not (viewer.sees_all or board.visibility(terms).shows_tie_break):
+        ties = [tie if tie.is_won is None else tie._replace(decided_by=Decider.HIDDEN) for tie in ties]
     return replace(
         explanation,
-        prospects=prospects,
-        ties=[tie for tie in explanation.ties if not is_blurred(viewer, board, tie.rival)],
-        last_winner=None if last and is_blurred(viewer, board, last) else last,
+        row=row and structs.replace(row, award=shown_award(*seen, row)),
+        awards=shown_participations(*seen, explanation.awards),
+        prospects=shown_prospects(*seen, explanation.prospects),
+        ties=ties,
+        tells_team_score=viewer.sees_all or board.visibility(terms).shows_score,
+        last_winner=last if last and shows_score(*seen, last) else None,
     )
 
 

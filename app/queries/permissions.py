@@ -9,9 +9,10 @@ from bson import ObjectId
 from app.boards.board import Board, Kind
 from app.boards.catalog import Catalog, unknown_board
 from app.communities.community import Community
-from app.communities.credentials import Caller, Holder, Permission
+from app.communities.credentials import PRIZE_PERMISSIONS, Caller, Holder, Permission
 from app.communities.directory import Directory, split_reference, unknown_member
 from app.communities.members import Member, Status, load_members
+from app.communities.names import masked_names
 from app.communities.state import State, cached_members, current_state
 from app.errors import ForbiddenError, UnauthenticatedError
 from app.results.payouts import Payout
@@ -31,15 +32,35 @@ class Viewer:
     is_welcome_guest: bool = False
     state: State | None = field(default=None, compare=False)
     """As their request began. What they are shown may come from caches that are as new as this."""
+    sees_codes: bool = False
+    """Of the vouchers in the payouts that they may read."""
+    sees_claims: bool = False
+    """What winners have filled in. A member who does not see that cannot claim either."""
 
     @classmethod
     def holding(cls, caller: Caller) -> "Viewer":
         credential = caller.credential
         if credential.holder is Holder.MEMBER:
-            return cls(credential.community, member=token_member(caller), state=caller.state)
+            granted = PRIZE_PERMISSIONS.difference(credential.withheld)
+            return cls._with(granted, caller, member=token_member(caller))
         if credential.holder is Holder.KEY:
             credential.require(Permission.LEADERBOARD)
-        return cls(credential.community, sees_all=True, state=caller.state)
+        return cls.of_key(caller)
+
+    @classmethod
+    def of_key(cls, caller: Caller) -> "Viewer":
+        return cls._with(PRIZE_PERMISSIONS.intersection(caller.credential.permissions), caller)
+
+    @classmethod
+    def _with(cls, granted: frozenset[Permission], caller: Caller, member: Member | None = None) -> "Viewer":
+        return cls(
+            caller.credential.community,
+            sees_all=member is None,
+            member=member,
+            state=caller.state,
+            sees_codes=Permission.PAYOUTS in granted,
+            sees_claims=bool(granted),
+        )
 
     @classmethod
     def guest(cls, community: ObjectId, state: State | None = None) -> "Viewer":
@@ -87,6 +108,11 @@ class Viewer:
             if each.account.award and (each.state is not PayoutState.CANCELLED or each.has_lapsed)
         ]
 
+    def check_may_claim(self) -> None:
+        if not self.sees_claims:
+            detail = "This token cannot claim: the key that issued it has neither leaderboard nor payouts."
+            raise ForbiddenError(detail, "TOKEN_CANNOT_CLAIM")
+
     def is_self(self, entrant: str) -> bool:
         return self.member is not None and self.member.entrant == entrant
 
@@ -102,14 +128,13 @@ class Viewer:
     def _look_up_publicly(self, board: Board, directory: Directory, reference: str) -> Member:
         if self.member and reference == ME:
             return self.member
-        shows_usernames = (
-            board.campaign is not None and "username" not in board.campaign.display.masked_details
-        )
+        masked = board.visibility().display.masked_details
         kind, text = split_reference(reference)
         for member in directory.fitting(reference):
             is_id = text in (member.entrant, str(member.number)) and kind in (None, "id", "_id")
             is_username = name_key(text) == name_key(member.username) and kind in (None, "username")
-            if self.is_self(member.entrant) or is_id or (is_username and shows_usernames):
+            shows_username = masked_names(member, masked)[0] == member.username
+            if self.is_self(member.entrant) or is_id or (is_username and shows_username):
                 return member
         raise unknown_member(reference)
 

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from app.boards.catalog import Catalog
+from app.boards.display import MASKED_BY_DEFAULT
 from app.communities.directory import find_member
 from app.communities.members import Member, load_members
+from app.communities.names import masked_names
 from app.errors import NotFoundError
 from app.queries.periods import period_ranking
 from app.queries.shared_pages import shared_page
@@ -88,7 +90,7 @@ class RunBoard:
             PlayerRow(
                 rank=row.rank,
                 player_id=members[row.entrant].number,
-                name=members[row.entrant].name,
+                name=masked_names(members[row.entrant], MASKED_BY_DEFAULT)[1],
                 best=row.score.value,
                 status=Status.PROVISIONAL if row.entrant == provisional else Status.ACCEPTED,
             )

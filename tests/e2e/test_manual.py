@@ -48,7 +48,8 @@ def test_the_settings_in_the_manual_make_campaigns(api):
         api.field(metric)
     api.field("device", "text")
     shown = [
-        json.loads(each) for each in examples("json", "campaigns", "contests", "teams", "prizes", "awards")
+        json.loads(each)
+        for each in examples("json", "campaigns", "contests", "teams", "prizes", "awards", "hiding")
     ]
     assert shown
 

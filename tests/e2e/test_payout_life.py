@@ -167,8 +167,9 @@ class PayoutLife(RuleBasedStateMachine):
         if row["kind"] == "threshold":
             return {name: Counter(Shop=score // 15) for name, score in ranked.items()}
         seed = bytes.fromhex(self.board.get(f"{PERIOD}/draws").data[0]["seed"])
+        ids = {each["memberId"]: each["userId"] for each in self.board.get(f"{PERIOD}/draws/1/tickets").data}
         tickets = {
-            name: hmac.digest(seed, f"{self.winners[name].id}:1".encode(), "sha256") for name in ranked
+            name: hmac.digest(seed, f"{ids[self.winners[name].id]}:1".encode(), "sha256") for name in ranked
         }
         return {min(tickets, key=tickets.get): reward_of(row)}
 

@@ -6,7 +6,15 @@ from datetime import datetime, timedelta
 from bson import ObjectId
 
 from app.communities.community import Change, change
-from app.communities.credentials import Credential, Holder, Issued, Permission, issue, revoke
+from app.communities.credentials import (
+    PRIZE_PERMISSIONS,
+    Credential,
+    Holder,
+    Issued,
+    Permission,
+    issue,
+    revoke,
+)
 from app.communities.members import Member, Status
 from app.errors import ConflictError, InvalidError, NotFoundError
 from app.journal.audit import Actor, audit
@@ -61,13 +69,20 @@ def revoke_key(actor: Actor, reference: str) -> None:
     change(actor.community, work)
 
 
-def create_token(member: Member, lifetime: timedelta = TOKEN_LIFETIME) -> Issued:
+def create_token(
+    member: Member, lifetime: timedelta = TOKEN_LIFETIME, granted: Iterable[Permission] = Permission
+) -> Issued:
+    """Whoever issues a token can use it, so it opens no prize that the `granted` permissions do not."""
     if member.status is not Status.ACTIVE:
         raise ConflictError(f"This member is {member.status}, and cannot be given a token.", "USER_SUSPENDED")
     expires_at = clock.now() + lifetime
     return issue(
         Credential(
-            community=member.community, holder=Holder.MEMBER, subject=member.entrant, expires_at=expires_at
+            community=member.community,
+            holder=Holder.MEMBER,
+            subject=member.entrant,
+            expires_at=expires_at,
+            withheld=tuple(sorted(PRIZE_PERMISSIONS.difference(granted))),
         )
     )
 

@@ -35,7 +35,9 @@ def close_next_period(community: ObjectId, board_id: ObjectId) -> Period | None:
         return None
     table = period.table(Board.one(id=board_id))
     horizon = period.horizon or 0
-    rulings = Rulings(period.frozen_at or period.end, voids_through=horizon, frozen_through=horizon)
+    rulings = Rulings(
+        period.frozen_at or period.end, voids_through=horizon, frozen_through=horizon, has_draw_ids=True
+    )
     with (
         in_order(),
         suppress(ConflictError),

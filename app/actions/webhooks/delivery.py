@@ -83,5 +83,5 @@ def _body_for(webhook: Webhook, delivery: Delivery) -> str | None:
     if delivery.topic not in webhook.format.topics:  # It was queued before the format changed.
         return None
     data = from_json(delivery.data)
-    announcement = announcement_of(Period.one(id=data["periodId"]), data["revision"])
+    announcement = announcement_of(Period.one(id=data["periodId"]), data["revision"], webhook.boards)
     return to_json(write(announcement)) if announcement else None

@@ -2,7 +2,7 @@
 
 import secrets
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from urllib.parse import urlsplit
 
@@ -12,6 +12,7 @@ from app.communities.community import Change, change
 from app.errors import Field, InvalidError, NotFoundError
 from app.journal.audit import Actor, audit, diff
 from app.journal.outbox import Delivery, DeliveryState, MessageFormat, OldSecret, Topic, Webhook
+from app.queries.announcements import announceable
 from app.storage.clock import clock
 from app.storage.documents import object_id
 from app.storage.transactions import transact
@@ -22,11 +23,16 @@ USUAL_OVERLAP, LONGEST_OVERLAP = timedelta(days=1), timedelta(days=7)
 
 
 def create_webhook(
-    actor: Actor, url: str, topics: Iterable[Topic], format: MessageFormat = MessageFormat.JSON
+    actor: Actor,
+    url: str,
+    topics: Iterable[Topic],
+    format: MessageFormat = MessageFormat.JSON,
+    boards: Sequence[str] = (),
 ) -> Webhook:
     _check_address(url)
     wanted = _distinct_topics(topics)
     _check_topics(wanted, format)
+    picked = _picked(actor.community, boards, format)
 
     def work(changing: Change) -> Webhook:
         if Webhook.how_many(community=actor.community) >= MOST_WEBHOOKS:
@@ -36,6 +42,7 @@ def create_webhook(
             url=url,
             topics=wanted,
             format=format,
+            boards=picked,
             secret=_new_secret(),
             created_at=changing.now,
         )
@@ -60,6 +67,7 @@ def update_webhook(
     topics: Iterable[Topic] | None = None,
     is_enabled: bool | None = None,
     format: MessageFormat | None = None,
+    boards: Sequence[str] | None = None,
 ) -> Webhook:
     """With a new address or format, or once it is enabled, what waits is sent at once and has a new day."""
     if url is not None:
@@ -73,6 +81,8 @@ def update_webhook(
         webhook.url, webhook.topics = url or webhook.url, wanted or webhook.topics
         webhook.is_enabled = webhook.is_enabled if is_enabled is None else is_enabled
         _check_topics(webhook.topics, webhook.format)
+        if boards is not None or webhook.format is MessageFormat.JSON:
+            webhook.boards = _picked(actor.community, boards or (), webhook.format, webhook.boards)
         if starts_afresh := (webhook.url, webhook.is_enabled, webhook.format) != before:
             webhook.pause = None
         webhook.save()
@@ -166,10 +176,30 @@ def _check_topics(topics: Iterable[Topic], format: MessageFormat) -> None:
         )
 
 
+def _picked(
+    community: ObjectId, references: Sequence[str], format: MessageFormat, held: Iterable[ObjectId] = ()
+) -> tuple[ObjectId, ...]:
+    """By id or slug. One that is `held` may have been deleted since."""
+    if not references:
+        return ()
+    if format is MessageFormat.JSON:
+        sentence = "{field} is only for a chat message: the format json is told of every leaderboard."
+        raise InvalidError(sentence, field=Field("leaderboards"))
+    boards = announceable(community)
+    known = {board.slug: board.id for board in reversed(boards)}
+    known |= {str(each): each for each in (*held, *(board.id for board in boards))}
+    for index, reference in enumerate(references):
+        if reference not in known:
+            sentence = "{field} names {name}, which is no campaign or weekly run board of this community."
+            raise InvalidError(sentence, field=Field("leaderboards", index), name=reference)
+    return tuple(dict.fromkeys(known[each] for each in references))
+
+
 def _logged(webhook: Webhook) -> dict[str, object]:
     """The rest of the address may itself be a secret."""
     host = urlsplit(webhook.url).hostname
-    return {"host": host, "events": webhook.topics, "format": webhook.format, "enabled": webhook.is_enabled}
+    logged = {"host": host, "events": webhook.topics, "format": webhook.format, "enabled": webhook.is_enabled}
+    return logged | ({"leaderboards": list(map(str, webhook.boards))} if webhook.boards else {})
 
 
 def _new_secret() -> str:

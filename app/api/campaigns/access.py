@@ -41,7 +41,7 @@ def requires(*permissions: Permission, or_member: bool = False) -> Callable[[Vie
         if held.holder is not Holder.KEY or (permissions and not set(permissions) & set(held.permissions)):
             needed = f" with the permission {' or '.join(permissions)}" if permissions else ""
             raise ForbiddenError(f"This needs an API key{needed}.")
-        g.viewer = Viewer(held.community, sees_all=True, state=g.caller.state)
+        g.viewer = Viewer.of_key(g.caller)
 
     needs = " or ".join(f"`{each}`" for each in permissions) or "any"
     return guard(

@@ -11,12 +11,40 @@ from app.api.campaigns.schemas.results import RankedGroupSchema
 from app.api.campaigns.teams import PastQuery
 from app.http.downloads import download
 from app.http.fields import Choice, Instant, Schema
-from app.queries.draws import draws_of, find_draw, holdings, tickets_file, winner_changes, winners_of
+from app.queries.draws import (
+    Winner,
+    draws_of,
+    find_draw,
+    holdings,
+    own_holding,
+    tickets_file,
+    winner_changes,
+    winners_of,
+)
 from app.queries.periods import period_ranking
 from app.queries.spreadsheets import FileFormat
 from app.results.draw_changes import ChangeCause
 
 routes = Routes("Draws", __name__, url_prefix="/v1/leaderboards/<id>/periods/<period>/draws")
+
+
+def _ids(of: str) -> fields.List[str]:
+    description = f"The `userId` in this draw of all who {of}, named or not."
+    return fields.List(fields.String(), required=True, metadata={"description": description})
+
+
+class HoldingSchema(Schema):
+    id = fields.String(
+        data_key="userId", required=True, metadata={"description": "The holder's id in this draw alone."}
+    )
+    entrant = fields.String(
+        data_key="memberId",
+        required=True,
+        allow_none=True,
+        metadata={"description": "Their `_id`; for API keys, and for that member."},
+    )
+    division = fields.Nested(RankedGroupSchema, data_key="group", required=True, allow_none=True)
+    tickets = fields.Integer(required=True)
 
 
 class DrawChangeSchema(Schema):
@@ -25,6 +53,8 @@ class DrawChangeSchema(Schema):
     causes = fields.List(Choice(ChangeCause), required=True)
     added = fields.List(fields.Nested(PersonSchema), required=True)
     removed = fields.List(fields.Nested(PersonSchema), required=True)
+    addedIds = _ids("began to win")
+    removedIds = _ids("stopped winning")
 
 
 class DrawSchema(Schema):
@@ -32,7 +62,13 @@ class DrawSchema(Schema):
     prizeName = fields.String(required=True)
     commitment = fields.String(required=True, metadata={"description": "The seed's SHA-256, in hex."})
     seed = fields.String(required=True, allow_none=True, metadata={"description": "In hex, once archived."})
-    winners = fields.List(fields.Nested(PersonSchema), required=True)
+    winners = fields.List(
+        fields.Nested(PersonSchema), required=True, metadata={"description": "Those who may be named."}
+    )
+    winnerIds = _ids("win")
+    own = fields.Nested(
+        HoldingSchema, required=True, allow_none=True, metadata={"description": "For a member token."}
+    )
     changes = fields.List(
         fields.Nested(DrawChangeSchema),
         required=True,
@@ -43,12 +79,6 @@ class DrawSchema(Schema):
         allow_none=True,
         metadata={"description": "When a restore replaced its seed and commitment."},
     )
-
-
-class HoldingSchema(Schema):
-    entrant = fields.String(data_key="userId", required=True)
-    division = fields.Nested(RankedGroupSchema, data_key="group", required=True, allow_none=True)
-    tickets = fields.Integer(required=True)
 
 
 @routes.get("")
@@ -66,8 +96,14 @@ def get_draws(id: str, period: str, paging: Paging, revision: int | None = None)
             "prizeName": draw.rule.name,
             "commitment": draw.commitment,
             "seed": draw.seed,
-            "winners": winners_of(viewer(), board, ranking, draw),
-            "changes": winner_changes(viewer(), board, ranking, draw),
+            **_listed(winners_of(viewer(), board, ranking, draw), "winners", "winnerIds"),
+            "own": own_holding(viewer(), board, ranking, draw),
+            "changes": [
+                each._asdict()
+                | _listed(each.added, "added", "addedIds")
+                | _listed(each.removed, "removed", "removedIds")
+                for each in winner_changes(viewer(), board, ranking, draw)
+            ],
             "seedRenewedAt": draw.renewed_at,
         }
         for draw in paging.of(draws).data
@@ -80,12 +116,11 @@ def get_draws(id: str, period: str, paging: Paging, revision: int | None = None)
 @routes.query(PastQuery)
 @routes.replies(HoldingSchema, "Read tickets success.", many=True)
 def get_tickets(id: str, period: str, draw: str, paging: Paging, revision: int | None = None) -> Reply:
-    """List how many tickets each ranked member holds in the draw with this number"""
+    """List how many tickets each ranked member holds in the draw with this number, by their ids in it"""
     board, found = visible_period(id, period)
     ranking = period_ranking(board, found, revision)
-    chosen = find_draw(ranking, draw)
-    rows, total = ranking.page(paging.offset, paging.limit)
-    return paging.reply(list(holdings(viewer(), board, ranking, chosen, rows)), total)
+    wanted = slice(paging.offset, paging.offset + paging.limit)
+    return paging.reply(*holdings(viewer(), board, ranking, find_draw(ranking, draw), wanted))
 
 
 @routes.exports("/<draw>/tickets")
@@ -99,3 +134,10 @@ def export_tickets(
     ranking = period_ranking(board, found, revision)
     file = tickets_file(file_format, viewer(), board, ranking, find_draw(ranking, draw))
     return download(file_format, file, board.slug, found.label, "tickets")
+
+
+def _listed(winners: list[Winner], people: str, ids: str) -> dict[str, object]:
+    return {
+        people: [each.person for each in winners if each.person],
+        ids: sorted(each.id for each in winners),
+    }

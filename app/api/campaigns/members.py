@@ -140,7 +140,12 @@ def delete_user(user: str) -> dict[str, object]:
 @routes.replies(TokenSchema, "Create token success.", 201)
 def create_user_token(body: dict[str, Any], user: str) -> object:
     """Issue a short-lived token that acts as this member"""
-    return create_token(find_member(viewer().community, user), timedelta(seconds=body["expiresInSeconds"]))
+    member, lifetime = find_member(viewer().community, user), timedelta(seconds=body["expiresInSeconds"])
+    if not viewer().sees_claims:
+        warn(["Without the permission payouts, a key's tokens neither claim prizes nor show voucher codes."])
+    elif not viewer().sees_codes:
+        warn(["Without the permission payouts, a key's tokens do not show voucher codes."])
+    return create_token(member, lifetime, credential().permissions)
 
 
 @routes.post("/users/<path:user>/tokens/revoke")

@@ -11,7 +11,7 @@ from msgspec import structs
 from app.actions.payouts.claims import claim_payout
 from app.actions.payouts.decisions import approve_payouts, cancel_payouts, reclaim_payout
 from app.actions.payouts.delivery import LONGEST_REFERENCE, Receipt, deliver_payout
-from app.api.campaigns.access import actor, credential, requires, viewer, visible_period
+from app.api.campaigns.access import actor, requires, viewer, visible_period
 from app.api.campaigns.envelope import ListMetaSchema, PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.corrections import as_of, reason
 from app.api.campaigns.schemas.payouts import PayoutSchema
@@ -173,6 +173,7 @@ def get_payout(payoutId: str) -> dict[str, object]:
 @routes.replies(PayoutSchema, "Claim payout success.")
 def claim(body: dict[str, Any], payoutId: str) -> dict[str, object]:
     """Fill in what a prize asks of its winner"""
+    viewer().check_may_claim()
     member = viewer().member
     return presented_payouts(
         [claim_payout(actor(), payoutId, body["answers"], member.entrant if member else None)]
@@ -208,10 +209,10 @@ def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
     members = load_members(viewer().community, (payout.entrant for payout in payouts))
     sees_all = viewer().sees_all
     # A member is only ever given their own payouts.
-    vouchers = vouchers_of(payouts, with_codes=not sees_all or Permission.PAYOUTS in credential().permissions)
+    vouchers = vouchers_of(payouts, with_codes=viewer().sees_codes)
 
     def presented(payout: Payout) -> dict[str, object]:
-        account, answers = payout.account, dict(payout.account.answers)
+        account, answers = payout.account, dict(payout.account.answers) if viewer().sees_claims else {}
         member, holds = members[payout.entrant], account.holds if payout.state is PayoutState.HELD else ()
         return {
             "_id": payout.id,

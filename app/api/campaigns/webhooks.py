@@ -18,13 +18,15 @@ from app.actions.webhooks.endpoints import (
 from app.api.campaigns.access import actor, requires, viewer
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes, warn
 from app.communities.credentials import Permission
-from app.http.fields import Choice, Flag, FreeForm, Instant, Items, Schema, WebAddress, Whole
+from app.http.fields import Choice, Flag, FreeForm, Instant, Items, Schema, Text, WebAddress, Whole
 from app.journal.outbox import Delivery, DeliveryState, MessageFormat, Topic, Webhook
 
 MINUTE = timedelta(minutes=1)
 FORMAT_DOC = (
     "`discord` and `slack` announce the winners of a period as a chat message. At first it is `json`."
 )
+BOARDS_DOC = "By `_id` or slug. A chat channel hears of these, besides those that guests can see."
+MOST_PICKED = 1_000
 
 routes = Routes("Webhooks", __name__, url_prefix="/v1/webhooks")
 
@@ -33,12 +35,14 @@ class NewWebhookSchema(Schema):
     url = WebAddress(required=True)
     topics = Items(Choice(Topic), 20, 1, data_key="events", required=True)
     format = Choice(MessageFormat, doc=FORMAT_DOC)
+    boards = Items(Text(1, 100), MOST_PICKED, data_key="leaderboards", doc=BOARDS_DOC)
 
 
 class WebhookChangesSchema(Schema):
     url = WebAddress()
     topics = Items(Choice(Topic), 20, 1, data_key="events")
     format = Choice(MessageFormat, doc=FORMAT_DOC)
+    boards = Items(Text(1, 100), MOST_PICKED, data_key="leaderboards", doc=BOARDS_DOC)
     is_enabled = Flag(data_key="isEnabled", doc="While it is false, deliveries wait.")
 
 

@@ -1,33 +1,45 @@
-"""A period's draws, with one page of their tickets."""
+"""A period's draws, each with one page of its tickets."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from app.queries.draws import Draw, Holding, WinnerChange, draws_of, holdings, winner_changes, winners_of
-from app.queries.masking import Person
-from app.queries.permissions import Viewer
+from app.queries.draws import (
+    Draw,
+    Holding,
+    Winner,
+    WinnerChange,
+    draws_of,
+    holdings,
+    lists_holdings,
+    own_holding,
+    winner_changes,
+    winners_of,
+)
 from app.standings.ranking import Ranking
 from app.web.board.standings import ROWS_PER_PAGE
 from app.web.board.visits import Visit
 
 
-@dataclass(frozen=True)
-class DrawsPage:
-    draws: list[tuple[Draw, list[Person], list[WinnerChange]]]
-    """Each with its winners, and how corrections have changed them."""
-    holders: list[tuple[Holding, ...]]
-    """For each member, their holding in each draw."""
+class ShownDraw(NamedTuple):
+    draw: Draw
+    winners: list[Winner]
+    changes: list[WinnerChange]
+    own: Holding | None
+    is_listed: bool
+    """Whether the visitor gets everyone's tickets."""
+    holdings: list[Holding]
     has_more: bool
-    offers_file: bool
-    """A link carries no token, so it serves only where guests may look."""
 
 
-def read_draws(visit: Visit, ranking: Ranking, page: int) -> DrawsPage:
-    seen, offset = (visit.viewer, visit.board, ranking), (page - 1) * ROWS_PER_PAGE
-    draws, (rows, total) = draws_of(ranking), ranking.page(offset, ROWS_PER_PAGE)
-    holders = list(zip(*(holdings(*seen, draw, rows) for draw in draws), strict=True))
-    return DrawsPage(
-        draws=[(draw, winners_of(*seen, draw), winner_changes(*seen, draw)) for draw in draws],
-        holders=holders,
-        has_more=offset + len(holders) < total and len(holders) == ROWS_PER_PAGE,
-        offers_file=Viewer.guest(visit.board.community).may_see(visit.board),
-    )
+def read_draws(visit: Visit, ranking: Ranking, page: int) -> list[ShownDraw]:
+    wanted = slice((page - 1) * ROWS_PER_PAGE, page * ROWS_PER_PAGE)
+
+    def shown(draw: Draw) -> ShownDraw:
+        seen = visit.viewer, visit.board, ranking, draw
+        is_listed = lists_holdings(*seen)
+        listed, total = holdings(*seen, wanted) if is_listed else ([], 0)
+        changes = winner_changes(*seen)
+        return ShownDraw(
+            draw, winners_of(*seen), changes, own_holding(*seen), is_listed, listed, total > wanted.stop
+        )
+
+    return list(map(shown, draws_of(ranking)))

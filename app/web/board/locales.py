@@ -10,6 +10,7 @@ from babel import Locale
 from babel.dates import format_date, format_interval, format_time, get_datetime_format
 from babel.numbers import get_currency_symbol, get_decimal_symbol, get_group_symbol
 
+from app.queries.masking import MASKED
 from app.results.periods import Period
 from app.rules.calendar import Span, Zone
 from app.rules.cash import Cash
@@ -29,8 +30,10 @@ def figure(number: Amount | int, places: int = 0) -> str:
     return _written(language().locale.decimal_formats[None], Decimal(str(number)), places)
 
 
-def scored(score: Amount, form: ScoreFormat, places: int = 0) -> str:
-    """A score in its board's format. `places` applies where that sets none."""
+def scored(score: Amount | None, form: ScoreFormat, places: int = 0) -> str:
+    """A score in its board's format. `places` applies where that sets none. None is a masked one."""
+    if score is None:
+        return MASKED
     locale, number, unit = language().locale, form.rounded(score), form.unit or ""
     places = places if form.decimals is None else 0
     if form.style is Style.CURRENCY and unit and not unit.isalpha():

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 from app.queries.awards import Participation, participations
 from app.queries.divisions import NamedDivision, Prospects, named_division, prospects_of
-from app.queries.masking import ShownRow, is_blurred
+from app.queries.masking import ShownRow
 from app.queries.next_prize import NextPrize, next_prize
+from app.queries.outlooks import Withheld, shown_participations, shown_prospects
 from app.rules.audience import Eligibility
 from app.rules.divisions import Division, Movement
 from app.rules.payouts import PayoutState
 from app.rules.qualifying import Shortfall, shortfalls
 from app.rules.scoring import Score
-from app.standings.ranking import LiveRanking, Ranking, Row
+from app.standings.ranking import LiveRanking, Ranking
 from app.standings.rows import load_rows
 from app.standings.tables import Entrant, Table
 from app.web.board.standings import ROWS_PER_PAGE, OwnRow
@@ -31,7 +32,7 @@ class Own:
     lacks: list[Shortfall]
     next_prize: NextPrize | None
     prospects: Prospects | None
-    awards: list[Participation]
+    awards: list[Participation | Withheld]
 
 
 class LastResult(NamedTuple):
@@ -47,10 +48,11 @@ def own_standing(
     visit: Visit, entrant: Entrant, whole: Ranking, within: Ranking, own: OwnRow | None, is_open: bool
 ) -> Own:
     """`within` is the part of `whole` that they compete in."""
-    table, display, row = whole.table, visit.campaign.display, own.ranked if own else None
+    table, seen, row = whole.table, (visit.viewer, visit.board, whole), own.ranked if own else None
     score = row.score if row else _unranked_score(table, entrant) if is_open else None
     may_yet_win = is_open and table.period is not None and entrant.eligibility is Eligibility.ELIGIBLE
-    is_listed = row and not (display.top_only and row.rank > display.top_limit)
+    is_listed = row and not visit.board.visibility().is_blurred(row.rank)
+    awards = participations(visit.board, whole, row) if row and isinstance(whole, LiveRanking) else []
     return Own(
         entrant=entrant,
         row=own.shown if own else None,
@@ -59,8 +61,8 @@ def own_standing(
         page=row.position // ROWS_PER_PAGE + 1 if row and is_listed else None,
         lacks=shortfalls(table.terms.scoring, score or Score(has_value=False)) if may_yet_win else [],
         next_prize=next_prize(visit.viewer, visit.board, within, row) if row and may_yet_win else None,
-        prospects=_prospects(visit, whole, row) if row and table.terms.is_league else None,
-        awards=participations(visit.board, whole, row) if row and isinstance(whole, LiveRanking) else [],
+        prospects=shown_prospects(*seen, prospects_of(whole, row)) if row and table.terms.is_league else None,
+        awards=shown_participations(*seen, awards),
     )
 
 
@@ -71,12 +73,6 @@ def last_result(entrant: Entrant, earlier: Ranking) -> LastResult | None:
         return None
     next_tier = league.tier_name(league.moved(Division.of(row.division).tier, row.movement))
     return LastResult(row.rank, named_division(earlier.table, row.division), row.movement, next_tier)
-
-
-def _prospects(visit: Visit, ranking: Ranking, row: Row) -> Prospects | None:
-    found = prospects_of(ranking, row)
-    is_hidden = found and found.last_promoted and is_blurred(visit.viewer, visit.board, found.last_promoted)
-    return found._replace(last_promoted=None, gap=None) if found and is_hidden else found
 
 
 def _unranked_score(table: Table, entrant: Entrant) -> Score | None:

@@ -41,6 +41,7 @@ class Win(NamedTuple):
     period: Period
     payout: Payout
     codes: list[Code]
+    answers: dict[str, str]
 
     @property
     def needs_claim(self) -> bool:
@@ -76,13 +77,10 @@ def recent_podiums(visit: Visit) -> list[Podium]:
 
 def _podiums(visit: Visit, periods: list[Period]) -> list[Podium]:
     board = visit.board
-    if not periods:
-        return []
-    tops = [_top_of(board, period) for period in periods]
-    shown = iter(show(visit.viewer, board, tops[0][0], [row for _, rows, _ in tops for row in rows]))
     podiums = []
-    for period, (ranking, rows, best) in zip(periods, tops, strict=True):
-        clear = [row for row in islice(shown, len(rows)) if isinstance(row, ShownRow)]
+    for period in periods:
+        ranking, rows, best = _top_of(board, period)
+        clear = [row for row in show(visit.viewer, board, ranking, rows) if isinstance(row, ShownRow)]
         states = prize_states(ranking, clear)
         kept = [row for row in clear if states.get(row.person.id) is not PayoutState.CANCELLED]
         is_cancelled = (
@@ -97,19 +95,23 @@ def _podiums(visit: Visit, periods: list[Period]) -> list[Podium]:
 
 def own_wins(visit: Visit) -> list[Win]:
     """The visitor's vouchers and unpaid prizes, and the latest of the others; newest first."""
-    member = visit.viewer.member
-    return (
-        own_record(visit.state, ("wins", visit.board.id, member.entrant), partial(_wins, visit))
-        if member
-        else []
-    )
+    viewer = visit.viewer
+    if viewer.member is None:
+        return []
+    key = "wins", visit.board.id, viewer.member.entrant, viewer.sees_codes, viewer.sees_claims
+    return own_record(visit.state, key, partial(_wins, visit))
 
 
 def _wins(visit: Visit) -> list[Win]:
     payouts = {payout.period: payout for payout in visit.viewer.prizes(visit.board)}
     periods = Period.each("-start", id__in=list(payouts)) if payouts else ()
-    codes = vouchers_of(list(payouts.values()), with_codes=True)
-    wins = [Win(period, payout := payouts[period.id], codes[payout.id]) for period in periods]
+    codes = vouchers_of(list(payouts.values()), with_codes=visit.viewer.sees_codes)
+    answers = {
+        each.id: dict(each.account.answers if visit.viewer.sees_claims else ()) for each in payouts.values()
+    }
+    wins = [
+        Win(period, payout := payouts[period.id], codes[payout.id], answers[payout.id]) for period in periods
+    ]
     return [
         win
         for index, win in enumerate(wins)

@@ -47,6 +47,7 @@ def refusal(error: LaurelError) -> str:
         "TERMS_NOT_ACCEPTED": _("Accept the terms to join."),
         "TERMS_CHANGED": _("The terms have just changed. Read them again before you accept."),
         "PAYOUT_NOT_CLAIMABLE": _("This prize can no longer be claimed."),
+        "TOKEN_CANNOT_CLAIM": _("Prizes cannot be claimed from this site. Ask the organisers."),
         "PAYOUT_ALREADY_CLAIMED": _("%(name)s cannot change once the prize is paid."),
     }
     answers = {

@@ -1,6 +1,6 @@
 """One page of the table of standings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -8,12 +8,13 @@ from typing import NamedTuple, TypeVar
 
 from bson import ObjectId
 
+from app.boards.visibility import Visibility
 from app.queries.awards import with_present_awards
 from app.queries.masking import BlurredRow, ShownRow, scores_shown, show
 from app.queries.shared_pages import shared_part
 from app.results.archive import ArchivedRanking
 from app.results.payouts import Payout
-from app.rules.measures import Aggregate
+from app.rules.measures import Aggregate, Measure
 from app.rules.numbers import Amount
 from app.rules.payouts import PayoutState
 from app.rules.score_format import ScoreFormat
@@ -56,6 +57,8 @@ class Column(NamedTuple):
 class StandingsPage:
     rows: list[ShownRow | BlurredRow]
     columns: list[Column]
+    own_columns: list[Column]
+    """For the visitor's own row, which has every measure."""
     prize_states: dict[ObjectId, PayoutState]
     total: int = field(default=0, compare=False)
     has_more: bool = field(default=False, compare=False)
@@ -82,9 +85,11 @@ def read_standings(
 
     def read(reader: Visit) -> StandingsPage:
         rows = show(reader.viewer, visit.board, ranking, listed)
+        seen = visit.board.visibility(ranking.table.terms)
         return StandingsPage(
             rows=without_long_blur(rows),
-            columns=[_lined_up(column, rows) for column in _columns(visit, names)],
+            columns=[_lined_up(column, rows) for column in _columns(seen, names, seen.chosen_measures)],
+            own_columns=list(_columns(seen, names, seen.terms.measures)),
             prize_states=prize_states(ranking, [row for row in rows if isinstance(row, ShownRow)]),
         )
 
@@ -120,11 +125,11 @@ def prize_states(ranking: Ranking, rows: list[ShownRow]) -> dict[ObjectId, Payou
     }
 
 
-def _columns(visit: Visit, names: Names) -> Iterator[Column]:
-    for name in visit.campaign.display.visible_columns:
+def _columns(seen: Visibility, names: Names, measures: Iterable[Measure]) -> Iterator[Column]:
+    for name in seen.columns:
         if title := names.column(name):
             yield Column(name, title)
-    for measure in names.terms.measures:
+    for measure in measures:
         if measure.name != names.scored_measure:
             form = AVERAGES if measure.aggregate is Aggregate.AVERAGE else None
             yield Column(measure.name, names.number(measure.name), is_measure=True, form=form)

@@ -19,9 +19,10 @@ from app.actions.webhooks.endpoints import (
 )
 from app.boards.board import Board
 from app.communities.members import load_members
-from app.http.fields import Choice, QueryWhole, WebAddress
+from app.http.fields import Choice, QueryWhole, Text, WebAddress
 from app.http.parsing import load_field
 from app.journal.outbox import Delivery, DeliveryState, MessageFormat, Topic, Webhook
+from app.queries.announcements import announceable
 from app.queries.attention import webhook_backlogs
 from app.rules.exact_json import from_json, to_json
 from app.web.staff.forms import Form
@@ -39,6 +40,7 @@ FORMATS = {
 }
 MINUTE = timedelta(minutes=1)
 OVERLAPS = {USUAL_OVERLAP // MINUTE: "For a day", LONGEST_OVERLAP // MINUTE: "For a week", 0: "No longer"}
+WILL_ANNOUNCE = "The channel will be told the winners of the boards that are picked or open to guests."
 COPY_SECRET = "Copy the signing secret now. It is shown this once."
 
 
@@ -53,7 +55,7 @@ def create() -> Response:
     with form.noting_refusal():
         webhook = create_webhook(actor(), **_settings(form))
         if webhook.format is not MessageFormat.JSON:
-            return done(link("webhooks.show"), "The channel will be told the winners as each period closes.")
+            return done(link("webhooks.show"), WILL_ANNOUNCE)
         return done(link("webhooks.show"), COPY_SECRET, secret=webhook.secret)
     return _page(form, 400)
 
@@ -65,6 +67,7 @@ def deliveries(webhook_id: str) -> Response:
         ("url", webhook.url),
         ("format", webhook.format.value),
         *(("topics", topic.value) for topic in webhook.topics),
+        *(("leaderboards", str(board)) for board in webhook.boards),
     ]
     return _webhook_page(webhook, Form(MultiDict(stored)))
 
@@ -114,6 +117,7 @@ def _page(form: Form, status: int = 200) -> Response:
         backlogs=backlogs,
         topics=TOPICS,
         formats=FORMATS,
+        announceable=_announceable(),
         form=form,
     )
 
@@ -142,6 +146,7 @@ def _webhook_page(webhook: Webhook, form: Form, status: int = 200) -> Response:
         form=form,
         topics=TOPICS,
         formats=FORMATS,
+        announceable=_announceable(),
         overlaps=OVERLAPS,
     )
 
@@ -151,8 +156,13 @@ def _settings(form: Form) -> dict[str, Any]:
     if not topics:
         form.errors["topics"] = "Tick at least one event."
     format = form.read("format", Choice(MessageFormat)) or MessageFormat.JSON
+    boards = form.read_all("leaderboards", Text(1, 100))
     form.insist()
-    return {"url": url, "topics": topics, "format": format}
+    return {"url": url, "topics": topics, "format": format, "boards": boards}
+
+
+def _announceable() -> list[tuple[str, str]]:
+    return [(str(board.id), board.name) for board in announceable(community())]
 
 
 def _address(webhook: Webhook) -> str:

@@ -5,6 +5,8 @@ import re
 import pytest
 
 from tests.support.api import paying, prize, run_jobs
+from tests.support.hiding import masking
+from tests.support.public_board import open_to_guests
 
 LOUD = "@everyone <@1> <!channel> **[a](https://a.example)** `b` :c: ||d|| & \\"
 
@@ -24,7 +26,7 @@ def channel(api, receiver, configure):
 def test_discord_is_told_the_winners_and_no_name_mentions_or_formats(api, channel):
     received = channel("discord")
     api.user("ann", displayname=LOUD)
-    board = api.board(**paying(100, 50), name="Spring cup", requirePrizeApproval=True)
+    board = open_to_guests(api, **paying(100, 50), name="Spring cup", requirePrizeApproval=True)
     api.score(ann=3, bob=2, cy=1)
     board.finish()
 
@@ -40,7 +42,7 @@ def test_discord_is_told_the_winners_and_no_name_mentions_or_formats(api, channe
 def test_slack_is_told_in_plain_text_and_again_after_a_correction(api, channel):
     received = channel("slack")
     api.user("ann", displayname=LOUD)
-    board = api.board(**paying(100), name="<!here> cup")
+    board = open_to_guests(api, **paying(100), name="<!here> cup")
     api.score(ann=3, bob=2)
     board.finish()
     board.correct(disqualify=["ann"], reason="A private matter")
@@ -57,7 +59,7 @@ def test_slack_is_told_in_plain_text_and_again_after_a_correction(api, channel):
 def test_a_message_keeps_to_the_service_s_limit_and_counts_whom_it_leaves_out(api, channel, format, limit):
     received = channel(format)
     names = [f"{'&🏆' * 48}{number}" for number in range(30)]
-    board = api.board(**paying(prize((1, 25), 1, prizeName="&" * 200)), name="&" * 100)
+    board = open_to_guests(api, **paying(prize((1, 25), 1, prizeName="&" * 200)), name="&" * 100)
     api.score(**dict.fromkeys(names, 1))
     board.finish()
 
@@ -71,8 +73,8 @@ def test_a_message_keeps_to_the_service_s_limit_and_counts_whom_it_leaves_out(ap
 def test_a_channel_learns_no_more_than_a_guest_would(api, channel):
     received = channel("slack")
     masks = [{"field": "username", "display": "partial"}]
-    shown = api.board(userInformationDisplay=masks, topRankOnly=True, topRankLimit=1)
-    hidden, empty = api.board(isEnabled=False), api.board(rankingField="XP")
+    shown = open_to_guests(api, userInformationDisplay=masks, topRankOnly=True, topRankLimit=1)
+    hidden, empty = open_to_guests(api, isEnabled=False), open_to_guests(api, rankingField="XP")
     api.score(annabel=2, bob=1)
 
     for board in (shown, hidden, empty):
@@ -95,7 +97,7 @@ def test_a_chat_webhook_takes_no_event_about_one_member(api, receiver):
 
 
 def announce(api):
-    board = api.board(**paying(100))
+    board = open_to_guests(api, **paying(100))
     api.score(ann=1)
     board.finish()
 
@@ -181,7 +183,7 @@ def test_slack_finds_no_address_in_a_name(api, channel):
     received = channel("slack")
     name = "https://a.example/b www.c.example d@e.example tel:555 http://10.0.0.1"
     api.user("ann", displayname=name)
-    board = api.board(**paying(1.5), name="cup.example")
+    board = open_to_guests(api, **paying(1.5), **masking(email="full"), name="cup.example")
     api.score(ann=1)
     board.finish()
 

@@ -16,6 +16,7 @@ from app.storage.connection import database
 from tests.support.api import DAILY
 from tests.support.contests import league
 from tests.support.prizes import awarding
+from tests.support.public_board import visit, words
 
 DRAWS = "/periods/all-time/draws"
 DEPOSIT_DRAW = ("draw", {"tickets": "score / 100", "item": "Phone"})
@@ -23,7 +24,11 @@ CROWD = {f"m{number}": 100 * number for number in range(1, 13)}
 
 
 def tickets(board):
-    return {each["userId"]: each["tickets"] for each in board.get(f"{DRAWS}/1/tickets?limit=100").data}
+    return {each["userId"]: each["tickets"] for each in holdings(board)}
+
+
+def holdings(board, draw=1):
+    return board.get(f"{DRAWS}/{draw}/tickets?limit=100").data
 
 
 def winners(board, query=""):
@@ -38,7 +43,7 @@ def test_a_deposit_draw_gives_a_ticket_for_each_100_up_to_1000(api):
     board = api.board(**awarding(DEPOSIT_DRAW))
     api.score(ann=250, bob=99, cy=1_000, dee=10**6)
 
-    assert list(tickets(board).values()) == [1_000, 10, 2, 0]
+    assert sorted(tickets(board).values()) == [0, 2, 10, 1_000]
     assert (
         board.seen_by(api.as_member("ann")).get("/periods/all-time/explain/me").data["awards"][0]["tickets"]
         == 2
@@ -56,7 +61,8 @@ def test_the_lowest_tickets_win_by_the_seed_that_was_committed_to_and_a_correcti
         user: min(hmac.digest(seed, f"{user}:{k + 1}".encode(), "sha256") for k in range(held))
         for user, held in tickets(board).items()
     }
-    order = sorted(lowest, key=lowest.get)
+    members = {each["userId"]: each["memberId"] for each in holdings(board)}
+    order = [members[each] for each in sorted(lowest, key=lowest.get)]
     assert (len(seed), sha256(seed).hexdigest()) == (32, before["commitment"])
     assert winners(board) == set(order[:3])
     assert {each["user"]["_id"] for each in board.payouts().values() if each["items"]} == set(order[:3])
@@ -120,9 +126,39 @@ def test_blurred_rows_show_their_tickets_only_once_the_draw_is_made(api):
     api.score(ann=300, bob=200, cy=100)
     seen = board.seen_by(api.as_member("cy"))
 
-    assert list(tickets(seen).values()) == [3, 1]
+    assert list(tickets(seen).values()) == [1]
     board.finish()
-    assert list(tickets(seen).values()) == [3, 2, 1]
+    assert sorted(tickets(seen).values()) == [1, 2, 3]
+
+
+def test_tickets_carry_ids_of_their_own_and_each_member_finds_theirs(api):
+    board = api.board(**awarding(DEPOSIT_DRAW, ("draw", {"prizeName": "Mug"})))
+    api.score(**CROWD)
+    seen, members = board.seen_by(api.as_member("m3")), [row["user"]["_id"] for row in board.rows()]
+    noted = seen.get(DRAWS).data[0]["own"]
+    board.finish()
+
+    listed = holdings(seen)
+    ids = [each["userId"] for each in listed]
+    assert (ids, noted["tickets"]) == (sorted(ids), 3)
+    assert [each for each in listed if each["memberId"]] == [noted]
+    assert len({*ids, *members, *(each["userId"] for each in holdings(seen, 2))}) == 3 * len(CROWD)
+    file = seen.get(f"{DRAWS}/1/tickets.csv").text
+    assert (f"{noted['userId']},,3" in file, any(each in file for each in members)) == (True, False)
+
+
+def test_a_blurred_winner_is_known_only_by_their_id_also_in_a_change(api):
+    board = api.board(**awarding(("draw", {"winners": 4})), topRankOnly=True, topRankLimit=1)
+    api.score(ann=4, bob=3, cy=2, dee=1)
+    board.finish()
+    board.correct(disqualify=["cy"])
+    dee = api.as_member("dee")
+
+    (draw,) = board.seen_by(dee).get(DRAWS).data
+    assert ([each["username"] for each in draw["winners"]], len(draw["winnerIds"])) == (["ann", "dee"], 3)
+    assert [(each["removed"], len(each["removedIds"])) for each in draw["changes"]] == [([], 1)]
+    page = words(visit(dee, board, "?view=draws").text).split()
+    assert ({"ann", "bob", "cy"} & {*page}, {*draw["winnerIds"]} <= {*page}) == ({"ann"}, True)
 
 
 def test_verify_tells_of_a_lost_secret(api):
@@ -152,4 +188,4 @@ def test_the_ten_lines_in_the_docs_find_the_same_winners_without_laurel(api, tmp
         before["commitment"],
         6 if settings else 2,
     )
-    assert set(found) == {each["_id"] for each in after["winners"]}
+    assert set(found) == set(after["winnerIds"])

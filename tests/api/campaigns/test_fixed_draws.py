@@ -6,6 +6,10 @@ from hashlib import sha256
 import pytest
 
 from app.boards.draws import DrawKey
+from app.rules.calendar import Span
+from app.rules.instants import EPOCH, FOREVER
+from app.rules.prizes import AwardKind, AwardRule
+from app.rules.rewards import Reward
 from tests.support.api import DAILY, MONTHLY, run_jobs
 from tests.support.contests import league
 from tests.support.prizes import IBAN, awarding
@@ -45,8 +49,12 @@ def held(board, period="all-time"):
 def foreseen(board):
     """Everyone, in the order in which their first tickets come up. It reads the secret, as no user can."""
     period = board.get("/periods").data[0]["_id"]
-    seed = hmac.digest(DrawKey.one(id=board.id).secret, f"{period}/1".encode(), "sha256")
-    ids = {user["username"]: user["_id"] for user in board.api.get("/v1/users").data}
+    key, draw = DrawKey.one(id=board.id), AwardRule(AwardKind.DRAW, "Draw", Reward(), draw=1)
+    seed, id_of = (
+        key.seed(period, Span(EPOCH, FOREVER), draw),
+        key.holder_ids(period, Span(EPOCH, FOREVER), draw),
+    )
+    ids = {user["username"]: id_of(user["_id"]) for user in board.api.get("/v1/users").data}
     return sorted(ids, key=lambda name: hmac.digest(seed, f"{ids[name]}:1".encode(), "sha256"))
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.api import DAILY, definition, paying, run_jobs
 from tests.support.contests import measured, trade, trading_board
+from tests.support.hiding import masking, showing
 
 
 def explained(board, user, period="all-time"):
@@ -55,7 +56,7 @@ def test_an_explanation_fills_in_the_sum_and_names_what_is_lacking(trading):
 
 
 def test_a_mask_hides_a_measure_from_others_also_as_a_tie_break(api, trading):
-    trading.edit(userInformationDisplay=[{"field": "deposit", "display": "partial"}], tieBreakField="deposit")
+    trading.edit(**masking("deposit") | showing("profit"), tieBreakField="deposit")
 
     a, b, *_ = trading.seen_by(api.as_member("b")).rows()
 

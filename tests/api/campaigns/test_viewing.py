@@ -7,14 +7,16 @@ def visible(caller, query=""):
     return [board["slug"] for board in caller.get(f"/v1/leaderboards?{query}").data]
 
 
-def readings(board, *users):
-    """Every way in which a member or a guest can ask for rows."""
-    named = ",".join(users)
+def readings(board, *users, blurred=()):
+    """Every way in which a member or a guest can ask for rows. Those of the `blurred` are not found."""
+    named = ",".join((*users, *blurred))
     paths = ["/standings", "/standings?timeFilter=daily", "/prize-preview", "/periods/all-time/standings"]
     paths += [f"/standings?users={named}", f"/periods/all-time/standings?users={named}"]
     answers = [board.get(path) for path in [*paths, *(f"/standings/{user}" for user in users)]]
     assert {answer.status for answer in answers} == {200}
-    return "".join(answer.text for answer in answers)
+    refused = [board.get(f"/standings/{user}") for user in blurred]
+    assert all(answer.refusal == (404, "NOT_RANKED") for answer in refused)
+    return "".join(answer.text for answer in answers + refused)
 
 
 def test_a_member_sees_enabled_leaderboards_that_list_them_to_view_or_to_rank(api):
@@ -78,12 +80,14 @@ def test_rows_below_the_top_are_blurred_on_every_route_except_ones_own(api):
     for close in (lambda: None, board.finish):
         close()
         assert "hidden" in readings(board, "hidden")
-        seen = readings(as_member, "hidden", "me") + as_member.get("/periods/all-time/explain/me").text
+        seen = (
+            readings(as_member, "me", blurred=["hidden"]) + as_member.get("/periods/all-time/explain/me").text
+        )
         assert [word for word in ("leader", "hidden", "800.75", '"own"', "tied") if word in seen] == [
             "leader",
             '"own"',
         ]
-        assert "700.25" not in readings(as_guest, "own")
+        assert "700.25" not in readings(as_guest, blurred=["own"])
         assert as_member.rows()[1::2] == [{"rank": 2, "blurred": True}, {"rank": 4, "blurred": True}]
 
 

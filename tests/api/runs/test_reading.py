@@ -151,3 +151,11 @@ def test_on_a_large_board_the_top_1000_is_provisional_and_paging_stops_at_rank_1
         "improved": True,
         "status": "provisional",
     }
+
+
+def test_a_name_that_is_an_email_is_masked(api, players):
+    take_runs(api, provisionalDepth=0)
+    annabel, bob = players("annabel@mail.example", "bob")
+    annabel.run(5)
+
+    assert bob.rows(WEEK) == [(1, "an***", 5)]

@@ -25,6 +25,7 @@ class Draws(ShortContests):
 
     def follow(self, contest):
         if not contest.first_seen:
+            contest.tickets = self.client.get(f"{contest.period}/draws/1/tickets?revision=1")
             contest.first_seen = self._draw(contest, 1)
             contest.out = contest.first_seen["winners"][0]["username"]
             self.client.disqualify(contest.period, contest.out, 1)
@@ -58,8 +59,9 @@ class Draws(ShortContests):
 
     def _order(self, contest):
         seed = bytes.fromhex(contest.first_seen["seed"])
+        held = {each["memberId"]: each["userId"] for each in contest.tickets}
         ids = {
-            each["user"]["username"]: each["user"]["_id"]
+            each["user"]["username"]: held[each["user"]["_id"]]
             for each in self.client.get(f"{contest.path}/entries")
         }
 

@@ -43,7 +43,22 @@ def test_a_draws_page_shows_the_commitment_and_tickets_and_at_the_end_the_seed_a
     (draw,) = board.get("/periods/all-time/draws").data
     assert (draw["commitment"] in before.text, draw["seed"] in before.text) == (True, False)
     assert f"Seed {draw['seed']} Winners ann" in words(after.text)
-    assert [row.split()[1] for row in rows(before)] == ["5", "0"]
+    assert sorted(row.split()[1] for row in rows(before)) == ["0", "5"]
     link = urljoin(address_of(board), re.search('href="([^"]*tickets.csv)"', after.text)[1])
-    assert guest.get(link).text.splitlines()[1:] == [f"{draw['winners'][0]['_id']},,5"]
+    assert guest.get(link).text.splitlines()[1:] == [f"{draw['winnerIds'][0]},,5"]
     assert "Your tickets: 5. You were drawn." in reasons(ann, board)
+
+
+def test_a_member_of_a_private_board_downloads_the_tickets_and_finds_their_own(api, page):
+    board = api.board(**AWARDS)
+    api.score(ann=50, bob=20)
+    board.finish()
+    ann = api.as_member("ann")
+    own = board.seen_by(ann).get("/periods/all-time/draws").data[0]["own"]["userId"]
+    page.goto(f"{address_of(board)}?view=draws#token={ann.token}")
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the tickets").click()
+
+    assert f"Your ID in this draw {own} Your tickets: 5." in " ".join(page.inner_text("main").split())
+    assert f"{own},,5" in download.value.path().read_text().splitlines()

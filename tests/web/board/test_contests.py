@@ -2,6 +2,7 @@ import re
 
 from tests.support.api import DAILY, paying, prize, run_jobs
 from tests.support.contests import enter, measured, trade, trading_board
+from tests.support.hiding import masking, showing
 from tests.support.public_board import act, advice, part, pinned, reasons, rows, visit, words
 
 LAPS = measured("min", name="best_lap", minValue=30, firstEvents=3) | {
@@ -28,9 +29,8 @@ def laps(api, user, *times):
 
 
 def test_a_trading_board_states_its_rules_and_shows_measures_beside_a_formatted_score(api):
-    board = trading_board(
-        api, userInformationDisplay=[{"field": "deposit", "display": "partial"}], **paying(9)
-    )
+    display = showing("profit", "trades", "deposit") | masking("deposit", score="full")
+    board = trading_board(api, **display, **paying(9))
     trade(api, "ann", 50, 100, 2)
     trade(api, "bob", 300, 1000, 5)
 

@@ -169,7 +169,7 @@ def test_columns_masks_banner_and_translations_reach_the_public_board_s_settings
     page = admin.get(board_page(board, "/edit")).submit(
         column_name=["tier", "points", "email"],
         column_hidden=["", "on", ""],
-        masks=["username"],
+        masks=["username", "externalid"],
         banner_title="Go for it",
         button_text="Join",
         theme="dark",
@@ -232,3 +232,18 @@ def test_a_budget_is_typed_a_line_for_each_unit(api, admin):
     things = {"items": {"Gift vouchers": 3}, "vouchers": {"Shop": 10}}
     assert saved(api)["budget"] == {"coins": 5000, "xp": 200, "cash": cash, **things}
     assert page.follow("/edit").values["budget"][0].splitlines() == lines.splitlines()
+
+
+def test_a_measure_can_be_a_column_and_the_score_be_shown_beside_a_mask(api, admin):
+    board = api.board(measures=[{"name": "best", "metric": "points", "aggregate": "max"}])
+    form = admin.get(board_page(board, "/edit"))
+
+    masks = [*form.values["masks"], "points"]
+    assert form.submit(column_name=["best"], column_hidden=[""], masks=masks, shows_score="on").errors == []
+
+    stored = board.get().data
+    assert stored["displayedFields"] == ["user", "best"]
+    assert stored["userInformationDisplay"] == [
+        {"field": "points", "display": "partial"},
+        {"field": "score", "display": "full"},
+    ]

@@ -36,7 +36,7 @@ def results(board, has_teams):
         if board.get(f"/periods/{period}/draws").data
         else ()
     )
-    tickets = {each["userId"]: each["tickets"] for each in held}
+    tickets = {each["memberId"]: each["tickets"] for each in held}
     return {
         row["user"]["username"]: {
             "Score": row["score"],

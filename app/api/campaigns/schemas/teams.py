@@ -1,10 +1,12 @@
 """Teams and groups, as they are defined and as they stand."""
 
-from marshmallow import fields
+from typing import Any
+
+from marshmallow import fields, post_dump
 
 from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.prizes import AwardSchema, PrizeRowSchema
-from app.api.campaigns.schemas.results import RankedGroupSchema
+from app.api.campaigns.schemas.results import RankedGroupSchema, without_hidden
 from app.api.campaigns.schemas.scoring import FormulaText, SparseSchema
 from app.boards.prize_rows import MOST_PRIZE_ROWS
 from app.http.fields import Choice, Items, Number, Object, Schema, Text, Whole
@@ -44,7 +46,7 @@ class TeamSchema(Schema):
 
 
 class TeamRowSchema(Schema):
-    """A blurred row holds `rank` and `blurred` alone."""
+    """A blurred row holds `rank` and `blurred` alone. `score` is left out where it is masked."""
 
     rank = fields.Integer(required=True)
     is_blurred = fields.Boolean(data_key="blurred")
@@ -63,6 +65,10 @@ class TeamRowSchema(Schema):
         data_key="missingScores",
         metadata={"description": "Where the lowest sum wins, a team ranks after those that lack fewer."},
     )
+
+    @post_dump
+    def _withhold(self, row: dict[str, Any], **_: object) -> dict[str, Any]:
+        return without_hidden(row)
 
 
 class GroupSizeSchema(RankedGroupSchema):

@@ -75,6 +75,22 @@ async function submit(event) {
   else announce(words, "bad");
 }
 
+// A link carries no token, so a member's file is fetched here and then handed to the browser.
+async function download(event) {
+  const link = event.target.closest("a[download]");
+  if (!link || !token) return;
+  event.preventDefault();
+  try {
+    const response = await fetch(link.href, { headers: { Authorization: `Bearer ${token}` } });
+    if (!response.ok) throw new Error(response.statusText);
+    const href = URL.createObjectURL(await response.blob());
+    Object.assign(document.createElement("a"), { href, download: link.download }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch {
+    announce(link.dataset.failed, "bad");
+  }
+}
+
 function announce(words, tone) {
   const toast = Object.assign(document.getElementById("saved"), { textContent: words, className: `toast notice ${tone}` });
   setTimeout(() => toast.textContent === words && toast.replaceChildren(), 8_000);
@@ -83,5 +99,6 @@ function announce(words, tone) {
 document.addEventListener("input", keepDraft);
 document.addEventListener("drawn", restoreDrafts);
 document.addEventListener("submit", submit);
+document.addEventListener("click", download);
 document.addEventListener("click", ({ target }) => target.matches("[data-edit]") && showStep(target.form, "fill"));
 restoreDrafts();

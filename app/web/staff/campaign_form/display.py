@@ -4,6 +4,7 @@ from msgspec import structs
 
 from app.boards.campaign import Campaign
 from app.boards.display import (
+    MASKED_BY_DEFAULT,
     MEMBER_COLUMNS,
     MOST_COLUMNS,
     MOST_MASKS,
@@ -15,12 +16,13 @@ from app.boards.display import (
 )
 from app.http.fields import Choice, QueryWhole, Text
 from app.rules.exact_json import JsonText, to_json
+from app.rules.scoring import SCORE
 from app.web.staff.campaign_form.edits import Edit, Values, written
 from app.web.staff.campaign_form.rows import RowList
 
 COLUMNS = RowList("column", {"name": Text(1, 100), "hidden": Choice(["on"])}, ("name",), MOST_COLUMNS)
 _BUILT_IN = {name: "XP" if name == "xp" else name.capitalize() for name in (*MEMBER_COLUMNS, *WALLET_COLUMNS)}
-_NAMES = {"username": "Username", "displayname": "Display name"}
+_NAMES = {"username": "Username", "displayname": "Display name", "externalid": "External id", SCORE: "Score"}
 
 
 def values(campaign: Campaign) -> Values:
@@ -31,6 +33,7 @@ def values(campaign: Campaign) -> Values:
             "top_limit": display.top_limit if display.top_only else None,
             "allows_preview": display.allows_preview,
             "masks": sorted(display.masked_details - {"name", USER_COLUMN}),
+            "shows_score": display.mask_wishes.get(SCORE) is False,
         }
     )
     columns = (each for each in display.columns if each.name != USER_COLUMN)
@@ -46,7 +49,7 @@ def edited(form: Edit, old: Campaign) -> Campaign:
         changes |= {"top_only": limit is not None, "top_limit": limit or 0}
     if (rows := COLUMNS.read(form)) is not None:
         changes["columns"] = arranged(Column(row["name"], "hidden" not in row) for row in rows)
-    if form.changed("masks"):
+    if form.changed("masks", "shows_score"):
         changes["masks"] = _masks(form)
     return structs.replace(old, display=structs.replace(old.display, **changes))
 
@@ -65,7 +68,9 @@ def _masks(form: Edit) -> JsonText:
     wishes = dict.fromkeys((name.lower() for name in form.read_all("masks", Text(1, 100))), "partial")
     if len(wishes) > MOST_MASKS:
         form.errors["masks"] = f"At most {MOST_MASKS} can be masked."
-    # Email addresses are masked unless a row says otherwise.
-    if not wishes.pop("email", None):
-        wishes["email"] = "full"
+    for name in MASKED_BY_DEFAULT:
+        if not wishes.pop(name, None):
+            wishes[name] = "full"
+    if form.text("shows_score") and wishes.setdefault(SCORE, "full") != "full":
+        form.errors["masks"] = "The score cannot be both masked and shown."
     return to_json([{"field": name, "display": wish} for name, wish in wishes.items()])

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from app.boards.award_rows import AwardRow
 from app.boards.campaign import Campaign, RankOrder
-from app.boards.display import Display
+from app.boards.display import Column, Display, arranged
 from app.boards.entries import EntryMode, EntryRules
 from app.boards.prize_rows import PrizeRow
 from app.boards.teams import TeamSettings
@@ -83,7 +83,9 @@ EXAMPLES = {
             "metric": "",
             "score_formula": "100 * profit / deposit",
             "qualify_when": "trades >= 5",
-            "display": Display(score_format=ScoreFormat(Style.PERCENT, 2)),
+            "display": Display(
+                columns=arranged([Column("trades")]), score_format=ScoreFormat(Style.PERCENT, 2)
+            ),
             "prize_rows": _dollars(500, 200),
         },
     ),

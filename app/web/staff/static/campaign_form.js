@@ -35,6 +35,12 @@
       for (const option of group.previousElementSibling.children) option.hidden = names.includes(option.value);
       ([...select.options].findLast((option) => option.value === wanted) ?? select.options[0]).selected = true;
     }
+    for (const select of all("[name=column_name]")) {
+      for (const option of all("[data-measure]:not(:checked)", select)) option.remove();
+      for (const name of names.filter((each) => ![...select.options].some((option) => option.value === each))) {
+        select.appendChild(new Option(name, name)).dataset.measure = name;
+      }
+    }
     const masks = form.querySelector("[data-masks] .chips");
     for (const chip of all("[data-measure]:not(:has(:checked))", masks)) chip.remove();
     for (const name of names.map((each) => each.toLowerCase())) {
@@ -53,6 +59,7 @@
     for (const other of all(":checked", circle)) other.checked = isEveryone(other) === isEveryone(box);
   }
 
+  form.addEventListener("focusin", ({ target }) => target.name === "column_name" && offerMeasures());
   form.addEventListener("input", ({ target }) => {
     keepOneAudience(target);
     offerMeasures();
