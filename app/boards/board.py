@@ -11,7 +11,9 @@ from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, St
 from msgspec import Struct, structs
 
 from app.boards.campaign import Campaign
+from app.boards.display import Display
 from app.boards.draws import keep_draw_key
+from app.boards.visibility import Visibility, following_measures
 from app.communities.community import Change
 from app.rules.calendar import Span, installed_zone_release
 from app.rules.claims import LONGEST_CLAIM_MINUTES
@@ -176,6 +178,12 @@ class Board(Stored):
         """The same, in any of its periods."""
         return {metric for era in (self.era, *self._past_eras) for metric in era.terms.scoring.looks_back}
 
+    def visibility(self, terms: Terms | None = None) -> Visibility:
+        """In standings under these terms, or else under the present ones."""
+        return Visibility(
+            self.campaign.display if self.campaign else Display(), terms or self.terms, self.terms
+        )
+
     def state(self, now: datetime) -> BoardState:
         if self.build_for is not None and self.timeline.latest(now):
             return BoardState.BUILDING
@@ -223,6 +231,8 @@ class Board(Stored):
 
     def define(self, campaign: Campaign, now: datetime, undoable: Span | None = None) -> None:
         """`undoable` is its last frozen period, if that may open again."""
+        display = following_measures(campaign.display, self.terms.measures, campaign.measures or ())
+        campaign = structs.replace(campaign, display=display)
         self.campaign, self.name, self.slug, self.updated_at = campaign, campaign.name, campaign.slug, now
         self.grace_seconds = int(campaign.grace.total_seconds())
         self.requires_approval = bool(campaign.requires_approval)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from app.boards.board import Board
-from app.queries.masking import is_blurred
+from app.queries.masking import shows_score
 from app.queries.permissions import Viewer
 from app.queries.shared_pages import shared_page
 from app.rules.numbers import Amount
@@ -21,7 +21,7 @@ class NextPrize(NamedTuple):
 
 
 def next_prize(viewer: Viewer, board: Board, ranking: Ranking, row: Row) -> NextPrize | None:
-    """`ranking` is that of the row's division. None at the top, and where it would tell of a blurred row."""
+    """`ranking` is that of the row's division. None at the top, and where it would tell of a hidden score."""
     table = ranking.table
     prizes = table.terms.prizes_in(row.division)
     if row.rank == 1 or not prizes.prizes:
@@ -39,7 +39,7 @@ def next_prize(viewer: Viewer, board: Board, ranking: Ranking, row: Row) -> Next
     for prize, holder in reversed(holders):
         if holder.rank < row.rank and holder.entrant != row.entrant:
             gap = Amount(abs(holder.score.value - row.score.value))
-            return None if is_blurred(viewer, board, holder) else NextPrize(prize, gap)
+            return NextPrize(prize, gap) if shows_score(viewer, board, ranking, holder) else None
     return None
 
 

@@ -17,7 +17,7 @@ from app.results.payouts import Payout
 from app.rules.numbers import Amount
 from app.rules.payouts import PayoutState
 from app.rules.prizes import Award
-from app.rules.teams import TeamRow
+from app.rules.teams import Contribution, TeamRow
 from app.standings.entrants import entrant_in
 from app.standings.ranking import LiveRanking, Ranking
 
@@ -26,7 +26,8 @@ from app.standings.ranking import LiveRanking, Ranking
 class ShownTeam:
     rank: int
     team: Team
-    score: Amount
+    score: Amount | None
+    """None where members' scores are masked."""
     members: int
     may_win: bool
     award: Award | None
@@ -40,6 +41,7 @@ class ShownContribution(NamedTuple):
     """None, like the score, where the viewer would see this member's row blurred."""
     score: Amount | None
     counts: bool
+    is_masked: bool = False
 
 
 def team_rows(board: Board, ranking: Ranking) -> list[TeamRow]:
@@ -75,14 +77,14 @@ def show_teams(
 ) -> list[ShownTeam | BlurredRow]:
     own = entrant_in(ranking.table, viewer.member).team if viewer.member else None
     teams = load_teams(board.community, (row.team for row in rows))
-    display = board.campaign.display if board.campaign and not viewer.sees_all else None
+    seen = None if viewer.sees_all else board.visibility(ranking.table.terms)
     return [
         BlurredRow(row.rank)
-        if display and display.top_only and row.rank > display.top_limit and row.team != own
+        if seen and seen.is_blurred(row.rank) and row.team != own
         else ShownTeam(
             row.rank,
             teams[row.team],
-            row.score,
+            None if seen and not seen.shows_score else row.score,
             row.members,
             row.may_win,
             row.award,
@@ -103,13 +105,18 @@ def show_contributions(
     viewer: Viewer, board: Board, ranking: Ranking, team: TeamRow
 ) -> list[ShownContribution]:
     entrants = [each.entrant for each in team.contributions]
-    members, display = load_members(board.community, entrants), board.campaign and board.campaign.display
+    members, seen = load_members(board.community, entrants), board.visibility(ranking.table.terms)
     clear = set(entrants)
-    if display and display.top_only and not viewer.sees_all:
+    if seen.display.top_only and not viewer.sees_all:
         clear = {row.entrant for row in ranking.among(entrants).rows if not is_blurred(viewer, board, row)}
-    return [
-        ShownContribution(person_for(viewer, board, members[each.entrant]), each.score, each.counts)
-        if each.entrant in clear or viewer.is_self(each.entrant)
-        else ShownContribution(None, None, each.counts)
-        for each in team.contributions
-    ]
+
+    def shown(each: Contribution) -> ShownContribution:
+        in_full = viewer.sees_all or viewer.is_self(each.entrant)
+        if not (in_full or each.entrant in clear):
+            return ShownContribution(None, None, each.counts)
+        person = person_for(viewer, board, members[each.entrant])
+        if in_full or seen.shows_score:
+            return ShownContribution(person, each.score, each.counts)
+        return ShownContribution(person, None, each.counts, is_masked=True)
+
+    return list(map(shown, team.contributions))

@@ -63,10 +63,12 @@ def needs_tally(rule: AwardRule) -> bool:
     return rule.kind is AwardKind.SHARE or (rule.kind is AwardKind.THRESHOLD and bool(rule.winners))
 
 
-def tally_of(rule: AwardRule, stakes: Stakes, seed: bytes | None = None) -> Tally:
+def tally_of(
+    rule: AwardRule, stakes: Stakes, seed: bytes | None = None, id_of: Callable[[str], str] = str
+) -> Tally:
     """Nobody wins a draw without its seed."""
     if rule.kind is AwardKind.DRAW:
-        return Tally(winners=frozenset(drawn(seed, stakes(), rule.winners or 1) if seed else ()))
+        return Tally(winners=frozenset(drawn(seed, stakes(), rule.winners or 1, id_of) if seed else ()))
     if rule.kind is AwardKind.THRESHOLD:
         meeting = (position for position, (_, stake) in enumerate(stakes()) if stake)
         return Tally(next(islice(meeting, rule.winners - 1, None), None) if rule.winners else None)

@@ -1,6 +1,6 @@
 """A lucky draw that anyone can check, once its seed is known."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import sha256
 from heapq import nsmallest
 from itertools import chain, count
@@ -34,8 +34,13 @@ def numbered(rules: Sequence[AwardRule], earlier: Sequence[AwardRule] = ()) -> t
     return tuple(structs.replace(rule, draw=numbers.get(index)) for index, rule in enumerate(rules))
 
 
-def drawn(seed: bytes, holders: Iterable[tuple[str, int]], winners: int) -> list[str]:
-    """Those whose lowest tickets are lowest, in that order. `holders` gives each with their tickets."""
+def drawn(
+    seed: bytes, holders: Iterable[tuple[str, int]], winners: int, id_of: Callable[[str], str] = str
+) -> list[str]:
+    """Those whose lowest tickets are lowest, in that order. `holders` gives each with their tickets.
+
+    A ticket carries `id_of` its entrant.
+    """
     keyed = HMAC(seed, SHA256())
 
     def ticket(entrant: str, number: int) -> bytes:
@@ -43,9 +48,8 @@ def drawn(seed: bytes, holders: Iterable[tuple[str, int]], winners: int) -> list
         digest.update(f"{entrant}:{number}".encode())
         return digest.finalize()
 
-    lowest = (
-        (min([ticket(entrant, number) for number in range(1, tickets + 1)]), entrant)
-        for entrant, tickets in holders
-        if tickets
-    )
+    def lowest_of(holder: str, tickets: int) -> bytes:
+        return min([ticket(holder, number) for number in range(1, tickets + 1)])
+
+    lowest = ((lowest_of(id_of(entrant), tickets), entrant) for entrant, tickets in holders if tickets)
     return [entrant for _, entrant in nsmallest(winners, lowest)]

@@ -2,7 +2,7 @@
 
 import marshal
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from datetime import datetime
 from functools import lru_cache, partial
@@ -70,6 +70,15 @@ def wins_of(
     ]
 
 
+def holder_ids(table: Table, rule: AwardRule) -> Callable[[str], str]:
+    """Gives the id that an entrant's tickets carry."""
+    frozen_at = table.rulings.status_at
+    if table.period is None or not rule.draw or (frozen_at < FOREVER and not table.rulings.has_draw_ids):
+        return str
+    key = _key_at_freeze(table.board, frozen_at) if frozen_at < FOREVER else draw_key(table.board)
+    return key.holder_ids(table.period, table.span, rule)
+
+
 def _seed(table: Table, rule: AwardRule) -> bytes | None:
     if table.period is None or not rule.draw:
         return None
@@ -106,7 +115,9 @@ class _Spool:
     def tallies(self, makes_draws: bool = False) -> list[Tally]:
         table = self._table
         return [
-            tally_of(rule, partial(self._stakes, index), _seed(table, rule) if makes_draws else None)
+            tally_of(rule, partial(self._stakes, index), _seed(table, rule), holder_ids(table, rule))
+            if makes_draws
+            else tally_of(rule, partial(self._stakes, index))
             for index, rule in enumerate(table.terms.prizes.awards)
         ]
 

@@ -64,6 +64,8 @@ class Rulings(Struct, frozen=True):
     """In place of those of the period's terms."""
     format: int = FORMAT
     """The stored format whose rules gave the result, so that an old archive recounts to the same rows."""
+    has_draw_ids: bool = False
+    """Up to format 2, a draw went by members' own ids. A correction of such a period still does."""
 
     @property
     def unclaimed(self) -> frozenset[str]:

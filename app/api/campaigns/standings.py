@@ -22,7 +22,7 @@ from app.http.fields import Choice, QueryWhole, Schema, Text
 from app.queries.awards import with_present_awards
 from app.queries.divisions import find_division, own_division
 from app.queries.explanation_text import why_not_in
-from app.queries.masking import BlurredRow, scores_shown, show
+from app.queries.masking import is_blurred, scores_shown, show, shown_winners
 from app.queries.periods import Current, cached_ranking, current_ranking
 from app.queries.permissions import Viewer
 from app.queries.shared_pages import shared_page, shared_part
@@ -93,15 +93,16 @@ def get_standing(id: str, user: str, radius: int, time_filter: TimeFilter | None
     if current.ranking is None:
         raise NotFoundError("Nobody is ranked, because this leaderboard has not started.", "NOT_RANKED")
     rows, total = current.ranking.around(member.entrant, radius)
-    if not rows:
+    found = next((row for row in rows if row.entrant == member.entrant), None)
+    if found is None or is_blurred(viewer(), board, found):
         may_know_why = viewer().sees_all or viewer().is_self(member.entrant)
-        reason = why_not_in(current.ranking.table, member) if may_know_why else "They are not ranked."
+        unknown = "They are not ranked, or their row is blurred."
+        reason = why_not_in(current.ranking.table, member) if may_know_why else unknown
         raise NotFoundError(reason, "NOT_RANKED")
     around = show(viewer(), board, current.ranking, with_present_awards(board, current.ranking, rows))
     own = around[[row.entrant for row in rows].index(member.entrant)]
     data = {name: getattr(own, name) for name in own.__slots__}
-    if not isinstance(own, BlurredRow):
-        data |= {"percentile": percentile(own.rank, total), "around": around}
+    data |= {"percentile": percentile(own.rank, total), "around": around}
     return Reply(data, meta={"total": total, **_about(board, current, total)})
 
 
@@ -113,7 +114,8 @@ def get_prize_preview(id: str, paging: Paging) -> Reply:
     """Who would get what if the period ended now; `page` and `limit` apply to the winners"""
     board = visible_board(id)
     current = current_ranking(board, clock.now())
-    winners = list(all_winners(current.ranking)) if current.ranking else []
+    ranking = current.ranking
+    winners = list(shown_winners(viewer(), board, ranking, all_winners(ranking))) if ranking else []
     preview: dict[str, Any] = {
         "period": counted(board, current.period) if current.period else None,
         "winners": show(viewer(), board, current.ranking, paging.of(winners).data) if current.ranking else [],
@@ -144,6 +146,7 @@ def select_rows(
     if len(references) > MOST_NAMED:
         raise InvalidError(f"users can name at most {MOST_NAMED} members.")
     rows, entrants = ranking.among([each.entrant for each in viewer().look_up(board, references)])
+    rows = [row for row in rows if not is_blurred(viewer(), board, row)]
     return with_present_awards(board, ranking, paging.of(rows).data), entrants, len(rows), about
 
 

@@ -60,6 +60,7 @@ def claim(community: str, slug: str, payout: str) -> Response:
     visit, actor, member = _acting_member(community, slug)
     if find_payout(visit.board.community, payout).board != visit.board.id:
         raise unknown_payout(payout)
+    visit.viewer.check_may_claim()
     answers = load_field("fields", _ANSWERS, json_body().get("fields", {}))
     claim_payout(actor, payout, answers, member.entrant)
     return protect(Response(status=204))
@@ -107,8 +108,9 @@ def _stamp(visit: Visit, choices: Choices) -> str:
     """It changes with all that the page shows. Empty for the views that may show teams a while late."""
     if choices.view in (View.TEAMS, View.WHY):
         return ""
-    board, member = visit.board, visit.viewer.member
-    seen = visit.state, board.id, next_change(board, clock.now()), member and member.entrant, choices
+    board, viewer = visit.board, visit.viewer
+    who = viewer.member and (viewer.member.entrant, viewer.sees_codes, viewer.sees_claims)
+    seen = visit.state, board.id, next_change(board, clock.now()), who, choices
     return generate_etag(repr(seen).encode())
 
 

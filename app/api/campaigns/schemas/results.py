@@ -43,7 +43,7 @@ class RankedGroupSchema(Schema):
 
 
 class RowSchema(Schema):
-    """A blurred row holds `rank` and `blurred` alone."""
+    """A blurred row holds `rank` and `blurred` alone. `score` and `qualified` are left out where hidden."""
 
     rank = fields.Integer(required=True)
     is_blurred = fields.Boolean(data_key="blurred")
@@ -53,7 +53,11 @@ class RowSchema(Schema):
     previous_rank = fields.Integer(data_key="previousRank", allow_none=True)
     award = fields.Nested(AwardSchema, data_key="prize", allow_none=True)
     columns = fields.Dict()
-    measures = fields.Dict(metadata={"description": "By name. Null without a value, and `***` if masked."})
+    measures = fields.Dict(
+        metadata={
+            "description": "By name; of others, only the columns. Null without a value, and `***` if masked."
+        }
+    )
     is_qualified = fields.Boolean(data_key="qualified")
     division = fields.Nested(RankedGroupSchema, data_key="group", allow_none=True)
     movement = Choice(
@@ -65,7 +69,7 @@ class RowSchema(Schema):
         if many:
             return [self.dump(row) for row in obj]
         if not isinstance(obj, ShownRow):
-            return super().dump(obj, many=False)
+            return without_hidden(super().dump(obj, many=False))
         person = obj.person
         user: dict[str, object] = {
             "_id": str(person.id),
@@ -75,7 +79,7 @@ class RowSchema(Schema):
         }
         if person.shows_external_id:
             user["externalId"] = person.external_id
-        return {
+        row = {
             "rank": obj.rank,
             "score": obj.score,
             "tieBreakScore": obj.tie_break,
@@ -88,6 +92,14 @@ class RowSchema(Schema):
             "group": obj.division and self.fields["division"].serialize("division", obj),
             "movement": obj.movement,
         }
+        return without_hidden(row)
+
+
+def without_hidden(row: dict[str, Any]) -> dict[str, Any]:
+    for name in ("score", "qualified"):
+        if row.get(name) is None:
+            row.pop(name, None)
+    return row
 
 
 class OwnRowSchema(RowSchema):
