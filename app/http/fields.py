@@ -34,7 +34,8 @@ class Schema(marshmallow.Schema):
 
 
 def _described(options: dict[str, Any], doc: str | None, **keywords: object) -> dict[str, Any]:
-    """Adds what OpenAPI should say of a field."""
+    """Adds what OpenAPI should say of a field, and the `label` and `noun` that staff know it by."""
+    keywords |= {name: options.pop(name, None) for name in ("label", "noun")}
     keywords = {name: value for name, value in {"description": doc, **keywords}.items() if value is not None}
     return options | {"metadata": keywords | options.get("metadata", {}), "error_messages": dict(_MESSAGES)}
 
@@ -188,7 +189,7 @@ class Items(fields.List[Any]):
         self, item: fields.Field[Any], most: int, least: int = 0, *, doc: str | None = None, **options: Any
     ) -> None:
         super().__init__(item, **_described(options, doc, minItems=least or None, maxItems=most))
-        self._sizes = range(least, most + 1)
+        self.most, self._sizes = most, range(least, most + 1)
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> list[Any]:
         return super()._deserialize(self._sized(value), None, None)

@@ -13,16 +13,16 @@ from app.api.campaigns.aliases import normalized
 from app.api.campaigns.wording import CAMPAIGN_NAMES, DISPLAY_NAMES
 from app.boards.campaign import MISSING, Campaign
 from app.boards.display import Column, Display, arranged, read_mask
-from app.boards.teams import TeamSettings
 from app.communities.directory import resolve_members
 from app.communities.groups import GroupKind, Groups
 from app.communities.members import Status, load_members
 from app.errors import InvalidError
+from app.http.campaign_settings.objects import frozen
+from app.http.campaign_settings.table import setting
 from app.http.limits import LARGEST_FREE_FORM
 from app.rules.addresses import is_web_address
 from app.rules.audience import MemberSet
 from app.rules.calendar import LAST_MINUTE, Zone
-from app.rules.divisions import DivisionRules
 from app.rules.exact_json import JsonText, from_json, to_json
 from app.rules.instants import YEARS
 
@@ -65,7 +65,7 @@ class Definition:
         sent, self._notes = self._sent, []
         self._check_image(old.display)
         self._note_dropped_keys(old.display)
-        changes = self._renamed(DISPLAY_NAMES) | self._merged_widget(old.display)
+        changes = self._changes(DISPLAY_NAMES, old.display) | self._merged_widget(old.display)
         display = structs.replace(old.display, columns=self._columns(old.display), **changes)
         display = structs.replace(
             display, image=display.image or None, time_filters=tuple(dict.fromkeys(display.time_filters))
@@ -105,24 +105,22 @@ class Definition:
                     "it needs field, and display as full or partial."
                 )
 
-    def _renamed(self, names: Mapping[str, str]) -> dict[str, Any]:
-        return _frozen({ours: self._sent[theirs] for theirs, ours in names.items() if theirs in self._sent})
+    def _changes(self, names: Mapping[str, str], old: Campaign | Display) -> dict[str, Any]:
+        changes = frozen({ours: self._sent[theirs] for theirs, ours in names.items() if theirs in self._sent})
+        for name, keys in changes.items():
+            if isinstance(keys, dict):  # The keys that were not sent stay.
+                kept = getattr(old, name) or setting(name).schema.struct()
+                changes[name] = structs.replace(kept, **frozen(keys))
+        return changes
 
     def _campaign_changes(self, old: Campaign) -> dict[str, Any]:
-        changes = self._renamed(CAMPAIGN_NAMES)
+        groups = self._sent.get("groups") or {}
+        if old.divisions and groups.get("names" if old.divisions.is_league else "size"):
+            old = structs.replace(old, divisions=None)  # Nothing of the other kind of groups stays.
+        changes = self._changes(CAMPAIGN_NAMES, old)
         if changes.get("metric") or changes.get("score_formula"):  # Either takes the other's place.
             changes.setdefault("metric", "")
             changes.setdefault("score_formula", None)
-        if changes.get("entry") is not None:
-            changes["entry"] = structs.replace(old.entry_rules, **changes["entry"])
-        if (teams := changes.get("teams")) is not None:
-            changes["teams"] = structs.replace(old.teams or TeamSettings(), **_frozen(teams))
-        if (divisions := changes.get("divisions")) is not None:
-            kept = old.divisions or DivisionRules()
-            is_other_kind = divisions.get("names" if kept.is_league else "size")
-            changes["divisions"] = structs.replace(
-                DivisionRules() if is_other_kind else kept, **_frozen(divisions)
-            )
         return changes
 
     def _merged_widget(self, old: Display) -> dict[str, JsonText]:
@@ -227,10 +225,6 @@ def read_date(text: object) -> datetime | None:
 
 def time_of_day(at: time) -> dict[str, Any]:
     return {"hours": at.hour % 12 or 12, "minutes": at.minute, "ampm": "AM" if at.hour < 12 else "PM"}
-
-
-def _frozen(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
 
 
 def _merged(stored: object, sent: object) -> object:

@@ -160,7 +160,7 @@ def _saved(definition: Definition, saved: Saved) -> dict[str, Any]:
 def _matches(board: Board, search: str) -> bool:
     if search.startswith("slug:"):
         return board.slug == search.removeprefix("slug:")
-    texts = (board.name, board.slug, board.campaign.display.description if board.campaign else "")
+    texts = (board.name, board.slug, board.definition.display.description)
     return any(search_key(search.removeprefix("keyword:")) in search_key(text) for text in texts)
 
 
@@ -177,11 +177,11 @@ def _narrowed(board: dict[str, Any], names: str) -> dict[str, Any]:
 
 def _instant(board: Board, text: str) -> datetime:
     timestamp = read_date(text)
-    if timestamp is None or board.campaign is None:
+    if timestamp is None:
         raise InvalidError("from must be a day or a time in ISO 8601.")
     if timestamp.tzinfo:
         return timestamp
     is_day = len(text) <= len("YYYY-MM-DD")
-    return board.campaign.zone.instant(
-        timestamp.date(), board.campaign.start_time if is_day else timestamp.time()
+    return board.definition.zone.instant(
+        timestamp.date(), board.definition.start_time if is_day else timestamp.time()
     )

@@ -19,7 +19,7 @@ from app.rules.audience import MemberSet
 
 def presented(viewer: Viewer, boards: Sequence[Board]) -> list[dict[str, Any]]:
     """A key gets each board as stored. Others get it in their language, without its people and budget."""
-    campaigns = [(board, board.campaign) for board in boards if board.campaign]
+    campaigns = [(board, board.definition) for board in boards]
     if not viewer.sees_all:
         after_this_request(_varied_by_language)
         return [

@@ -13,8 +13,8 @@ from app.actions.payouts.vouchers import (
 )
 from app.api.campaigns.access import actor, requires
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
-from app.api.campaigns.schemas.prizes import pool_name
 from app.communities.credentials import Permission
+from app.http.campaign_settings.prizes import pool_name
 from app.http.fields import Items, Schema, Text
 from app.queries.deliveries import Stock, stocks
 from app.storage.clock import clock

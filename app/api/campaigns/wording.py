@@ -3,55 +3,12 @@
 from functools import partial
 
 from app.errors import Field, Message
+from app.http.campaign_settings.table import CampaignSettings, DisplaySettings
 
-CAMPAIGN_NAMES = {
-    "name": "name",
-    "slug": "slug",
-    "rankingField": "metric",
-    "isEnabled": "is_enabled",
-    "hasNoEndDate": "has_no_end",
-    "timeZone": "zone_minutes",
-    "timeZoneName": "zone_name",
-    "enableLeaderboardReset": "resets",
-    "leaderboardResetFrequency": "frequency",
-    "resetAnchor": "anchor",
-    "resetInterval": "interval",
-    "graceMinutes": "grace_minutes",
-    "measures": "measures",
-    "scoreFormula": "score_formula",
-    "qualifyWhen": "qualify_when",
-    "rankOrder": "rank_order",
-    "rankZero": "rank_zero",
-    "entry": "entry",
-    "teams": "teams",
-    "groups": "divisions",
-    "tieBreakField": "tie_metric",
-    "tiePolicy": "tie_policy",
-    "onlyPositiveRanks": "only_positive",
-    "enablePrizePool": "pays_prizes",
-    "prizes": "prize_rows",
-    "awards": "award_rows",
-    "requirePrizeApproval": "requires_approval",
-    "budget": "budget",
-    "claimWithinMinutes": "claim_minutes",
-    "unclaimedPrizes": "unclaimed",
-    "holdWinnersSharing": "unique_fields",
-}
-DISPLAY_NAMES = {
-    "description": "description",
-    "image": "image",
-    "allowedTimeFilters": "time_filters",
-    "topRankOnly": "top_only",
-    "topRankLimit": "top_limit",
-    "includeDummyUsers": "includes_dummies",
-    "isPreviewEnabled": "allows_preview",
-    "banner": "banner",
-    "widget": "widget",
-    "leaderboardPageConfig": "page_config",
-    "translations": "translations",
-    "userInformationDisplay": "masks",
-    "scoreFormat": "score_format",
-}
+CAMPAIGN_NAMES, DISPLAY_NAMES = (
+    {field.data_key or name: name for name, field in table.fields.items()}
+    for table in (CampaignSettings(), DisplaySettings())
+)
 _NAMES = {ours: theirs for theirs, ours in (CAMPAIGN_NAMES | DISPLAY_NAMES).items()} | {
     "board": "leaderboard",
     "start": "startDate and startTime",

@@ -5,8 +5,8 @@ from typing import Any
 from marshmallow import fields, post_load
 
 from app.api.campaigns.schemas.members import PersonSchema
-from app.api.campaigns.schemas.prizes import PrizeRowSchema
 from app.boards.prize_rows import MOST_PRIZE_ROWS
+from app.http.campaign_settings.prizes import PrizeRowSchema
 from app.http.fields import Choice, Flag, Identifier, Items, Object, Schema, Text, Whole
 from app.runs.friends import MOST_FRIENDS
 from app.runs.run import RunState

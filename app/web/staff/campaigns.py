@@ -19,6 +19,7 @@ from app.actions.boards.campaigns import (
 from app.boards.board import Board
 from app.boards.campaign import MOST_GRACE_MINUTES, Campaign
 from app.errors import InvalidError
+from app.http.campaign_settings.table import setting
 from app.http.fields import Choice, QueryWhole, Text
 from app.http.parsing import load_field
 from app.queries.forecasts import ending_of, forecast
@@ -51,7 +52,6 @@ _FORECAST_NEEDS = {
     "frequency": "Resets",
     "interval": "Every",
     "prize": "Prizes",
-    "prizes": "Prizes",
     "team_prize": "Prizes for teams",
     "divisions_names": "Divisions",
     "divisions_size": "Members in a group",
@@ -151,7 +151,13 @@ def _subject(board_id: str | None) -> _Subject:
 
 
 def _form_page(form: CampaignForm, subject: _Subject, status: int = 200, **question: object) -> Response:
-    context = {"form": form, "sections": SECTIONS, "examples": EXAMPLES, "groups": group_names()}
+    context = {
+        "form": form,
+        "sections": SECTIONS,
+        "setting": setting,
+        "examples": EXAMPLES,
+        "groups": group_names(),
+    }
     context |= subject._asdict() | {"losses": ()} | question
     return render("campaign_form/page.html", status, **context, **_outlook(form.values, subject))
 

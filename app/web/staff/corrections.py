@@ -12,11 +12,11 @@ from app.http.fields import QueryWhole
 from app.http.parsing import load_field
 from app.results.archive import Revision, find_revision
 from app.results.periods import Period
+from app.web.staff.campaign_form.prizes import PRIZES, row_of
 from app.web.staff.forms import REASON, Form
 from app.web.staff.lookups import members_on, period_of
 from app.web.staff.member_lists import members_in
 from app.web.staff.pages import done, link, render
-from app.web.staff.prize_form import as_values, cells_in, cells_of, read_prizes, row_of
 from app.web.staff.sessions import actor, require_admin
 
 routes = Blueprint("corrections", __name__, url_prefix="/boards/<board_id>/periods/<period_id>/correct")
@@ -30,7 +30,7 @@ def start(board_id: str, period_id: str) -> Response:
     board, period = _correctable(board_id, period_id)
     revision = find_revision(period)
     suggested = [(name, request.args.get(name, "")) for name in (*_LISTS, "include_late")]
-    values = [*suggested, ("based_on", str(revision.number)), *as_values(_prize_rows(revision))]
+    values = [*suggested, ("based_on", str(revision.number)), *PRIZES.values(_prize_rows(revision))]
     return _form_page(Form(MultiDict(values)), board, period)
 
 
@@ -76,7 +76,8 @@ def _correctable(board_id: str, period_id: str) -> tuple[Board, Period]:
 
 def _correction(form: Form, old: Revision, named: dict[str, list[Member]]) -> Correction:
     reason, stored = form.require("reason", REASON), _prize_rows(old)
-    rows = None if cells_in(form) == cells_of(stored) else read_prizes(form, stored)
+    shown = PRIZES.cells_in(Form(MultiDict(PRIZES.values(stored))))
+    rows = None if PRIZES.cells_in(form) == shown else PRIZES.read(form, stored)
     form.insist()
     return Correction(
         reason=reason or "",
@@ -98,5 +99,5 @@ def _prize_rows(revision: Revision) -> list[PrizeRow]:
 
 def _form_page(form: Form, board: Board, period: Period, status: int = 200) -> Response:
     disqualified = members_on(board, find_revision(period).rulings.disqualified).values()
-    context = {"form": form, "prizes": cells_in(form), "disqualified": list(disqualified)}
+    context = {"form": form, "prizes": PRIZES, "disqualified": list(disqualified)}
     return render("correction_form.html", status, board=board, period=period, **context)

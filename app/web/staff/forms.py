@@ -12,19 +12,22 @@ from marshmallow import ValidationError, fields
 from werkzeug.datastructures import MultiDict
 
 from app.errors import ConflictError, InvalidError
-from app.http.fields import Number, Text
-from app.http.parsing import load_field
+from app.http.fields import Choice, Items, Number, Text, Whole
+from app.http.parsing import MalformedError, load_field
 from app.rules.instants import YEARS
 from app.web.staff.wording import worded
 
 T = TypeVar("T")
 
 REASON = Text(1, 1_000, multiline=True)
+FIGURE = r"[0-9]{1,30}(?:\.[0-9]{1,30})?"
 
 
 class Form:
     def __init__(self, values: MultiDict[str, str] | None = None) -> None:
         self.values: MultiDict[str, str] = values or MultiDict()
+        self.shown: MultiDict[str, str] = MultiDict()
+        """What its inputs held before anyone typed."""
         self.errors: dict[str, str] = {}
         self.problem: str | None = None
         """What is wrong with the form as a whole."""
@@ -37,6 +40,9 @@ class Form:
 
     def ticked(self, name: str) -> list[str]:
         return self.values.getlist(name)
+
+    def changed(self, *names: str) -> bool:
+        return any(_answer(self.values, name) != _answer(self.shown, name) for name in names)
 
     def read(self, name: str, kind: fields.Field[T]) -> T | None:
         """None if it is empty, or wrong; the error is then kept for the page."""
@@ -57,12 +63,29 @@ class Form:
         values = (self.checked(name, kind, line, f"“{line[:60]}”") for line in lines[:most])
         return [value for value in values if value is not None]
 
+    def read_list(self, name: str, kind: Items) -> list[Any]:
+        """Choices are ticked, and anything else is typed one to a line."""
+        if isinstance(kind.inner, Choice):
+            return self.read_all(name, kind.inner)
+        return self.read_lines(name, kind.inner, kind.most)
+
     def checked(self, name: str, kind: fields.Field[T], text: str, subject: str = "This") -> T | None:
+        with self._noting(name, subject):
+            return kind.deserialize(_as_json(kind, text)) if text else None
+        return None
+
+    def loaded(self, name: str, kind: fields.Field[T], value: object, subject: str = "This") -> T | None:
+        """Check JSON that was put together from inputs."""
+        with self._noting(name, subject):
+            return kind.deserialize(value)
+        return None
+
+    @contextmanager
+    def _noting(self, name: str, subject: str) -> Iterator[None]:
         try:
-            return kind.deserialize(text) if text else None
+            yield
         except ValidationError as error:
-            self.errors.setdefault(name, f"{subject} {error.messages[0]}")
-            return None
+            self.errors.setdefault(name, f"{subject} {MalformedError(error).problems[0][1]}")
 
     def insist(self) -> None:
         if self.errors:
@@ -82,6 +105,19 @@ def tidy(text: str) -> str:
     return re.sub(r"\r\n?", "\n", text).strip()
 
 
+def _answer(values: MultiDict[str, str], name: str) -> set[str]:
+    return set(map(tidy, values.getlist(name))) - {""}
+
+
+def _as_json(kind: fields.Field[Any], text: str) -> object:
+    """What a program would send for what was typed, so that the API's own fields can check it."""
+    if type(kind) in (Whole, Number) and re.fullmatch(f"-?{FIGURE}", text):
+        return Decimal(text)
+    if type(kind) is Number:
+        raise ValidationError("must be a plain number, such as 1500 or -2.5.")
+    return text
+
+
 def lines_of(text: str) -> list[str]:
     return [line.strip() for line in text.split("\n") if line.strip()]
 
@@ -96,18 +132,9 @@ class Figure(Number):
     """A comma is refused, since it sets off thousands for some people and decimals for others."""
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        if not re.fullmatch(r"[0-9]{1,30}(\.[0-9]{1,30})?", value):
+        if not re.fullmatch(FIGURE, value):
             raise ValidationError("must be a plain number of 0 or more, such as 1500 or 2.5.")
         return super()._deserialize(Decimal(value))
-
-
-class SignedFigure(Figure):
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        try:
-            size = super()._deserialize(value.removeprefix("-"))
-        except ValidationError:
-            raise ValidationError("must be a plain number below 10^19, such as 1500 or -2.5.") from None
-        return -size if value.startswith("-") else size
 
 
 class Day(fields.Field[date]):

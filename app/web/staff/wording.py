@@ -1,56 +1,17 @@
-"""What the console calls the engine's fields, and its own sentences for some errors and warnings."""
-
-from itertools import pairwise
+"""What the console calls fields that are no settings, and its own sentences for some errors and warnings."""
 
 from app.errors import Field, Message
+from app.http.campaign_settings.table import setting
 
 _NAMES = {
     "board": "campaign",
     "start": "the start",
     "end": "the end",
-    "metric": "what is ranked",
-    "tie_metric": "the tie-break",
-    "score_formula": "the formula",
-    "qualify_when": "the condition",
     "time_filter": "the time filter",
     "url": "the address",
     "field_key": "the key",
-    "best": "the number of scores that count",
-    "min_members": "the fewest members",
-    "max_members": "the most members",
-    "names": "the list of divisions",
-    "tiers": "the tiers",
-    "size": "the size of a group",
-    "promote": "the number who go up",
-    "promote_when": "the condition for going up",
     "division": "the division",
     "team": "the team",
-    "budget": "the budget",
-    "claim_minutes": "the time to claim",
-    "unclaimed": "passing prizes down",
-    "unique_fields": "“Hold winners who share”",
-}
-_ITEMS = {
-    "prize_rows": "Prize",
-    "prizes": "Team prize",
-    "custom_fields": "Question",
-    "measures": "Measure",
-    "award_rows": "Award",
-}
-_PARTS = {
-    "name": "the name",
-    "metric": "the metric",
-    "max_value": "the upper limit",
-    "daily_cap": "the daily cap",
-    "tier": "the tier",
-    "when": "the condition",
-    "times": "the multiple",
-    "weight": "the weight",
-    "tickets": "the formula for tickets",
-    "winners": "the number of winners",
-    "voucher_pool": "the voucher pool",
-    "currency": "the currency",
-    "amount": "the cash",
 }
 _SENTENCES = {
     "TERMS_NOT_ACCEPTED": "This campaign has terms. Tick that they have accepted them.",
@@ -68,8 +29,15 @@ def worded(message: Message) -> str:
 
 def _name(field: Field) -> str:
     """`Question 2 of Prize 1`, or else the input's label."""
-    items = [f"{_ITEMS[str(kind)]} {at + 1}" for kind, at in pairwise(field) if isinstance(at, int)]
-    name = str(field[-1])
-    if items and name in _PARTS:
-        items.append(_PARTS[name])
-    return " of ".join(reversed(items)) or _NAMES.get(name) or f"“{name.replace('_', ' ').capitalize()}”"
+    names = [
+        f"{noun.capitalize()} {step + 1}"
+        for at, step in enumerate(field)
+        if isinstance(step, int) and (noun := _known_as("noun", *field[:at]))
+    ]
+    names += filter(None, [_known_as("label", *field)])
+    last = next(step for step in reversed(field) if isinstance(step, str))
+    return " of ".join(reversed(names)) or _NAMES.get(last) or f"“{last.replace('_', ' ').capitalize()}”"
+
+
+def _known_as(kind: str, *path: str | int) -> str | None:
+    return found.metadata.get(kind) if (found := setting(*path)) else None

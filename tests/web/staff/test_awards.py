@@ -15,7 +15,7 @@ def form_of(admin, board):
 
 
 def cells(*rows):
-    return {f"award_{name}": [row.get(name, "") for row in rows] for name in AWARDS.kinds}
+    return {f"award_{name}": [row.get(name, "") for row in rows] for name in AWARDS.cells}
 
 
 def test_the_form_edits_every_kind_and_keeps_what_it_does_not_show(api, admin):
@@ -32,7 +32,7 @@ def test_the_form_edits_every_kind_and_keeps_what_it_does_not_show(api, admin):
                 "coins": "10",
             },
             {"kind": "share", "name": "Pool", "stake": "score", "cash": "12.50", "currency": "usd"},
-            {"kind": "draw", "name": "Luck", "winners": "2", "item": "Phone", "asks": "Email"},
+            {"origin": "0", "kind": "draw", "name": "Luck", "winners": "2", "item": "Phone", "asks": "Email"},
         )
     )
 

@@ -26,7 +26,7 @@ def _for_keys() -> fields.Field[Any]:
     return fields.Nested(CircleSchema, metadata={"description": "For API keys only."})
 
 
-class LeaderboardSchema(KeptAsSent):
+class LeaderboardSchema(KeptAsSent):  # type: ignore[misc]
     """Only `_id` is always present, because `fields=` can leave out any other."""
 
     _id = fields.String(required=True)

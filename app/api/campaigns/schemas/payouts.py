@@ -3,7 +3,8 @@
 from marshmallow import fields
 
 from app.api.campaigns.schemas.members import PersonSchema
-from app.api.campaigns.schemas.prizes import CashSchema, GivenSchema, VoucherSchema
+from app.api.campaigns.schemas.prizes import GivenSchema, VoucherSchema
+from app.http.campaign_settings.prizes import CashSchema
 from app.http.fields import Choice, Instant, Number, Schema
 from app.rules.holds import Hold
 from app.rules.payouts import PayoutState

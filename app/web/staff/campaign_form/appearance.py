@@ -1,4 +1,4 @@
-"""The banner, and how the board looks in the sites that embed it. Both are stored as JSON."""
+"""The pictures, and how the board looks in the sites that embed it."""
 
 from typing import Any
 
@@ -6,24 +6,26 @@ from msgspec import structs
 
 from app.boards.appearance import THEMES, Banner
 from app.boards.campaign import Campaign
-from app.boards.display import MOST_SITES
+from app.http.campaign_settings.table import setting
 from app.http.fields import Choice, Text, WebAddress
-from app.rules.exact_json import JsonText, from_json, to_json
-from app.web.staff.campaign_form.edits import Edit, Kinds, Values, settings_of, written
+from app.rules.exact_json import JsonText, from_json
+from app.web.staff.campaign_form.edits import Edit
+from app.web.staff.campaign_form.inputs import Kinds, Values, written
 
 Settings = dict[str, Any]
 
 _BANNER: Kinds = {"title": Text(1, 200), "description": Text(1, 2_000, multiline=True), "image": WebAddress()}
 _LOOK: Kinds = {"theme": Choice(THEMES), "font": Text(1, 200)}
-_BUTTON: Kinds = {"text": Text(1, 200), "link": WebAddress()}
+_BUTTON: Kinds = {"text": setting("widget", "button", "text"), "link": WebAddress()}
 _SIZE: Kinds = dict.fromkeys(("width", "height"), Text(1, 20))
 
 
 def values(campaign: Campaign) -> Values:
     widget = _in_use(_settings(campaign.display.widget))
     button, size = _in_use(widget.get("button") or widget.get("ctaButton")), _in_use(widget.get("size"))
-    yield from written(settings_of(Banner.of(campaign.display), *_BANNER), "banner_")
-    yield "sites", "\n".join(widget.get("whitelistedDomains", ()))
+    banner, sites = Banner.of(campaign.display), "\n".join(widget.get("whitelistedDomains", ()))
+    yield from written({name: getattr(banner, name) for name in _BANNER}, "banner_")
+    yield from written({"image": campaign.display.image, "sites": sites})
     for kinds, part, prefix in (
         (_LOOK, widget, ""),
         (_BUTTON, button, "button_"),
@@ -33,12 +35,12 @@ def values(campaign: Campaign) -> Values:
 
 
 def edited(form: Edit, old: Campaign) -> Campaign:
-    changes = {}
+    changes = {"image": form.read("image", WebAddress())} if form.changed("image") else {}
     if (banner := _part(form, _BANNER, "banner_")) is not None:
-        changes["banner"] = to_json(banner)
-    widget = form.optional(_LOOK)
+        changes["banner"] = form.loaded("banner_description", setting("banner"), banner, "The banner") or "{}"
+    widget = {name: form.read(name, kind) for name, kind in _LOOK.items() if form.changed(name)}
     if form.changed("sites"):
-        widget["whitelistedDomains"] = form.read_lines("sites", Text(1, 300), MOST_SITES)
+        widget["whitelistedDomains"] = form.read_list("sites", setting("widget", "sites"))
     if (button := _part(form, _BUTTON, "button_")) is not None:
         widget |= {"button": button or None, "ctaButton": None}
     if (size := _part(form, _SIZE)) is not None:
@@ -46,7 +48,8 @@ def edited(form: Edit, old: Campaign) -> Campaign:
     if widget:
         # What a widget that was off held has not been shown, so it must not come into force.
         merged = _in_use(_settings(old.display.widget)) | widget | {"enabled": True}
-        changes["widget"] = to_json({name: value for name, value in merged.items() if value is not None})
+        given = {name: value for name, value in merged.items() if value is not None}
+        changes["widget"] = form.loaded("sites", setting("widget"), given, "Together the embedding settings")
     return structs.replace(old, display=structs.replace(old.display, **changes))
 
 

@@ -6,7 +6,8 @@ from app.boards.campaign import Campaign
 from app.communities.groups import Group, GroupKind, everyone
 from app.communities.members import Member, Status, load_members
 from app.rules.audience import MemberSet
-from app.web.staff.campaign_form.edits import Edit, Values
+from app.web.staff.campaign_form.edits import Edit
+from app.web.staff.campaign_form.inputs import Values
 from app.web.staff.member_lists import members_in
 from app.web.staff.sessions import community
 

@@ -1,58 +1,56 @@
 """A budget as staff type it: an amount and its unit on each line."""
 
-from app.boards.prize_rows import LAST_POSITION
-from app.errors import InvalidError
-from app.http.fields import QueryWhole
-from app.http.parsing import load_field
-from app.rules.cash import DECIMALS, Cash
-from app.rules.limits import Budget, Unit
+import re
+from decimal import Decimal
+
+from msgspec import structs
+
+from app.boards.campaign import Campaign
+from app.http.campaign_settings.table import setting
+from app.http.fields import Text
+from app.rules.cash import DECIMALS
+from app.rules.limits import MOST_BUDGET_LINES, Unit
 from app.rules.numbers import Amount
-from app.web.staff.forms import Figure
+from app.web.staff.campaign_form.edits import Edit
+from app.web.staff.campaign_form.inputs import Values
+from app.web.staff.forms import FIGURE
 
 _VOUCHERS, _ITEM = " vouchers", "x "
+_ADVICE = "Write 5000 coins, 200 XP, 500 USD, 3 x Phone or 10 Shop vouchers."
 
 
-def lines_of(budget: Budget | None) -> str:
-    caps = budget.caps if budget else {}
-    return "\n".join(
-        f"{Amount(cap)} {_ITEM if unit.kind == 'goods' else ''}{unit}" for unit, cap in caps.items()
-    )
+def values(campaign: Campaign) -> Values:
+    caps = campaign.budget.caps if campaign.budget else {}
+    lines = (f"{Amount(cap)} {_ITEM if unit.kind == 'goods' else ''}{unit}" for unit, cap in caps.items())
+    yield "budget", "\n".join(lines)
 
 
-def budget_in(lines: list[str]) -> Budget | None:
-    texts: dict[Unit, str] = {}
-    for line in lines:
+def edited(form: Edit, old: Campaign) -> Campaign:
+    if not form.changed("budget"):
+        return old
+    caps: dict[Unit, Decimal] = {}
+    for line in form.read_lines("budget", Text(1, 300), MOST_BUDGET_LINES):
         amount, _, name = line.partition(" ")
-        if (unit := _unit(name.strip())) is None:
-            raise InvalidError(
-                "The budget has the line {line}. "
-                "Write 5000 coins, 200 XP, 500 USD, 3 x Phone or 10 Shop vouchers.",
-                line=line,
-            )
-        if unit in texts:
-            raise InvalidError("The budget names {unit} twice.", unit=str(unit))
-        texts[unit] = amount
-
-    def amounts(kind: str) -> dict[str, Amount]:
-        return {
-            u.name: load_field(f"The budget of {u}", Figure(), t) for u, t in texts.items() if u.kind == kind
-        }
-
-    def counts(kind: str) -> tuple[tuple[str, int], ...]:
-        whole = QueryWhole(0, LAST_POSITION)
-        return tuple(
-            sorted(
-                (u.name, load_field(f"The budget of {u}", whole, t))
-                for u, t in texts.items()
-                if u.kind == kind
-            )
-        )
-
-    cash = tuple(Cash.of(amount, currency) for currency, amount in amounts("cash").items())
-    budget = Budget(
-        amounts("coins").get(""), amounts("XP").get(""), cash, counts("goods"), counts("vouchers")
+        if not re.fullmatch(FIGURE, amount) or (unit := _unit(name.strip())) is None:
+            form.errors["budget"] = f"The budget has the line {line}. {_ADVICE}"
+        elif unit in caps:
+            form.errors["budget"] = f"The budget names {unit} twice."
+        elif form.loaded(
+            "budget", setting("budget"), _as_json({unit: Decimal(amount)}), f"The budget of {unit}"
+        ):
+            caps[unit] = Decimal(amount)
+    return structs.replace(
+        old, budget=form.loaded("budget", setting("budget"), _as_json(caps)) if caps else None
     )
-    return budget if texts else None
+
+
+def _as_json(caps: dict[Unit, Decimal]) -> dict[str, object]:
+    def of(kind: str) -> dict[str, Decimal]:
+        return {unit.name: cap for unit, cap in caps.items() if unit.kind == kind}
+
+    wallet = {unit.kind.lower(): cap for unit, cap in caps.items() if unit.kind in ("coins", "XP")}
+    cash = [{"amount": amount, "currency": currency} for currency, amount in of("cash").items()]
+    return {**wallet, "cash": cash, "items": of("goods"), "vouchers": of("vouchers")}
 
 
 def _unit(name: str) -> Unit | None:

@@ -8,51 +8,41 @@ from urllib.parse import urlencode
 from bson import ObjectId
 from werkzeug.datastructures import MultiDict
 
+from app.boards.award_rows import STAKES
 from app.boards.campaign import Campaign
 from app.errors import Field, LaurelError
 from app.web.staff.campaign_form import (
     appearance,
     audience,
-    awards,
-    basics,
+    budget,
     display,
     entry,
-    prizes,
+    plain,
     schedule,
     scoring,
     teams,
     translations,
 )
 from app.web.staff.campaign_form.edits import Edit
+from app.web.staff.campaign_form.inputs import input_name
+from app.web.staff.campaign_form.prizes import TEAM_PRIZES
 from app.web.staff.wording import worded
 
-# Each has `values`, which fills in its inputs, and `edited`, which applies them.
+# Each has `values`, which fills in its inputs, and `edited`, which applies them. The others build on `plain`.
 SECTIONS = {
     each.__name__.rpartition(".")[2]: each
-    for each in (
-        basics,
-        scoring,
-        schedule,
-        prizes,
-        awards,
-        teams,
-        entry,
-        audience,
-        display,
-        appearance,
-        translations,
-    )
+    for each in (plain, scoring, schedule, budget, teams, entry, audience, display, appearance, translations)
 }
+_LISTS = plain.LISTS | {"teams_prizes": TEAM_PRIZES}
 # An input is named after its setting, apart from these.
 _INPUTS = {"end": "last_day", "start": "first_day"}
-_LISTS = {"measures": "measure", "prize_rows": "prize", "award_rows": "award"}
 _CELLS = {
-    "position": "first",
-    "position_from": "first",
+    **dict.fromkeys(("position", "position_from"), "first"),
     "position_to": "last",
+    "cash_amount": "cash",
+    "cash_currency": "currency",
     "custom_fields": "asks",
-    "voucher_pool": "pool",
-    **dict.fromkeys(("times", "weight", "tickets"), "stake"),
+    **dict.fromkeys(STAKES.values(), "stake"),
 }
 
 
@@ -94,14 +84,10 @@ def _values(campaign: Campaign) -> list[tuple[str, str]]:
 
 
 def _input_of(field: Field) -> str:
-    match field:
-        case ("teams", "prizes", *row):
-            return "team_" + _input_of(Field("prize_rows", *row))
-        case ("award_rows", int(index)):
-            return f"award-{index + 1}-kind"
-        case (str(rows), int(index), "cash", part):
-            return _input_of(Field(rows, index, "cash" if part == "amount" else part))
-        case (str(rows), int(index), *cell) if rows in _LISTS:
-            return f"{_LISTS[rows]}-{index + 1}-{_CELLS.get(str(cell[0]), cell[0]) if cell else 'first'}"
-    name = "_".join(map(str, field))
-    return _INPUTS.get(name, name)
+    at = next((at for at, step in enumerate(field) if isinstance(step, int)), len(field))
+    name, cell = (input_name(*map(str, steps)) for steps in (field[:at], field[at + 1 :]))
+    if name not in _LISTS or at == len(field):
+        return "budget" if field[0] == "budget" else _INPUTS.get(name, name)
+    rows = _LISTS[name]
+    lead = "kind" if "kind" in rows.cells else rows.cells[1]  # For what is wrong with the row as a whole.
+    return f"{rows.name}-{int(field[at]) + 1}-{_CELLS.get(cell, cell) or lead}"

@@ -1,34 +1,74 @@
-"""What a campaign pays, and on which conditions."""
+"""Prizes that go by place."""
 
 from msgspec import structs
 
-from app.boards.campaign import Campaign
-from app.http.fields import Choice, QueryWhole, Text
-from app.rules.claims import LONGEST_CLAIM_MINUTES, MOST_UNIQUE_FIELDS, Unclaimed
-from app.rules.limits import MOST_BUDGET_LINES
-from app.web.staff.campaign_form.budget import budget_in, lines_of
-from app.web.staff.campaign_form.edits import Edit, Kinds, Values, settings_of, written
-from app.web.staff.prize_form import as_values, cells_in, read_prizes
-
-_SWITCHES = ("pays_prizes", "requires_approval")
-_CLAIMS: Kinds = {"claim_minutes": QueryWhole(1, LONGEST_CLAIM_MINUTES), "unclaimed": Choice(Unclaimed)}
-
-
-def values(campaign: Campaign) -> Values:
-    yield from written(settings_of(campaign, *_SWITCHES, "claim_minutes"))
-    yield "unclaimed", campaign.unclaimed or Unclaimed.LAPSE
-    yield "unique_fields", "\n".join(campaign.unique_fields or ())
-    yield "budget", lines_of(campaign.budget)
-    yield from as_values(campaign.prize_rows)
+from app.boards.prize_rows import LAST_POSITION, PrizeRow
+from app.http.campaign_settings.prizes import PrizeRowSchema
+from app.http.campaign_settings.table import setting
+from app.http.fields import Whole
+from app.rules.exact_json import to_json
+from app.rules.prizes import Prize
+from app.web.staff.campaign_form.inputs import Values, written
+from app.web.staff.campaign_form.rewards import RewardInputs
+from app.web.staff.campaign_form.rows import RowList
+from app.web.staff.forms import Form
 
 
-def edited(form: Edit, old: Campaign) -> Campaign:
-    changes = form.switches(*_SWITCHES) | form.optional(_CLAIMS)
-    if form.changed("unique_fields"):
-        names = form.read_lines("unique_fields", Text(1, 100), MOST_UNIQUE_FIELDS)
-        changes["unique_fields"] = tuple(names) or None
-    if form.changed("budget"):
-        changes["budget"] = budget_in(form.read_lines("budget", Text(1, 300), MOST_BUDGET_LINES))
-    if form.has_changed_rows("prize_", "the prizes", cells_in):
-        changes["prize_rows"] = read_prizes(form, old.prize_rows)
-    return structs.replace(old, **changes)
+class PrizeInputs(RewardInputs[PrizeRow]):
+    def __init__(self) -> None:
+        super().__init__(
+            PrizeRowSchema(),
+            blank=PrizeRow(is_range=False, name="", named_by_reward=True),
+            cells=["first", "last", "name"],
+            without=["is_range", "position", "position_from", "position_to", "name", "named_by_reward"],
+        )
+
+    def values(self, row: PrizeRow) -> Values:
+        first, last = row.prize.first, row.prize.last
+        yield from written({"first": first, "last": None if last == first else last})
+        yield "name", "" if row.named_by_reward else row.name
+        yield from super().values(row)
+
+    def edited(self, form: Form, old: PrizeRow) -> PrizeRow:
+        if not form.text("first"):
+            form.errors["first"] = "Say which place wins this prize."
+        row = super().edited(form, old)
+        if form.changed("first", "last"):
+            first, last = (form.read(cell, Whole(1, LAST_POSITION)) for cell in ("first", "last"))
+            row = _placed(row, first, last or first)
+        if form.changed("name"):
+            name = form.read("name", setting("prize_rows", "name"))
+            row = structs.replace(row, name=name or row.name, named_by_reward=not name)
+        if not (row.reward or row.name or form.errors):
+            form.errors["coins"] = "Give this prize a name or a reward."
+        return row
+
+
+PRIZES = RowList.of("prize_rows", inputs=PrizeInputs())
+TEAM_PRIZES = RowList.of("teams", "prize_rows", inputs=PrizeInputs())
+
+
+def row_of(prize: Prize) -> PrizeRow:
+    """An archive keeps prizes, and not the rows that they were written as."""
+    asked = [
+        {"name": each.name, "isRequired": each.required, "type": each.type} for each in prize.claim_fields
+    ]
+    row = PrizeRow(
+        is_range=False,
+        name=prize.name,
+        named_by_reward=prize.named_by_reward,
+        coins=prize.reward.coins,
+        xp=prize.reward.xp,
+        cash=next(iter(prize.reward.cash), None),
+        item=next(iter(prize.reward.item_names), None),
+        voucher_pool=next(iter(prize.reward.voucher_pools), None),
+        custom_fields=to_json(asked),
+        tier=prize.tier,
+    )
+    return _placed(row, prize.first, prize.last)
+
+
+def _placed(row: PrizeRow, first: int | None, last: int | None) -> PrizeRow:
+    if first == last:
+        return structs.replace(row, is_range=False, position=first, position_from=None, position_to=None)
+    return structs.replace(row, is_range=True, position=None, position_from=first, position_to=last)

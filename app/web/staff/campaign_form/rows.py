@@ -1,47 +1,58 @@
-"""A list in the form, whose rows can be added and removed."""
+"""A list in a form, whose rows can be added and removed."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import zip_longest
-from typing import Any
+from typing import Generic
 
-from app.web.staff.campaign_form.edits import Edit, Kinds, Values, written
+from werkzeug.datastructures import MultiDict
+
+from app.http.campaign_settings.table import setting
+from app.web.staff.campaign_form.inputs import Inputs, S, Values
 from app.web.staff.forms import Form, tidy
 
 
-@dataclass(frozen=True)
-class RowList:
-    """The inputs of a `measure` are named `measure_metric`, and their errors `measure-2-metric`."""
+class RowList(Generic[S]):
+    """The inputs of a `measure` are named `measure_metric`, and their errors `measure-2-metric`.
 
-    noun: str
-    kinds: Kinds
-    required: tuple[str, ...]
-    most: int
+    A row's `origin` says which stored row it began as. It keeps whatever its cells were not changed in.
+    """
 
-    def values(self, rows: Iterable[Mapping[str, object]]) -> Values:
-        for row in rows:
-            cells = dict.fromkeys(self.kinds, "") | dict(written(row))
-            yield from written(cells, f"{self.noun}_")
+    def __init__(self, noun: str, most: int, inputs: Inputs[S]) -> None:
+        self.noun, self.name, self._most, self._inputs = noun, noun.replace(" ", "_"), most, inputs
+        self.cells = ("origin", *inputs.names)
+        self.names = [f"{self.name}_{cell}" for cell in self.cells]
+
+    @classmethod
+    def of(cls, *path: str, inputs: Inputs[S] | None = None) -> "RowList[S]":
+        """For a list in the table of settings."""
+        rows = setting(*path)
+        return cls(rows.metadata["noun"], rows.most, inputs or Inputs.of(rows.inner.schema))
+
+    def values(self, rows: Sequence[S]) -> Values:
+        for index, row in enumerate(rows):
+            cells = {"origin": str(index), **dict(self._inputs.values(row))}
+            yield from ((f"{self.name}_{cell}", cells.get(cell, "")) for cell in self.cells)
 
     def cells_in(self, form: Form) -> list[dict[str, str]]:
         """Without the rows that were left empty."""
-        columns = (map(tidy, form.ticked(f"{self.noun}_{cell}")) for cell in self.kinds)
-        rows = zip_longest(*columns, fillvalue="")
-        return [dict(zip(self.kinds, texts, strict=True)) for texts in rows if any(texts)]
+        rows = zip_longest(*(map(tidy, form.ticked(name)) for name in self.names), fillvalue="")
+        return [dict(zip(self.cells, texts, strict=True)) for texts in rows if any(texts[1:])]
 
-    def read(self, form: Edit) -> list[dict[str, Any]] | None:
-        """None if the list is unchanged, or has a mistake. Empty cells are left out."""
-        if not form.has_changed_rows(f"{self.noun}_", f"the {self.noun}s", self.cells_in):
-            return None
-        if len(filled := self.cells_in(form)) > self.most:
-            form.errors[self.noun] = f"There can be at most {self.most} {self.noun}s."
-            return None
-        rows = [self._row(form, f"{self.noun}-{number}-", cells) for number, cells in enumerate(filled, 1)]
-        return None if any(name.startswith(f"{self.noun}-") for name in form.errors) else rows
+    def read(self, form: Form, stored: Sequence[S]) -> tuple[S, ...]:
+        """The stored rows, if there is a mistake."""
+        if len(filled := self.cells_in(form)) > self._most:
+            form.errors[self.name] = f"There can be at most {self._most:,} {self.noun}s."
+            return tuple(stored)
+        origins = {str(index): row for index, row in enumerate(stored)}
+        rows = [
+            self._row(form, f"{self.name}-{number}-", cells, origins.get(cells["origin"]))
+            for number, cells in enumerate(filled, 1)
+        ]
+        return tuple(stored if None in rows else filter(None, rows))
 
-    def _row(self, form: Form, key: str, cells: dict[str, str]) -> dict[str, Any]:
-        for cell in (each for each in self.required if not cells[each]):
-            form.errors[key + cell] = "This is required."
-        return {
-            cell: form.checked(key + cell, self.kinds[cell], text) for cell, text in cells.items() if text
-        }
+    def _row(self, form: Form, key: str, cells: dict[str, str], old: S | None) -> S | None:
+        row = Form(MultiDict(cells))
+        row.shown.update(() if old is None else self._inputs.values(old))
+        new = self._inputs.read(row) if old is None else self._inputs.edited(row, old)
+        form.errors |= {key + cell: error for cell, error in row.errors.items()}
+        return None if row.errors else new

@@ -3,36 +3,32 @@
 import pytz
 from msgspec import structs
 
-from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, Campaign
-from app.http.fields import Choice, QueryWhole, ZoneName
-from app.rules.calendar import Anchor, Frequency, Zone
-from app.web.staff.campaign_form.edits import Edit, Kinds, Values, settings_of, written
+from app.boards.campaign import Campaign
+from app.rules.calendar import Zone
+from app.web.staff.campaign_form.edits import Edit
+from app.web.staff.campaign_form.inputs import Inputs, Values, written
 from app.web.staff.forms import Day, TimeOfDay
 from app.web.staff.labels import zone_name
 
-_REQUIRED: Kinds = {"first_day": Day(), "start_time": TimeOfDay(), "end_time": TimeOfDay()}
-_OPTIONAL: Kinds = {
-    "last_day": Day(),
-    "zone_name": ZoneName(),
-    "frequency": Choice(Frequency),
-    "interval": QueryWhole(1, LONGEST_INTERVAL),
-    "anchor": Choice(Anchor),
-    "grace_minutes": QueryWhole(0, MOST_GRACE_MINUTES),
-}
+_DATES = Inputs(Campaign, {"first_day": Day(), "last_day": Day()})
+_TIMES = ("start_time", "end_time")
 
 
 def values(campaign: Campaign) -> Values:
-    in_effect = settings_of(campaign.calendar, "last_day", "frequency", "anchor")
-    return written(settings_of(campaign, *_REQUIRED, *_OPTIONAL) | in_effect)
+    yield from _DATES.values(structs.replace(campaign, last_day=campaign.calendar.last_day))
+    yield from written({name: getattr(campaign, name) for name in _TIMES})
 
 
 def edited(form: Edit, old: Campaign) -> Campaign:
-    changes = form.required(_REQUIRED) | form.optional(_OPTIONAL)
-    if "last_day" in changes:
-        changes["has_no_end"] = changes["last_day"] is None
-    if "frequency" in changes:
-        changes["resets"] = changes["frequency"] is not None
-    return structs.replace(old, **changes)
+    new = _DATES.edited(form, old)
+    changes: dict[str, object] = {
+        name: at for name in _TIMES if (at := form.require(name, TimeOfDay())) and form.changed(name)
+    }
+    if form.changed("last_day"):
+        changes["has_no_end"] = new.last_day is None
+    if form.changed("frequency"):
+        changes["resets"] = new.frequency is not None
+    return structs.replace(new, **changes)
 
 
 def zones(campaign: Campaign) -> dict[str, str]:

@@ -67,18 +67,6 @@
     renewPanels();
   });
 
-  form.addEventListener("click", ({ target }) => {
-    const list = target.closest("[data-rows]");
-    if (target.matches("[data-add-row]")) {
-      const row = list.querySelector("template").content.firstElementChild.cloneNode(true);
-      list.querySelector("ol").appendChild(row).querySelector("input, select").focus();
-    } else if (target.matches("[data-remove-row]")) {
-      target.closest("li").remove();
-      list.querySelector("[data-add-row]").focus();
-      form.dispatchEvent(new Event("input"));
-    }
-  });
-
   // A browser cannot point at a mistake in a section that is folded away.
   form.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
 })();

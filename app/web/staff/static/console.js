@@ -16,19 +16,19 @@ const clicks = {
     for (const box of document.getElementsByName(dataset.tickAll)) box.checked = checked;
   },
 
-  "[data-add-prize]": (button) => {
-    const [rows, blank] = button.closest("[data-prizes]").children;
+  "[data-rows] [data-add-row]": (button) => {
+    const [rows, blank] = button.closest("[data-rows]").children;
     const cell = (name) => rows.lastElementChild?.querySelector(`[data-cell=${name}] input`);
     const lastPlace = Number(cell("last")?.value || cell("first")?.value || 0);
     rows.append(blank.content.cloneNode(true));
-    cell("first").value = lastPlace + 1 || "";
-    cell("first").focus();
+    if (cell("first")) cell("first").value = lastPlace + 1 || "";
+    rows.lastElementChild.querySelector("label > :is(input, select)").focus();
   },
 
-  "[data-remove-prize]": (button) => {
+  "[data-remove-row]": (button) => {
     const { form } = button;
-    button.closest("[data-prizes]").querySelector("[data-add-prize]").focus();
-    button.closest(".prize-row").remove();
+    button.closest("[data-rows]").querySelector("[data-add-row]").focus();
+    button.closest("li").remove();
     form.dispatchEvent(new Event("input"));
   },
 };

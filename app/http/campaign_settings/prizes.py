@@ -1,0 +1,157 @@
+"""Prizes, awards and budgets, as they are defined."""
+
+from decimal import Decimal
+from typing import Any
+
+from marshmallow import RAISE, fields, post_dump, post_load, validate
+
+from app.boards.award_rows import AwardRow
+from app.boards.prize_rows import LAST_POSITION, MOST_PRIZE_ROWS, PrizeRow
+from app.http.campaign_settings.objects import ValueSchema
+from app.http.campaign_settings.scoring import FormulaText
+from app.http.fields import Choice, Flag, FreeForm, Items, Number, Object, Schema, Text, Whole
+from app.results.vouchers import POOL_NAME
+from app.rules.awards import MOST_AWARDS
+from app.rules.cash import Cash
+from app.rules.claims import MOST_CLAIM_FIELDS
+from app.rules.draws import MOST_DRAWN, MOST_TICKETS
+from app.rules.limits import MOST_BUDGET_LINES, Budget
+from app.rules.prizes import AwardKind
+
+
+def pool_name(**options: Any) -> Text:
+    return Text(1, 100, pattern=POOL_NAME, **options)
+
+
+class CashSchema(Schema):
+    amount = Number(required=True, label="the cash")
+    currency = Text(1, 20, required=True, label="the currency", doc="An ISO 4217 code, such as USD.")
+
+    @post_load
+    def typed(self, cash: dict[str, Any], **_: object) -> Cash:
+        return Cash.of(**cash)
+
+
+class CustomFieldSchema(Schema):
+    name = Text(1, 100, required=True, label="the name")
+    type = Text(0, 100, allow_none=True)
+    is_required = Flag(data_key="isRequired")
+
+
+def custom_fields(**options: Any) -> FreeForm:
+    questions = Items(Object(CustomFieldSchema), MOST_CLAIM_FIELDS)
+    return FreeForm(questions, data_key="customFields", largest=4096, noun="question", **options)
+
+
+class RewardRowSchema(ValueSchema):
+    read_only = ("_id",)
+
+    cash = Object(CashSchema, allow_none=True)
+    item = Text(1, 200, allow_none=True, doc="A thing that staff send, and mark as delivered.")
+    voucher_pool = pool_name(
+        data_key="voucherPool",
+        allow_none=True,
+        label="the voucher pool",
+        doc="Gives one code from this pool.",
+    )
+
+
+class PrizeRowSchema(RewardRowSchema):
+    struct = PrizeRow
+
+    is_range = Flag(data_key="isRange", required=True)
+    position = Whole(0, LAST_POSITION, allow_none=True)
+    position_from = Whole(0, LAST_POSITION, data_key="positionFrom", allow_none=True)
+    position_to = Whole(0, LAST_POSITION, data_key="positionTo", allow_none=True)
+    name = Text(0, 200, data_key="prizeName", required=True)
+    named_by_reward = Flag(data_key="useRewardAsPrizeName", required=True)
+    tier = Text(
+        1,
+        100,
+        allow_none=True,
+        label="the tier",
+        doc="Only for the groups of this tier, or this fixed division.",
+    )
+    coins = Number(required=True)
+    xp = Number(required=True)
+    custom_fields = custom_fields(required=True)
+
+
+def prize_rows(**options: Any) -> Items:
+    return Items(Object(PrizeRowSchema), MOST_PRIZE_ROWS, **options)
+
+
+class Stake(FormulaText):
+    """A number is a formula too."""
+
+    def __init__(self, doc: str, **options: Any) -> None:
+        super().__init__(doc, **options)
+        self.metadata = {**self.metadata, "type": ["string", "number"]}
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+        return str(Number().deserialize(value)) if is_number else super()._deserialize(value)
+
+
+class AwardRowSchema(RewardRowSchema):
+    """Its formulas may use the measures, `score`, `rank` and `topScore`."""
+
+    struct = AwardRow
+
+    kind = Choice(AwardKind, required=True)
+    name = Text(1, 200, data_key="prizeName", required=True)
+    coins = Number()
+    xp = Number()
+    custom_fields = custom_fields()
+    when = FormulaText("What a member must meet to take part.", label="the condition")
+    times = Stake("Of a threshold: what the reward is multiplied by. 1 by default.", label="the multiple")
+    max_winners = Whole(1, LAST_POSITION, data_key="maxWinners", allow_none=True, doc="Of a threshold.")
+    weight = Stake("Of a share. `score` by default.", label="the weight")
+    tickets = Stake(
+        f"Of a draw: 1 by default, rounded down, and at most {MOST_TICKETS}.", label="the formula for tickets"
+    )
+    winners = Whole(
+        1, MOST_DRAWN, allow_none=True, label="the number of winners", doc="Of a draw. 1 by default."
+    )
+
+
+def award_rows(**options: Any) -> Items:
+    return Items(Object(AwardRowSchema), MOST_AWARDS, **options)
+
+
+class CountsField(fields.Dict):
+    default_error_messages = {
+        "invalid": "must be an object of names and numbers.",
+        "null": "must be an object.",
+    }
+
+    def __init__(self, name: Text, **options: Any) -> None:
+        length = validate.Length(max=MOST_BUDGET_LINES, error="must hold at most {max} names.")
+        super().__init__(name, Whole(0, LAST_POSITION), validate=length, **options)
+
+    def _serialize(self, value: Any, *_: Any, **__: Any) -> dict[str, int] | None:
+        return dict(value) or None
+
+
+class BudgetSchema(Schema):
+    """The most that one period gives out. A payout that would pass it is held."""
+
+    class Meta:
+        unknown = RAISE  # A misspelt limit would be no limit.
+
+    error_messages = {"unknown": "is not one of coins, xp, cash, items and vouchers."}
+
+    coins = Number()
+    xp = Number()
+    cash = Items(Object(CashSchema), MOST_BUDGET_LINES)
+    goods = CountsField(Text(1, 200), data_key="items")
+    vouchers = CountsField(pool_name())
+
+    @post_load
+    def typed(self, budget: dict[str, Any], **_: object) -> Budget:
+        goods, vouchers = (tuple(sorted(budget.get(name, {}).items())) for name in ("goods", "vouchers"))
+        return Budget(budget.get("coins"), budget.get("xp"), tuple(budget.get("cash", ())), goods, vouchers)
+
+    @post_dump
+    def as_sent(self, budget: dict[str, Any], **_: object) -> dict[str, Any]:
+        return {key: value for key, value in budget.items() if value not in (None, [])}
