@@ -41,6 +41,10 @@ class Prize(Struct, frozen=True):
     tier: str | None = None
     """If it is only for the groups of one tier, or for one fixed division."""
 
+    @property
+    def own_name(self) -> str:
+        return "" if self.named_by_reward and self.reward else _own_name(self.name, self.reward)
+
     def name_for(self, won: Reward) -> str:
         return str(won) if self.named_by_reward and won else self.name
 
@@ -59,6 +63,10 @@ class AwardRule(Struct, frozen=True, omit_defaults=True):
     claim_fields: tuple[ClaimField, ...] = ()
     draw: int | None = None
     """The number from which a draw's seed follows."""
+
+    @property
+    def own_name(self) -> str:
+        return _own_name(self.name, self.reward)
 
     @property
     def formula(self) -> str:
@@ -110,8 +118,13 @@ class Award(Struct, frozen=True, omit_defaults=True):
     def __str__(self) -> str:
         if self.parts:
             return " and ".join(map(str, self.parts))
-        is_told_by_name = not self.reward or self.name == str(self.reward)
-        return self.name if is_told_by_name else f"{self.name} ({self.reward})".removeprefix(" ")
+        if not self.reward:
+            return self.name
+        return f"{self.name} ({self.reward})" if self.own_name else str(self.reward)
+
+    @property
+    def own_name(self) -> str:
+        return _own_name(self.name, self.reward)
 
     @property
     def is_for_place(self) -> bool:
@@ -204,6 +217,11 @@ class PrizeList(Struct, frozen=True):
         if len(fields) > MOST_CLAIM_FIELDS and not self.pools_everything:
             fields = best.claim_fields
         return Award(best.name_for(reward), reward, place, self.prizes.index(best), tied, fields)
+
+
+def _own_name(name: str, reward: Reward) -> str:
+    """Empty if it only says the reward, which pages word for themselves. An archive has no flag for that."""
+    return "" if reward and name == str(reward) else name
 
 
 def _source(kind: AwardKind, name: str) -> str:

@@ -1,7 +1,9 @@
-"""What a prize consists of, and its arithmetic."""
+"""What a prize consists of, its arithmetic, and how it is put into words."""
 
 from collections import Counter
 from collections.abc import Callable
+from gettext import NullTranslations
+from typing import NamedTuple
 
 from msgspec import Struct, structs
 
@@ -10,6 +12,17 @@ from app.rules.numbers import SCALE, ZERO, Amount
 
 Counts = tuple[tuple[str, int], ...]
 """Names in order, each with how many."""
+
+
+class Notation(NamedTuple):
+    """How one kind of reader has figures and words. The default is plain English, as archives keep it."""
+
+    figure: Callable[[Amount | int], str] = str
+    money: Callable[[Cash], str] = str
+    messages: NullTranslations = NullTranslations()
+
+
+PLAIN = Notation()
 
 
 class Reward(Struct, frozen=True, omit_defaults=True):
@@ -53,17 +66,31 @@ class Reward(Struct, frozen=True, omit_defaults=True):
         )
 
     def __str__(self) -> str:
-        parts = ((self.coins, "coin" if self.coins == SCALE else "coins"), (self.xp, "XP"))
-        amounts = [f"{amount} {unit}" for amount, unit in parts if amount]
-        return " and ".join([*self.thing_names, *map(str, self.cash), *amounts]) or "nothing"
+        """Archives keep this as the name of a prize that has none, so it cannot change."""
+        return " and ".join([*self.things.phrases(), *self.amounts.phrases()]) or "nothing"
+
+    def phrases(self, notation: Notation = PLAIN) -> list[str]:
+        """One for each thing in it. Every page and message words a reward with these."""
+        figure, money, messages = notation
+        phrases = [*map(money, self.cash), *self.items]
+        vouchers = (
+            (messages.gettext("%(pool)s voucher") % {"pool": pool}, count) for pool, count in self.vouchers
+        )
+        for name, count in (*self.goods, *vouchers):
+            phrases.append(name if count == 1 else f"{figure(count)} \N{MULTIPLICATION SIGN} {name}")
+        if self.coins:
+            # gettext counts whole things only. A fraction takes the form for a hundred, the general one.
+            count = self.coins // SCALE if self.coins.is_whole else 100
+            phrases.append(
+                messages.ngettext("%(count)s coin", "%(count)s coins", count) % {"count": figure(self.coins)}
+            )
+        if self.xp:
+            phrases.append(messages.gettext("%(count)s XP") % {"count": figure(self.xp)})
+        return phrases
 
     @property
     def thing_names(self) -> list[str]:
-        counts = (*self.goods, *((f"{pool} voucher", count) for pool, count in self.vouchers))
-        several = (
-            name if count == 1 else f"{count} \N{MULTIPLICATION SIGN} {name}" for name, count in counts
-        )
-        return [*self.items, *several]
+        return self.things.phrases()
 
     @property
     def item_names(self) -> list[str]:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from app.rules.calendar import Zone
 from app.rules.cash import Cash
 from app.rules.numbers import Amount
-from app.rules.rewards import Reward
+from app.rules.rewards import Notation, Reward
 
 UTC = Zone()
 MINUS = "\N{MINUS SIGN}"
@@ -30,8 +30,7 @@ def money(cash: Cash) -> str:
 
 def worth(reward: Reward) -> str:
     """Empty for nothing."""
-    wallet = (reward.coins and counted(reward.coins, "coin"), reward.xp and f"{figure(reward.xp)} XP")
-    return " + ".join([*map(money, reward.cash), *reward.thing_names, *(part for part in wallet if part)])
+    return " + ".join(reward.phrases(Notation(figure, money)))
 
 
 def signed(number: Amount | int) -> str:
