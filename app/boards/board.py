@@ -229,6 +229,12 @@ class Board(Stored):
         """A copy to try a change on."""
         return type(self)(**{name: self[name] for name in self._fields})
 
+    @property
+    def definition(self) -> Campaign:
+        """Of a board that is known to be a campaign's."""
+        assert self.campaign is not None
+        return self.campaign
+
     def define(self, campaign: Campaign, now: datetime, undoable: Span | None = None) -> None:
         """`undoable` is its last frozen period, if that may open again."""
         display = following_measures(campaign.display, self.terms.measures, campaign.measures or ())

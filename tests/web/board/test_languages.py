@@ -22,7 +22,10 @@ def wanted():
     """Each message of the source, with its context, as `pybabel extract` finds them."""
     with (CATALOGUES / "babel.cfg").open() as settings:
         methods, options = parse_mapping_cfg(settings)
-    found = extract_from_dir(CATALOGUES.parent, methods, options, DEFAULT_KEYWORDS)
+    folders = (CATALOGUES.parent, CATALOGUES.parents[2] / "rules")
+    found = (
+        each for folder in folders for each in extract_from_dir(folder, methods, options, DEFAULT_KEYWORDS)
+    )
     return {(message, context) for _, _, message, _, context in found}
 
 

@@ -4,15 +4,10 @@ from marshmallow import fields
 
 from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.payouts import PayoutSchema
-from app.api.campaigns.schemas.prizes import (
-    AwardSchema,
-    GivenSchema,
-    PrizeRowUsedSchema,
-    award_rows,
-    prize_rows,
-)
+from app.api.campaigns.schemas.prizes import AwardSchema, GivenSchema, PrizeRowUsedSchema
 from app.api.campaigns.schemas.results import PeriodSchema, RevisionSchema, RowSchema
 from app.api.campaigns.schemas.teams import OwnTeamSchema, ProspectsSchema
+from app.http.campaign_settings.prizes import award_rows, prize_rows
 from app.http.fields import Choice, Flag, Identifier, Instant, Items, Number, Schema, Text, Whole
 from app.queries.explanations import Decider
 from app.rules.audience import Eligibility

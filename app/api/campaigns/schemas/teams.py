@@ -1,43 +1,15 @@
-"""Teams and groups, as they are defined and as they stand."""
+"""Teams and groups, as they stand."""
 
 from typing import Any
 
 from marshmallow import fields, post_dump
 
 from app.api.campaigns.schemas.members import PersonSchema
-from app.api.campaigns.schemas.prizes import AwardSchema, PrizeRowSchema
+from app.api.campaigns.schemas.prizes import AwardSchema
 from app.api.campaigns.schemas.results import RankedGroupSchema, without_hidden
-from app.api.campaigns.schemas.scoring import FormulaText, SparseSchema
-from app.boards.prize_rows import MOST_PRIZE_ROWS
-from app.http.fields import Choice, Items, Number, Object, Schema, Text, Whole
-from app.rules.divisions import LARGEST_SIZE, LONGEST_NAME, MOST_NAMES, MOST_TIERS, Movement
-from app.rules.teams import CONTRIBUTIONS_KEPT, TeamAggregate, TeamPayout
-
-
-class TeamRulesSchema(SparseSchema):
-    """An edit changes only the keys that it sends."""
-
-    aggregate = Choice(TeamAggregate)
-    best = Whole(1, allow_none=True, doc="Only so many of a team's scores count.")
-    min_members = Whole(1, data_key="minMembers", allow_none=True)
-    max_members = Whole(1, data_key="maxMembers", allow_none=True)
-    prize_rows = Items(Object(PrizeRowSchema), MOST_PRIZE_ROWS, data_key="prizes")
-    payout = Choice(TeamPayout)
-
-
-class GroupRulesSchema(SparseSchema):
-    """Either `names`, or `size` with the rest. An edit changes only the keys that it sends."""
-
-    names = Items(Text(1, LONGEST_NAME), MOST_NAMES, 1, allow_none=True)
-    size = Whole(2, LARGEST_SIZE, allow_none=True)
-    tiers = Items(
-        Text(1, LONGEST_NAME), MOST_TIERS, 1, allow_none=True, doc="From the lowest, where everyone starts."
-    )
-    promote = Whole(0, LARGEST_SIZE, allow_none=True)
-    demote = Whole(0, LARGEST_SIZE, allow_none=True)
-    promote_when = FormulaText(
-        "What else it takes to go up. It may use `score` and `rank`.", data_key="promoteWhen"
-    )
+from app.http.fields import Choice, Number, Schema
+from app.rules.divisions import Movement
+from app.rules.teams import CONTRIBUTIONS_KEPT
 
 
 class TeamSchema(Schema):
