@@ -13,14 +13,24 @@ from app.storage.clock import clock
 from app.storage.format import check_format
 from app.storage.heartbeats import beat
 from app.storage.leases import put_back_tasks
-from jobs import build, close, deliver, imports, pay, rebalance, recount, runs
+from jobs import build, close, deliver, imports, pay, rebalance, recount, runs, summarise
 from jobs.pool import Pool, perform_all
 from jobs.tasks import Job, Result, Task, due_tasks, stopping
 
 log = logging.getLogger(__name__)
 
 # Closing comes before building, so that a board that starts in the past builds only what stays live.
-JOBS = (runs.JOB, imports.JOB, close.JOB, pay.JOB, build.JOB, rebalance.JOB, recount.JOB, deliver.JOB)
+JOBS = (
+    runs.JOB,
+    imports.JOB,
+    close.JOB,
+    pay.JOB,
+    build.JOB,
+    rebalance.JOB,
+    summarise.JOB,
+    recount.JOB,
+    deliver.JOB,
+)
 
 
 def run_until_idle(recount_all: bool = False) -> list[str]:

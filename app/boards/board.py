@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cached_property
+from itertools import islice, takewhile
 from typing import Self
 
 from bson import ObjectId
@@ -15,6 +16,7 @@ from app.boards.display import Display
 from app.boards.draws import keep_draw_key
 from app.boards.visibility import Visibility, following_measures
 from app.communities.community import Change
+from app.errors import Field, InvalidError
 from app.rules.calendar import Span, installed_zone_release
 from app.rules.claims import LONGEST_CLAIM_MINUTES
 from app.rules.draws import numbered
@@ -29,6 +31,8 @@ RECOUNT_EVERY = timedelta(hours=1)
 ZONE_RULES_WAIT = timedelta(days=1)
 """New zone rules move no reset that is nearer than this."""
 BEFORE_ANY_PERIOD = EPOCH - timedelta(days=1)
+MOST_OVERDUE = 2_000
+"""Of the periods that have ended by the time that a campaign is saved. Each has to be closed."""
 
 
 class Kind(StrEnum):
@@ -239,6 +243,7 @@ class Board(Stored):
         """`undoable` is its last frozen period, if that may open again."""
         display = following_measures(campaign.display, self.terms.measures, campaign.measures or ())
         campaign = structs.replace(campaign, display=display)
+        overdue = self._overdue(now) if self.campaign else 0
         self.campaign, self.name, self.slug, self.updated_at = campaign, campaign.name, campaign.slug, now
         self.grace_seconds = int(campaign.grace.total_seconds())
         self.requires_approval = bool(campaign.requires_approval)
@@ -246,6 +251,13 @@ class Board(Stored):
         terms = campaign.terms
         awards = numbered(terms.prizes.awards, self.terms.prizes.awards)
         self.adopt(structs.replace(terms, prizes=structs.replace(terms.prizes, awards=awards)), now, undoable)
+        if overdue <= MOST_OVERDUE < self._overdue(now):
+            raise InvalidError(
+                "With that {field}, over {most} periods would have ended already. Start later.",
+                "TOO_MANY_PERIODS",
+                field=Field("start"),
+                most=MOST_OVERDUE,
+            )
 
     def adopt(self, terms: Terms, now: datetime, undoable: Span | None = None) -> None:
         """Let `terms` govern the open period and the later ones. Nothing is stored before `publish`."""
@@ -284,11 +296,14 @@ class Board(Stored):
         self.stop, self.updated_at = Stop(now, grace_minutes), now
 
     def retire(self, now: datetime) -> None:
-        """Delete it. The open period never closes; those that have ended still do."""
+        """Delete it. The open period never closes; those that ended while it existed still do."""
         self.is_deleted, self.build_for, self.updated_at = True, None, now
         if not self.stop:
             slot = self.timeline.at(now)
             self.stop = Stop(slot.span.start if slot else now)
+        first, last = next(self.timeline.onward(self.frozen_until), None), self.timeline.latest(now)
+        if first and last and last.span.end <= self.created_at:
+            self.stop = Stop(first.span.start)
 
     def next_close(self) -> datetime | None:
         slot = next(self.unarchived(), None)
@@ -306,6 +321,11 @@ class Board(Stored):
         if self.terms.prizes.draws:
             keep_draw_key(self.community, self.id)
         return self
+
+    def _overdue(self, now: datetime) -> int:
+        """How many periods have ended and are yet to freeze, counted to just past the limit."""
+        ended = takewhile(lambda slot: slot.span.end <= now, self.timeline.onward(self.frozen_until))
+        return sum(1 for _ in islice(ended, MOST_OVERDUE + 1))
 
     @cached_property
     def _past_eras(self) -> list[Era]:

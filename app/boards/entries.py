@@ -13,6 +13,7 @@ from app.storage.documents import Stored, derived_id, pack, replacing, unpack, v
 
 LONGEST_TERMS = 20_000
 BY_REQUEST, HAS_REQUEST = "requests", {"request": {"$exists": True}}
+BY_REQUEST_TIME = "request_times"
 
 
 class EntryMode(StrEnum):
@@ -112,6 +113,11 @@ class EntryDocument(Stored):
                 "fields": ["community", "board", "request"],
                 "partialFilterExpression": HAS_REQUEST,
                 "name": BY_REQUEST,
+            },
+            {
+                "fields": ["board", "request.made_at"],
+                "partialFilterExpression": {"request.made_at": {"$exists": True}},
+                "name": BY_REQUEST_TIME,
             },
         ],
     }

@@ -5,18 +5,21 @@ from datetime import datetime
 
 from bson import ObjectId
 
-from app.boards.entries import BY_REQUEST, HAS_REQUEST, Entry, EntryDocument
+from app.boards.entries import BY_REQUEST, BY_REQUEST_TIME, HAS_REQUEST, Entry, EntryDocument
 from app.storage.connection import Raw
 from app.storage.documents import unpack
 
 
 def oldest_requests(community: ObjectId | None = None) -> dict[ObjectId, datetime]:
     """By board, when its oldest was made. Without a community, of them all."""
-    whose = {"community": community} if community else {}
-    oldest = {"_id": "$board", "made_at": {"$min": "$request.made_at"}}
-    groups = EntryDocument.collection().aggregate(
-        [{"$match": whose | HAS_REQUEST}, {"$group": oldest}], hint=BY_REQUEST
-    )
+    if community:
+        oldest, index = {"$min": "$request.made_at"}, BY_REQUEST
+        stages: list[Raw] = [{"$match": {"community": community} | HAS_REQUEST}]
+    else:  # A job asks every second. With no $match, MongoDB reads one index key for each board.
+        oldest, index = {"$first": "$request.made_at"}, BY_REQUEST_TIME
+        stages = [{"$sort": {"board": 1, "request.made_at": 1}}]
+    stages.append({"$group": {"_id": "$board", "made_at": oldest}})
+    groups = EntryDocument.collection().aggregate(stages, hint=index)
     return {each["_id"]: each["made_at"] for each in groups}
 
 

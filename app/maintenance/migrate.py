@@ -19,6 +19,7 @@ from app.maintenance.migrations import (
     revisions,
     runs,
     standings,
+    summaries,
     zones,
 )
 from app.storage.documents import Stored
@@ -83,6 +84,7 @@ MIGRATIONS: dict[int, list[Callable[[], None]]] = {
         claims.release_what_needs_no_claim,
         claims.note_passing_down,
         zones.pin_zones,
+        summaries.ask_for_summaries,
         imports.await_running_imports,
     ],
 }

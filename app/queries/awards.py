@@ -3,35 +3,28 @@
 A live row holds only the prize for its place. The rest follows from the row and a tally of the whole table.
 """
 
-import threading
 from collections.abc import Iterator, Sequence
 from itertools import count, groupby
 from typing import NamedTuple
 
-from cachetools import LRUCache, cached
 from msgspec import structs
 
 from app.boards.board import Board
-from app.queries.shared_pages import next_tally, shared_page
-from app.results.archive import ArchivedRanking
+from app.queries.summaries import Recipe, summary_if_ready, summary_of
+from app.queries.summary_parts import Age, Writer
 from app.results.outcome import ranked_rows
+from app.results.summaries import Subject
 from app.rules.awards import Tally, needs_tally
 from app.rules.formulas import formula
 from app.rules.numbers import ZERO, Amount
 from app.rules.prizes import Award, AwardKind, AwardRule, combined
 from app.rules.qualifying import Shortfall, unmet
 from app.standings.awards import stakes_of, tallies_of, values_of, wins_of
+from app.standings.divisions import divisions_of
 from app.standings.ranking import LiveRanking, Ranking, Row
 from app.standings.rows import rows_by_entrant
-from app.storage.clock import clock
-from app.storage.page_cache import PageCache
-from app.storage.transactions import snapshot
 
 STRIDE = 5_000
-ALWAYS_CURRENT = 1_000
-"""The tally of a table with more rows is kept for a while."""
-
-_large_tallies: PageCache[list[Tally]] = PageCache(most=1_000)
 
 
 class Participation(NamedTuple):
@@ -83,7 +76,7 @@ class Participation(NamedTuple):
 
 
 def participations(board: Board, ranking: Ranking, row: Row) -> list[Participation]:
-    """One for each award, or none for an entrant who may not win."""
+    """One for each award, or none for an entrant who may not win. Those that await a tally are left out."""
     table = ranking.table
     if row.is_excluded or not table.terms.prizes.awards:
         return []
@@ -99,10 +92,11 @@ def participations(board: Board, ranking: Ranking, row: Row) -> list[Participati
             rule,
             unmet(table.terms.scoring, formula(rule.when), values) if rule.when else [],
             stakes[index],
-            field.tallies[index].total,
+            field.tallies[index].total if field.tallies else 0,
             won.get(index),
         )
         for index, rule in enumerate(table.terms.prizes.awards)
+        if field.tallies or not needs_tally(rule)
     ]
 
 
@@ -117,6 +111,16 @@ def with_present_awards(board: Board, ranking: Ranking, rows: Sequence[Row]) -> 
         for row, wins in zip(run, _Field.of(board, ranking, division).wins(run), strict=True):
             awarded.append(structs.replace(row, award=combined(row.award, *wins)))
     return awarded
+
+
+def age_of_awards(board: Board, ranking: Ranking | None, may_wait: bool = False) -> Age | None:
+    """Of the tallies behind present awards. Ask first, since it makes them for one who `may_wait`."""
+    if not (isinstance(ranking, LiveRanking) and Subject.TALLIES.applies_to(ranking.table.terms)):
+        return None
+    summary = (
+        summary_of(TALLIES, board, ranking, True) if may_wait else summary_if_ready(TALLIES, board, ranking)
+    )
+    return summary.age if summary else Age(None, False)
 
 
 def top_score(ranking: Ranking) -> Amount:
@@ -145,25 +149,20 @@ class _Field(NamedTuple):
 
     ranking: Ranking
     top_score: Amount
-    tallies: list[Tally]
+    tallies: list[Tally] | None
+    """None until those of a large table have first been worked out."""
 
     @classmethod
     def of(cls, board: Board, whole: Ranking, division: str | None) -> "_Field":
         table, rules = whole.table, whole.table.terms.prizes.awards
         ranking = whole.within(division) if division else whole
-        leaders, entrants = ranking.page(0, 1)
-        key = ("tallies", table.id, board.version, division)
-        if not any(map(needs_tally, rules)):
-            tallies = [Tally()] * len(rules)
-        elif isinstance(ranking, ArchivedRanking):
-            tallies = _archived_tallies(ranking, division)
-        elif table.terms.is_league:  # Its groups are small, and more than the cache has room for.
-            tallies = _live_tallies(ranking)
-        elif entrants <= ALWAYS_CURRENT:
-            tallies = shared_page(board, None, key, lambda: _live_tallies(ranking))
-        else:
-            stamp = next_tally(clock.now())
-            tallies = _large_tallies.get(key, stamp, lambda: _live_tallies(ranking), may_be_slow=True)
+        leaders = ranking.page(0, 1).rows
+        tallies: list[Tally] | None = [Tally()] * len(rules)
+        if Subject.TALLIES.applies_to(table.terms):
+            summary = summary_if_ready(TALLIES, board, whole)
+            tallies = summary.fact(str(division), list[Tally]) if summary else None
+        elif any(map(needs_tally, rules)):
+            tallies = tallies_of(table, every_row(ranking))
         return cls(ranking, leaders[0].score.value if leaders else ZERO, tallies)
 
     def wins(self, rows: Sequence[Row]) -> list[list[Award]]:
@@ -171,17 +170,20 @@ class _Field(NamedTuple):
         # A page of several divisions counts its positions from the first of them.
         within = self.ranking.among([row.entrant for row in rows]).rows if rows[0].division else ()
         positions = {row.entrant: row.position for row in (*rows, *within)}
-        return [
-            wins_of(table, self.tallies, positions[row.entrant], row, stakes_of(table, row, self.top_score))
-            for row in rows
-        ]
+        rules = table.terms.prizes.awards
+        tallies = self.tallies or [Tally()] * len(rules)
+
+        def stakes(row: Row) -> Iterator[int]:
+            for rule, stake in zip(rules, stakes_of(table, row, self.top_score), strict=True):
+                yield stake if self.tallies or not needs_tally(rule) else 0
+
+        return [wins_of(table, tallies, positions[row.entrant], row, stakes(row)) for row in rows]
 
 
-def _live_tallies(ranking: Ranking) -> list[Tally]:
-    with snapshot():
-        return tallies_of(ranking.table, every_row(ranking))
+def _write(_board: Board, whole: Ranking, summary: Writer) -> None:
+    codes: list[str | None] = [division.code for division in divisions_of(whole.table)]
+    for code in codes or [None]:
+        summary.fact(str(code), tallies_of(whole.table, every_row(whole.within(code) if code else whole)))
 
 
-@cached(LRUCache(1_000), key=lambda ranking, division: (ranking.revision.id, division), lock=threading.Lock())
-def _archived_tallies(ranking: ArchivedRanking, _code: str | None) -> list[Tally]:
-    return tallies_of(ranking.table, every_row(ranking))
+TALLIES = Recipe(Subject.TALLIES, _write)

@@ -1,5 +1,6 @@
 """Divisions as people know them: by name, and by how far a member is from going up."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from app.rules.divisions import RANK, Division, DivisionRules, Movement
 from app.rules.formulas import exact, formula
 from app.rules.names import name_key
 from app.rules.numbers import SCALE, Amount
-from app.standings.divisions import divisions_of
+from app.standings.divisions import divisions_numbered, divisions_of, some_divisions
 from app.standings.entrants import entrant_in
 from app.standings.ranking import Ranking, Row
 from app.standings.tables import Table
@@ -50,8 +51,8 @@ def named_division(table: Table, code: str) -> NamedDivision:
 
 def named_divisions(table: Table, wanted: slice = slice(None)) -> tuple[list[NamedDivision], int]:
     """Some of them, the highest tier first, and how many there are."""
-    every = divisions_of(table)
-    return [named_division(table, division.code) for division in every[wanted]], len(every)
+    divisions, total = some_divisions(table, wanted)
+    return [named_division(table, division.code) for division in divisions], total
 
 
 def find_division(table: Table, reference: str) -> NamedDivision:
@@ -61,7 +62,10 @@ def find_division(table: Table, reference: str) -> NamedDivision:
         raise InvalidError(
             "{field} cannot be used, as these standings have no groups.", field=Field("division")
         )
-    every = divisions_of(table)
+    number = re.search(r"\d{1,7}$", name_key(reference))  # A league group's id and name both end in it.
+    every = (
+        divisions_numbered(table, int(number[0]) if number else 0) if rules.is_league else divisions_of(table)
+    )
     by_id = (
         each
         for each in every

@@ -1,27 +1,28 @@
 """What is published of a period's draws, so that anyone can check them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from datetime import datetime
-from functools import cache, partial
+from functools import partial
 from typing import IO, NamedTuple
 
 from app.boards.board import Board
 from app.boards.draws import draw_key
 from app.communities.members import load_members
 from app.errors import NotFoundError
-from app.queries.awards import STRIDE, every_row, top_score
-from app.queries.divisions import NamedDivision, named_division
+from app.queries.awards import every_row
 from app.queries.masking import Person, person_for
 from app.queries.permissions import Viewer
-from app.queries.spreadsheets import Cells, FileFormat, write_table
-from app.results.archive import ArchivedRanking, drawn_entrants
-from app.results.draw_changes import ChangeCause, changes_of
+from app.queries.spreadsheets import FileFormat
+from app.queries.summaries import summary_of
+from app.queries.summary_parts import Age
+from app.queries.tickets import DRAWS, TICKET_WORKBOOKS, Holding, holdings_in, write_tickets
+from app.results.archive import ArchivedRanking
+from app.results.draw_changes import ChangeCause, DrawChange
 from app.rules.draws import commitment
 from app.rules.prizes import AwardRule
-from app.standings.awards import holder_ids, stakes_of
-from app.standings.ranking import Ranking, Row
-from app.storage.batches import batches
+from app.standings.awards import holder_ids
+from app.standings.ranking import Ranking
 from app.storage.transactions import snapshot
 
 
@@ -49,13 +50,10 @@ class WinnerChange(NamedTuple):
     removed: list[Winner]
 
 
-class Holding(NamedTuple):
-    id: str
-    """In this draw."""
-    division: NamedDivision | None
-    tickets: int
-    entrant: str | None
-    """Shown only to a key, and to the holder."""
+class Holdings(NamedTuple):
+    listed: list[Holding]
+    total: int
+    age: Age | None = None
 
 
 def draws_of(ranking: Ranking) -> list[Draw]:
@@ -81,7 +79,7 @@ def find_draw(ranking: Ranking, number: str) -> Draw:
 def winners_of(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw) -> list[Winner]:
     if not isinstance(ranking, ArchivedRanking):
         return []
-    entrants = drawn_entrants(ranking.revision, ranking.table.terms.prizes.awards.index(draw.rule))
+    entrants = summary_of(DRAWS, board, ranking, viewer.sees_all).every(f"winners/{draw.rule.draw}", str)
     return _winners(viewer, board, ranking, draw, entrants)
 
 
@@ -90,9 +88,12 @@ def winner_changes(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw) -
     if not isinstance(ranking, ArchivedRanking):
         return []
     shown = partial(_winners, viewer, board, ranking, draw)
+    changes = summary_of(DRAWS, board, ranking, viewer.sees_all).every(
+        f"changes/{draw.rule.draw}", DrawChange
+    )
     return [
         WinnerChange(revision, at, causes, shown(added), shown(removed))
-        for revision, at, causes, added, removed in changes_of(draw.rule, ranking.revision)
+        for revision, at, causes, added, removed in changes
     ]
 
 
@@ -113,12 +114,6 @@ def _winners(
     ]
 
 
-def every_holding(ranking: Ranking, draw: Draw) -> list[Holding]:
-    """Of all who are ranked, in the order of their ids. It is the same for every viewer."""
-    with nullcontext() if draw.seed else snapshot():
-        return sorted(_holdings(ranking, draw, every_row(ranking)), key=lambda each: each.id)
-
-
 def lists_holdings(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw) -> bool:
     """Whether the viewer gets everyone's tickets, and not only their own.
 
@@ -135,42 +130,36 @@ def lists_holdings(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw) -
 def own_holding(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw) -> Holding | None:
     is_shown = draw.seed or board.visibility(ranking.table.terms).shows_own_outlook(draw.rule)
     rows = ranking.among([viewer.member.entrant]).rows if viewer.member and is_shown else []
-    return next(_holdings(ranking, draw, (row for row in rows if row.is_ranked)), None)
+    (own,) = holdings_in(ranking, [draw.rule], (row for row in rows if row.is_ranked))
+    return own[0] if own else None
 
 
-def holdings(
-    viewer: Viewer, board: Board, ranking: Ranking, draw: Draw, wanted: slice = slice(None)
-) -> tuple[list[Holding], int]:
+def holdings(viewer: Viewer, board: Board, ranking: Ranking, draw: Draw, wanted: slice) -> Holdings:
     """Some of those that the viewer may see, and how many these are."""
-    if lists_holdings(viewer, board, ranking, draw):
-        listed = every_holding(ranking, draw)
-    else:
-        listed = list(filter(None, [own_holding(viewer, board, ranking, draw)]))
-    return [
+    if not lists_holdings(viewer, board, ranking, draw):
+        own = list(filter(None, [own_holding(viewer, board, ranking, draw)]))
+        return Holdings(own[wanted], len(own))
+    summary = summary_of(DRAWS, board, ranking, viewer.sees_all)
+    listed, total = summary.items(
+        f"holdings/{draw.rule.draw}", Holding, wanted.start, wanted.stop - wanted.start
+    )
+    shown = [
         each if viewer.sees_all or viewer.is_self(each.entrant or "") else each._replace(entrant=None)
-        for each in listed[wanted]
-    ], len(listed)
+        for each in listed
+    ]
+    return Holdings(shown, total, summary.age)
 
 
 def tickets_file(
     file_format: FileFormat, viewer: Viewer, board: Board, ranking: Ranking, draw: Draw
-) -> IO[bytes]:
-    """Only a key's says whose they are, so that a member can pass theirs on."""
-    header = ("userId", "group", "tickets", *(["memberId"] if viewer.sees_all else []))
-    cells: Iterator[Cells] = (
-        (each.id, each.division and each.division.name, each.tickets, each.entrant)[: len(header)]
-        for each in holdings(viewer, board, ranking, draw)[0]
-        if each.tickets
-    )
-    return write_table(file_format, header, batches(cells, STRIDE))
-
-
-def _holdings(ranking: Ranking, draw: Draw, rows: Iterable[Row]) -> Iterator[Holding]:
-    table = ranking.table
-    index, id_of = table.terms.prizes.awards.index(draw.rule), holder_ids(table, draw.rule)
-    top = cache(lambda division: top_score(ranking.within(division) if division else ranking))
-    for row in rows:
-        division = named_division(table, row.division) if row.division else None
-        yield Holding(
-            id_of(row.entrant), division, stakes_of(table, row, top(row.division))[index], row.entrant
-        )
+) -> tuple[IO[bytes], Age | None]:
+    """Only a key's says whose they are, so that a member can pass theirs on. Like any export, it is exact."""
+    if viewer.sees_all:
+        with nullcontext() if draw.seed else snapshot():
+            (held,) = holdings_in(ranking, [draw.rule], every_row(ranking))
+        return write_tickets(file_format, held, names_members=True), None
+    if not lists_holdings(viewer, board, ranking, draw):
+        own = filter(None, [own_holding(viewer, board, ranking, draw)])
+        return write_tickets(file_format, own, names_members=False), None
+    summary = summary_of(DRAWS if file_format is FileFormat.CSV else TICKET_WORKBOOKS, board, ranking)
+    return summary.file(f"file/{draw.rule.draw}"), summary.age

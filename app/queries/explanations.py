@@ -10,14 +10,16 @@ from msgspec import structs
 from app.boards.board import Board
 from app.communities.members import Member
 from app.ledger.events import Event
-from app.queries.awards import Participation, participations, with_present_awards
+from app.queries.awards import TALLIES, Participation, participations, with_present_awards
 from app.queries.divisions import Prospects, prospects_of
 from app.queries.masking import shown_award, shows_score
 from app.queries.outlooks import Withheld, shown_participations, shown_prospects
 from app.queries.periods import period_ranking
 from app.queries.permissions import Viewer
-from app.queries.teams import own_team_row
-from app.results.outcome import last_place_winner
+from app.queries.summaries import age_of
+from app.queries.summary_parts import Age
+from app.queries.teams import TEAMS, team_row
+from app.queries.winners import last_place_winner
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.audience import Eligibility
@@ -95,6 +97,8 @@ class Explanation:
     awards: Sequence[Participation | Withheld] = ()
     ties_with_a_winner: bool = False
     tells_team_score: bool = True
+    age: Age | None = None
+    """Of the team and the totals."""
 
     @property
     def eligibility(self) -> Eligibility:
@@ -179,14 +183,18 @@ class Explanation:
         return Amount(abs(self.last_winner.score.value - self.row.score.value))
 
 
-def explain(board: Board, period: Period, member: Member, revision: int | None = None) -> Explanation:
+def explain(
+    board: Board, period: Period, member: Member, revision: int | None = None, may_wait: bool = False
+) -> Explanation:
+    """`may_wait` is as for `summary_of`."""
     ranking = period_ranking(board, period, revision)
+    age = age_of((TALLIES, TEAMS), board, ranking, may_wait)
     table, entrant = ranking.table, entrant_in(ranking.table, member)
     window, entrants = ranking.around(member.entrant, 1)
     row = next((each for each in window if each.entrant == member.entrant), None)
     rivals = [each for each in window if row and abs(each.position - row.position) == 1]
     field = ranking.within(entrant.division) if entrant.division else ranking
-    last_winner = last_place_winner(field)
+    last_winner = last_place_winner(board, ranking, entrant.division, may_wait)
     return Explanation(
         member=member,
         period=period,
@@ -201,7 +209,8 @@ def explain(board: Board, period: Period, member: Member, revision: int | None =
             row and last_winner and row.rank <= last_winner.rank and _tie_wins(field, row)
         ),
         awards=participations(board, ranking, row) if row else (),
-        team=own_team_row(board, ranking, member) if entrant.team else None,
+        team=team_row(board, ranking, entrant.team, may_wait),
+        age=age,
         prospects=prospects_of(ranking, row) if row else None,
         payout=Payout.first(community=board.community, period=period.id, entrant=member.entrant),
     )

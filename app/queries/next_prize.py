@@ -1,6 +1,5 @@
 """How far a member is from a better prize."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -10,8 +9,7 @@ from app.queries.permissions import Viewer
 from app.queries.shared_pages import shared_page
 from app.rules.numbers import Amount
 from app.rules.prizes import Prize, PrizeList
-from app.standings.ranking import STRIDE, Ranking, Row
-from app.storage.transactions import snapshot
+from app.standings.ranking import LiveRanking, Ranking, Row
 
 
 class NextPrize(NamedTuple):
@@ -24,7 +22,7 @@ def next_prize(viewer: Viewer, board: Board, ranking: Ranking, row: Row) -> Next
     """`ranking` is that of the row's division. None at the top, and where it would tell of a hidden score."""
     table = ranking.table
     prizes = table.terms.prizes_in(row.division)
-    if row.rank == 1 or not prizes.prizes:
+    if row.rank == 1 or not prizes.prizes or not isinstance(ranking, LiveRanking):
         return None
     # A league's group has been read whole already, and a league has more groups than the cache has room.
     if table.terms.is_league:
@@ -43,17 +41,8 @@ def next_prize(viewer: Viewer, board: Board, ranking: Ranking, row: Row) -> Next
     return None
 
 
-def _last_holders(ranking: Ranking, prizes: PrizeList) -> list[tuple[Prize, Row]]:
+def _last_holders(ranking: LiveRanking, prizes: PrizeList) -> list[tuple[Prize, Row]]:
     """Each prize whose places are all taken, with the row in the last of them; best first."""
     ending_at = {prize.last: prize for prize in prizes.prizes}
-    with snapshot():
-        places = zip(range(1, prizes.last_place + 1), _who_may_win(ranking), strict=False)
-        return [(ending_at[place], row) for place, row in places if place in ending_at]
-
-
-def _who_may_win(ranking: Ranking) -> Iterator[Row]:
-    offset, total, stride = 0, 1, min(ranking.table.terms.prizes.last_place + 10, STRIDE)
-    while offset < total:
-        rows, total = ranking.page(offset, stride)
-        yield from (row for row in rows if not row.is_excluded)
-        offset, stride = offset + stride, min(2 * stride, STRIDE)
+    places = enumerate(ranking.in_prize_places(), 1)
+    return [(ending_at[place], row) for place, row in places if place in ending_at]

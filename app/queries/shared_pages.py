@@ -1,4 +1,4 @@
-"""What a process keeps for its readers. Only what reads a whole table may be older than the request."""
+"""What a process keeps for its readers. None of it is older than the request."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -10,7 +10,6 @@ from cachetools import LRUCache, cached
 
 from app.boards.board import Board
 from app.communities.state import State, state_of
-from app.rules.awards import needs_tally
 from app.rules.instants import EPOCH, FOREVER
 from app.standings.tables import view_tables
 from app.storage.clock import clock
@@ -18,22 +17,17 @@ from app.storage.page_cache import PageCache
 
 T = TypeVar("T")
 
-TALLY_KEPT = timedelta(seconds=5)
-"""A tally of shares or tickets reads every row, so that of a large table is not made for each write."""
-
 _pages: PageCache[Any] = PageCache(most=1_000)
 _records: PageCache[Any] = PageCache(most=50_000)
 _own_parts: PageCache[str] = PageCache(most=10_000)
 
 
-def shared_page(
-    board: Board, state: State | None, key: Hashable, make: Callable[[], T], may_be_slow: bool = False
-) -> T:
+def shared_page(board: Board, state: State | None, key: Hashable, make: Callable[[], T]) -> T:
     """Kept until any write to the community. `make` reads the database, and serves all who are waiting."""
     state = state_of(board.community, state)
     # The caller's board may be older than the state.
     key = board.id, board.version, state.version, state.edits, key
-    page: T = _pages.get(key, (state.lanes, next_change(board, clock.now())), make, may_be_slow)
+    page: T = _pages.get(key, (state.lanes, next_change(board, clock.now())), make)
     return page
 
 
@@ -57,13 +51,7 @@ def own_record(state: State, key: Hashable, read: Callable[[], T]) -> T:
 
 def next_change(board: Board, now: datetime) -> datetime:
     """Until when time alone changes nothing that the board shows."""
-    changes, has_tallies = _changes(board, int(now.timestamp()) // 60)
-    change = next((each for each in changes if each > now), FOREVER)
-    return min(change, next_tally(now)) if has_tallies else change
-
-
-def next_tally(now: datetime) -> datetime:
-    return now + TALLY_KEPT - (now - EPOCH) % TALLY_KEPT
+    return next((each for each in _changes(board, int(now.timestamp()) // 60) if each > now), FOREVER)
 
 
 @cached(
@@ -71,11 +59,11 @@ def next_tally(now: datetime) -> datetime:
     key=lambda board, minutes: (board.id.binary, board.version, minutes),
     lock=threading.Lock(),
 )
-def _changes(board: Board, minutes: int) -> tuple[list[datetime], bool]:
-    """The instants that matter from that minute on, and whether the board shows tallies."""
+def _changes(board: Board, minutes: int) -> list[datetime]:
+    """The instants that matter from that minute on."""
     minute = EPOCH + timedelta(minutes=minutes)
     slots = islice(board.timeline.onward(minute), 2)
     spans = [*(slot.span for slot in slots), *(table.span for table in view_tables(board, minute))]
     closes_at = board.campaign.entry_rules.closes_at if board.campaign else None
     instants = {closes_at or FOREVER, *(each for span in spans for each in (span.start, span.end))}
-    return sorted(instants), any(map(needs_tally, board.terms.prizes.awards))
+    return sorted(instants)

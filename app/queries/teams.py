@@ -7,19 +7,21 @@ from msgspec import structs
 
 from app.boards.board import Board
 from app.boards.teams import Team, load_teams
-from app.communities.members import Member, load_members
+from app.communities.members import load_members
 from app.errors import InvalidError
 from app.queries.masking import BlurredRow, Person, is_blurred, person_for
 from app.queries.permissions import Viewer
-from app.queries.shared_pages import shared_page
+from app.queries.summaries import Recipe, summary_of
+from app.queries.summary_parts import Age, Writer
 from app.results.archive import ArchivedRanking, Revision
-from app.results.payouts import Payout
+from app.results.payouts import BY_TEAM, Payout
+from app.results.summaries import Subject
 from app.rules.numbers import Amount
 from app.rules.payouts import PayoutState
 from app.rules.prizes import Award
 from app.rules.teams import Contribution, TeamRow
 from app.standings.entrants import entrant_in
-from app.standings.ranking import LiveRanking, Ranking
+from app.standings.ranking import Ranking
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,32 +46,71 @@ class ShownContribution(NamedTuple):
     is_masked: bool = False
 
 
-def team_rows(board: Board, ranking: Ranking) -> list[TeamRow]:
+class TeamsPage(NamedTuple):
+    rows: list[TeamRow]
+    """Without their contributions."""
+    total: int
+    age: Age | None
+
+
+def team_rows(ranking: Ranking) -> list[TeamRow]:
+    """All of them as they are now, for an export."""
+    _require_teams(ranking)
+    return _with_cancellations(ranking, ranking.teams())
+
+
+def teams_page(board: Board, ranking: Ranking, offset: int, limit: int, may_wait: bool) -> TeamsPage:
+    _require_teams(ranking)
+    summary = summary_of(TEAMS, board, ranking, may_wait)
+    rows, total = summary.items("ranked", TeamRow, offset, limit)
+    return TeamsPage(_with_cancellations(ranking, rows), total, summary.age)
+
+
+def team_row(board: Board, ranking: Ranking, team: str | None, may_wait: bool) -> TeamRow | None:
+    row = summary_of(TEAMS, board, ranking, may_wait).index("by id", TeamRow, team) if team else None
+    return row and _with_cancellations(ranking, [row])[0]
+
+
+def is_cancelled(revision: Revision, team: str) -> bool:
+    """Whether it won a prize of which every member's payout is cancelled."""
+
+    def any_payout(*states: PayoutState) -> bool:
+        where = {"community": revision.community, "period": revision.period, "revision": revision.number}
+        return any(
+            Payout.collection().find_one(where | {path: team, "state": {"$in": states}}, ["_id"], hint=index)
+            for index, path in BY_TEAM.items()
+        )
+
+    others = (state for state in PayoutState if state is not PayoutState.CANCELLED)
+    return any_payout(PayoutState.CANCELLED) and not any_payout(*others)
+
+
+def _with_cancellations(ranking: Ranking, rows: list[TeamRow]) -> list[TeamRow]:
+    if not (isinstance(ranking, ArchivedRanking) and any(row.award for row in rows)):
+        return rows
+    revision = ranking.revision
+    if not Payout.exists(state=PayoutState.CANCELLED, community=revision.community, period=revision.period):
+        return rows
+    return [
+        structs.replace(row, award=None, cancelled_award=row.award)
+        if row.award and is_cancelled(revision, row.team)
+        else row
+        for row in rows
+    ]
+
+
+def _require_teams(ranking: Ranking) -> None:
     if ranking.table.terms.teams is None:
         raise InvalidError("These standings have no teams.", "NO_TEAMS")
-    if isinstance(ranking, ArchivedRanking):
-        cancelled = cancelled_teams(ranking.revision)
-        return [
-            structs.replace(row, award=None, cancelled_award=row.award) if row.team in cancelled else row
-            for row in ranking.teams()
-        ]
-    if not isinstance(ranking, LiveRanking):
-        return ranking.teams()
-    return shared_page(board, None, ("teams", ranking.table.id), ranking.teams, may_be_slow=True)
 
 
-def cancelled_teams(revision: Revision) -> set[str]:
-    """Those that won a prize of which every member's payout is cancelled."""
+def _write(_board: Board, ranking: Ranking, summary: Writer) -> None:
+    rows = ranking.teams()
+    summary.items("ranked", (structs.replace(row, contributions=()) for row in rows))
+    summary.index("by id", {row.team: row for row in rows})
 
-    def teams(state: object) -> set[str]:
-        where = {"community": revision.community, "period": revision.period, "revision": revision.number}
-        paths = "account.award.team", "account.award.parts.team"
-        return {
-            team for path in paths for team in Payout.collection().distinct(path, where | {"state": state})
-        }
 
-    cancelled = teams(PayoutState.CANCELLED)
-    return cancelled and cancelled - teams({"$ne": PayoutState.CANCELLED})
+TEAMS = Recipe(Subject.TEAMS, _write)
 
 
 def show_teams(
@@ -94,11 +135,6 @@ def show_teams(
         )
         for row in rows
     ]
-
-
-def own_team_row(board: Board, ranking: Ranking, member: Member) -> TeamRow | None:
-    team = entrant_in(ranking.table, member).team
-    return next((row for row in team_rows(board, ranking) if row.team == team), None) if team else None
 
 
 def show_contributions(

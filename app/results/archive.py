@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import takewhile
 from typing import Any
 
 from bson import ObjectId
@@ -11,6 +10,7 @@ from msgspec import structs
 
 from app.errors import NotFoundError
 from app.results.periods import Period
+from app.results.summaries import drop_summaries
 from app.rules.divisions import Movement
 from app.rules.holds import Hold
 from app.rules.prizes import Award, AwardKind, PrizeList
@@ -24,6 +24,7 @@ from app.storage.connection import Raw
 from app.storage.documents import Stored, unpack, value_field
 
 BY_POSITION = "community_1_revision_1_position_1"
+WINNERS = "winners"
 BY_ENTRANT = "community_1_entrant_1_revision_1"
 
 
@@ -82,6 +83,11 @@ class ArchiveRow(Stored):
             ("community", "revision", "position"),
             ("community", "entrant", "revision"),
             {
+                "fields": ["community", "revision", "position", "rank"],
+                "partialFilterExpression": {"award": {"$exists": True}},
+                "name": WINNERS,
+            },
+            {
                 "fields": ["community", "revision", "division", "position"],
                 "partialFilterExpression": {"division": {"$exists": True}},
             },
@@ -104,6 +110,10 @@ class ArchivedRanking:
         self.revision = revision
         self._positions = range(revision.entrants) if division is None else _positions_of(revision, division)
 
+    @property
+    def whole(self) -> "ArchivedRanking":
+        return ArchivedRanking(self.table, self.revision)
+
     def page(self, offset: int, limit: int) -> Page:
         wanted = self._positions[offset : offset + limit]
         return self._page(archive_rows(self.revision, wanted.start, wanted.stop))
@@ -119,13 +129,10 @@ class ArchivedRanking:
             return division._window(division.among([entrant]), radius)
         return self._window(Page(own, total), radius)
 
-    def winners(self, start: int = 0) -> Iterator[Row]:
+    def winners(self, start: int = 0, limit: int | None = None) -> Iterator[Row]:
         if len(self._positions) == self.revision.entrants:
-            return winning_rows(self.revision, start)
-        rows = takewhile(
-            lambda row: row.position in self._positions,
-            winning_rows(self.revision, self._positions.start + start),
-        )
+            return winning_rows(self.revision, start, limit or 0)
+        rows = winning_rows(self.revision, self._positions.start + start, limit or 0, self._positions.stop)
         return iter(self._page(rows).rows)
 
     def within(self, division: str) -> "ArchivedRanking":
@@ -152,6 +159,12 @@ def archived_teams(revision: Revision) -> list[TeamRow]:
     return [each.row for each in ArchiveTeam.each("position", **_of(revision))]
 
 
+def best_team(revision: Revision) -> str | None:
+    """The first that may win."""
+    found = ArchiveTeam.first("position", __raw__={"row.may_win": True}, **_of(revision))
+    return found.row.team if found else None
+
+
 def find_revision(period: Period, number: int | None = None) -> Revision:
     """The latest, unless `number` names another."""
     number = number or period.revision
@@ -170,9 +183,10 @@ def archive_rows(revision: Revision, start: int = 0, end: int | None = None) -> 
     return _rows(_of(revision) | {"position": positions}, BY_POSITION, sort=[("position", 1)])
 
 
-def winning_rows(revision: Revision, start: int = 0, limit: int = 0) -> Iterator[Row]:
-    winning = {"position": {"$gte": start, "$lt": revision.winners_within}, "award": {"$exists": True}}
-    return _rows(_of(revision) | winning, BY_POSITION, sort=[("position", 1)], limit=limit)
+def winning_rows(revision: Revision, start: int = 0, limit: int = 0, end: int | None = None) -> Iterator[Row]:
+    end = revision.winners_within if end is None else min(end, revision.winners_within)
+    winning = {"position": {"$gte": start, "$lt": end}, "award": {"$exists": True}}
+    return _rows(_of(revision) | winning, WINNERS, sort=[("position", 1)], limit=limit)
 
 
 def total_owed(revision: Revision) -> Reward:
@@ -216,6 +230,7 @@ def discard(revision: Revision) -> None:
     if Revision.collection().find_one_and_update(unpublished, {"$set": {"number": 0}}):
         for kind in (ArchiveRow, ArchiveTeam):
             kind.collection().delete_many(_of(revision))
+        drop_summaries(revision.community, revision.id)
         Revision.collection().delete_one(unpublished)
 
 

@@ -4,11 +4,14 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 from bson import ObjectId
 
+from app.boards.board import Board
 from app.errors import ConflictError
+from app.results import summaries
 from app.results.archive import ArchiveRow, ArchiveTeam, Revision, discard, find_revision
 from app.results.leagues import UnseatedError, all_seated, with_everyone_seated
 from app.results.outcome import ranked_rows
@@ -30,6 +33,7 @@ BATCH, BATCHES_IN_FLIGHT = 5_000, 2
 @contextmanager
 def attempt(period: Period, table: Table) -> Iterator[Revision]:
     """Write the table's result under a new id, and remove it again unless the block publishes it."""
+    table = replace(table, keeps_tickets=True)
     revision = Revision(
         id=ObjectId(),
         community=period.community,
@@ -76,7 +80,14 @@ def publish(revision: Revision, number: int) -> Period:
     if number > 1 or revision.winners:
         period.payouts_stale_since, period.payouts_cursor = clock.now(), 0
     period.save()
+    prepare_archive(period, revision)
     return period
+
+
+def prepare_archive(period: Period, revision: Revision) -> None:
+    if max(revision.entrants, revision.winners_within) > summaries.SMALL:
+        table = period.table(Board.one(id=period.board)).under(revision.rulings, revision.prizes)
+        summaries.prepare_summaries(table, revision.id, clock.now())
 
 
 def superseded(period: Period) -> ConflictError:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from enum import StrEnum
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -103,7 +102,6 @@ def _wins_without(table: Table, revision: Revision, later: Rulings) -> set[Win]:
     }
 
 
-@lru_cache(maxsize=1_000)  # A published revision never changes.
 def _change(draw: int | None, old: Revision, new: Revision) -> DrawChange | None:
     before, after = _winners(draw, old), _winners(draw, new)
     added, removed = _beyond(after, before), _beyond(before, after)

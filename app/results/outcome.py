@@ -8,6 +8,7 @@ from itertools import groupby
 
 from msgspec import structs
 
+from app.results.summaries import is_plain
 from app.rules.prizes import combined
 from app.rules.scoring import Score
 from app.rules.teams import TeamRow
@@ -19,8 +20,6 @@ from app.standings.rows import Standing, rows_by_entrant
 from app.standings.tables import Table
 from app.standings.teams import TeamStandings
 from app.storage.documents import from_bytes, to_bytes
-
-NEAR_THE_LAST_PLACE = 10
 
 
 def ranked_rows(
@@ -55,26 +54,9 @@ def ranked_rows(
 def all_winners(ranking: Ranking) -> Iterator[Row]:
     """Who would be paid if the period ended now, or who was. `winners` knows only the prizes for ranks."""
     table = ranking.table
-    terms = table.terms
-    if not isinstance(ranking, LiveRanking) or not (terms.teams or terms.divisions or terms.prizes.awards):
+    if not isinstance(ranking, LiveRanking) or is_plain(table.terms):
         return ranking.winners()
     return (row for row in ranked_rows(table, rows_by_entrant(table.community, table.id)) if row.award)
-
-
-def last_place_winner(ranking: Ranking) -> Row | None:
-    """The last with a prize for their own place. It looks near the last such place before it looks at all."""
-    places = ranking.table.terms.prizes.last_place
-    near = max(0, min(places, ranking.page(0, 0).total) - NEAR_THE_LAST_PLACE)
-    for start in dict.fromkeys((near, 0)) if places else ():
-        last = None
-        for ahead, row in enumerate(ranking.winners(start), start):
-            if row.award and row.award.is_for_place:
-                last = row
-            elif ahead >= places:  # A share's winners may be everyone.
-                break
-        if last:
-            return last
-    return None
 
 
 def _awarded(

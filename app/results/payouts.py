@@ -38,6 +38,10 @@ class HistoryEntry(Struct, frozen=True, omit_defaults=True):
     """Of a delivery, such as a transfer's or a parcel's number."""
 
 
+BY_TEAM = {"teams": "account.award.team", "teams_of_parts": "account.award.parts.team"}
+"""Indexes, each with the path at which a prize may name a team."""
+
+
 class Payout(Stored):
     community: ObjectId = ObjectIdField(required=True)
     board: ObjectId = ObjectIdField(required=True)
@@ -76,6 +80,14 @@ class Payout(Stored):
                 "fields": ["empty_pool", "period", "position"],
                 "partialFilterExpression": {"state": PayoutState.PENDING.value},
             },
+            *(
+                {
+                    "fields": ["community", "period", path, "state"],
+                    "partialFilterExpression": {path: {"$exists": True}},
+                    "name": name,
+                }
+                for name, path in BY_TEAM.items()
+            ),
             {"fields": ["is_also_overpaid"], "sparse": True},
             {"fields": ["claim_by"], "sparse": True},
             {"fields": ["answer_keys"], "sparse": True},

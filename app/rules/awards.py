@@ -11,7 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from app.rules.divisions import RANK
-from app.rules.draws import MOST_TICKETS, drawn
+from app.rules.draws import MOST_TICKETS, IdOf, Lowest, drawn, lowest_tickets
 from app.rules.formulas import Values, exact, formula, rounded
 from app.rules.numbers import SCALE, Amount
 from app.rules.prizes import Award, AwardKind, AwardRule
@@ -64,11 +64,17 @@ def needs_tally(rule: AwardRule) -> bool:
 
 
 def tally_of(
-    rule: AwardRule, stakes: Stakes, seed: bytes | None = None, id_of: Callable[[str], str] = str
+    rule: AwardRule,
+    stakes: Stakes,
+    seed: bytes | None = None,
+    id_of: IdOf = str,
+    lowest: Lowest = lowest_tickets,
 ) -> Tally:
     """Nobody wins a draw without its seed."""
     if rule.kind is AwardKind.DRAW:
-        return Tally(winners=frozenset(drawn(seed, stakes(), rule.winners or 1, id_of) if seed else ()))
+        return Tally(
+            winners=frozenset(drawn(seed, stakes(), rule.winners or 1, id_of, lowest) if seed else ())
+        )
     if rule.kind is AwardKind.THRESHOLD:
         meeting = (position for position, (_, stake) in enumerate(stakes()) if stake)
         return Tally(next(islice(meeting, rule.winners - 1, None), None) if rule.winners else None)

@@ -1,6 +1,6 @@
 """A lucky draw that anyone can check, once its seed is known."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import sha256
 from heapq import nsmallest
 from itertools import chain, count
@@ -13,6 +13,12 @@ from app.rules.prizes import AwardKind, AwardRule
 
 MOST_TICKETS = 1_000
 MOST_DRAWN = 10_000
+
+Holder = tuple[str, int]
+"""With their number of tickets."""
+IdOf = Callable[[str], str]
+"""Gives the id that an entrant's tickets carry."""
+Lowest = Callable[[bytes, Iterable[Holder], IdOf], Iterable[tuple[bytes, str]]]
 
 
 def commitment(seed: bytes) -> str:
@@ -34,13 +40,8 @@ def numbered(rules: Sequence[AwardRule], earlier: Sequence[AwardRule] = ()) -> t
     return tuple(structs.replace(rule, draw=numbers.get(index)) for index, rule in enumerate(rules))
 
 
-def drawn(
-    seed: bytes, holders: Iterable[tuple[str, int]], winners: int, id_of: Callable[[str], str] = str
-) -> list[str]:
-    """Those whose lowest tickets are lowest, in that order. `holders` gives each with their tickets.
-
-    A ticket carries `id_of` its entrant.
-    """
+def lowest_tickets(seed: bytes, holders: Iterable[Holder], id_of: IdOf) -> Iterator[tuple[bytes, str]]:
+    """Each holder's lowest ticket, with the holder."""
     keyed = HMAC(seed, SHA256())
 
     def ticket(entrant: str, number: int) -> bytes:
@@ -51,5 +52,11 @@ def drawn(
     def lowest_of(holder: str, tickets: int) -> bytes:
         return min([ticket(holder, number) for number in range(1, tickets + 1)])
 
-    lowest = ((lowest_of(id_of(entrant), tickets), entrant) for entrant, tickets in holders if tickets)
-    return [entrant for _, entrant in nsmallest(winners, lowest)]
+    return ((lowest_of(id_of(entrant), tickets), entrant) for entrant, tickets in holders if tickets)
+
+
+def drawn(
+    seed: bytes, holders: Iterable[Holder], winners: int, id_of: IdOf = str, lowest: Lowest = lowest_tickets
+) -> list[str]:
+    """Those whose lowest tickets are lowest, in that order."""
+    return [entrant for _, entrant in nsmallest(winners, lowest(seed, holders, id_of))]

@@ -14,10 +14,12 @@ from msgspec import structs
 
 from app.boards.draws import DrawKey, draw_key
 from app.rules.awards import Tally, award_of, stake_in, tally_of, with_standing, won
+from app.rules.draws import lowest_tickets
 from app.rules.formulas import Values
 from app.rules.instants import FOREVER
 from app.rules.numbers import Amount
 from app.rules.prizes import Award, AwardRule, combined
+from app.standings.lowest_tickets import kept_lowest_tickets
 from app.standings.ranking import Row
 from app.standings.tables import Table
 from app.storage.batches import batches
@@ -114,8 +116,9 @@ class _Spool:
 
     def tallies(self, makes_draws: bool = False) -> list[Tally]:
         table = self._table
+        lowest = partial(kept_lowest_tickets, table.community) if table.keeps_tickets else lowest_tickets
         return [
-            tally_of(rule, partial(self._stakes, index), _seed(table, rule), holder_ids(table, rule))
+            tally_of(rule, partial(self._stakes, index), _seed(table, rule), holder_ids(table, rule), lowest)
             if makes_draws
             else tally_of(rule, partial(self._stakes, index))
             for index, rule in enumerate(table.terms.prizes.awards)

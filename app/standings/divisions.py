@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby, islice
 from operator import attrgetter
 
 from msgspec import structs
@@ -28,11 +28,31 @@ def live_ranking(table: Table) -> LiveRanking:
 
 def divisions_of(table: Table) -> list[Division]:
     """The highest tier first."""
+    return some_divisions(table, slice(None))[0]
+
+
+def some_divisions(table: Table, wanted: slice) -> tuple[list[Division], int]:
+    """And how many there are, which in a league may be tens of thousands."""
+    counts = _counts(table)
+    positions, start = range(sum(counts.values()))[wanted], 0
+    found: list[Division] = []
+    for tier, count in counts.items():
+        numbers = range(max(positions.start - start, 0) + 1, min(positions.stop - start, count) + 1)
+        found += (Division(tier, number) for number in numbers)
+        start += count
+    return found, start
+
+
+def divisions_numbered(table: Table, number: int) -> list[Division]:
+    return [Division(tier, number) for tier, count in _counts(table).items() if 1 <= number <= count]
+
+
+def _counts(table: Table) -> dict[int, int]:
+    """Of divisions, by tier."""
     rules = table.terms.divisions
     if rules and rules.is_league and table.period:
-        fills = fills_of(table).values()
-        return [Division(fill.tier, number) for fill in fills for number in range(1, fill.groups + 1)]
-    return [Division(0, number) for number, _ in enumerate(rules.names or (), 1)] if rules else []
+        return {tier: fill.groups for tier, fill in fills_of(table).items()}
+    return {0: len(rules.names or ())} if rules else {}
 
 
 class _AllDivisions(LiveRanking):
@@ -65,16 +85,26 @@ class _AllDivisions(LiveRanking):
         own = next(iter(self.ranked([entrant]).values()), None)
         return self.within(own.division).around(entrant, radius) if own and own.division else self.page(0, 0)
 
-    def winners(self, start: int = 0) -> Iterator[Row]:
-        return (row for each in divisions_of(self.table) for row in self.within(each.code).winners(start))
+    def winners(self, start: int = 0, limit: int | None = None) -> Iterator[Row]:
+        each = (self.within(division.code).winners(start, limit) for division in divisions_of(self.table))
+        return islice(chain.from_iterable(each), limit)
 
 
-class _LeagueGroup(LiveRanking):
-    """It is small, and who moves depends on all of it, so one query reads it whole."""
-
+class _OneDivision(LiveRanking):
     def __init__(self, table: Table, code: str) -> None:
         super().__init__(table)
-        self._code = code
+        self._whole, self._code = _AllDivisions(table), code
+
+    @property
+    def whole(self) -> Ranking:
+        return self._whole
+
+    def within(self, division: str) -> Ranking:
+        return self if division == self._code else self._whole.within(division)
+
+
+class _LeagueGroup(_OneDivision):
+    """It is small, and who moves depends on all of it, so one query reads it whole."""
 
     def page(self, offset: int, limit: int) -> Page:
         return Page(self._rows[offset : offset + limit], len(self._rows))
@@ -90,8 +120,11 @@ class _LeagueGroup(LiveRanking):
             else Page([], total)
         )
 
-    def winners(self, start: int = 0) -> Iterator[Row]:
-        return (row for row in self._rows[start:] if row.award)
+    def winners(self, start: int = 0, limit: int | None = None) -> Iterator[Row]:
+        return islice((row for row in self._rows[start:] if row.award), limit)
+
+    def in_prize_places(self) -> list[Row]:
+        return [row for row in self._rows if not row.is_excluded][: self.table.terms.prizes.last_place]
 
     @cached_property
     def _rows(self) -> list[Row]:
@@ -107,12 +140,10 @@ class _LeagueGroup(LiveRanking):
         return list(rank_whole(self.table, lambda: standings, self._code))
 
 
-class _FixedDivision(LiveRanking):
+class _FixedDivision(_OneDivision):
     def __init__(self, table: Table, code: str) -> None:
-        super().__init__(
-            replace(table, terms=structs.replace(table.terms, prizes=table.terms.prizes_in(code)))
-        )
-        self._code = code
+        super().__init__(table, code)
+        self.table = replace(table, terms=structs.replace(table.terms, prizes=table.terms.prizes_in(code)))
 
     @property
     def identity(self) -> object:

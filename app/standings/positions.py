@@ -62,10 +62,11 @@ class Positions:
         )
         return StandingDocument.collection().count_documents(query, hint=ELIGIBLE_BY_KEY, **limit)  # type: ignore[arg-type]
 
-    def key_of_eligible(self, ahead: int) -> str | None:
-        """Of the row that may win, and has so many ahead of it that may."""
+    def key_of_eligible(self, ahead: int, start: str = "") -> str | None:
+        """Of the row that may win, and has so many ahead of it that may, from `start` on."""
         found = StandingDocument.collection().find_one(
-            self._between(self.prefix) | {"is_excluded": False},
+            self._between(start or self.prefix, f"{self.prefix}~" if self.prefix else None)
+            | {"is_excluded": False},
             {"_id": False, "key": True},
             sort=[("key", 1)],
             skip=ahead,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import tee
+from itertools import islice, tee
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct, structs
@@ -51,6 +51,10 @@ class Page(NamedTuple):
 class Ranking(Protocol):
     table: Table
 
+    @property
+    def whole(self) -> "Ranking":
+        """Itself, unless it is one division."""
+
     def page(self, offset: int, limit: int) -> Page: ...
 
     def among(self, entrants: Sequence[str]) -> Page:
@@ -59,7 +63,7 @@ class Ranking(Protocol):
     def around(self, entrant: str, radius: int) -> Page:
         """A window that keeps its size at either end; empty for an entrant who is not ranked."""
 
-    def winners(self, start: int = 0) -> Iterator[Row]:
+    def winners(self, start: int = 0, limit: int | None = None) -> Iterator[Row]:
         """From that position on."""
 
     def within(self, division: str) -> "Ranking":
@@ -131,6 +135,10 @@ class LiveRanking:
         self.table = table
 
     @property
+    def whole(self) -> Ranking:
+        return self
+
+    @property
     def identity(self) -> object:
         """Equal for those that can share a read."""
         return self.table.id, self.table.terms
@@ -163,22 +171,39 @@ class LiveRanking:
                 for run, standings in zip(runs, ranks.runs(runs), strict=True)
             ]
 
-    def winners(self, start: int = 0) -> Iterator[Row]:
+    def winners(self, start: int = 0, limit: int | None = None) -> Iterator[Row]:
         found: list[Row] = []
         with snapshot():
             ranks, places = self.positions(), self.table.terms.prizes.last_place
-            offset, stride = start, min(max(places - start, 0) + 10, STRIDE)
-            while run := ranks.at(offset, stride):
-                rows = self.place(ranks, run, offset)
+            for rows, key in self._strides(ranks, start):
                 found += [row for row in rows if row.award]
-                may_be_last = not (rows[-1].award or rows[-1].is_excluded)
-                if (
-                    may_be_last
-                    and self._ahead(ranks, run[-1].key or "", rows[-1].position, places).eligible >= places
-                ):
+                if limit and len(found) >= limit:
                     break
+                may_be_last = not (rows[-1].award or rows[-1].is_excluded)
+                if may_be_last and self._ahead(ranks, key, rows[-1].position, places).eligible >= places:
+                    break
+        return iter(found[:limit])
+
+    def in_prize_places(self) -> list[Row]:
+        """The leading rows that may win, one for each place up to the last with a prize."""
+        with snapshot():
+            rows = (row for rows, _ in self._strides(self.positions(), 0) for row in rows)
+            return list(
+                islice((row for row in rows if not row.is_excluded), self.table.terms.prizes.last_place)
+            )
+
+    def _strides(self, ranks: Positions, start: int) -> Iterator[tuple[list[Row], str]]:
+        """Runs of rows, each with its last key. Long runs of those who may not win are stepped over."""
+        offset, stride = start, min(max(self.table.terms.prizes.last_place - start, 0) + 10, STRIDE)
+        while run := ranks.at(offset, stride):
+            key = run[-1].key or ""
+            yield self.place(ranks, run, offset), key
+            if not (run[-1].is_excluded and self.table.terms.passes_prizes_down):
                 offset, stride = offset + stride, min(stride * 2, STRIDE)
-        return iter(found)
+            elif following := ranks.key_of_eligible(0, key):
+                offset = ranks.before(following)
+            else:
+                return
 
     def within(self, division: str) -> Ranking:
         raise InvalidError("This leaderboard has no groups.")

@@ -31,7 +31,7 @@ class CachedRanking(LiveRanking):
 
     def __init__(self, table: Table, board: Board, state: State) -> None:
         super().__init__(table)
-        self._key, self._lanes = (table.id, board.version), state.lanes
+        self._key, self.state = (table.id, board.version), state
 
     def among(self, entrants: Sequence[str]) -> Page:
         return self.around(entrants[0], 0) if len(entrants) == 1 else super().among(entrants)
@@ -41,9 +41,9 @@ class CachedRanking(LiveRanking):
             return super().window(wanted)
         with _lock:
             model = _models.get(self._key) or _models.setdefault(self._key, _Model(self.table))
-        if page := model.page(self._lanes, wanted):
+        if page := model.page(self.state.lanes, wanted):
             return page
-        page = _trips(model, (self._lanes, wanted))
+        page = _trips(model, (self.state.lanes, wanted))
         with _lock:
             # Past the LRU, which would count each look as a use.
             while sum(Cache.__getitem__(_models, key).rows for key in _models) > ROWS_KEPT:

@@ -91,6 +91,12 @@ def load_rows(community: ObjectId, wanted: Iterable[tuple[str, str]]) -> dict[tu
     return {(stored["table"], stored["entrant"]): unpack(stored, Standing) for stored in found}
 
 
+def has_more_rows(community: ObjectId, table: str, than: int) -> bool:
+    """Ranked or not."""
+    query = {"community": community, "table": table}
+    return bool(StandingDocument.collection().count_documents(query, skip=than, limit=1, hint=BY_KEY))
+
+
 def rows_by_entrant(community: ObjectId, table: str, limit: int = 0) -> Iterator[Standing]:
     within = {"$gte": row_id(table, ""), "$lt": f"{table}0"}  # "0" is the character after "/".
     with StandingDocument.collection().find(

@@ -102,6 +102,8 @@ class Table:
     rulings: Rulings = Rulings()  # noqa: RUF009
     reopened_at: datetime = EPOCH
     """An event that was late before this, when the period had another end, is late no more."""
+    keeps_tickets: bool = False
+    """Whether its draws store and reuse each holder's lowest ticket. A check of an archive never does."""
 
     def under(self, rulings: Rulings, prizes: PrizeList) -> "Table":
         teams = self.terms.teams

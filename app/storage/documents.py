@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from enum import Enum
+from functools import cache
 from hashlib import sha256
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -41,6 +42,20 @@ def to_bytes(value: object) -> bytes:
 
 def from_bytes(blob: bytes, kind: type[T]) -> T:
     return msgspec.msgpack.decode(blob, type=kind, dec_hook=_decode)
+
+
+def to_json_bytes(value: object) -> bytes:
+    """For what can be worked out again, and may hold integers of any size."""
+    return msgspec.json.encode(value, enc_hook=_encode)
+
+
+def from_json_bytes(blob: bytes | msgspec.Raw, kind: type[T]) -> T:
+    return _json_decoder(kind).decode(blob)  # type: ignore[arg-type,no-any-return]
+
+
+@cache
+def _json_decoder(kind: type) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(kind, dec_hook=_decode)
 
 
 def replacing(document: Raw) -> ReplaceOne[Raw]:
@@ -83,6 +98,10 @@ class ValueField(BaseField):  # type: ignore[misc]
 
     def to_mongo(self, value: object) -> object:
         return pack(value)
+
+    def lookup_member(self, name: str) -> "ValueField":
+        """So that an index can name a part of the value."""
+        return ValueField(Any, db_field=name)
 
     def prepare_query_value(self, _operator: str, value: object) -> object:
         return pack(value)

@@ -1,7 +1,6 @@
 """Values that are costly to make and that many read, such as a top page."""
 
 import threading
-import time
 from collections.abc import Callable, Hashable
 from typing import Generic, NamedTuple, TypeVar
 
@@ -11,15 +10,10 @@ from app.storage.coalescing import Coalescer
 
 V = TypeVar("V")
 
-# A value that may be slow, and took longer than this to make, is kept for so many times as long as it took.
-SLOW_SECONDS, KEPT_TIMES = 0.5, 10
-
 
 class _Entry(NamedTuple, Generic[V]):
     value: V
     stamp: object
-    made_at: float
-    cost: float
 
 
 class PageCache(Generic[V]):
@@ -30,17 +24,10 @@ class PageCache(Generic[V]):
         self._lock = threading.Lock()
         self._renewal = Coalescer(self._renew)
 
-    def get(self, key: Hashable, stamp: object, make: Callable[[], V], may_be_slow: bool = False) -> V:
+    def get(self, key: Hashable, stamp: object, make: Callable[[], V]) -> V:
         """`stamp` changes whenever what `make` would give does."""
         entry = self._entry(key)
         if entry and entry.stamp == stamp:
-            return entry.value
-        if (
-            entry
-            and may_be_slow
-            and entry.cost > SLOW_SECONDS
-            and time.monotonic() - entry.made_at < KEPT_TIMES * entry.cost
-        ):
             return entry.value
         return self._renewal(key, (stamp, make))
 
@@ -60,8 +47,7 @@ class PageCache(Generic[V]):
         return [entry.value] * len(requests)
 
     def _make(self, key: Hashable, stamp: object, make: Callable[[], V]) -> _Entry[V]:
-        began = time.monotonic()
-        entry = _Entry(make(), stamp, began, time.monotonic() - began)
+        entry = _Entry(make(), stamp)
         with self._lock:
             self._entries[key] = entry
         return entry

@@ -6,7 +6,18 @@ from pathlib import Path
 
 import click
 
-from tests.bench import awards, closing, contests, importing, members, neighbours, runs, serving, shapes
+from tests.bench import (
+    awards,
+    closing,
+    contests,
+    importing,
+    members,
+    neighbours,
+    runs,
+    serving,
+    shapes,
+    whole_tables,
+)
 from tests.bench.boards import Filled, fill
 from tests.bench.rig import WORKERS, Rig
 from tests.support.api import paying, prize
@@ -30,6 +41,7 @@ PARTS = ON_THE_LARGE_BOARD | {
     "teams": contests.teams,
     "league": contests.a_league,
     "awards": awards.a_share_and_a_draw,
+    "whole": whole_tables.members_and_guests,
     "midnight": closing.a_crowd_at_midnight,
     "runs": runs.runs,
     "members": members.finding_members,

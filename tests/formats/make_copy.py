@@ -10,6 +10,7 @@ from pathlib import Path
 from bson import ObjectId
 
 from app.maintenance.backup import back_up
+from app.results import summaries
 from app.rules.instants import iso
 from app.standings import buckets
 from app.standings.refresh import request_refresh
@@ -40,7 +41,9 @@ def test_make_the_copy(api, time, configure, monkeypatch):
         reads = {api.token: campaign_with_a_history(api, time)}
     reads[api.token] += contest_with_entries(api) + teams_and_league(api)
     reads |= console_board(api) | game_board(api) | run_boards(api, time)
-    reads[api.token] += prizes_beside_coins(api)
+    with monkeypatch.context() as large:
+        large.setattr(summaries, "SMALL", 1)
+        reads[api.token] += prizes_beside_coins(api)
     reads[api.token] += imported_files(api)
     assert log_in(api, "nobody").status == 401  # A failed login is counted.
     work_left_unfinished(api)
@@ -122,6 +125,7 @@ def prizes_beside_coins(api):
     fill(api, "CODE-1", "CODE-2")
     rows = paying(cash_prize(1, 500), prize(2, 0, item="Phone", voucherPool="Shop"))
     rows["awards"] = [{"kind": kind, "prizeName": kind, "xp": 9} for kind in ("threshold", "share", "draw")]
+    rows["awards"][-1]["tickets"] = "50"  # Enough for the lowest to be kept.
     rows["budget"] = {"cash": [usd(500)]}
     board = api.board(name="Race", slug="race", rankingField="laps", startDate=f"{MONTH}-01", **rows)
     api.events(*({"user": name, "metric": "laps", "value": laps} for name, laps in (("zed", 2), ("yan", 1))))

@@ -1,33 +1,14 @@
 """The hot paths use their indexes, and examine no more keys on a large board than a bucket holds."""
 
-from contextlib import contextmanager
-
-import pytest
-
 from app.standings import buckets
-from app.storage.connection import client, database
 from tests.support.api import paying, run_jobs
+from tests.support.profiler import profiled
 from tests.support.staff import Visitor, board_page
 
 ENTRANTS, BUCKET_ROWS = 3_000, 50
 
 
-@contextmanager
-def profiled():
-    """Yields a list that gets what MongoDB's profiler notes of each query in the block."""
-    queries = []
-    database().system.profile.drop()
-    database().command("profile", 2)
-    try:
-        yield queries
-    finally:
-        database().command("profile", 0)
-    queries += database().system.profile.find({"keysExamined": {"$exists": True}})
-
-
 def test_hot_queries_examine_a_bounded_number_of_keys(api, monkeypatch):
-    if client().is_mongos:
-        pytest.skip("mongos has no profiler.")
     monkeypatch.setattr(buckets, "BUCKET_ROWS", BUCKET_ROWS)
     board = api.board(**paying(10), excludedFromPrizes={"users": [api.user("staff")["_id"]]})
     for first in range(0, ENTRANTS, 1_000):
@@ -67,8 +48,6 @@ def test_hot_queries_examine_a_bounded_number_of_keys(api, monkeypatch):
 
 
 def test_a_period_s_page_looks_for_late_events_without_reading_the_others(api):
-    if client().is_mongos:
-        pytest.skip("mongos has no profiler.")
     board, staff = api.board(), Visitor.on_staff(api)
     api.events(*({"user": "ann", "value": 1} for _ in range(100)))
     board.finish()

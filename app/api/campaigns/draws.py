@@ -7,7 +7,7 @@ from app.api.campaigns.access import readable, viewer, visible_period
 from app.api.campaigns.envelope import Paging, Reply, Routes
 from app.api.campaigns.periods import RevisionQuery
 from app.api.campaigns.schemas.members import PersonSchema
-from app.api.campaigns.schemas.results import RankedGroupSchema
+from app.api.campaigns.schemas.results import AgedListMetaSchema, RankedGroupSchema, age_meta
 from app.api.campaigns.teams import PastQuery
 from app.http.downloads import download
 from app.http.fields import Choice, Instant, Schema
@@ -114,13 +114,14 @@ def get_draws(id: str, period: str, paging: Paging, revision: int | None = None)
 @routes.get("/<draw>/tickets")
 @readable
 @routes.query(PastQuery)
-@routes.replies(HoldingSchema, "Read tickets success.", many=True)
+@routes.replies(HoldingSchema, "Read tickets success.", many=True, meta=AgedListMetaSchema)
 def get_tickets(id: str, period: str, draw: str, paging: Paging, revision: int | None = None) -> Reply:
     """List how many tickets each ranked member holds in the draw with this number, by their ids in it"""
     board, found = visible_period(id, period)
     ranking = period_ranking(board, found, revision)
     wanted = slice(paging.offset, paging.offset + paging.limit)
-    return paging.reply(*holdings(viewer(), board, ranking, find_draw(ranking, draw), wanted))
+    listed, total, age = holdings(viewer(), board, ranking, find_draw(ranking, draw), wanted)
+    return paging.reply(listed, total, **age_meta(age))
 
 
 @routes.exports("/<draw>/tickets")
@@ -132,8 +133,11 @@ def export_tickets(
     """Export the tickets held in a draw, which are all that it takes to check it beside its seed"""
     board, found = visible_period(id, period)
     ranking = period_ranking(board, found, revision)
-    file = tickets_file(file_format, viewer(), board, ranking, find_draw(ranking, draw))
-    return download(file_format, file, board.slug, found.label, "tickets")
+    file, age = tickets_file(file_format, viewer(), board, ranking, find_draw(ranking, draw))
+    response = download(file_format, file, board.slug, found.label, "tickets")
+    if age:
+        response.last_modified = age.made_at
+    return response
 
 
 def _listed(winners: list[Winner], people: str, ids: str) -> dict[str, object]:

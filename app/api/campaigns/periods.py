@@ -7,10 +7,17 @@ from flask import Response
 
 from app.actions.periods.corrections import Correction, correct_period
 from app.api.campaigns.access import actor, readable, requires, viewer, visible_board, visible_period
-from app.api.campaigns.envelope import ListMetaSchema, PageQuery, Paging, Reply, Routes, warn
+from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes, warn
 from app.api.campaigns.payouts import presented_payouts
 from app.api.campaigns.schemas.corrections import CorrectedSchema, CorrectionSchema, ExplanationSchema
-from app.api.campaigns.schemas.results import PeriodSchema, RevisionSchema, RowSchema, StandingsMetaSchema
+from app.api.campaigns.schemas.results import (
+    AgedListMetaSchema,
+    PeriodSchema,
+    RevisionSchema,
+    RowSchema,
+    StandingsMetaSchema,
+    age_meta,
+)
 from app.api.campaigns.standings import UsersQuery, select_rows
 from app.api.campaigns.wording import worded
 from app.boards.board import Board
@@ -113,14 +120,16 @@ def get_revisions(id: str, period: str, paging: Paging) -> Reply:
 @routes.get("/<period>/explain/<path:user>")
 @requires(Permission.LEADERBOARD, or_member=True)
 @routes.query(ExplainQuery)
-@routes.replies(ExplanationSchema, "Explain result success.", meta=ListMetaSchema)
+@routes.replies(ExplanationSchema, "Explain result success.", meta=AgedListMetaSchema)
 def explain_result(id: str, period: str, user: str, paging: Paging, revision: int | None = None) -> Reply:
     """Explain one member's result; `page` and `limit` apply to their events"""
     board, found = visible_period(id, period)
     (member,) = viewer().look_up(board, [user])
     if not (viewer().sees_all or viewer().is_self(member.entrant)):
         raise ForbiddenError("A member token explains only its own member's result.")
-    explanation = as_seen_by(viewer(), board, explain(board, counted(board, found), member, revision))
+    explanation = as_seen_by(
+        viewer(), board, explain(board, counted(board, found), member, revision, viewer().sees_all)
+    )
     total = explanation.count_lines()
     lines = list(
         islice(explanation.lines(), min(paging.offset, total), min(paging.offset + paging.limit, total))
@@ -129,7 +138,10 @@ def explain_result(id: str, period: str, user: str, paging: Paging, revision: in
         "counted": [line for line in lines if not line.omission],
         "notCounted": [line for line in lines if line.omission],
     }
-    return Reply(_explained(board, explanation) | events, meta=paging.reply([], total).meta)
+    return Reply(
+        _explained(board, explanation) | events,
+        meta=paging.reply([], total, **age_meta(explanation.age)).meta,
+    )
 
 
 @routes.post("/<period>/corrections")

@@ -5,31 +5,32 @@ from typing import Any
 from flask import Response
 
 from app.api.campaigns.access import readable, viewer, visible_board
-from app.api.campaigns.envelope import Envelope, ListMetaSchema, PageQuery, Paging, Reply, Routes
+from app.api.campaigns.envelope import Envelope, PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.results import (
+    AgedListMetaSchema,
     OwnRowSchema,
     PeriodSchema,
     PrizePreviewSchema,
     RowSchema,
     StandingMetaSchema,
     StandingsMetaSchema,
+    age_meta,
 )
 from app.boards.board import Board
 from app.boards.display import TimeFilter
 from app.communities.state import state_of
 from app.errors import InvalidError, NotFoundError
 from app.http.fields import Choice, QueryWhole, Schema, Text
-from app.queries.awards import with_present_awards
+from app.queries.awards import age_of_awards, with_present_awards
 from app.queries.divisions import find_division, own_division
 from app.queries.explanation_text import why_not_in
-from app.queries.masking import is_blurred, scores_shown, show, shown_winners
+from app.queries.masking import is_blurred, scores_shown, show
 from app.queries.periods import Current, cached_ranking, current_ranking
 from app.queries.permissions import Viewer
 from app.queries.shared_pages import shared_page, shared_part
-from app.results.outcome import all_winners
+from app.queries.winners import winners_page
 from app.results.periods import count_entrants, counted
 from app.rules.ranks import percentile
-from app.rules.rewards import Reward
 from app.standings.ranking import Ranking, Row
 from app.storage.clock import clock
 
@@ -99,35 +100,35 @@ def get_standing(id: str, user: str, radius: int, time_filter: TimeFilter | None
         unknown = "They are not ranked, or their row is blurred."
         reason = why_not_in(current.ranking.table, member) if may_know_why else unknown
         raise NotFoundError(reason, "NOT_RANKED")
+    age = age_meta(age_of_awards(board, current.ranking, viewer().sees_all))
     around = show(viewer(), board, current.ranking, with_present_awards(board, current.ranking, rows))
     own = around[[row.entrant for row in rows].index(member.entrant)]
     data = {name: getattr(own, name) for name in own.__slots__}
     data |= {"percentile": percentile(own.rank, total), "around": around}
-    return Reply(data, meta={"total": total, **_about(board, current, total)})
+    return Reply(data, meta={"total": total, **_about(board, current, total), **age})
 
 
 @routes.get("/prize-preview")
 @readable
 @routes.query(PreviewQuery)
-@routes.replies(PrizePreviewSchema, "Read prize preview success.", meta=ListMetaSchema)
+@routes.replies(PrizePreviewSchema, "Read prize preview success.", meta=AgedListMetaSchema)
 def get_prize_preview(id: str, paging: Paging) -> Reply:
     """Who would get what if the period ended now; `page` and `limit` apply to the winners"""
     board = visible_board(id)
     current = current_ranking(board, clock.now())
-    ranking = current.ranking
-    winners = list(shown_winners(viewer(), board, ranking, all_winners(ranking))) if ranking else []
+    winners = winners_page(board, current.ranking, paging.offset, paging.limit, viewer().sees_all)
     preview: dict[str, Any] = {
         "period": counted(board, current.period) if current.period else None,
-        "winners": show(viewer(), board, current.ranking, paging.of(winners).data) if current.ranking else [],
-        "total": sum((row.award.reward for row in winners if row.award), Reward()),
+        "winners": show(viewer(), board, current.ranking, winners.rows) if current.ranking else [],
+        "total": winners.cost,
     }
-    return Reply(preview, meta=paging.of(winners).meta)
+    return Reply(preview, meta=paging.reply([], winners.count, **age_meta(winners.age)).meta)
 
 
 def select_rows(
     board: Board, ranking: Ranking | None, paging: Paging, users: str, group: str
 ) -> tuple[list[Row], int, int, dict[str, object]]:
-    """The rows that a query asks for, how many their ranking has, how many the query has, and their group."""
+    """The rows that a query asks for, how many their ranking has, how many the query has, and more `meta`."""
     member, division = viewer().member, None
     if ranking and (group or (member and ranking.table.terms.divisions and not users)):
         division = (
@@ -139,6 +140,7 @@ def select_rows(
     about: dict[str, object] = {"group": division} if division else {}
     if ranking is None:
         return [], 0, 0, about
+    about |= age_meta(age_of_awards(board, ranking, viewer().sees_all))
     if not users:
         rows, entrants = ranking.page(paging.offset, paging.limit)
         return with_present_awards(board, ranking, rows), entrants, entrants, about
@@ -162,8 +164,8 @@ def _top_page(board: Board, paging: Paging, time_filter: TimeFilter | None) -> t
             Viewer(board.community, sees_all, state=latest),
             cached_ranking(board, latest, time_filter),
         )
-        rows, entrants, total, _ = select_rows(board, current.ranking, paging, "", "")
-        about = _about(board, current, entrants)
+        rows, entrants, total, about = select_rows(board, current.ranking, paging, "", "")
+        about |= _about(board, current, entrants)
 
         def render() -> bytes:
             shown = show(anyone, board, current.ranking, rows) if current.ranking else []

@@ -5,6 +5,7 @@ from flask import Response
 from app.api.campaigns.access import readable, requires, viewer, visible_board, visible_period
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
 from app.api.campaigns.periods import RevisionQuery
+from app.api.campaigns.schemas.results import AgedListMetaSchema, age_meta
 from app.api.campaigns.schemas.teams import GroupSizeSchema, TeamRowSchema
 from app.api.campaigns.standings import FilterQuery
 from app.boards.board import Board
@@ -15,7 +16,7 @@ from app.queries.divisions import named_divisions
 from app.queries.exports import teams_file
 from app.queries.periods import current_ranking, period_ranking
 from app.queries.spreadsheets import FileFormat
-from app.queries.teams import show_teams, team_rows
+from app.queries.teams import show_teams, team_rows, teams_page
 from app.standings.ranking import Ranking
 from app.storage.clock import clock
 
@@ -33,7 +34,7 @@ class PastQuery(PageQuery, RevisionQuery):
 @routes.get("/teams")
 @readable
 @routes.query(CurrentQuery)
-@routes.replies(TeamRowSchema, "Read teams success.", many=True)
+@routes.replies(TeamRowSchema, "Read teams success.", many=True, meta=AgedListMetaSchema)
 def get_teams(id: str, paging: Paging, time_filter: TimeFilter | None = None) -> Reply:
     """List the teams of the current period, best first"""
     board = visible_board(id)
@@ -43,7 +44,7 @@ def get_teams(id: str, paging: Paging, time_filter: TimeFilter | None = None) ->
 @routes.get("/periods/<period>/teams")
 @readable
 @routes.query(PastQuery)
-@routes.replies(TeamRowSchema, "Read teams success.", many=True)
+@routes.replies(TeamRowSchema, "Read teams success.", many=True, meta=AgedListMetaSchema)
 def get_period_teams(id: str, period: str, paging: Paging, revision: int | None = None) -> Reply:
     """List a period's teams, best first"""
     board, found = visible_period(id, period)
@@ -56,7 +57,7 @@ def get_period_teams(id: str, period: str, paging: Paging, revision: int | None 
 def export_teams(file_format: FileFormat, id: str, period: str, revision: int | None = None) -> Response:
     """Export a period's teams"""
     board, found = visible_period(id, period)
-    rows = team_rows(board, period_ranking(board, found, revision))
+    rows = team_rows(period_ranking(board, found, revision))
     return download(
         file_format, teams_file(file_format, board.community, rows), board.slug, found.label, "teams"
     )
@@ -83,8 +84,8 @@ def get_period_groups(id: str, period: str, paging: Paging, revision: int | None
 def _teams(board: Board, ranking: Ranking | None, paging: Paging) -> Reply:
     if ranking is None:
         return paging.of([])
-    rows = team_rows(board, ranking)
-    return paging.reply(show_teams(viewer(), board, ranking, paging.of(rows).data), len(rows))
+    rows, total, age = teams_page(board, ranking, paging.offset, paging.limit, viewer().sees_all)
+    return paging.reply(show_teams(viewer(), board, ranking, rows), total, **age_meta(age))
 
 
 def _groups(ranking: Ranking | None, paging: Paging) -> Reply:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from app.queries.draws import (
     Draw,
-    Holding,
     Winner,
     WinnerChange,
     draws_of,
@@ -14,6 +13,8 @@ from app.queries.draws import (
     winner_changes,
     winners_of,
 )
+from app.queries.summary_parts import Age
+from app.queries.tickets import Holding
 from app.standings.ranking import Ranking
 from app.web.board.standings import ROWS_PER_PAGE
 from app.web.board.visits import Visit
@@ -28,6 +29,7 @@ class ShownDraw(NamedTuple):
     """Whether the visitor gets everyone's tickets."""
     holdings: list[Holding]
     has_more: bool
+    age: Age | None
 
 
 def read_draws(visit: Visit, ranking: Ranking, page: int) -> list[ShownDraw]:
@@ -36,10 +38,10 @@ def read_draws(visit: Visit, ranking: Ranking, page: int) -> list[ShownDraw]:
     def shown(draw: Draw) -> ShownDraw:
         seen = visit.viewer, visit.board, ranking, draw
         is_listed = lists_holdings(*seen)
-        listed, total = holdings(*seen, wanted) if is_listed else ([], 0)
+        listed, total, age = holdings(*seen, wanted) if is_listed else ([], 0, None)
         changes = winner_changes(*seen)
         return ShownDraw(
-            draw, winners_of(*seen), changes, own_holding(*seen), is_listed, listed, total > wanted.stop
+            draw, winners_of(*seen), changes, own_holding(*seen), is_listed, listed, total > wanted.stop, age
         )
 
     return list(map(shown, draws_of(ranking)))

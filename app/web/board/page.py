@@ -87,6 +87,8 @@ def draw_page(visit: Visit, choices: Choices) -> str:
         )
     else:
         parts["middle"] = own(f"{view}.html")
+    if age := middle.get("age"):
+        parts["middle"] += shared("age", (), age, age=age)
     return "".join(parts[piece] if index % 2 else piece for index, piece in enumerate(pieces))
 
 

@@ -13,8 +13,8 @@ from app.boards.teams import Team, load_teams
 from app.queries.masking import ShownRow, show
 from app.queries.periods import period_ranking
 from app.queries.shared_pages import own_record, shared_part
-from app.queries.teams import cancelled_teams
-from app.results.archive import ArchivedRanking
+from app.queries.teams import is_cancelled
+from app.results.archive import ArchivedRanking, best_team
 from app.results.payouts import Payout, vouchers_of
 from app.results.periods import Period
 from app.results.vouchers import Code
@@ -27,6 +27,8 @@ from app.web.board.visits import Visit
 RECENT_PERIODS = 3
 PODIUM = 3
 RECENT_WINS = 3
+MOST_SEARCHED = 100
+"""Of the leading winners, for those with a prize for their place."""
 
 
 class Podium(NamedTuple):
@@ -83,12 +85,10 @@ def _podiums(visit: Visit, periods: list[Period]) -> list[Podium]:
         clear = [row for row in show(visit.viewer, board, ranking, rows) if isinstance(row, ShownRow)]
         states = prize_states(ranking, clear)
         kept = [row for row in clear if states.get(row.person.id) is not PayoutState.CANCELLED]
-        is_cancelled = (
-            best
-            and isinstance(ranking, ArchivedRanking)
-            and str(best.id) in cancelled_teams(ranking.revision)
+        has_lost = (
+            best and isinstance(ranking, ArchivedRanking) and is_cancelled(ranking.revision, str(best.id))
         )
-        team = None if is_cancelled else best
+        team = None if has_lost else best
         podiums.append(Podium(period, ranking, team, kept, PayoutState.HELD in states.values()))
     return podiums
 
@@ -136,13 +136,10 @@ def neighbours(board: Board, period: Period, now: datetime) -> Neighbours:
 def _top_of(board: Board, period: Period) -> tuple[Ranking, list[Row], Team | None]:
     """The first group's winners or else its leaders, and the best team. A revision never changes."""
     ranking = period_ranking(board, period)
-    leading = islice(ranking.winners(), ranking.table.terms.prizes.last_place + PODIUM)
+    leading = ranking.winners(0, min(ranking.table.terms.prizes.last_place + PODIUM, MOST_SEARCHED))
     winners = (row for row in leading if row.award and row.award.is_for_place)
     rows = list(islice(winners, PODIUM)) or ranking.page(0, PODIUM).rows
-    best = (
-        next((row.team for row in ranking.teams() if row.may_win), None)
-        if ranking.table.terms.teams
-        else None
-    )
+    has_teams = ranking.table.terms.teams is not None
+    best = best_team(ranking.revision) if has_teams and isinstance(ranking, ArchivedRanking) else None
     team = load_teams(board.community, [best]).get(best or "")
     return ranking, [row for row in rows if row.division == rows[0].division], team

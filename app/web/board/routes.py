@@ -23,7 +23,7 @@ from app.results.payouts import find_payout, unknown_payout
 from app.rules.instants import iso
 from app.storage.clock import clock
 from app.web.base.headers import protect
-from app.web.board.choices import Choices, View
+from app.web.board.choices import Choices
 from app.web.board.page import draw_page, draw_prizes_page
 from app.web.board.rendering import respond
 from app.web.board.visits import Visit, admit_visitor, not_shown, sign_in
@@ -42,7 +42,7 @@ def page(community: str, slug: str) -> Response:
     draw = partial(draw_page if visit.sees_board else draw_prizes_page, visit, choices)
     # An ETag names the state at which the page was drawn, and then its content.
     stamp, held = _stamp(visit, choices), request.if_none_match.as_set(include_weak=True)
-    if etag := next((each for each in held if stamp and each.startswith(stamp)), None):
+    if etag := next((each for each in held if each.startswith(stamp)), None):
         response = respond("", 304)
     else:
         html = draw()
@@ -105,9 +105,7 @@ def take_back(community: str, slug: str) -> Response:
 
 
 def _stamp(visit: Visit, choices: Choices) -> str:
-    """It changes with all that the page shows. Empty for the views that may show teams a while late."""
-    if choices.view in (View.TEAMS, View.WHY):
-        return ""
+    """It changes with all that the page shows."""
     board, viewer = visit.board, visit.viewer
     who = viewer.member and (viewer.member.entrant, viewer.sees_codes, viewer.sees_claims)
     seen = visit.state, board.id, next_change(board, clock.now()), who, choices

@@ -5,9 +5,11 @@ from datetime import datetime
 from functools import cached_property
 
 from app.boards.entries import Entry
+from app.queries.awards import age_of_awards
 from app.queries.divisions import NamedDivision, find_division, named_division, named_divisions
 from app.queries.masking import BlurredRow
-from app.queries.teams import ShownTeam, show_teams, team_rows
+from app.queries.summaries import PendingError
+from app.queries.teams import ShownTeam, show_teams, team_row, teams_page
 from app.results.periods import Period, PeriodState, list_periods
 from app.standings.ranking import Ranking
 from app.standings.seats import load_seats
@@ -36,17 +38,29 @@ class Views:
     now: datetime
 
     def chosen(self) -> Values:
+        try:
+            return self._asked_for()
+        except PendingError:
+            return {"view": "pending"}
+
+    def _asked_for(self) -> Values:
         match self.choices.view:
             case View.PERIODS:
                 return self._periods()
             case View.GROUPS if self.ranking.table.terms.divisions:
                 return self._groups()
             case View.DRAWS if self.ranking.table.terms.prizes.draws:
-                return {"view": "draws", "draws": read_draws(self.visit, self.ranking, self.choices.page)}
+                draws = read_draws(self.visit, self.ranking, self.choices.page)
+                return {
+                    "view": "draws",
+                    "draws": draws,
+                    "age": next((each.age for each in draws if each.age), None),
+                }
             case View.TEAMS:
                 return self._teams()
             case View.WHY if member := self.visit.viewer.member:
-                return {"view": "why", "why": read_why(self.visit, member, self.period, self.choices.page)}
+                why = read_why(self.visit, member, self.period, self.choices.page)
+                return {"view": "why", "why": why, "age": why.explanation.age}
         return self._standings()
 
     @cached_property
@@ -80,7 +94,11 @@ class Views:
             else shown
         )
         standings, row = read_standings(self.visit, shown, within, self.names, self.choices.page)
-        values: Values = {"view": "standings", "standings": standings}
+        values: Values = {
+            "view": "standings",
+            "standings": standings,
+            "age": age_of_awards(self.visit.board, whole),
+        }
         if entrant:
             is_open = self.period.state is PeriodState.OPEN
             values["own"] = own_standing(self.visit, entrant, whole, within, row, is_open)
@@ -90,16 +108,18 @@ class Views:
 
     def _teams(self) -> Values:
         board, entrant = self.visit.board, self._entrant
-        every = team_rows(board, self.ranking)
-        listed, mine = every[self._wanted], [row for row in every if entrant and row.team == entrant.team]
-        shown = show_teams(self.visit.viewer, board, self.ranking, [*listed, *mine])
+        listed, total, age = teams_page(
+            board, self.ranking, self._wanted.start, ROWS_PER_PAGE, may_wait=False
+        )
+        mine = team_row(board, self.ranking, entrant.team if entrant else None, may_wait=False)
+        shown = show_teams(self.visit.viewer, board, self.ranking, [*listed, mine] if mine else listed)
         rows = shown[: len(listed)]
         return {
             "view": "teams",
+            "age": age,
             "teams": without_long_blur(rows),
             "own_team": next((row for row in shown if isinstance(row, ShownTeam) and row.is_own), None),
-            "has_more": self._wanted.stop < len(every)
-            and not any(isinstance(row, BlurredRow) for row in rows),
+            "has_more": self._wanted.stop < total and not any(isinstance(row, BlurredRow) for row in rows),
         }
 
     def _groups(self) -> Values:

@@ -12,13 +12,12 @@ from app.boards.teams import load_teams
 from app.http.fields import Choice
 from app.queries.forecasts import forecast_end
 from app.queries.periods import current_ranking
-from app.queries.teams import team_rows
+from app.queries.teams import teams_page
+from app.queries.winners import winners_page
 from app.results.accepted_imports import awaited_imports
 from app.results.archive import find_revision
-from app.results.outcome import all_winners
 from app.results.periods import Period, counted, list_periods
 from app.rules.costs import period_cost
-from app.rules.rewards import Reward
 from app.rules.timeline import Terms
 from app.runs.undecided import awaits_runs
 from app.storage.clock import clock
@@ -44,7 +43,11 @@ def show(board_id: str) -> Response:
     latest, _ = list_periods(board, 0, PERIODS_AT_A_GLANCE + 1, now)
     slot, terms = board.timeline.latest(now), _terms_of(board, current.period)
     ranking = current.ranking
-    teams = team_rows(board, ranking)[:TEAMS_AT_A_GLANCE] if ranking and ranking.table.terms.teams else []
+    teams, _, teams_age = (
+        teams_page(board, ranking, 0, TEAMS_AT_A_GLANCE, may_wait=True)
+        if ranking and ranking.table.terms.teams
+        else ([], 0, None)
+    )
     return render(
         "board.html",
         board=board,
@@ -52,6 +55,7 @@ def show(board_id: str) -> Response:
         offered=terms,
         cost=period_cost(terms),
         leading_teams=teams,
+        teams_age=teams_age,
         teams=load_teams(board.community, (row.team for row in teams)),
         holds_payouts=board.holds_payouts(slot) and slot.span.end > board.frozen_until
         if slot
@@ -74,7 +78,7 @@ def show(board_id: str) -> Response:
 def prizes(board_id: str) -> Response:
     board, paging = board_of(board_id), Paging()
     current = current_ranking(board, clock.now())
-    winners = list(all_winners(current.ranking)) if current.ranking else []
+    winners = winners_page(board, current.ranking, paging.offset, paging.limit, sees_all=True)
     terms = _terms_of(board, current.period)
     return render(
         "prize_preview.html",
@@ -83,11 +87,12 @@ def prizes(board_id: str) -> Response:
         period=counted(board, current.period) if current.period else None,
         offered=terms,
         full_cost=period_cost(terms),
-        rows=paging.of(winners),
-        members=members_on(board, (row.entrant for row in paging.of(winners))),
-        cost=sum((row.award.reward for row in winners if row.award), Reward()),
+        rows=winners.rows,
+        age=winners.age,
+        members=members_on(board, (row.entrant for row in winners.rows)),
+        cost=winners.cost,
         paging=paging,
-        total=len(winners),
+        total=winners.count,
     )
 
 

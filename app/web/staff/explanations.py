@@ -24,7 +24,7 @@ def show(member_id: str, board_id: str, period_id: str) -> Response:
     if board.terms.audience is None:
         raise NotFoundError("This board ranks players by their own ids, so it has no members to explain.")
     now, paging, only_omitted = clock.now(), Paging(), bool(asked("events", Choice(["omitted"])))
-    explanation = explain(board, period, member)
+    explanation = explain(board, period, member, may_wait=True)
     traced = trace(explanation, now, paging.offset, paging.limit, only_omitted)
     last, team = explanation.last_winner, explanation.team
     others = [tie.rival for tie in explanation.ties] + ([last] if last else [])

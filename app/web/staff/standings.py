@@ -9,8 +9,9 @@ from app.boards.teams import Team, load_teams
 from app.communities.listing import search_members
 from app.communities.members import Member
 from app.http.fields import Text
-from app.queries.awards import with_present_awards
+from app.queries.awards import age_of_awards, with_present_awards
 from app.queries.divisions import NamedDivision, find_division
+from app.queries.summary_parts import Age
 from app.rules.names import accentless_key
 from app.standings.entrants import load_entrants
 from app.standings.movement import previous_ranks
@@ -37,6 +38,7 @@ class Standings:
     """The one that was asked for."""
     teams: Mapping[str, Team] = field(default_factory=dict)
     """By entrant."""
+    age: Age | None = None
 
 
 def standings_of(board: Board, ranking: Ranking) -> Standings:
@@ -47,6 +49,7 @@ def standings_of(board: Board, ranking: Ranking) -> Standings:
     teams = load_teams(board.community, (each.team for each in entrants))
     return replace(
         found,
+        age=age_of_awards(board, ranking, may_wait=True),
         rows=with_present_awards(board, ranking, found.rows),
         division=division,
         teams={each.id: teams[each.team] for each in entrants if each.team},

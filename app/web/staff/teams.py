@@ -8,7 +8,7 @@ from app.boards.teams import LONGEST_TEAM_NAME, load_teams, team_named
 from app.http.fields import QueryWhole, Text
 from app.queries.divisions import named_division
 from app.queries.periods import period_ranking
-from app.queries.teams import team_rows
+from app.queries.teams import team_row, teams_page
 from app.rules.divisions import MOST_TIERS
 from app.standings.divisions import divisions_of
 from app.web.staff.lookups import members_on, period_of
@@ -22,20 +22,24 @@ routes = Blueprint("teams", __name__, url_prefix="/boards/<board_id>/periods/<pe
 def show(board_id: str, period_id: str) -> Response:
     (board, period), paging = period_of(board_id, period_id), Paging()
     ranking = period_ranking(board, period)
-    rows = team_rows(board, ranking) if ranking.table.terms.teams else []
+    has_teams = ranking.table.terms.teams is not None
+    rows, total, age = (
+        teams_page(board, ranking, paging.offset, paging.limit, may_wait=True) if has_teams else ([], 0, None)
+    )
     wanted = asked("team", Text(1, LONGEST_TEAM_NAME))
     identifier = wanted and str(team_named(board.community, board.id, wanted)[0].id)
-    chosen = next((row for row in rows if row.team == identifier), None)
+    chosen = team_row(board, ranking, identifier, may_wait=True) if has_teams else None
     return period_page(
         "period_teams.html",
         board,
         period,
-        rows=paging.of(rows),
+        rows=rows,
+        age=age,
         chosen=chosen,
-        teams=load_teams(board.community, [identifier, *(row.team for row in paging.of(rows))]),
+        teams=load_teams(board.community, [identifier, *(row.team for row in rows)]),
         members=members_on(board, (each.entrant for each in chosen.contributions)) if chosen else {},
         paging=paging,
-        total=len(rows),
+        total=total,
     )
 
 

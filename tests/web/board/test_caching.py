@@ -1,12 +1,11 @@
 """What a slow reader leaves in the caches is not served to those who come later."""
 
 from app.boards.board import Board
-from app.queries import awards
 from app.queries.periods import open_ranking
-from app.queries.shared_pages import TALLY_KEPT
-from app.queries.teams import team_rows
+from app.queries.teams import teams_page
+from app.results import summaries
 from app.web.board import page
-from tests.support.api import DAILY, paying
+from tests.support.api import DAILY, paying, run_jobs
 from tests.support.contests import enter
 from tests.support.prizes import awarding
 from tests.support.public_board import open_to_guests, rows, visit
@@ -29,22 +28,22 @@ def test_a_reader_from_before_an_edit_leaves_no_team_prizes_for_those_after_it(a
     before = Board.one(id=board.id)
     board.edit(teams={"prizes": paying(7)["prizes"]})
 
-    team_rows(before, open_ranking(before, time.now()))
+    teams_page(before, open_ranking(before, time.now()), 0, 1, may_wait=False)
 
     assert board.get("/teams").data[0]["prize"]["coins"] == 7
 
 
 def test_the_shares_of_a_large_table_catch_up_without_another_write(api, time, monkeypatch):
-    monkeypatch.setattr(awards, "ALWAYS_CURRENT", 0)
+    monkeypatch.setattr(summaries, "SMALL", 0)
     board, guest = open_to_guests(api, **awarding(("share", {"coins": 1000}))), api.as_guest()
     api.score(ann=10)
-    time.set("2026-10-01T13:00:00Z")
     board.rows()
     api.score(bob=30)
-    board.rows()
     late = visit(guest, board)
+    assert "Totals as of" in late.text
 
-    time.set(time.now() + TALLY_KEPT)
+    time.advance(seconds=30)
+    run_jobs()
 
-    assert [row["prize"]["coins"] for row in board.rows()] == [750, 250]
     assert "250" in rows(visit(guest, board, If_None_Match=late.headers["ETag"]))[1]
+    assert [row["prize"]["coins"] for row in board.rows()] == [750, 250]

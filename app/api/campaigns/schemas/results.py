@@ -11,6 +11,7 @@ from app.api.campaigns.schemas.prizes import AwardSchema, TotalSchema
 from app.boards.board import BoardState
 from app.http.fields import Choice, Instant, Number, Schema
 from app.queries.masking import ShownRow
+from app.queries.summary_parts import Age
 from app.results.periods import PeriodState
 from app.rules.divisions import Movement
 from app.rules.instants import FOREVER
@@ -107,7 +108,23 @@ class OwnRowSchema(RowSchema):
     around = fields.List(fields.Nested(RowSchema))
 
 
-class StandingMetaSchema(MetaSchema):
+class AgeMetaSchema(MetaSchema):
+    calculatedAt = Instant(
+        allow_none=True,
+        doc="Only where a large table's stored result is used: when that was worked out. Null if not yet.",
+    )
+    isCurrent = fields.Boolean(metadata={"description": "Whether nothing in it has changed since then."})
+
+
+class AgedListMetaSchema(AgeMetaSchema, ListMetaSchema):
+    pass
+
+
+def age_meta(age: Age | None) -> dict[str, object]:
+    return {"calculatedAt": age.made_at, "isCurrent": age.is_current} if age else {}
+
+
+class StandingMetaSchema(AgeMetaSchema):
     period = fields.Nested(PeriodSchema, required=True, allow_none=True)
     state = Choice(BoardState)
     group = fields.Nested(RankedGroupSchema, metadata={"description": "If the rows are those of one group."})
