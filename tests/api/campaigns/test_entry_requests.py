@@ -314,4 +314,4 @@ def test_a_preview_of_entries_writes_nothing(api):
     before = stored()
     foreseen = foresee_entries(ObjectId(api.community), ObjectId(board.id), [Application("ann", True, "Red")])
 
-    assert (foreseen.entered, stored()) == (1, before)
+    assert (foreseen.entered.entered, stored()) == (1, before)

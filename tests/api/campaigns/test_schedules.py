@@ -214,6 +214,8 @@ def test_a_period_cut_short_into_the_past_takes_no_label_that_a_later_one_needs(
     board = api.board(**MONTHLY)
     time.set("2026-10-08T12:00:00Z")
     board.edit(leaderboardResetFrequency="daily", endDate="2026-10-02")
+    run_jobs()
+    assert board.correct("2026-10-02").status == 201  # So that the next edit cannot undo this one.
     board.edit(endDate="2026-10-08")
     time.set("2026-10-10T00:00:00Z")
 
