@@ -16,6 +16,7 @@ from app.storage.connection import connect, use
 from app.storage.embedded import EmbeddedServer
 from tests.support.api import Api
 from tests.support.databases import empty_database
+from tests.support.marks import mark_by_what_it_starts
 from tests.support.time_travel import TimeTravel
 from tests.support.transport import InProcess
 
@@ -33,7 +34,7 @@ MAIN_PATH = tuple(f"api/campaigns/test_{name}.py" for name in ("events", "standi
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     def path(item):
         return item.nodeid.removeprefix("tests/")
 
@@ -41,6 +42,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if path(item).startswith(SLOW) and not path(item).startswith(MAIN_PATH):
             item.add_marker(pytest.mark.slow)
+        mark_by_what_it_starts(item)
+    # Whoever chooses tests gets all that they chose.
+    if not (config.option.file_or_dir or config.option.markexpr or config.option.keyword):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("ci")])
+        items[:] = [item for item in items if not item.get_closest_marker("ci")]
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -17,7 +17,7 @@ import pytest
 from app.rules.exact_json import to_json
 from tests.support.examples import Story, requests_in
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.clients
 
 HERE = Path(__file__).parent
 MANUAL = (HERE.parents[1] / "docs/integrations.md").read_text("utf-8")
