@@ -39,6 +39,7 @@ class Settings:
     trusted_proxies: tuple[Network, ...] = ()
     metrics_token: str | None = None
     log_level: int = logging.INFO
+    upgrade_ignores: frozenset[str] = frozenset()
 
 
 def _rate(text: str) -> Rate | None:
@@ -79,6 +80,7 @@ class _Environment(Schema):
     trusted_proxies = fields.Function(deserialize=_networks)
     metrics_token = fields.Function(deserialize=str.strip)
     log_level = fields.Function(deserialize=_log_level)
+    upgrade_ignores = fields.Function(deserialize=lambda text: frozenset(map(str.strip, text.split(","))))
 
 
 @cache

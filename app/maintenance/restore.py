@@ -20,7 +20,6 @@ from app.communities.members import skip_numbers
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
 from app.maintenance.migrate import Format, check_known, stored_kinds, upgrade
-from app.maintenance.migrations.fence import allow_format_1_writes
 from app.results.payouts import Payout, lock_period, save_payouts
 from app.results.periods import Period
 from app.results.vouchers import VoucherPool
@@ -74,7 +73,6 @@ def _claim_database() -> ObjectId:
         if Heartbeat.first(at__gt=clock.now() - JOBS_SILENT_FOR):
             raise ConflictError("Jobs are running on this database. Stop them, and restore 10 seconds later.")
     Format.objects.update(version=FORMAT, restorer=(restorer := ObjectId()))
-    allow_format_1_writes()
     for kind in stored_kinds():
         if kind is not Format:
             kind.collection().delete_many({})

@@ -114,10 +114,7 @@ class Run(Stored):
         """The boards for which the ledger should hold it."""
         if self.state is RunState.ACCEPTED:
             return set(Series)
-        # Format 1 stored a late run that was provisional for all time without listing its week.
-        if self.state is RunState.PROVISIONAL and not (
-            self.is_late and Series.ALL_TIME in self.provisional_on
-        ):
+        if self.state is RunState.PROVISIONAL:
             return set(Series).difference(self.provisional_on)
         return set()
 

@@ -12,7 +12,6 @@ import click
 
 from tests.faults.deployment import on_replica_set, on_two_shards
 from tests.faults.rounds import ON_REPLICA_SET, ON_TWO_SHARDS, endless_plan, play
-from tests.faults.upgrade import check_out_release, play_upgrade
 
 
 @click.command()
@@ -20,19 +19,13 @@ from tests.faults.upgrade import check_out_release, play_upgrade
 @click.option("--minutes", default=math.inf, type=click.FloatRange(0), help="Stop early after so long.")
 @click.option("--seed", default=1, show_default=True)
 @click.option("--sharded", is_flag=True, help="On two shards, and not on a three-node replica set.")
-@click.option(
-    "--upgrade", is_flag=True, help="Upgrade from release 1.0 under load. It needs the git history."
-)
-def main(faults, minutes, seed, sharded, upgrade):
+def main(faults, minutes, seed, sharded):
     """Put Laurel through a series of faults, then check every event, archive and wallet."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = Path(tempfile.mkdtemp(prefix="laurel-faults-"))
     progress = partial(print, file=sys.stderr, flush=True)
     progress(f"Logs and data are in {folder}, which is removed if the round passes.")
-    if upgrade:
-        with on_replica_set(folder, check_out_release(folder / "release")) as deployment:
-            outcome = play_upgrade(deployment, seed, progress)
-    elif sharded:
+    if sharded:
         with on_two_shards(folder) as deployment:
             # Away from the primary shard, which holds the boards, so that transactions span both.
             outcome = play(deployment, endless_plan(ON_TWO_SHARDS), seed, "second", progress, faults, minutes)

@@ -1,1 +1,1 @@
-"""The steps from format 1 to format 2."""
+"""The steps from each format to the next. `migrate.py` gives their order."""

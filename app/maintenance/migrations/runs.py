@@ -25,6 +25,13 @@ def hold_late_runs() -> None:
         in_players_lane(run.community, run.entrant, partial(_hold, found=run))
 
 
+def list_late_weeks() -> None:
+    """Format 1 did not list the week of a late run that was provisional for all time, and 2 left it so."""
+    Run.collection().update_many(
+        {"is_late": True, "provisional_on": [Series.ALL_TIME]}, {"$set": {"provisional_on": list(Series)}}
+    )
+
+
 def _hold(txn: Transaction, found: Run) -> None:
     run = Run.first(community=found.community, id=found.id, **UNJUDGED)
     if run is None:
