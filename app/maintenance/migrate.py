@@ -11,21 +11,23 @@ from app.errors import SetupError
 from app.maintenance.migrations import (
     audit,
     claims,
-    fence,
     holds,
     imports,
     names,
     payouts,
+    renames,
     revisions,
     runs,
     standings,
     summaries,
     zones,
 )
+from app.maintenance.old_release import signs_of_old_release, still_running
 from app.storage.documents import Stored
 from app.storage.format import COLLECTION, FORMAT, too_new
 
 FORMAT_NAME = "laurel"
+MOST_LOOKS = 2
 STORING_PACKAGES = (
     "storage",
     "journal",
@@ -67,7 +69,7 @@ def build_indexes() -> None:
 # The steps that lead to each format. Each must be safe to repeat, also beside a node that has finished.
 MIGRATIONS: dict[int, list[Callable[[], None]]] = {
     2: [
-        fence.rename_fields,
+        renames.rename_fields,
         build_indexes,
         payouts.migrate_payouts,
         names.migrate_names,
@@ -80,6 +82,7 @@ MIGRATIONS: dict[int, list[Callable[[], None]]] = {
         build_indexes,
         revisions.note_format,
         holds.list_holds,
+        runs.list_late_weeks,
         claims.separate_lapses,
         claims.release_what_needs_no_claim,
         claims.note_passing_down,
@@ -100,8 +103,7 @@ def migrate(for_restore: bool = False) -> None:
     version = stored.migrating_from or stored.version
     if version == FORMAT:
         return
-    if version == 1:
-        fence.refuse_format_1_writes()
+    _require_old_release_stopped()
     Format.objects(version__lt=FORMAT).update(version=FORMAT, migrating_from=version)
     upgrade(version)
 
@@ -117,6 +119,18 @@ def upgrade(version: int) -> None:
         for step in MIGRATIONS[later]:
             step()
     Format.objects(version=FORMAT).update(unset__migrating_from=True)
+
+
+def _require_old_release_stopped() -> None:
+    """It looks again, for one that is just stopping. Once any node has begun, that node has looked."""
+    signs: list[str] = []
+    looks = 0
+    while Format.one().version < FORMAT:
+        if looks == MOST_LOOKS:
+            raise still_running(signs)
+        if not (signs := signs_of_old_release()):
+            return
+        looks += 1
 
 
 def _create() -> Format:

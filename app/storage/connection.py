@@ -1,6 +1,7 @@
 """The process's one connection to MongoDB."""
 
 import re
+from importlib.metadata import version as version_of
 from typing import Any
 
 from pymongo import MongoClient
@@ -14,6 +15,8 @@ Raw = dict[str, Any]
 
 DEFAULT_DATABASE = "laurel"
 OLDEST_SERVER = 8
+# By this an upgrade tells the connections of this release from those of others.
+DRIVER = DriverInfo(f"Laurel {version_of('laurel-leaderboards')}")
 # Long enough to ride out a hiccup, short enough that a caller hears of an outage promptly.
 PATIENCE_MS = 3_000
 # A primary can outlive its majority, as beside an arbiter. Only a stall lasts this long.
@@ -28,6 +31,7 @@ def connect(uri: str) -> None:
     try:
         fresh = MongoClient[Raw](
             uri,
+            driver=DRIVER,
             tz_aware=True,
             uuidRepresentation="standard",
             w="majority",

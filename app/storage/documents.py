@@ -114,7 +114,7 @@ def value_field(kind: Any, **options: Any) -> Any:
 class Stored(mongoengine.Document):  # type: ignore[misc]
     id: ObjectId
 
-    # Migrations build the indexes; unknown fields are let through for rolling upgrades.
+    # Migrations build the indexes; unknown fields are let through, since migrations load old shapes.
     meta: ClassVar[dict[str, Any]] = {"abstract": True, "auto_create_index": False, "strict": False}
 
     @classmethod

@@ -45,7 +45,7 @@ PARTS = ON_THE_LARGE_BOARD | {
     "midnight": closing.a_crowd_at_midnight,
     "runs": runs.runs,
     "members": members.finding_members,
-    "import": importing.against_the_release,
+    "import": importing.two_files,
     # Last, since it leaves work undone.
     "neighbours": neighbours.behind_three_loads,
 }

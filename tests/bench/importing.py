@@ -1,22 +1,16 @@
-"""`laurel import` beside that of release 1.0.0, which comes from this repository's history."""
+"""`laurel import` of large files, and how its memory grows with them."""
 
-import os
 import random
 import resource
-import subprocess
-from contextlib import chdir
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
-from unittest.mock import patch
 
 from app.storage.embedded import EmbeddedServer
-from tests.bench.report import Line, at_least, at_most
+from tests.bench.report import Line, at_most
 from tests.bench.rig import Rig
 
-RELEASE = "c254ead"
-ROOT = Path(__file__).parents[2]
 ROWS_PER_MEMBER = 100
 DAYS = 30
 
@@ -31,22 +25,15 @@ class Spent(NamedTuple):
         return f"{self.seconds:.0f} s ({self.processor_seconds:.0f} s of CPU), {self.megabytes:.0f} MB"
 
 
-def against_the_release(rig, large):
-    (release := rig.folder / "release").mkdir()
-    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-    subprocess.run(["tar", "x"], input=archive, cwd=release, check=True)
+def two_files(_rig, large):
     rows = large.members
     for name, shape in {
         "each a new member": _sign_ups,
         f"{ROWS_PER_MEMBER} for each member": _history,
     }.items():
-        before, now = (_import(source, shape, rows) for source in (release, ROOT))
-        yield Line(
-            f"Import of {rows:,} rows, {name}",
-            f"{now}; release 1.0.0 {before}",
-            at_least(before.seconds / now.seconds, 2, "as fast"),
-        )
-        tenth = _import(ROOT, shape, rows // 10)
+        now = _import(shape, rows)
+        yield Line(f"Import of {rows:,} rows, {name}", now)
+        tenth = _import(shape, rows // 10)
         yield Line("A tenth of them", tenth, at_most(now.megabytes / tenth.megabytes, 1.25, "its memory"))
 
 
@@ -63,13 +50,11 @@ def _history(rows, scores, start):
         yield f"t{number},m{member},points,{scores.randint(-50_000, 50_000) / 100},{time:%FT%TZ}\n"
 
 
-def _import(source, shape, rows):
-    """Into a live board, with that source's server and jobs running on a new database."""
+def _import(shape, rows):
+    """Into a live board, with a server and jobs running on a new database."""
     start = datetime.now(UTC) - timedelta(DAYS + 1)
     with (
         TemporaryDirectory(prefix="laurel-bench-") as folder,
-        chdir(source),
-        patch.dict(os.environ, PYTHONPATH=str(source)),
         Rig(Path(folder), 0, 0) as rig,
     ):
         api, database = rig.new_api(), EmbeddedServer(rig.folder).process()

@@ -4,8 +4,6 @@ import json
 import multiprocessing
 import os
 import signal
-import subprocess
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, time, timedelta
@@ -52,14 +50,14 @@ class Calendar:
 
 class Node:
     def __init__(self, name, deployment, uri, port=None):
-        self.name, self.port, self.skew, self.source = name, port, 0, deployment.source
+        self.name, self.port, self.skew = name, port, 0
         self._deployment, self._uri, self._lives = deployment, uri, count(1)
         self.start()
 
     def start(self):
         self.life = f"{self.name}.{next(self._lives)}"
         uri = f"{self._uri}{'&' if '?' in self._uri else '?'}appName={self.life}"
-        arguments = (self.name, self._deployment.folder, uri, self.port, self.skew, self.source)
+        arguments = (self.name, self._deployment.folder, uri, self.port, self.skew)
         self.process = _processes.Process(target=launcher.run_node, args=arguments)
         self.process.start()
 
@@ -79,8 +77,8 @@ class Node:
 
 
 class Deployment:
-    def __init__(self, folder, database, client, stack, source):
-        self._stack, self.source = stack, source
+    def __init__(self, folder, database, client, stack):
+        self._stack = stack
         self.folder, self.database, self.stored = folder, database, client.get_database()
         self.traps, self.calendar, self.nodes = Traps(folder / "traps"), Calendar(folder), []
 
@@ -89,8 +87,7 @@ class Deployment:
         return [f"http://{HOST}:{node.port}" for node in self.nodes if node.port]
 
     def run(self, *arguments):
-        """A command of the program that the first node runs."""
-        return laurel(self.database.uri, *arguments, source=self.nodes[0].source)
+        return laurel(self.database.uri, *arguments)
 
     def new_receiver(self):
         return self._stack.enter_context(receiving())
@@ -157,13 +154,10 @@ class Deployment:
             switch.unlink()
 
 
-def laurel(uri, *arguments, source=None):
+def laurel(uri, *arguments):
     """Run a command in a process of its own, again if the database is too busy. Returns what it prints."""
 
     def output():
-        if source:
-            command = [sys.executable, "-c", "from app.cli.main import main; main()", *arguments, "--json"]
-            return subprocess.check_output(command, cwd=source, env=os.environ | {"LAUREL_MONGODB_URI": uri})
         with ProcessPoolExecutor(1, _processes) as process:
             return process.submit(launcher.run_command, uri, [*arguments, "--json"]).result()
 
@@ -171,12 +165,11 @@ def laurel(uri, *arguments, source=None):
 
 
 @contextmanager
-def on_replica_set(folder, source=None):
-    """With a `source`, the nodes run that checkout."""
+def on_replica_set(folder):
     timing = {"electionTimeoutMillis": ELECTION_MS, "heartbeatIntervalMillis": 500}
     with (
         replica_set(folder, 3, _LIFETIME(TRANSACTION_SECONDS), **timing) as database,
-        _deployed(folder, database, source) as deployment,
+        _deployed(folder, database) as deployment,
     ):
         yield deployment
 
@@ -191,15 +184,15 @@ def on_two_shards(folder):
 
 
 @contextmanager
-def _deployed(folder, database, source=None):
+def _deployed(folder, database):
     # This builds the indexes, which is quicker once than on five nodes at the same time.
-    laurel(database.uri, "jobs", "run", source=source)
+    laurel(database.uri, "jobs", "run")
     uris = cycle(database.uris)
     with (
         MongoClient(database.uri, serverSelectionTimeoutMS=500, readConcernLevel="majority") as client,
         ExitStack() as stack,
     ):
-        deployment = Deployment(folder, database, client, stack, source)
+        deployment = Deployment(folder, database, client, stack)
         try:
             deployment.nodes += (Node(f"api-{n}", deployment, next(uris), reserved_port()) for n in (1, 2))
             deployment.nodes += (Node(f"worker-{n}", deployment, next(uris)) for n in (1, 2))

@@ -27,7 +27,6 @@ from app.cli import processes
 from app.cli.main import main
 from app.importing.running import run_upload
 from app.importing.voiding import void_some
-from app.maintenance.migrate import migrate
 from app.results.payouts import Payout
 from app.storage import lanes
 from app.storage.clock import Clock, clock
@@ -55,15 +54,6 @@ ACTIONS = {
 }
 # So that a handful of winners takes several transactions, as thousands would.
 PAYOUTS_AT_ONCE = 5
-# The release has a launcher of its own.
-RELEASED_NODE = """
-import ctypes, mmap, pathlib, sys
-from tests.faults.launcher import run_node
-name, folder, uri, port = sys.argv[1], pathlib.Path(sys.argv[2]), sys.argv[3], int(sys.argv[4])
-with open(folder / "shift", "r+b") as file:
-    shift = ctypes.c_int64.from_buffer(mmap.mmap(file.fileno(), 8))
-run_node(name, folder, uri, port or None, shift, 0)
-"""
 
 create_app()  # So that nodes are forked with every API imported.
 
@@ -74,7 +64,7 @@ def shared_shift(folder):
         return ctypes.c_int64.from_buffer(mmap.mmap(file.fileno(), 8))
 
 
-def run_node(name, folder, uri, port, skew, source):
+def run_node(name, folder, uri, port, skew):
     """`laurel serve` if it has a port, and otherwise `laurel jobs start`, as a process group."""
     os.setsid()
     threading.Thread(target=_end_with_round, daemon=True).start()
@@ -83,9 +73,6 @@ def run_node(name, folder, uri, port, skew, source):
         os.dup2(log.fileno(), 2)
     os.environ.update(LAUREL_MONGODB_URI=uri, LAUREL_RATE_LIMIT="off", LAUREL_LOG_LEVEL="warning")
     os.environ.update(LAUREL_WEBHOOKS_ALLOW_PRIVATE="on")
-    if source:
-        os.chdir(source)
-        os.execv(sys.executable, [sys.executable, "-c", RELEASED_NODE, name, folder, uri, str(port or 0)])
     tempfile.tempdir = processes.SHARED_MEMORY = str(folder)
     _move_clocks(shared_shift(folder), skew)
     _watch_steps(Traps(folder / "traps"))
@@ -126,7 +113,7 @@ def _move_clocks(shift, skew):
 def _watch_steps(traps):
     watcher = StepWatcher(traps)
     monitoring.register(watcher)
-    for action, function in (ACTIONS | {"upgrading": migrate}).items():
+    for action, function in ACTIONS.items():
         _replace(function, watcher.watching(action, function))
 
 
