@@ -19,8 +19,10 @@ _ROUNDED_BY_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d\d")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 # A CSV file has them in the spreadsheet's language, and a row of signs where a column was too narrow.
 _ERROR = re.compile(
-    r"#N/?[ADBV]|#[¡¿]?(?:REF|BEZUG|RIF|VERW|DIV/0|NULL?O?|NUM|ZAHL|NOMBRE|NOME?|NAME|NAAM"
-    r"|VALUE|VALOR|VALORE|VALEUR|WERT|WAARDE|SPILL|CALC|ERROR)[!?]|Err:5\d\d|#{3,}"
+    r"#N/A .+|#N/?[ADBV]|#GETTING_DATA|#\u041d/\u0414|#[\u0410-\u042f]{3,6}(?:/0)?[!?]"
+    r"|#[¡¿]?(?:REF|BEZUG|RIF|VERW|DIV/0|NULL?O?|NUM|ZAHL|NOMBRE|NOME?|NAME|NAAM"
+    r"|VALUE|VALOR|VALORE|VALEUR|WERT|WAARDE|SPILL|CALC|FIELD|BLOCKED|CONNECT|BUSY|UNKNOWN|ERROR)[!?]"
+    r"|Err:5\d\d|#{3,}"
 )
 
 
@@ -31,6 +33,9 @@ class TypedCell(str):
     """Then it has a decimal point, whatever the file's texts have."""
     unit: str | None = None
     """The currency or other word in a number's format."""
+    country: str | None = None
+    """Whose $, ¥ or kr it is, if the format says."""
+    shows_plus = False
     merged_with: int | None = None
     """The line above of whose cell it is a part."""
 

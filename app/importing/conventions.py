@@ -15,6 +15,8 @@ from app.importing.sheet import Sheet
 from app.importing.times import DateOrder, TimeStyle, needs_order, order_shown_by, read_time
 from app.rules.numbers import Amount
 
+_SIGNS = {"EUR": "€", "GBP": "£"}
+
 
 class Conventions:
     """Where the mapping is silent, the first cell that has only one meaning speaks for the whole file."""
@@ -28,6 +30,7 @@ class Conventions:
         self.times: list[Sequence[int]] = []
         """The columns that may speak. Whoever reads some adds them before the first row."""
         self._units: dict[str, str] = {}
+        self._countries: dict[str, str] = {}
         self.time = lru_cache(4_096)(self._time)
 
     def number(self, text: str, metric: str) -> Amount:
@@ -38,12 +41,13 @@ class Conventions:
             )
         if isinstance(text, TypedCell) and text.is_number:
             number, unit = Amount.of(Decimal(text)), text.unit
+            if (country := text.country) and self._countries.setdefault(metric, country) != country:
+                raise InvalidError(f"is in another country's {unit} than earlier values, by its format.")
         else:
-            number, unit = (
-                read_number(text, self._mark if "." in text or "," in text else None),
-                unit_of(text),
-            )
-        if unit and (usual := self._units.setdefault(metric, unit)) != unit:
+            number = read_number(text, self._mark if "." in text or "," in text else None)
+            unit = unit_of(text)
+        usual = unit and self._units.setdefault(metric, unit)
+        if unit and usual and _SIGNS.get(usual, usual) != _SIGNS.get(unit, unit):
             raise InvalidError(f"is in {unit}, but earlier values are in {usual}.")
         return number
 

@@ -1,6 +1,5 @@
 """From the cells of a row to the events that it states."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -20,15 +19,13 @@ from app.importing.numbers import is_blank, is_no_result
 from app.importing.people import read_user, required
 from app.importing.problems import Option, extended
 from app.importing.report import Omission
-from app.importing.times import means_never
+from app.importing.times import is_nearly_a_date, means_never
 from app.importing.total_rows import is_label, is_plain_total
 from app.rules.measures import Action
 from app.rules.numbers import LIMIT, SCALE, Amount
 from app.storage.clock import clock
 
 _ACTIONS = {each.value: each for each in ACTIONS}
-# A day without its year, or a spreadsheet's count of days.
-_NEARLY_A_DATE = re.compile(r"\d\d?[-/.](?:\d\d?|[A-Za-z]{3})\.?|[45]\d{4}")
 
 
 class EventRow(Struct, frozen=True, gc=False):
@@ -51,6 +48,7 @@ class _Source(NamedTuple):
 class EventReader:
     def __init__(self, importer: Importer, metrics: Metrics) -> None:
         sheet, mapping = importer.sheet, importer.mapping
+        self._sheet = sheet
         self._mapping, self._conventions, self._now = mapping, importer.conventions, clock.now()
         self._on_blank: Callable[[int], None] = partial(importer.report.leave_out, reason=Omission.BLANK)
         self._default_time, self._names = mapping.default_time, sheet.header.names
@@ -66,6 +64,7 @@ class EventReader:
             self._id = None
         self._time_title = "+".join(self._names[at] for at in self._times) or "The time"
         self._metric_of = lru_cache(1_024)(partial(read_cell, self._title(self._metric), read=metrics.key))
+        self.has_used_default_time = False
         self._gaps = defaultdict[tuple[str, int], Gaps](Gaps)
         self._metrics, self._used = metrics, importer.report.metrics
         self._check_use = cache(self._note_use)
@@ -90,20 +89,25 @@ class EventReader:
     def gaps(self) -> Iterator[tuple[int, InvalidError]]:
         """Once every row has been read."""
         for (_, at), column in self._gaps.items():
-            if suspect := column.suspect():
+            if suspect := column.suspect(cells[at] for _, cells in self._sheet):
                 detail = (
-                    f"{self._names[at]} {suspect[1]!r} looks like a gap to the winner, unlike others in "
+                    f"{self._names[at]} {suspect.text!r} looks like a gap to the winner, unlike others in "
                     "its column. Write each result in full and in the same form, as in 31:14.750 or 0:45."
                 )
-                yield suspect[0], InvalidError(detail, "GAP_TO_WINNER")
+                yield suspect.line, InvalidError(detail, "GAP_TO_WINNER")
 
     def _days(self, importer: Importer) -> list[_Source]:
         header, places = importer.sheet.header, dict[datetime, int]()
         for at, title in enumerate(header.titles if importer.sheet.days else ()):
-            if at in header.days or is_error(title) or _NEARLY_A_DATE.fullmatch(title):
+            if at in header.days or is_error(title) or is_nearly_a_date(title):
                 day = read_cell(f"Line {header.line}: the title", title, self._conventions.time)
                 if places.setdefault(day, at) != at:
                     raise InvalidError(f"Line {header.line}: two columns are for the day {title}.")
+            elif places and not title and not all(is_blank(cells[at]) for _, cells in self._sheet):
+                raise InvalidError(
+                    f"Line {header.line}: column {at + 1} stands among the days, but has no title. "
+                    "Add its values to their day's or, if they do not count, give it a title."
+                )
         return [_Source([at], day=day) for day, at in places.items()]
 
     def _read(self, line: int, cells: list[str]) -> EventRow:
@@ -155,6 +159,7 @@ class EventReader:
 
     def _occurred_at(self, text: str) -> datetime:
         if not text and self._default_time:
+            self.has_used_default_time = True
             return self._default_time
         if self._mapping.skip_empty and (is_blank(text) or means_never(text)):
             raise LeftOutError(Omission.EMPTY)

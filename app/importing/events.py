@@ -54,6 +54,8 @@ class EventImporter(Importer):
         for line, error in reader.gaps():
             self.spool.reject(line, error)
         self._refuse_unnamed_total()
+        if self.mapping.occurred_at and self.spool.count_events() and not reader.has_used_default_time:
+            self.report.notes.append("Each row has its own time, so the one given for all rows was not used.")
 
     def _events(
         self, batch: list[tuple[int, EventRow]]
@@ -111,11 +113,12 @@ class EventImporter(Importer):
                 if decision.verdict is Verdict.OUTDATED:
                     outdated.append(event.line)
             self.progress("Comparing rows", done := done + sum(map(len, slots)), None)
-        if outdated:
-            self.report.notes.append(
-                "Rows that a later import has corrected, and that keep their correction: "
-                f"{len(outdated):,}, from line {min(outdated)}."
-            )
+        for lines, what in (
+            (outdated, "a later import has corrected, and that keep their correction"),
+            (matcher.revived, "replace an event that was voided, and so count again"),
+        ):
+            if lines:
+                self.report.notes.append(f"Rows that {what}: {len(lines):,}, from line {min(lines)}.")
         for line, first in self.spool.simultaneous() if self.mapping.replace else ():
             sentence = "Line {first} has the same member, metric and time, so {option} needs a column of ids."
             self.spool.reject(line, InvalidError(sentence, first=first, option=Option("replace")))

@@ -43,6 +43,8 @@ class Matcher:
     def __init__(self, importer: Importer) -> None:
         self._community, self._mapping = importer.actor.community, importer.mapping
         self._settled = importer.report.settled
+        self.revived: list[int] = []
+        """The lines of rows that correct a voided event."""
         self._name_of = cache(lambda identifier: Import.one(id=identifier).name)
 
     def match(self, slots: list[list[SpooledEvent]]) -> Iterator[Decision]:
@@ -78,7 +80,7 @@ class Matcher:
             earlier.is_timed and new.occurred_at != earlier.occurred_at
         )
         if new.replace and (self._mapping.move or not has_moved):
-            return Plan.of(Verdict.CORRECTION, earlier)
+            return self._correction(row, earlier)
         sentence = (
             "The id {key} was recorded with {other}. If the column numbers rows or people, and not events, "
             "say {no_ids}. If the row has been corrected, say {replace}"
@@ -124,7 +126,7 @@ class Matcher:
         is_running_total = row.action == Action.OVERWRITE and events[0].action is Action.OVERWRITE
         if is_alone and len(events) == 1 and (self._mapping.replace or is_running_total):
             self._settled.replace |= self._mapping.replace
-            return Plan.of(Verdict.CORRECTION, events[0])
+            return self._correction(row, events[0])
         if self._mapping.replace:
             detail = (
                 "Several earlier rows, or several of this file's, have this member, metric and time, so "
@@ -141,6 +143,11 @@ class Matcher:
             replace=Option("replace"),
             add=Option("add"),
         )
+
+    def _correction(self, row: SpooledEvent, earlier: Event) -> Plan:
+        if earlier.void:
+            self.revived.append(row.line)
+        return Plan.of(Verdict.CORRECTION, earlier)
 
     def _described(self, event: Event) -> str:
         action = "" if event.action is Action.ADD else f"{event.action} "

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 from unicodedata import category
 
@@ -11,6 +12,7 @@ from app.importing.conditions import COMPARISONS
 
 # Quoted or escaped text, padding as wide as a character, a bracket, or one character.
 _TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|.', re.DOTALL)
+_SHARED_SIGN = re.compile(r"\[\$(?:\$|¥|kr\.?)-0*([0-9A-Fa-f]{3,4})\]")
 _CONDITION = re.compile(r"\[([<>]=?)\s*(-?\d+(?:\.\d+)?)\]")
 
 
@@ -20,6 +22,8 @@ class _Section(NamedTuple):
     condition: tuple[str, Decimal] | None
     is_percentage: bool
     unit: str
+    country: str | None
+    shows_plus: bool
 
 
 def typed_number(value: float, style: str) -> TypedCell:
@@ -36,7 +40,12 @@ def typed_number(value: float, style: str) -> TypedCell:
     number *= 100 if is_percentage else 1
     cell = TypedCell(f"{number.normalize():f}".zfill(0 if style.strip("0") else len(style)))
     cell.is_number, cell.unit = True, "%" if is_percentage else sections[0].unit
+    cell.country, cell.shows_plus = sections[0].country, shows_plus(style)
     return cell
+
+
+def shows_plus(style: str) -> bool:
+    return _sections(style)[0].shows_plus
 
 
 @lru_cache(maxsize=1_024)
@@ -55,7 +64,10 @@ def _sections(style: str) -> list[_Section]:
 def _section(tokens: list[str]) -> _Section:
     condition = next(filter(None, map(_CONDITION.fullmatch, tokens)), None)
     bound = (condition[1], Decimal(condition[2])) if condition else None
-    return _Section(bound, "%" in tokens, "".join(map(_unit_in, tokens)))
+    shared = next(filter(None, map(_SHARED_SIGN.fullmatch, tokens)), None)
+    has_plus = any(each.strip('\\" ') == "+" for each in takewhile(lambda each: each not in "0#?", tokens))
+    unit = "".join(map(_unit_in, tokens))
+    return _Section(bound, "%" in tokens, unit, shared[1].upper() if shared else None, has_plus)
 
 
 def _unit_in(token: str) -> str:

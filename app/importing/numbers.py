@@ -44,6 +44,11 @@ def is_no_result(text: str) -> bool:
     return text.upper() in _NO_RESULT
 
 
+def colons_in_duration(text: str) -> int:
+    """0 if it is not one."""
+    return text.count(":") if _DURATION.fullmatch(text) else 0
+
+
 def unit_of(text: str) -> str | None:
     """The currency or the percent sign beside a number."""
     return unit[0] if text.strip("0123456789.,-") and (unit := _UNIT.search(text)) else None

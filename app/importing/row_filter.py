@@ -3,11 +3,12 @@
 from datetime import datetime
 from functools import partial
 
+from app.errors import InvalidError
 from app.importing.cells import is_error, read_cell
 from app.importing.conditions import COMPARISONS, Condition
 from app.importing.conventions import Conventions
 from app.importing.mapping import FileMapping
-from app.importing.numbers import is_blank, is_no_result
+from app.importing.numbers import colons_in_duration, is_blank, is_no_result
 from app.importing.sheet import Sheet
 from app.importing.times import means_never
 from app.importing.total_rows import is_label
@@ -43,6 +44,15 @@ class RowFilter:
         is_time = isinstance(bound, datetime)
         if is_blank(text) or is_no_result(text) or is_label(text) or (is_time and means_never(text)):
             return False
+        if (
+            not is_time
+            and colons_in_duration(text) == 2
+            and colons_in_duration(short := condition.written.strip()) == 1
+        ):
+            raise InvalidError(
+                f"{condition.title} {text!r} has hours, so {short} could be minutes or hours. "
+                f"Compare with 0:{short:0>5} or {short}:00."
+            )
         read = (
             self._conventions.time if is_time else partial(self._conventions.number, metric=condition.title)
         )

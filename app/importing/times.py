@@ -55,6 +55,16 @@ _COMPACT = re.compile(
     _FLAGS,
 )
 _SERIAL = re.compile(r"\d{5}([.,]\d+)?")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:t|ch|il|e|y|[a-z]*(?:ary|ust|ber))?\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_NEARLY_A_DATE = re.compile(
+    rf"""(?: (?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+ )?
+    (?: [45]\d{{4}} | \d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}} | \d\d?[-/.](?:\d\d?|[a-z]{{3}})\.?
+      | (?: {_DAY}[-/.\s]*{_MONTH} | {_MONTH}[-/\s]*{_DAY} ) (?:,?\s\d{{4}})?
+      | {_DAY}[-/.\s]+ [^\W\d]{{3,}} [-/.\s]+\d{{4}} )
+    (?: \*+ | \s*\(.*\) )?""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _NAMES = parserinfo()
 
 
@@ -79,6 +89,11 @@ def is_date(text: str) -> bool:
     """Whether it has the form of a date, perhaps with a time. It may yet be ambiguous, or in no calendar."""
     stamp = _stamp(text)
     return stamp is not None and all(map(_NAMES.month, re.findall(r"[^\W\d]+", stamp["day"])))
+
+
+def is_nearly_a_date(text: str) -> bool:
+    """A day without its year, in another language or with a remark, or a spreadsheet's count of days."""
+    return bool(_NEARLY_A_DATE.fullmatch(text[:200]))
 
 
 def needs_order(text: str) -> bool:

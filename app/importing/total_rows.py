@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from app.errors import InvalidError
 from app.importing.problems import Option
-from app.rules.numbers import Amount
+from app.rules.numbers import SCALE, Amount
 
 Values = list[tuple[Hashable, Amount]]
 """A row's, each with what it is a value of."""
@@ -35,6 +35,7 @@ class RunningSums:
 
     def __init__(self) -> None:
         self._sums, self._counts = Counter[Hashable](), Counter[Hashable]()
+        self._zeros = Counter[Hashable]()
 
     def rows_summed_by(self, values: Values) -> int:
         """How many earlier rows these are the sums of, if they all are."""
@@ -45,10 +46,20 @@ class RunningSums:
             most = max(most, self._counts[column])
         return most
 
+    def are_averaged_by(self, values: Values) -> bool:
+        """As far as they are written: a spreadsheet shows 10.67 as 11."""
+        for column, value in values:
+            count = self._counts[column] + self._zeros[column]
+            last_digit = SCALE // 10 ** len(str(value).partition(".")[2])
+            if not count or 2 * abs(int(value) * count - self._sums[column]) > last_digit * count:
+                return False
+        return True
+
     def add(self, values: Values) -> None:
         for column, value in values:
             self._sums[column] += int(value)
             self._counts[column] += bool(value)
+            self._zeros[column] += not value
 
 
 class TotalRows:
@@ -64,7 +75,8 @@ class TotalRows:
         summed = max(each.rows_summed_by(values) for each in (self._all, self._since_last_total))
         # Any two rows may be equal, and a member's dated row may be a sum, by chance.
         is_sum = summed > 0 if "total" in name.lower() else summed > 1 and (is_new or is_bare)
-        if is_sum or (is_new and is_plain_total(name)):
+        is_average = is_new and "average" in name.lower() and self._all.are_averaged_by(values)
+        if is_sum or is_average or (is_new and is_plain_total(name)):
             self._since_last_total = RunningSums()
             return True
         if is_new:

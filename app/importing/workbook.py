@@ -20,7 +20,7 @@ from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 
 from app.errors import InvalidError, LaurelError
 from app.importing.cells import UNSAVED, TypedCell, is_error
-from app.importing.number_formats import typed_number
+from app.importing.number_formats import shows_plus, typed_number
 
 LARGEST_UNPACKED = 256 * 2**20
 MOST_ROWS = 2**20
@@ -148,7 +148,10 @@ def _text(cell: Any) -> str:
             return value.date().isoformat()
         case timedelta():
             minutes, seconds = divmod(Decimal(abs(value) // timedelta(milliseconds=1)) / 1_000, 60)
-            return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:06.3f}"
-        case date() | time():
+            sign = "-" if value.days < 0 else "+" * shows_plus(cell.number_format)
+            return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:06.3f}"
+        case time():
+            return "+" * shows_plus(cell.number_format) + str(value)
+        case date():
             return str(value)
     return "#ERROR!" if cell.data_type == "e" and not is_error(value) else str(value).strip()

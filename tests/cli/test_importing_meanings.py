@@ -65,6 +65,49 @@ def test_a_gap_to_the_winner_is_no_time(refusal, times):
     assert f"Line 3: Points '{times[1]}' looks like a gap to the winner" in refusal(content, POINTS)
 
 
+def test_gaps_are_seen_beside_several_winners_and_one_who_is_left_out(refusal):
+    assert "'+0.08' looks like a gap" in refusal("Name,Points\na,9.81\nb,+0.08\nc,9.95\nd,+0.11", POINTS)
+    content = "Name,Class,Points\nhare,M,31:10.5\nfox,W,+4.25"
+    assert "'+4.25' looks like a gap" in refusal(content, f"{POINTS} --where Class=W")
+
+
+def test_a_bonus_with_a_plus_beside_one_without_is_no_gap(report):
+    assert report("Name,Points\nann,5\nbob,+3\ncy,0", POINTS)["recorded"] == 3
+
+
+def test_a_time_of_day_is_not_compared_with_minutes(refusal, report, api):
+    content = "Name,Start,Points\nann,08:00:00,1\nann,10:00:00,2"
+    assert "Compare with 0:09:00 or 9:00:00" in refusal(content, f"{POINTS} --where Start>=9:00")
+    report(content, f"{POINTS} --where Start>=9:00:00")
+    assert totals(api) == {"ann": {"points": 2}}
+
+
+def test_an_average_is_told_by_its_figures(refusal, report, api):
+    content = "Name,2026-09-01,2026-09-02\nann,10,5\nbob,21,\ncy,1,0\nTotal,32,5\nAverage,"
+    assert "Average could be a total or a new member" in refusal(content + "12,2.5", DAYS)
+    report(content + "11,2.5", DAYS)
+    assert totals(api).keys() == {"ann", "bob", "cy"}
+
+
+def test_a_time_for_all_rows_that_none_takes_is_reported(report):
+    notes = report("Name,Day,Points\nann,2026-09-01,1", f"{DATED} {AT}")["notes"]
+    assert notes == ["Each row has its own time, so the one given for all rows was not used."]
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Wed 2 Sep", "Sep 2", "2 September", "2nd Sep 2026", "2 Okt 2026", "2026-09-02 (rest)", "Wed 2/9"],
+)
+def test_no_day_is_passed_over_for_the_way_its_title_is_written(refusal, title):
+    assert f"the title '{title}' is not a" in refusal(f"Name,2026-09-01,{title}\nann,1,2", DAYS)
+
+
+def test_other_columns_may_stand_among_the_days_if_they_have_a_title(refusal, report):
+    assert "column 3 stands among the days" in refusal("Name,2026-09-01,,2026-09-02\nann,1,2,4", DAYS)
+    titles = "Name,2026-09-01,,Week 1,Sep 2026,Total 1-7 Sep,10 km,5 marks,2026-09-08"
+    assert report(f"{titles}\nann,1,,1,3,1,1,1,2", DAYS)["recorded"] == 2
+
+
 def test_a_plus_before_a_gain_or_a_penalty_is_only_a_sign(report, api):
     content = "Name,Time,Penalty,Gain\nann,31:10.5,+5,+2\nbob,32:00,0,-1\ncy,33:00,+10,3"
     report(content, f"--column user=Name --value points=Time+Penalty --value gain=Gain {AT}")

@@ -78,6 +78,13 @@ def test_a_changed_row_is_a_question_whose_answer_a_mapping_keeps(
     assert board.table() == [(1, "ann", next_total)]
 
 
+def test_a_row_that_brings_a_voided_event_back_is_reported(report, api):
+    report(file_of(("ann", MONDAY, 50)), COLUMNS)
+    api.post(f"/v1/events/{api.get('/v1/events').data[0]['_id']}/void", {"reason": "Cheating"})
+    notes = report(file_of(("ann", MONDAY, 51)), f"{COLUMNS} --replace --dry-run")["notes"]
+    assert notes == ["Rows that replace an event that was voided, and so count again: 1, from line 2."]
+
+
 def test_a_running_total_needs_no_answer(report, api):
     for value in (70, 75):
         report(file_of(("ann", MONDAY, value)), f"{COLUMNS} --action overwrite")

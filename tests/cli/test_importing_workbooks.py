@@ -24,7 +24,7 @@ def with_formulas(*results):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("error", ["#N/A", "#REF!", "#NAME?", "#NV", "#¡VALOR!"])
+@pytest.mark.parametrize("error", ["#N/A", "#REF!", "#NAME?", "#NV", "#¡VALOR!", "#FIELD!", "#ССЫЛКА!"])
 def test_a_spreadsheets_error_is_no_member_and_meets_no_condition(refusal, api, error):
     for content in (workbook(A=[TITLES, [error, 5]]), f"Name,Points\n{error},5"):
         assert f"Line 2: Name '{error}' is a spreadsheet's error" in refusal(content, POINTS)
@@ -52,6 +52,7 @@ def test_a_saved_result_counts_even_if_it_is_zero_or_empty(report, api):
     [
         ("#,##0.00\\ [$EUR]", "#,##0\\ [$JPY]", "in JPY, but earlier values are in EUR"),
         ('"$"#,##0_);\\("$"#,##0\\)', "[$€-407]\\ 0", "in €, but earlier values are in $"),
+        ("[$$-409]0", "[$$-C09]0", "in another country's $"),
         ("£0", '0\\ "kr"', "in kr, but earlier values are in £"),
     ],
 )
@@ -60,9 +61,9 @@ def test_two_currencies_by_format_are_refused(refusal, first, second, cause):
 
 
 def test_one_currency_in_several_formats_adds_up(report, api):
-    cells = [(1, "[$€-407]0"), (2, '0.00\\ "€";[Red]\\-0.00\\ "€"'), (4, "[$-409]0"), "8 €"]
+    cells = [(1, "[$€-407]0"), (2, '0.00\\ "€";[Red]\\-0.00\\ "€"'), (4, "[$-409]0"), (8, "0 [$EUR]"), "16 €"]
     report(workbook(A=[TITLES, *(["ann", each] for each in cells)]), POINTS)
-    assert totals(api) == {"ann": {"points": 15}}
+    assert totals(api) == {"ann": {"points": 31}}
 
 
 def test_only_a_percentage_that_is_shown_multiplies(report, api):
@@ -109,3 +110,10 @@ def test_hidden_rows_are_read_and_counted(report, api):
 def test_a_gap_whose_plus_the_spreadsheet_dropped_is_refused(refusal):
     content = workbook(A=[TITLES, ["hare", time(0, 31, 10, 500_000)], ["fox", 4.25]])
     assert "Line 3: Points '4.25' looks like a gap to the winner" in refusal(content, POINTS)
+
+
+def test_a_gap_whose_plus_is_in_its_format_is_refused(refusal):
+    content = workbook(A=[TITLES, ["hare", 58.31], ["fox", (0.25, "+0.00")]])
+    assert "Line 3: Points '0.25' looks like a gap to the winner" in refusal(content, POINTS)
+    content = workbook(A=[TITLES, ["hare", time(0, 31, 10)], ["fox", (time(0, 0, 4), "\\+mm:ss.0")]])
+    assert "Line 3: Points '+00:00:04' is not a number" in refusal(content, POINTS)
