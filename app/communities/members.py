@@ -280,6 +280,11 @@ def every_member(community: ObjectId) -> Iterator[Member]:
         yield from (unpack(stored, Member) for stored in cursor)
 
 
+def erased_entrants(community: ObjectId) -> list[str]:
+    found = MemberDocument.collection().find({"community": community, "status": Status.DELETED}, ["_id"])
+    return [str(stored["_id"]) for stored in found]
+
+
 def load_memberships(community: ObjectId, entrants: Iterable[str]) -> dict[str, Membership]:
     """As `load_members`, for a recount, which has no use for their profiles."""
     return _by_id(Membership, community, entrants)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from bson import ObjectId
 
 from app.results.archive import Revision, total_owed
-from app.results.payouts import Payout
+from app.results.payouts import HistoryEntry, Payout
 from app.results.periods import Period
 from app.results.vouchers import Voucher, VoucherPool, issued_codes
 from app.rules.limits import amounts_of
@@ -22,11 +22,11 @@ def history_problems(payout: Payout, period: Period) -> Iterator[str]:
     if payout.account.credited and _lacks_approval(payout, period):
         yield f"payout {payout.id} was credited without the approval that it needed."
     sent = Reward()
-    for entry in payout.history:
+    for entry, kept in _with_kept(payout):
         if entry.what == "delivered":
-            sent += entry.owed.for_delivery.beyond(sent)
+            sent += (kept or entry.owed).for_delivery.beyond(sent)
         elif entry.what == "reclaimed":
-            sent = sent.beyond(sent.beyond(entry.owed))
+            sent = sent.beyond(sent.beyond(entry.owed | (kept or Reward())))
     if sent != (recorded := payout.account.credited.for_delivery):
         yield f"payout {payout.id} records {recorded} as sent, but its deliveries add up to {sent}."
 
@@ -86,21 +86,40 @@ class Gifts:
                 yield f"it gave out more {unit} than its budget, which nobody agreed to."
 
 
+def _with_kept(payout: Payout) -> Iterator[tuple[HistoryEntry, Reward | None]]:
+    """Each entry, with the earlier prize if that alone could be given until then."""
+    return zip(payout.history, (None, *(each.kept for each in payout.history)), strict=False)
+
+
 def _lacks_approval(payout: Payout, period: Period) -> bool:
     approved: Reward | None = None
     is_held = was_cancelled = False
-    for entry in payout.history:
+    released, earlier = Reward(), Reward()
+    for entry, kept in _with_kept(payout):
+        if kept and entry.what in GIVING:
+            if kept.beyond(released):
+                return True
+            is_held = entry.state is PayoutState.HELD
+            continue
         # Format 1 did not note the prizes that are only a name.
         owed = entry.owed.beyond(Reward(items=entry.owed.items))
+        # A prize that was released stays so when a cancellation sends its winner back to it.
+        has_gone_back = (
+            entry.what == "cancelled" and entry.owed != earlier and not entry.owed.beyond(released)
+        )
+        earlier = entry.owed
         if entry.what in ("awarded", "withdrawn", "approved", "released") or entry.state is PayoutState.HELD:
             is_held = entry.state is PayoutState.HELD
         if entry.what == "approved":
             approved = owed
+        elif has_gone_back:
+            approved, is_held = owed, entry.state is PayoutState.HELD
         elif entry.what == "cancelled":
             approved, was_cancelled = None, True
         is_covered = approved is not None and not owed.beyond(approved)
-        if entry.what in GIVING and (
-            is_held or ((period.requires_approval or was_cancelled) and not is_covered)
-        ):
+        lacks = (period.requires_approval or was_cancelled) and not is_covered
+        if entry.what in GIVING and (is_held or lacks):
             return True
+        if not lacks and not entry.kept and entry.state is not PayoutState.HELD:
+            released |= entry.owed
     return False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bson import ObjectId
 
 from app.communities.members import Member, Status, load_members, load_memberships
-from app.results.payouts import Payout
+from app.results.payouts import Payout, in_state
 from app.results.periods import Period
 from app.rules.holds import Hold
 from app.rules.payouts import Account, PayoutState
@@ -47,7 +47,7 @@ def covered_by_approval(as_of: int | None, names_winners: bool = False) -> Raw:
 def held_in(period: Period) -> Held:
     """As of the period's `lock`, like the approval that follows."""
     held, listed = Held(), list[ObjectId]()
-    where = {"community": period.community, "period": period.id, "state": PayoutState.HELD}
+    where = {"community": period.community, "period": period.id} | in_state(PayoutState.HELD)
     found = Payout.collection().find(
         where | covered_by_approval(period.lock), ["account", "entrant"], sort=[("position", 1)]
     )
@@ -74,11 +74,11 @@ def count_unseen(period: Period, as_of: int | None, entrants: Sequence[str] | No
     unseen = {"$nor": [covered_by_approval(as_of, names_winners=entrants is not None)]}
     only = {} if entrants is None else {"entrant__in": entrants}
     return Payout.how_many(
-        community=period.community, period=period.id, state=PayoutState.HELD, __raw__=unseen, **only
+        community=period.community, period=period.id, __raw__=in_state(PayoutState.HELD) | unseen, **only
     )
 
 
 def suspended_winners(payouts: Sequence[Payout]) -> set[str]:
-    held = [payout.entrant for payout in payouts if payout.state is PayoutState.HELD]
+    held = [payout.entrant for payout in payouts if payout.account.is_held]
     members = load_memberships(payouts[0].community, held) if held else {}
     return {entrant for entrant, member in members.items() if member.status is Status.SUSPENDED}

@@ -129,11 +129,12 @@ def unsettled_payouts(community: ObjectId | None) -> dict[PayoutState, int]:
 
 
 def payouts_by_state(period: Period) -> dict[PayoutState, int]:
-    """One that is unpaid may count as overpaid too."""
+    """One that is unpaid may count as overpaid or held too."""
     own = {"community": period.community, "period": period.id}
     groups = Payout.collection().aggregate([{"$match": own}, {"$sortByCount": "$state"}])
     counts = Counter({group["_id"]: group["count"] for group in groups})
     counts[PayoutState.OVERPAID] += Payout.how_many(is_also_overpaid=True, **own)
+    counts[PayoutState.HELD] = Payout.how_many(__raw__=in_state(PayoutState.HELD), **own)
     return {state: counts[state] for state in PayoutState}
 
 

@@ -1,13 +1,15 @@
 """The one queue of entry requests that wait for staff."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from bson import ObjectId
+from msgspec import structs
 
 from app.boards.board import Board
 from app.boards.entries import Entry
 from app.boards.entry_requests import count_requests, list_requests, oldest_requests
+from app.results.reopening import undoable_period
 from app.rules.instants import EPOCH, FOREVER
 
 
@@ -20,6 +22,23 @@ def period_start(board: Board, now: datetime) -> datetime:
 def waiting_since(board: Board, now: datetime) -> datetime:
     """Requests from before this no longer wait: they have taken effect, or lapsed with the board."""
     return FOREVER if board.is_deleted or board.timeline.has_ended(now) else period_start(board, now)
+
+
+def stored_since(board: Board, now: datetime) -> datetime:
+    """As `waiting_since`, but those that lapsed with the board are kept while an edit can undo its end."""
+    since = waiting_since(board, now)
+    if since < FOREVER or board.is_deleted:
+        return since
+    last = board.timeline.latest(board.open_instant(now))
+    may_run_on = last and (last.span.end > board.frozen_until or undoable_period(board))
+    return period_start(board, now) if may_run_on else since
+
+
+def without_lapsed_requests(entries: Sequence[Entry], now: datetime) -> list[Entry]:
+    """For showing them."""
+    asked = list({entry.board for entry in entries if entry.request})
+    ended = {each.id for each in (Board.each(id__in=asked) if asked else ()) if each.timeline.has_ended(now)}
+    return [structs.replace(each, request=None) if each.board in ended else each for each in entries]
 
 
 def count_waiting_requests(now: datetime, community: ObjectId | None = None) -> int:
@@ -40,8 +59,8 @@ def waiting_requests(
 
 
 def boards_with_spent_requests(now: datetime) -> list[Board]:
-    """Those that still store a request which no longer waits."""
-    return [board for board, oldest in _boards_with_requests(None) if oldest < waiting_since(board, now)]
+    """Those that still store a request which will never wait again."""
+    return [board for board, oldest in _boards_with_requests(None) if oldest < stored_since(board, now)]
 
 
 def _boards_with_requests(community: ObjectId | None) -> Iterator[tuple[Board, datetime]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from app.boards.board import Board
-from app.communities.members import Member
+from app.communities.members import Member, Status
 from app.ledger.events import Event
 from app.queries.awards import TALLIES, Participation, participations, with_present_awards
 from app.queries.divisions import Prospects, prospects_of
@@ -163,7 +163,9 @@ class Explanation:
             return Verdict.UNRANKED
         if self.place_prize:
             return Verdict.WON
-        if self.entrant.id in self.ranking.table.rulings.unclaimed:
+        # Prizes pass an erased member by, even if they had none to claim.
+        may_have_lapsed = self.payout or self.member.status is not Status.DELETED
+        if may_have_lapsed and self.entrant.id in self.ranking.table.rulings.unclaimed:
             return Verdict.FORFEITED
         prizes = self.ranking.table.terms.prizes_in(self.row.division)
         if self.row.is_excluded and prizes.has_any:

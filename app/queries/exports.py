@@ -97,10 +97,11 @@ def _places(table: Table, rows: Sequence[Row]) -> dict[str, Cells]:
 
 def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
     where = {"community": period.community, "period": period.id}
-    asked: list[str] = sorted(Payout.collection().distinct("account.award.claim_fields.name", where))
+    names = (f"account.{part}.claim_fields.name" for part in ("award", "kept"))
+    asked: list[str] = sorted({name for each in names for name in Payout.collection().distinct(each, where)})
     kinds = (
         f"account.{part}.{kind}"
-        for part in ("award.reward", "credited")
+        for part in ("award.reward", "kept.reward", "credited")
         for kind in ("cash", "goods", "vouchers")
     )
     gives_more = Payout.collection().find_one(where | {"$or": [{each: {"$exists": True}} for each in kinds]})
@@ -123,11 +124,11 @@ def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
             payout.id,
             payout.rank,
             *_member_cells(member),
-            account.prize_name,
-            *_reward_cells(account.owed),
+            account.due_name,
+            *_reward_cells(account.due),
             *_reward_cells(account.credited),
             payout.state,
-            *((*_beyond_wallet(account.owed), *_beyond_wallet(account.credited)) if gives_more else ()),
+            *((*_beyond_wallet(account.due), *_beyond_wallet(account.credited)) if gives_more else ()),
             *map(dict(account.answers).get, asked),
         )
 

@@ -45,22 +45,22 @@ def awaiting_claim(
 
 
 def awaiting_delivery(period: Period, payout: ObjectId, entrant: str, account: Account) -> Notice:
-    due = account.to_deliver
-    data = {"payoutId": payout, "prizeName": account.prize_name, "cash": _cash(due), "items": due.item_names}
+    due, name = account.to_deliver, account.due_name
+    data = {"payoutId": payout, "prizeName": name, "cash": _cash(due), "items": due.item_names}
     return Notice(Topic.PAYOUT_AWAITING_DELIVERY, _about(period) | data, entrant)
 
 
-def transferred(period: Period, entry: Event, reward: Reward, account: Account) -> Notice:
-    """`reward` was given or taken back, which left the `account` as it is."""
+def transferred(period: Period, entry: Event, reward: Reward, before: Account, after: Account) -> Notice:
+    """`reward` was given or taken back."""
     topic = Topic.PAYOUT_PAID if entry.cause is Cause.PRIZE else Topic.PAYOUT_RECLAIMED
     data = {
         "entryId": entry.id,
         "payoutId": entry.source,
-        "prizeName": account.prize_name,
+        "prizeName": before.due_name,
         "coinsDelta": entry.delta.coins,
         "xpDelta": entry.delta.xp,
         **_beside_wallet(reward),
-        "state": account.state,
+        "state": after.state,
     }
     return Notice(topic, _about(period) | data, entry.entrant)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from itertools import takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, IntField, ListField, ObjectIdField, StringField
@@ -36,6 +36,12 @@ class HistoryEntry(Struct, frozen=True, omit_defaults=True):
     reason: str | None = None
     reference: str | None = None
     """Of a delivery, such as a transfer's or a parcel's number."""
+    kept: Reward | None = None
+    """What they had before, where that alone could be given."""
+
+    @property
+    def due(self) -> Reward:
+        return self.kept or self.owed
 
 
 BY_TEAM = {"teams": "account.award.team", "teams_of_parts": "account.award.parts.team"}
@@ -120,8 +126,9 @@ class Payout(Stored):
             self.answer_keys = None
         # Two readings of the clock, or two processes, can differ by some milliseconds.
         at = max(at, self.history[-1].at) if self.history else at
+        kept = account.due if account.kept_due else None
         entry = HistoryEntry(
-            at, what, self.state, self.revision, account.owed, account.credited, by, reason, reference
+            at, what, self.state, self.revision, account.owed, account.credited, by, reason, reference, kept
         )
         self.history = (*self.history, entry)
 
@@ -131,8 +138,17 @@ class Payout(Stored):
         self.history = tuple(earlier)
         self.record(account, last.what, last.at, last.by, last.reason, last.reference)
 
-    def owed_under(self, revision: int) -> Reward:
-        return next((each.owed for each in reversed(self.history) if each.revision <= revision), Reward())
+    def due_under(self, revision: int) -> Reward:
+        return next((each.due for each in reversed(self.history) if each.revision <= revision), Reward())
+
+    def replaced_unsent(self, revision: int) -> Reward:
+        """What was to be sent until a hold was lifted, which needs no new revision, in this one or since."""
+        for after, before in pairwise(reversed(self.history)):
+            if after.what == "delivered" or after.revision < revision:
+                break
+            if before.kept and not after.kept and after.what != "awarded":
+                return before.kept.beyond(before.credited).for_delivery
+        return Reward()
 
     @property
     def has_lapsed(self) -> bool:
@@ -143,7 +159,8 @@ class Payout(Stored):
         """For the prize that it is now owed."""
         waiting = takewhile(
             lambda entry: entry.state is PayoutState.AWAITING_CLAIM and entry.owed == self.account.owed,
-            reversed(self.history),
+            # An erased member's time runs on.
+            dropwhile(lambda entry: entry.state is PayoutState.CANCELLED, reversed(self.history)),
         )
         return min((entry.at for entry in waiting), default=self.history[-1].at)
 
@@ -190,7 +207,7 @@ def apply_limits(period: Period, payouts: Sequence[Payout]) -> None:
 
 def release_fitting(period: Period, now: datetime, most: int) -> None:
     """Those of the best ranks that a limit holds, as far as others have made room for them."""
-    over = {"state": PayoutState.HELD, "__raw__": {"account.holds": {"$in": LIMITS}}}
+    over = {"state__in": UNPAID, "__raw__": {"account.holds": {"$in": LIMITS}}}
     total, fitting = period.committed, []
     for payout in Payout.some(0, most, "position", community=period.community, period=period.id, **over):
         others = total.beyond(before := payout.account.commitment)
@@ -209,7 +226,8 @@ def _news(period: Period, payout: Payout) -> Notice | None:
     ):
         return awaiting_claim(period, payout.id, payout.entrant, payout.account, payout.claim_by)
     # A correction may change what is to be sent, and leave the state as it is.
-    is_changed = before and before.owed.beyond(before.credited) != payout.account.shortfall
+    account = payout.account
+    is_changed = before and before.due.beyond(before.credited) != account.due.beyond(account.credited)
     if payout.state is PayoutState.AWAITING_DELIVERY and (is_new or is_changed):
         return awaiting_delivery(period, payout.id, payout.entrant, payout.account)
     return None
@@ -229,7 +247,12 @@ def vouchers_of(payouts: Sequence[Payout], with_codes: bool) -> dict[ObjectId, l
 
 
 def in_state(state: PayoutState) -> Raw:
-    """A query. A payout with too much of anything counts as overpaid, whatever else it waits for."""
+    """A query. A payout with too much of anything counts as overpaid, whatever else it waits for.
+
+    One counts as held even while the prize that they had before is being given.
+    """
+    if state is PayoutState.HELD:
+        return {"state": {"$in": UNPAID}, "account.holds.0": {"$exists": True}}
     if state is PayoutState.OVERPAID:
         return {"$or": [{"state": state}, {"is_also_overpaid": True}]}
     return {"state": state}

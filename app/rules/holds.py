@@ -24,6 +24,17 @@ class Hold(StrEnum):
 LIMITS = (Hold.OVER_PRIZES, Hold.OVER_BUDGET)
 """These also lift by themselves, once the payout fits."""
 
+OF_A_PRIZE = (
+    Hold.APPROVAL,
+    Hold.CANCELLED_BEFORE,
+    Hold.REPLACES_ITEM,
+    Hold.SMALL_GROUP,
+    Hold.DRAW_CHANGED,
+    Hold.UNBOUNDED,
+    *LIMITS,
+)
+"""These question one prize. The others question the winner or the period, and so all that is yet to give."""
+
 
 def ordered(*holds: Hold) -> tuple[Hold, ...]:
     """Each once."""

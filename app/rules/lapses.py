@@ -9,8 +9,9 @@ from itertools import groupby
 from msgspec import Struct, structs
 
 from app.rules.payouts import Account
-from app.rules.prizes import Award, PrizeList, combined
+from app.rules.prizes import Award, PrizeList, TiePolicy, combined
 from app.rules.ranks import Contender, Placing, placings, tie_sizes
+from app.rules.rewards import Reward
 from app.rules.scoring import Rule
 
 NO_PLACE = sys.maxsize
@@ -30,6 +31,19 @@ def lapses_of(account: Account) -> list[Lapse]:
     return [
         Lapse(source, kept[source] if kept.get(source, 0) > place else NO_PLACE)
         for source, place in given_up.items()
+    ]
+
+
+def passing_by(award: Award | None, given: Reward, sources: Iterable[str]) -> list[Lapse]:
+    """For one who can claim nothing, such as an erased member, when prizes from these sources pass down.
+
+    They stay where they are, unless their own prize needs a claim and they have had none of it.
+    """
+    staying = {win.source: win for win in (award.wins if award else ()) if given or not win.needs_claim}
+    return [
+        Lapse(source, win.place if win else NO_PLACE)
+        for source in sources
+        if not ((win := staying.get(source)) and win.kind)
     ]
 
 
@@ -107,4 +121,7 @@ def _gone_back(
                 yield from dict.fromkeys(positions).items()
             else:
                 awards = places.take(max(places.number(place), in_turn + 1), len(positions))
+                if places.prizes.tie_policy is TiePolicy.DUPLICATE:
+                    # Those of their tie who moved up may fill that place, but each of a tie gets its prize.
+                    awards = [places.prizes.award(place, len(positions), at) for at in range(len(positions))]
                 yield from zip(positions, awards, strict=True)

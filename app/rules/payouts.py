@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from app.errors import ConflictError
 from app.rules.claims import ClaimField
-from app.rules.holds import LIMITS, Hold, ordered
+from app.rules.holds import LIMITS, OF_A_PRIZE, Hold, ordered
 from app.rules.prizes import Award, combined
 from app.rules.rewards import Reward
 
@@ -39,6 +39,8 @@ class Account(Struct, frozen=True, omit_defaults=True):
     """Single wins that were not claimed in time. So do they, until the winner is reinstated."""
     kept: Award | None = None
     """What was theirs before another prize passed down to them, for as long as that is uncertain."""
+    is_kept_held: bool = False
+    """Whether that was itself still held."""
     is_passed_down: bool = False
     """Whether it comes from someone's silence, and not from a result that a person answers for."""
     is_agreed: bool = False
@@ -51,6 +53,11 @@ class Account(Struct, frozen=True, omit_defaults=True):
     @property
     def hold(self) -> Hold | None:
         return self.holds[-1] if self.holds else None
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it waits for a person, even while what was `kept` is being given."""
+        return bool(self.holds) and self.state in UNPAID
 
     @property
     def lapsed_wins(self) -> list[Award]:
@@ -68,6 +75,8 @@ class Account(Struct, frozen=True, omit_defaults=True):
     @property
     def prize(self) -> Award | None:
         """The award without what has lapsed, unless that is all of it."""
+        if self._has_gone_back:
+            return self.kept
         return (self.lapsed_awards and combined(*self._live_wins)) or self.award
 
     @property
@@ -83,13 +92,34 @@ class Account(Struct, frozen=True, omit_defaults=True):
         return self.owed.beyond(self.credited)
 
     @property
+    def kept_due(self) -> Award | None:
+        """What they had before a prize that is held, while they have yet to be given it."""
+        if self.kept is None or self.is_kept_held or self.is_cancelled or self._was_cancelled(self.kept):
+            return None
+        is_free = self.holds and all(hold in OF_A_PRIZE for hold in self.holds)
+        return self.kept if is_free and self.shortfall and self.kept.owed.beyond(self.credited) else None
+
+    @property
+    def due_prize(self) -> Award | None:
+        """The one that is given next."""
+        return self.kept_due or self.prize
+
+    @property
+    def due_name(self) -> str | None:
+        return prize.name if (prize := self.due_prize) else None
+
+    @property
+    def due(self) -> Reward:
+        return prize.owed if (prize := self.due_prize) else Reward()
+
+    @property
     def to_deliver(self) -> Reward:
-        return self.shortfall.for_delivery
+        return self.due.beyond(self.credited).for_delivery
 
     @property
     def to_credit(self) -> Reward:
         """The part of the shortfall that needs no person, and no claim that has yet to be made."""
-        due = _total(self._claimed_wins) if self.unanswered else self.owed
+        due = _total(self._claimed_wins) if self.unanswered and not self.kept_due else self.due
         return structs.replace(due.beyond(self.credited), cash=(), goods=())
 
     @property
@@ -115,7 +145,10 @@ class Account(Struct, frozen=True, omit_defaults=True):
 
     @property
     def claim_fields(self) -> tuple[ClaimField, ...]:
-        return prize.claim_fields if (prize := self.prize) else ()
+        """With those of an earlier prize that is being given, as its sender needs the answers."""
+        fields = prize.claim_fields if (prize := self.prize) else ()
+        earlier = kept.claim_fields if (kept := self.kept_due) else ()
+        return (*fields, *(each for each in earlier if all(each.name != field.name for field in fields)))
 
     @property
     def unanswered(self) -> list[str]:
@@ -128,14 +161,14 @@ class Account(Struct, frozen=True, omit_defaults=True):
     @property
     def is_cancelled(self) -> bool:
         return (
-            self.is_erased
-            or self.has_lapsed
-            or any(_is_same(self.award, each) for each in self.cancelled_awards)
+            self.is_erased or self.has_lapsed or (self._was_cancelled(self.award) and not self._has_gone_back)
         )
 
     @property
     def state(self) -> PayoutState:
         if self.shortfall and not self.is_cancelled:
+            if self.kept_due:
+                return PayoutState.PENDING if self.to_credit else PayoutState.AWAITING_DELIVERY
             if self.holds:
                 return PayoutState.HELD
             if self.to_credit:
@@ -152,7 +185,15 @@ class Account(Struct, frozen=True, omit_defaults=True):
         if new.owed == self.owed and not is_revived:
             return new
         kept = self._certain if is_passed_down else None
-        new = structs.replace(new, kept=kept, is_passed_down=is_passed_down, is_agreed=False)
+        new = structs.replace(
+            new,
+            kept=kept,
+            is_kept_held=kept is not None and self._is_certain_held,
+            is_passed_down=is_passed_down,
+            is_agreed=False,
+        )
+        if new._has_gone_back:
+            return new._without_new_prize()
         if not new.shortfall:
             return new
         if self.cancelled_awards or (self.lapsed_awards and not is_passed_down):
@@ -163,9 +204,9 @@ class Account(Struct, frozen=True, omit_defaults=True):
 
     def settled(self) -> "Account":
         """Once the new prize is certain, there is no lesser one to go back to."""
-        if self.kept is None or self.is_over_limit or self.unclaimed_wins or self.lapsed_wins:
+        if self.kept is None or self._is_in_question or self.unclaimed_wins or self.lapsed_wins:
             return self
-        return structs.replace(self, kept=None)
+        return self if self._has_gone_back else structs.replace(self, kept=None, is_kept_held=False)
 
     def claimed(self, given: Mapping[str, str]) -> "Account":
         """An empty answer clears the earlier one."""
@@ -187,7 +228,8 @@ class Account(Struct, frozen=True, omit_defaults=True):
         return account
 
     def approved(self) -> "Account":
-        return structs.replace(self, holds=(), is_agreed=True)
+        is_kept_held = self.is_kept_held and not self._has_gone_back
+        return structs.replace(self, holds=(), is_agreed=True, is_kept_held=is_kept_held)
 
     def within_limits(self) -> "Account":
         return self.without(*LIMITS)
@@ -206,8 +248,15 @@ class Account(Struct, frozen=True, omit_defaults=True):
         return self
 
     def cancelled(self) -> "Account":
-        awards = (*self.cancelled_awards, self.award) if self.award else self.cancelled_awards
-        return structs.replace(self, cancelled_awards=awards)
+        """All of it."""
+        return self._cancelling(self.award, self.kept)
+
+    def prize_cancelled(self) -> "Account":
+        """If it had passed down to them, they go back to the one that they had."""
+        new = self._cancelling(self.award)
+        return (
+            new._without_new_prize() if new._has_gone_back and not self._has_gone_back else self.cancelled()
+        )
 
     def lapsed(self) -> "Account":
         return structs.replace(self, lapsed_awards=(*self.lapsed_awards, *self.unclaimed_wins))
@@ -237,6 +286,8 @@ class Account(Struct, frozen=True, omit_defaults=True):
 
     @property
     def _live_wins(self) -> list[Award]:
+        if self.kept and self._has_gone_back:
+            return list(self.kept.wins)
         lapsed = self.lapsed_wins
         return [win for win in (self.award.wins if self.award else ()) if win not in lapsed]
 
@@ -247,13 +298,42 @@ class Account(Struct, frozen=True, omit_defaults=True):
     @property
     def _certain(self) -> Award | None:
         """What is theirs, whatever they or others do."""
-        if self.is_over_limit or self.is_cancelled:
+        if self._is_only_kept_certain:
             return self.kept
         wins = self._claimed_wins
         sources = {win.source for win in wins}
         return combined(
             *wins, *(win for win in (self.kept.wins if self.kept else ()) if win.source not in sources)
         )
+
+    @property
+    def _is_only_kept_certain(self) -> bool:
+        return self.is_over_limit or self.is_cancelled or (self.kept is not None and self._is_in_question)
+
+    @property
+    def _is_certain_held(self) -> bool:
+        return self.is_kept_held or (self._is_in_question and not self._is_only_kept_certain)
+
+    @property
+    def _is_in_question(self) -> bool:
+        return self.is_over_limit or (any(hold in OF_A_PRIZE for hold in self.holds) and bool(self.shortfall))
+
+    @property
+    def _has_gone_back(self) -> bool:
+        """Whether the prize that passed down is cancelled, and the one that they had is not."""
+        return bool(self.kept) and self._was_cancelled(self.award) and not self._was_cancelled(self.kept)
+
+    def _was_cancelled(self, award: Award | None) -> bool:
+        return any(_is_same(award, each) for each in self.cancelled_awards)
+
+    def _cancelling(self, *awards: Award | None) -> "Account":
+        new = (each for each in awards if each and each not in self.cancelled_awards)
+        return structs.replace(self, cancelled_awards=(*self.cancelled_awards, *new))
+
+    def _without_new_prize(self) -> "Account":
+        """Its holds go with it."""
+        free = self.without(*OF_A_PRIZE)
+        return free.held(Hold.APPROVAL) if self.is_kept_held else free
 
     def _lacking(self, fields: Iterable[ClaimField]) -> list[str]:
         return [field.name for field in fields if field.required and field.name not in dict(self.answers)]

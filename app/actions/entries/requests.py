@@ -10,7 +10,7 @@ from app.boards.entry_requests import entry_with_request, requests_before
 from app.communities.members import Member
 from app.errors import NotFoundError
 from app.journal.audit import Actor, audit
-from app.queries.entry_requests import period_start, waiting_since
+from app.queries.entry_requests import period_start, stored_since, waiting_since
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.documents import object_id
 from app.storage.lanes import Transaction, in_lane, lane_of
@@ -61,7 +61,7 @@ def clear_spent_requests(community: ObjectId, board_id: ObjectId) -> bool:
     def work(txn: Transaction) -> PendingRefresh | None:
         board = Board.one(id=board_id)
         start = period_start(board, txn.now)
-        spent = requests_before(community, board_id, waiting_since(board, txn.now), BATCH)
+        spent = requests_before(community, board_id, stored_since(board, txn.now), BATCH)
         save_entries(
             [structs.replace(each.in_period(start), request=None).after(each, txn.now) for each in spent]
         )

@@ -14,6 +14,7 @@ from app.communities.members import Member, Status, replace_members
 from app.journal.audit import Actor, audit, diff, forget_changes
 from app.ledger.writing import erase_texts
 from app.results.payouts import Payout, lock_period, save_payouts
+from app.rules.claims import Unclaimed
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.lanes import Transaction, in_lane
 
@@ -71,8 +72,11 @@ def erase_member(actor: Actor, reference: str, reason: str | None = None) -> Mem
         withdraw_everywhere(txn, member)
         forget_player(txn, member, actor.name)
         for payout in list(Payout.each(community=actor.community, entrant=member.entrant)):
+            period, claim_by = lock_period(payout.period), payout.claim_by
             payout.record(payout.account.erased(), "member erased", txn.now, actor.name)
-            save_payouts(lock_period(payout.period), [payout])
+            if period.claim_terms.unclaimed is Unclaimed.PASS_DOWN:
+                payout.claim_by = claim_by  # The next member still gets their turn.
+            save_payouts(period, [payout])
         forget_changes(actor.community, member.id)
         audit(actor, "users.delete", member.id, reason=reason)
         return member, request_refresh(txn, [member.entrant])

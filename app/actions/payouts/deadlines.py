@@ -1,6 +1,6 @@
 """Prizes that were not claimed in time: they lapse, or pass down by a correction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -10,14 +10,15 @@ from bson import ObjectId
 from app.actions.payouts.payment import BATCH, with_current_payouts
 from app.actions.periods.corrections import Correction, correct_period
 from app.boards.board import Board
-from app.communities.members import load_memberships
+from app.communities.members import erased_entrants, load_memberships
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
-from app.results.archive import find_revision
+from app.results.archive import Revision, find_revision, rows_of
 from app.results.payouts import Payout, save_payouts
 from app.results.periods import Period
 from app.rules.claims import Unclaimed, deadline
-from app.rules.lapses import Lapse, lapses_of
+from app.rules.lapses import Lapse, lapses_of, passing_by
+from app.rules.rewards import Reward
 from app.storage.batches import batches
 from app.storage.clock import clock
 from app.storage.downtime import outages
@@ -41,8 +42,14 @@ def expire_claims(community: ObjectId, period_id: ObjectId) -> bool:
         revisions.add(period.revision)
     if lapses and len(revisions) == 1:
         # Events voided since the last revision wait for a correction that a person makes.
-        as_of = find_revision(period).rulings.voids_through
-        correction = Correction(REASON, lapses=lapses, based_on=period.revision, as_of=as_of)
+        revision = find_revision(period)
+        correction = Correction(
+            REASON,
+            lapses=lapses,
+            passed_by=dict(_passed_by(revision, {each.source for own in lapses.values() for each in own})),
+            based_on=period.revision,
+            as_of=revision.rulings.voids_through,
+        )
         with suppress(ConflictError):  # Another correction came first, so who is overdue must be asked again.
             correct_period(_system(community), Board.one(id=period.board), period, correction)
     return bool(lapses)
@@ -72,6 +79,17 @@ def _given_up(
     lapses = {payout.entrant: lapses_of(payout.account) for payout in overdue(period, payouts, txn.now)}
     save_payouts(period, payouts)
     return period, lapses
+
+
+def _passed_by(revision: Revision, sources: set[str]) -> Iterator[tuple[str, list[Lapse]]]:
+    """The period's erased members, with what its rulings do not yet say of them."""
+    for some in batches(erased_entrants(revision.community), BATCH):
+        payouts = Payout.each(community=revision.community, period=revision.period, entrant__in=some)
+        given = {payout.entrant: payout.account.credited for payout in payouts}
+        for entrant, row in rows_of(revision, some).items():
+            lapses = passing_by(row.award, given.get(entrant, Reward()), sorted(sources))
+            if new := [each for each in lapses if each not in revision.rulings.lapses.get(entrant, ())]:
+                yield entrant, new
 
 
 def _lapse_some(txn: Transaction, period: Period) -> bool:

@@ -1,6 +1,7 @@
 """What people do to payouts: approve, cancel and reclaim."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from bson import ObjectId
 
@@ -13,10 +14,11 @@ from app.ledger.events import Cause
 from app.ledger.writing import append
 from app.queries.approvals import covered_by_approval
 from app.results.archive_writer import superseded
-from app.results.payouts import Payout, find_payout, lock_period, release_fitting, save_payouts
+from app.results.payouts import Payout, find_payout, in_state, lock_period, release_fitting, save_payouts
 from app.results.periods import Period
 from app.rules.holds import Hold
 from app.rules.payouts import UNPAID, Account, PayoutState
+from app.storage.batches import batches
 from app.storage.clock import clock
 from app.storage.connection import Raw
 from app.storage.lanes import Transaction, in_lane
@@ -40,7 +42,7 @@ def approve_payouts(
             raise InvalidError(
                 "{field} is not from this period's payouts. List them again.", field=Field("as_of")
             )
-        held = _next_batch(current, state=PayoutState.HELD, __raw__=seen, **only)
+        held = _next_batch(current, __raw__=in_state(PayoutState.HELD) | seen, **only)
         if is_first and (held or not (only or current.is_approved)):
             details = {"leaderboard": period.board, "label": period.label, "revision": number}
             audit(actor, "payouts.approve", period.id, **details, **({"users": entrants} if only else {}))
@@ -58,11 +60,14 @@ def cancel_payouts(
     entrants: Sequence[str] | None = None,
     revision: int | None = None,
 ) -> int:
-    """Cancel the unpaid payouts of everyone, or of `entrants`, in the revision seen. Returns how many."""
-    number = revision or period.require_archived()
-    only = {} if entrants is None else {"entrant__in": entrants}
+    """Cancel the unpaid payouts of everyone, or of `entrants`, in the revision seen. Returns how many.
 
-    def some(is_first: bool) -> int:
+    One who is named loses only the prize that passed down to them, if they had another before it.
+    """
+    number = revision or period.require_archived()
+    change = Account.cancelled if entrants is None else Account.prize_cancelled
+
+    def some(is_first: bool, **only: object) -> int:
         current = _at_revision(period.id, number)
         unpaid = _next_batch(current, state__in=UNPAID, **only)
         if is_first and unpaid:
@@ -75,9 +80,20 @@ def cancel_payouts(
                 "reason": reason,
             }
             audit(actor, "payouts.cancel", period.id, **details)
-        return _change_all(actor, current, unpaid, Account.cancelled, "cancelled", reason)
+        return _change_all(actor, current, unpaid, change, "cancelled", reason)
 
-    return _in_batches(period, some)
+    def of_named(named: Sequence[str], is_first: bool, _: Transaction) -> int:
+        return some(is_first, entrant__in=named)
+
+    if entrants is None:
+        return _in_batches(period, some)
+    # Each once, as what they go back to is unpaid too.
+    period.require_archived()
+    sync_payouts(period.id)
+    total = 0
+    for named in batches(dict.fromkeys(entrants), BATCH):
+        total += in_lane(period.community, partial(of_named, named, not total), is_edit=True)
+    return total
 
 
 def reclaim_payout(
@@ -130,7 +146,7 @@ def change_payout(found: Payout, work: Callable[[Transaction, Period, Payout], N
 
 def _approve_period(period: Period, seen: Raw, as_of: int | None) -> None:
     """Its own holds stay for as long as they hold a payout that the approval does not cover."""
-    unseen = [{"state": PayoutState.HELD, "$nor": [seen]}]
+    unseen = [in_state(PayoutState.HELD), {"$nor": [seen]}]
     where = {"community": period.community, "period": period.id}
     holds = tuple(
         hold

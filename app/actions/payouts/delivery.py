@@ -27,6 +27,8 @@ class Receipt(NamedTuple):
     reference: str | None = None
     revision: int | None = None
     """Under which the sender saw the payout. If something else is owed by now, it is refused."""
+    history_length: int | None = None
+    """Of the payout as they saw it, which tells apart what one revision has had them send."""
 
 
 def deliver_payout(actor: Actor, reference: str, receipt: Receipt) -> Payout:
@@ -62,7 +64,7 @@ def _deliver_some(
             if _is_repeat(payout, receipt):
                 continue
             account = payout.account.delivered()
-            _check_unchanged(payout, receipt.revision or payout.revision)
+            _check_unchanged(payout, receipt)
         except ConflictError as refusal:
             refused[payout.id] = refusal
             continue
@@ -88,10 +90,17 @@ def _is_repeat(payout: Payout, receipt: Receipt) -> bool:
     return is_repeat
 
 
-def _check_unchanged(payout: Payout, revision: int) -> None:
-    if (
-        revision > payout.revision
-        or payout.owed_under(revision).for_delivery != payout.account.owed.for_delivery
-    ):
-        detail = f"It is now revision {payout.revision}, which leaves {payout.account.to_deliver} to send."
+def _check_unchanged(payout: Payout, receipt: Receipt) -> None:
+    revision, account = receipt.revision, payout.account
+    if revision is None:
+        return
+    if revision > payout.revision or payout.due_under(revision).for_delivery != account.due.for_delivery:
+        detail = f"It is now revision {payout.revision}, which leaves {account.to_deliver} to send."
+        raise ConflictError(detail, "REVISION_CONFLICT")
+    replaced = payout.replaced_unsent(revision)
+    if replaced and replaced != account.to_deliver and receipt.history_length != len(payout.history):
+        detail = (
+            f"A hold has lifted, which leaves {account.to_deliver} to send instead of {replaced}. "
+            "If you sent that, mark it on a fresh page of the console, or name no revision."
+        )
         raise ConflictError(detail, "REVISION_CONFLICT")

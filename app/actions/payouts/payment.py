@@ -129,7 +129,7 @@ def transfer(
     key = f"{cause}/{payout.period}/{payout.entrant}/{payout.revision}/{len(payout.history)}"
     delta = reward if cause is Cause.PRIZE else -reward
     entry = adjustment(txn, payout.entrant, delta, cause, payout.id, key)
-    return entry, transferred(period, entry, reward, payout.account)
+    return entry, transferred(period, entry, reward, payout.stored, payout.account)
 
 
 def _sync_some(period: Period) -> None:

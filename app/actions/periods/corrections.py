@@ -48,6 +48,8 @@ class Correction:
     """Ranks members whose entry, role or tag came too late."""
     lapses: Mapping[str, Sequence[Lapse]] = field(default_factory=dict)
     """What members did not claim in time. Only a deadline makes such a correction."""
+    passed_by: Mapping[str, Sequence[Lapse]] = field(default_factory=dict)
+    """What keeps those prizes from stopping at erased members."""
     include_late: bool = False
     prizes: tuple[Prize, ...] | None = None
     team_prizes: tuple[PrizeRow, ...] | None = None
@@ -189,6 +191,7 @@ def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:
                 "{field} is not from a preview of this revision. Preview it again.", field=Field("as_of")
             )
         horizon = correction.as_of
+    lapses = {**correction.passed_by, **correction.lapses}
     return structs.replace(
         old,
         format=old.format if correction.lapses else FORMAT,
@@ -197,7 +200,7 @@ def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:
         disqualified=old.disqualified.union(correction.disqualify).difference(correction.reinstate),
         forfeited=old.forfeited.difference(correction.reinstate),
         lapses={entrant: each for entrant, each in old.lapses.items() if entrant not in correction.reinstate}
-        | {entrant: (*old.lapses.get(entrant, ()), *each) for entrant, each in correction.lapses.items()},
+        | {entrant: (*old.lapses.get(entrant, ()), *each) for entrant, each in lapses.items()},
         admitted=old.admitted | dict.fromkeys(correction.admit, clock.now()),
         reinstated=old.reinstated.union(correction.reinstate).difference(correction.disqualify),
     )

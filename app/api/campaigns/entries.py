@@ -21,9 +21,11 @@ from app.communities.members import load_members
 from app.errors import ForbiddenError
 from app.http.fields import Flag, Identifier, Instant, Object, Schema, SeparateItems, Text
 from app.http.warnings import warn
+from app.queries.entry_requests import without_lapsed_requests
 from app.queries.masking import Person
 from app.queries.permissions import ME
 from app.rules.divisions import DivisionRules
+from app.storage.clock import clock
 
 routes = Routes("Entries", __name__, url_prefix="/v1/leaderboards/<id>/entries")
 
@@ -155,7 +157,7 @@ def presented_entries(entries: Sequence[Entry]) -> list[dict[str, object]]:
             "terms": terms.get(entry.terms),
             "request": _presented_request(entry.request, teams) if entry.request else None,
         }
-        for entry in entries
+        for entry in without_lapsed_requests(entries, clock.now())
     ]
 
 

@@ -213,7 +213,7 @@ def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
 
     def presented(payout: Payout) -> dict[str, object]:
         account, answers = payout.account, dict(payout.account.answers) if viewer().sees_claims else {}
-        member, holds = members[payout.entrant], account.holds if payout.state is PayoutState.HELD else ()
+        member, holds = members[payout.entrant], account.holds if account.is_held else ()
         return {
             "_id": payout.id,
             "leaderboardId": payout.board,
@@ -242,7 +242,7 @@ def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
                 for each in account.claim_fields
             ],
             "state": payout.state,
-            "holdReason": account.hold if payout.state is PayoutState.HELD and sees_all else None,
+            "holdReason": account.hold if holds and sees_all else None,
             **({"holdReasons": holds, "isSuspended": member.status is Status.SUSPENDED} if sees_all else {}),
             "revision": payout.revision,
             "history": [

@@ -52,10 +52,13 @@ def mark() -> Response:
     return _marked(receipts)
 
 
-def receipt_of(reference: str, revision: str) -> Receipt:
+def receipt_of(reference: str, seen: str) -> Receipt:
+    """`seen` is the payout's revision, and then a dot and the length of its history."""
+    revision, _, length = seen.partition(".")
     return Receipt(
         load_field("A reference", Text(0, LONGEST_REFERENCE), reference.strip()) or None,
         load_field("The revision", QueryWhole(1), revision),
+        load_field("The revision", QueryWhole(1), length) if length else None,
     )
 
 

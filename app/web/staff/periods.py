@@ -95,6 +95,6 @@ def period_page(template: str, board: Board, period: Period, **context: object) 
         counts=counts,
         payout_count=Payout.how_many(community=period.community, period=period.id),
         held=held_in(period) if counts[PayoutState.HELD] else None,
-        unpaid=sum(counts[state] for state in UNPAID),
+        unpaid=Payout.how_many(community=period.community, period=period.id, state__in=UNPAID),
         **context,
     )

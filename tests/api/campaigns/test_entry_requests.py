@@ -227,6 +227,27 @@ def test_a_request_takes_effect_with_the_next_period_whether_or_not_jobs_run(api
     assert (api.coins("ann", "bob", "idle"), api.problems()) == ([500, 500, 500], [])
 
 
+@pytest.mark.parametrize("is_undone", [True, False])
+def test_a_request_waits_again_only_if_a_mistyped_end_is_undone(api, time, is_undone):
+    board = contest(api, endDate="2026-10-20")
+    time.set("2026-10-05T12:00:00Z")
+    pick(board, "idle", team="Red")
+    assert api.patch(f"{board.path}?acceptLosses=true", {"endDate": "2026-10-02"}).status == 200
+    time.advance(hours=1)
+    run_jobs()
+    assert board.states() == {"ann": "held"}
+    assert (queue(api), {each["request"] for each in board.get("/entries").data}) == ([], {None})
+    if not is_undone:
+        board.post("/periods/all-time/approve")
+        run_jobs()
+
+    board.edit(endDate="2026-10-20")
+    run_jobs()
+
+    assert queue(api) == ([("idle", "Red")] if is_undone else [])
+    assert (team_table(board)[0][3], api.problems()) == (1, [])
+
+
 def test_a_request_waits_on_when_an_edit_lengthens_its_period(api, time):
     board = contest(api, **DAILY)
     pick(board, "idle", team="Red")

@@ -115,14 +115,15 @@ class Staff(World):
         self.let_jobs_follow()
 
     def approve_everything(self):
-        for period in {period.id: period for period, _, _ in self.payouts_in("held")}.values():
+        held = [each for each in self.view.payouts if each[-1]["holdReasons"]]
+        for period in {period.id: period for period, _, _ in held}.values():
             self._look_at(period)
             self.approve_reviewed()
 
     def approve_reviewed(self):
         (period, listed), self.review = self.review, None
         if accepted(self.board.post(f"{period.path}/approve", {"asOf": listed.meta["asOf"]})):
-            shown = {each["user"]["username"]: each for each in listed.data if each["state"] == "held"}
+            shown = {each["user"]["username"]: each for each in listed.data if each["holdReasons"]}
             self.did("approve", period=period, shown=shown)
 
     def _look_at(self, period):

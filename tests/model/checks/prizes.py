@@ -58,12 +58,15 @@ class NoMoreThanThePrizes(Check):
     def _check_gift(self, step, period, name, gift):
         payout, terms = period.payouts[name], self.terms[period.id]
         about = f"{name} got {dict(gift)} in {period}"
-        self.require(all(payout.given[unit] <= payout.owed[unit] for unit in gift), f"{about}, unowed.")
+        owed = payout.owed
+        if (payout["holdReasons"] or payout.count("released")) and self._has_lapses(period):
+            owed |= self.most_owed[period.id, name]  # What they had before a held prize passed down.
+        self.require(all(payout.given[unit] <= owed[unit] for unit in gift), f"{about}, unowed.")
         if not (units := gift.keys() & self._unapproved(period, name).keys()):
             return
         self.require(not all(each["requirePrizeApproval"] for each in terms), f"{about} with no approval.")
         self.require(not is_in_small_group(step.settings, period, name), f"{about}, in a small group.")
-        if not any(each.count("lapsed") for each in period.payouts.values()):
+        if not self._has_lapses(period):
             sent = (payout.credited - payout.owed).keys() - {"coins", "xp"}
             self.require(not sent, f"{about}, and keeps the {sent} that it replaces.")
         for unit in units:
@@ -79,6 +82,9 @@ class NoMoreThanThePrizes(Check):
         if row := period.rows.get(name):
             is_unbounded = all(unit in unbounded_units(each, row) for each in terms)
             self.require(not is_unbounded, f"{about}, of a prize with no bound and no budget.")
+
+    def _has_lapses(self, period):
+        return any(each.count("lapsed") for each in period.payouts.values())
 
     def _unapproved(self, period, name):
         return period.payouts[name].given - self.approved[period.id, name]
