@@ -12,12 +12,12 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from app.boards.board import Board
 from app.errors import UnauthenticatedError
 from app.http.callers import bearer_token
 from app.http.observing import REGISTRY
 from app.queries.attention import needing_attention
 from app.settings import settings
+from app.standings.recount import total_drift
 from app.storage.clock import clock
 from app.storage.leases import failing_tasks
 from app.storage.outages import is_outage
@@ -91,7 +91,7 @@ def _state() -> Iterator[Metric]:
         },
     )
     yield CounterMetricFamily(
-        "laurel_drift", "Rows and bucket sizes that recounts had to repair.", Board.objects.sum("drift")
+        "laurel_drift", "Rows and bucket sizes that recounts had to repair.", total_drift()
     )
     yield _gauges(
         "laurel_job_last_run_timestamp_seconds",

@@ -33,6 +33,7 @@ ZONE_RULES_WAIT = timedelta(days=1)
 BEFORE_ANY_PERIOD = EPOCH - timedelta(days=1)
 MOST_OVERDUE = 2_000
 """Of the periods that have ended by the time that a campaign is saved. Each has to be closed."""
+_PLAIN_DISPLAY = Display()
 
 
 class Kind(StrEnum):
@@ -159,7 +160,7 @@ class Board(Stored):
     @property
     def fed_by(self) -> set[str]:
         """The metrics whose events concern it."""
-        return {*self.metrics, *(self.campaign.display.field_columns if self.campaign else ())}
+        return {*self.metrics, *self.display.field_columns}
 
     @cached_property
     def has_divisions(self) -> bool:
@@ -184,9 +185,7 @@ class Board(Stored):
 
     def visibility(self, terms: Terms | None = None) -> Visibility:
         """In standings under these terms, or else under the present ones."""
-        return Visibility(
-            self.campaign.display if self.campaign else Display(), terms or self.terms, self.terms
-        )
+        return Visibility(self.display, terms or self.terms, self.terms)
 
     def state(self, now: datetime) -> BoardState:
         if self.build_for is not None and self.timeline.latest(now):
@@ -238,6 +237,11 @@ class Board(Stored):
         """Of a board that is known to be a campaign's."""
         assert self.campaign is not None
         return self.campaign
+
+    @property
+    def display(self) -> Display:
+        """The other kinds of board have no settings for it, and so the defaults."""
+        return self.campaign.display if self.campaign else _PLAIN_DISPLAY
 
     def define(self, campaign: Campaign, now: datetime, undoable: Span | None = None) -> None:
         """`undoable` is its last frozen period, if that may open again."""

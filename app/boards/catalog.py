@@ -114,3 +114,8 @@ def catalog(community: ObjectId, version: int | None = None) -> Catalog:
 
 def unknown_board(reference: str) -> NotFoundError:
     return NotFoundError(f"No leaderboard has the id or slug {reference}.", "LEADERBOARD_NOT_FOUND")
+
+
+def community_of(board: ObjectId | None) -> ObjectId | None:
+    found = Board.collection().find_one({"_id": board}, ["community"])
+    return found["community"] if found else None

@@ -13,11 +13,10 @@ from app.rules.teams import TeamAggregate
 
 def contest_warnings(old: Campaign | None, board: Board, now: datetime) -> list[Message]:
     """`old` is what the board's campaign was before this edit."""
-    assert board.campaign is not None
     return [
-        *_about_the_rules(board.campaign),
-        *_about_the_deadline(old.entry_rules if old else EntryRules(), board.campaign.entry_rules, now),
-        *(_about_the_entered(old, board.campaign, board) if old else ()),
+        *_about_the_rules(board.definition),
+        *_about_the_deadline(old.entry_rules if old else EntryRules(), board.definition.entry_rules, now),
+        *(_about_the_entered(old, board.definition, board) if old else ()),
     ]
 
 

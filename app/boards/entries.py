@@ -10,6 +10,7 @@ from msgspec import Struct, field, structs
 
 from app.storage.connection import Raw
 from app.storage.documents import Stored, derived_id, pack, replacing, unpack, value_field
+from app.storage.lanes import mark_edit
 
 LONGEST_TERMS = 20_000
 BY_REQUEST, HAS_REQUEST = "requests", {"request": {"$exists": True}}
@@ -149,6 +150,7 @@ def load_entries(
 
 def save_entries(entries: Sequence[Entry]) -> None:
     if entries:
+        mark_edit()
         EntryDocument.collection().bulk_write([replacing(pack(entry)) for entry in entries])
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from bson import ObjectId
 from flask import Response, g, request
 
-from app.boards.board import Board
+from app.boards.catalog import community_of
 from app.communities.community import Community
 from app.communities.credentials import Holder, named_in
 from app.communities.state import current_state
@@ -44,7 +44,7 @@ def share_with_listed_sites(response: Response) -> Response:
 def _is_listed(origin: str) -> bool:
     if request.method == "OPTIONS":
         # A preflight carries no token, and so names no community. The request that follows does.
-        return Community.collection().find_one({"allowed_origins": origin}, ["_id"]) is not None
+        return Community.exists(__raw__={"allowed_origins": origin})
     if (community := _community()) is None:
         return False
     state = g.caller.state if "caller" in g else current_state(community)
@@ -57,7 +57,7 @@ def _community() -> ObjectId | None:
         return community if holder == Holder.MEMBER else None
     community = object_id(request.args.get("communityId", ""))
     if community is None and (board := object_id((request.view_args or {}).get("id", ""))):
-        community = Board.objects(id=board).scalar("community").first()
+        community = community_of(board)
     return community
 
 

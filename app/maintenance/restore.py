@@ -31,7 +31,7 @@ from app.storage.connection import database
 from app.storage.dumps import Heading, check_dump, read_dump
 from app.storage.format import FORMAT
 from app.storage.heartbeats import Heartbeat
-from app.storage.transactions import transact
+from app.storage.lanes import Transaction, in_lane
 
 # The quickest job looks for work every second.
 JOBS_SILENT_FOR = timedelta(seconds=10)
@@ -110,14 +110,14 @@ def _hold_prizes(community: ObjectId) -> int:
     )
     held = 0
     for period in Payout.collection().distinct("period", {"state": {"$in": UNPAID}, "community": community}):
-        while some := transact(partial(_hold_some, period)):
+        while some := in_lane(community, partial(_hold_some, period)):
             held += some
     return held
 
 
-def _hold_some(period_id: ObjectId) -> int:
+def _hold_some(period_id: ObjectId, txn: Transaction) -> int:
     """One that is held for another reason may have been approved and paid, so it gets this one too."""
-    period, now = lock_period(period_id), clock.now()
+    period, now = lock_period(period_id), txn.now
     unmarked = {"state": {"$in": UNPAID}, "account.holds": {"$ne": Hold.RESTORED}}
     payouts = Payout.some(0, BATCH, community=period.community, period=period.id, __raw__=unmarked)
     for payout in payouts:

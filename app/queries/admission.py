@@ -11,8 +11,7 @@ from app.rules.instants import FOREVER, iso
 
 
 def check_open(board: Board, now: datetime, heeds_deadline: bool = True) -> None:
-    assert board.campaign is not None
-    closes_at = board.campaign.entry_rules.closes_at
+    closes_at = board.definition.entry_rules.closes_at
     if board.timeline.has_ended(now):
         raise ConflictError("This leaderboard has ended.", "ENTRY_CLOSED")
     if heeds_deadline and closes_at and now >= closes_at:

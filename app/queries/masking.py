@@ -116,7 +116,7 @@ def shown_winners(viewer: Viewer, board: Board, ranking: Ranking, rows: Iterable
 
 def scores_shown(board: Board, state: State) -> object:
     """A stamp that moves with every write, if a column shows a wallet or a field."""
-    display = board.campaign.display if board.campaign else Display()
+    display = board.display
     return (display.field_columns or set(display.visible_columns) & set(WALLET_COLUMNS)) and state.lanes
 
 

@@ -30,7 +30,7 @@ class Current:
 
 def current_ranking(board: Board, now: datetime, time_filter: TimeFilter | None = None) -> Current:
     """The open period (or the last, once the board has ended), or a time filter's view."""
-    allowed = board.campaign.display.time_filters if board.campaign else ()
+    allowed = board.display.time_filters
     if time_filter and time_filter not in allowed:
         choices = ", ".join(allowed) or "it has none"
         raise InvalidError(

@@ -26,6 +26,7 @@ from app.standings.tables import Table
 from app.storage.batches import batches
 from app.storage.clock import clock
 from app.storage.documents import pack
+from app.storage.lanes import mark_edit
 
 BATCH, BATCHES_IN_FLIGHT = 5_000, 2
 
@@ -69,6 +70,8 @@ def publish(revision: Revision, number: int) -> Period:
         or not Revision.collection().replace_one({"_id": revision.id, "number": None}, document).matched_count
     ):
         raise superseded(period)
+    if number > 1:  # The first comes with a new version of its board.
+        mark_edit()
     period.state, period.revision, period.entrants = PeriodState.ARCHIVED, number, revision.entrants
     if period.outdated_by and period.outdated_by <= revision.rulings.voids_through:
         period.outdated_by, period.holds = None, ordered(*{*period.holds} - {Hold.STALE})

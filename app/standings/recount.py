@@ -6,6 +6,7 @@ from itertools import groupby
 
 from bson import ObjectId
 
+from app.boards.board import Board
 from app.boards.catalog import catalog
 from app.standings.replay import fold_table
 from app.standings.rows import rows_by_entrant
@@ -55,3 +56,8 @@ def repair(community: ObjectId, tables: Iterable[Table], entrants: Sequence[str]
         return refold(txn, boards, cells)
 
     return in_lane(community, work)
+
+
+def total_drift() -> int:
+    """How many rows recounts have ever had to repair, in every community."""
+    return int(Board.objects.sum("drift"))

@@ -247,9 +247,9 @@ def live_tables(board: Board, now: datetime) -> list[Table]:
 
 def view_tables(board: Board, instant: datetime) -> list[Table]:
     """The tables of its time filters and columns at `instant`."""
-    if board.campaign is None or board.is_deleted:
+    if board.is_deleted:
         return []
-    display = board.campaign.display
+    display = board.display
     filters = (filter_table(board, time_filter, instant) for time_filter in display.time_filters)
     columns = [column_table(board, field) for field in display.field_columns]
     return [table for table in filters if table and not table.period] + columns

@@ -10,6 +10,7 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count, islice, repeat
@@ -47,7 +48,7 @@ class Lane(Stored):
     sequence: int = IntField(default=0)
     """The database's time in nanoseconds at the last turn. It only ever grows."""
     edits: int = IntField(default=0)
-    """How many of its turns have changed a member, an entry or a payout."""
+    """How many of its turns have called `mark_edit`."""
 
     meta = {"collection": "lanes", "indexes": [{"fields": ["community", "number"], "unique": True}]}
 
@@ -60,6 +61,7 @@ class Transaction:
     lane: int
     tick: int
     now: datetime
+    has_edited: bool = field(default=False, init=False)
     _issued: int = field(default=0, init=False)
 
     def next_sequence(self) -> int:
@@ -68,6 +70,9 @@ class Transaction:
         if self._issued * LANES >= TICKS_PER_TRANSACTION:
             raise OverflowError("Too many events for one transaction.")
         return self.tick - TICKS_PER_TRANSACTION + self._issued * LANES + self.lane
+
+
+_current = ContextVar[Transaction | None]("lane", default=None)
 
 
 def lane_of(name: str) -> int:
@@ -80,13 +85,8 @@ def open_lanes(community: ObjectId) -> None:
         Lane(community=community, number=number).insert()
 
 
-def in_lane(
-    community: ObjectId, work: Callable[[Transaction], T], lane: int | None = None, is_edit: bool = False
-) -> T:
-    """Run `work` in a transaction that holds `lane` or, without one, whichever is free.
-
-    An edit makes every process forget the members, entries and payouts that it has cached.
-    """
+def in_lane(community: ObjectId, work: Callable[[Transaction], T], lane: int | None = None) -> T:
+    """Run `work` in a transaction that holds `lane` or, without one, whichever is free."""
     choices = (choice % LANES for choice in count(os.getpid())) if lane is None else repeat(lane)
     number = 0
 
@@ -97,7 +97,25 @@ def in_lane(
         number = next((each for each in candidates if not queues[each].locked()), candidates[0])
         return queued(queues[number])
 
-    return transact(lambda: work(take_lane(community, number, is_edit)), choose)
+    def attempt() -> T:
+        txn = take_lane(community, number)
+        outer = _current.set(txn)
+        try:
+            result = work(txn)
+        finally:
+            _current.reset(outer)
+        if txn.has_edited:
+            Lane.collection().update_one({"community": community, "number": number}, {"$inc": {"edits": 1}})
+        return result
+
+    return transact(attempt, choose)
+
+
+def mark_edit() -> None:
+    """Whatever stores a member, an entry or a payout calls this, so that every process forgets those."""
+    if (txn := _current.get()) is None:
+        raise RuntimeError("Members, entries and payouts change only within `in_lane`.")
+    txn.has_edited = True
 
 
 def pass_barrier(community: ObjectId) -> int:
@@ -138,12 +156,10 @@ def lane_sequences(community: ObjectId) -> tuple[int, ...]:
     return tuple(sorted(lane["sequence"] for lane in Lane.collection().find({"community": community})))
 
 
-def take_lane(community: ObjectId, number: int, is_edit: bool = False) -> Transaction:
+def take_lane(community: ObjectId, number: int) -> Transaction:
     """Hold a lane for the rest of the caller's transaction, which then overlaps no other in that lane."""
     database_time = {"$multiply": [{"$toLong": "$$NOW"}, TICKS_PER_MILLISECOND]}
     turn: Raw = {"sequence": {"$add": [{"$max": ["$sequence", database_time]}, TICKS_PER_TRANSACTION]}}
-    if is_edit:
-        turn["edits"] = {"$sum": ["$edits", 1]}
     lane = Lane.collection().find_one_and_update(
         {"community": community, "number": number},
         [{"$set": turn}],

@@ -3,6 +3,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from app.communities.members import load_members, replace_members
+from app.communities.state import current_state
 from app.storage.lanes import LANES, in_lane, pass_barrier
 
 
@@ -24,3 +26,18 @@ def test_the_barrier_waits_for_a_transaction_in_any_lane(api, lane):
 
     assert not passed_early
     assert in_lane(community, lambda turn: turn.next_sequence(), lane) > passing.result()
+
+
+def test_storing_a_member_counts_as_an_edit_unasked_and_scoring_does_not(api):
+    community = api.actor.community
+    members = list(load_members(community, [api.user("ann")["_id"]]).values())
+    before = current_state(community).edits
+
+    api.score(ann=1, newcomer=2)
+    assert current_state(community).edits == before
+
+    in_lane(community, lambda _: replace_members(members))
+    assert current_state(community).edits == before + 1
+
+    with pytest.raises(RuntimeError, match="in_lane"):
+        replace_members(members)

@@ -89,7 +89,8 @@ def edit_campaign(
     """
 
     def work(changing: Change) -> tuple[Saved, list[Revision]]:
-        board, old = _load(actor, board_id)
+        board = _load(actor, board_id)
+        old = board.definition
         new = edit(old)
         new.check()
         changed = [name for name in new.__struct_fields__ if getattr(old, name) != getattr(new, name)]
@@ -124,7 +125,7 @@ def edit_campaign(
 
 def end_campaign(actor: Actor, board_id: ObjectId, grace_minutes: int = 0) -> Board:
     def work(changing: Change) -> tuple[Board, datetime | None]:
-        board, _ = _load(actor, board_id)
+        board = _load(actor, board_id)
         if board.stop or board.timeline.has_ended(changing.now):
             return board, None
         # Standings that were right can be wrong only by events dated after the new end.
@@ -140,7 +141,7 @@ def end_campaign(actor: Actor, board_id: ObjectId, grace_minutes: int = 0) -> Bo
 
 def delete_campaign(actor: Actor, board_id: ObjectId) -> Board:
     def work(changing: Change) -> Board:
-        board, _ = _load(actor, board_id)
+        board = _load(actor, board_id)
         _campaigns(actor.community, position__gt=board.position).update(
             dec__position=1, version=changing.version
         )
@@ -151,17 +152,16 @@ def delete_campaign(actor: Actor, board_id: ObjectId) -> Board:
     return change(actor.community, work)
 
 
-def _load(actor: Actor, board_id: ObjectId) -> tuple[Board, Campaign]:
-    board = Board.first(community=actor.community, id=board_id, is_deleted=False)
-    if board is None or board.campaign is None:
+def _load(actor: Actor, board_id: ObjectId) -> Board:
+    board = Board.first(community=actor.community, id=board_id, kind=Kind.CAMPAIGN, is_deleted=False)
+    if board is None:
         raise unknown_board(str(board_id))
-    return board, board.campaign
+    return board
 
 
 def _what_counts(board: Board) -> object:
     """Everything that the rows of a board's tables depend on."""
-    display = board.campaign.display if board.campaign else None
-    views = display and ({*display.time_filters}, {*display.field_columns})
+    views = {*board.display.time_filters}, {*board.display.field_columns}
     return structs.replace(board.terms, prizes=PrizeList()), views
 
 

@@ -66,9 +66,7 @@ def enter(
         note = desk.save(actor)
         return Plan((), lambda _: (result, note))
 
-    result, note = commit(
-        actor.community, Write(plan, rows=2 * len(applications), is_edit=True), lane_of(str(board))
-    )
+    result, note = commit(actor.community, Write(plan, rows=2 * len(applications)), lane_of(str(board)))
     refresh(note)
     return result
 
@@ -92,7 +90,7 @@ def withdraw(actor: Actor, board: ObjectId, member: Member) -> Entry | None:
             audit(actor, "entries.withdraw", board, user=member.entrant)
         return None if new.is_active else old, request_refresh(txn, [member.entrant], board=board)
 
-    entry, note = in_lane(actor.community, work, lane_of(str(board)), is_edit=True)
+    entry, note = in_lane(actor.community, work, lane_of(str(board)))
     refresh(note)
     return entry
 
@@ -114,8 +112,7 @@ class _Registration:
             is_own,
         )
         self._board = boards.campaign(str(board))
-        assert self._board.campaign is not None
-        self._campaign, self._rules = self._board.campaign, self._board.campaign.entry_rules
+        self._campaign, self._rules = self._board.definition, self._board.definition.entry_rules
         named = {each.user for each in applications}
         self._directory = Newcomers(txn.community, named, named if creates_members else ())
         known = ((board, member.entrant) for each in named for member in self._directory.fitting(each))

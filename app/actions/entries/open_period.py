@@ -76,8 +76,7 @@ class OpenPeriod:
 
     def _picks_freely(self, old: Entry | None) -> bool:
         """Before a deadline that the organiser has set, one who has had no team or division in the period."""
-        assert self._board.campaign is not None
-        closes_at = self._board.campaign.entry_rules.closes_at
+        closes_at = self._board.definition.entry_rules.closes_at
         if closes_at is None or self._now >= closes_at:
             return False
         states = [old, *(former for until, former in old.history if until >= self.start)] if old else []

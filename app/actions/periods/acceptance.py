@@ -28,6 +28,6 @@ def accept_period(actor: Actor, period: Period, reason: str, seen: int | None = 
         audit(actor, "periods.accept", period.id, **details, reason=reason)
         return True
 
-    was_outdated = in_lane(period.community, work, is_edit=True)
+    was_outdated = in_lane(period.community, work)
     sync_payouts(period.id)
     return was_outdated

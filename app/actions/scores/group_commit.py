@@ -35,8 +35,6 @@ class Write(NamedTuple, Generic[T]):
     """Those that may each feed many boards, by which the write is sized."""
     rows: int = 0
     """How many it writes besides."""
-    is_edit: bool = False
-    """See `in_lane`."""
 
 
 class TooLargeError(Exception):
@@ -84,7 +82,7 @@ def _commit_leading(community: ObjectId, lane: int | None, writes: list[Write[An
         return answers
 
     try:
-        return in_lane(community, work, lane, any(each.is_edit for each in writes))
+        return in_lane(community, work, lane)
     except Exception as error:
         # Before the commit nothing is stored, so each write can be tried alone and only the culprit fails.
         if len(writes) == 1 or has_reached_commit or isinstance(error, ConnectionFailure | UnavailableError):

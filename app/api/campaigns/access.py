@@ -8,7 +8,7 @@ from flask import g, request
 
 from app.api.campaigns.envelope import Routes, View
 from app.boards.board import Board, Kind
-from app.boards.catalog import Catalog, catalog
+from app.boards.catalog import Catalog, catalog, community_of
 from app.communities.community import unknown_community
 from app.communities.credentials import Caller, Credential, Holder, Permission
 from app.communities.fields import UserField, user_fields
@@ -138,7 +138,7 @@ def _guest(board: str | None) -> Viewer:
     if community is None and board_id is None:
         raise _key_required()
     admit_guest()
-    community = community or Board.objects(id=board_id).scalar("community").first()
+    community = community or community_of(board_id)
     guest = Viewer.guest(community) if community else None
     if guest is None or not guest.is_welcome_guest:
         raise _key_required()

@@ -24,8 +24,7 @@ class Embed:
 
 def embed_of(board: Board) -> Embed:
     """Call it within a request, from which the address takes its host."""
-    assert board.campaign is not None
-    widget = Widget.of(board.campaign.display)
+    widget = Widget.of(board.display)
     address = url_for("board.page", community=board.community, slug=board.slug, _external=True)
     is_open = Viewer.guest(board.community).may_see(board)
     source = address if is_open else f"{address}#token={TOKEN_PLACEHOLDER}"

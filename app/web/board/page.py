@@ -53,11 +53,16 @@ def draw_page(visit: Visit, choices: Choices) -> str:
     as_of = chosen.state, next_change(board, now)
     values, pieces = shared_part(board, visit.state, (choices, division, view), frame, as_of)
 
-    def shared(name: str, rows: Iterable[ShownRow], shows: object, /, **more: Any) -> str:
+    # A kept part is given only the frame's values and its `inputs`, and is drawn again when either changes.
+    def shared(name: str, rows: Iterable[ShownRow], /, **inputs: Any) -> str:
         """For all who are not among its rows."""
         key = name, choices, division, next((row.person.id for row in rows if row.is_own), None)
-        draw = partial(render, f"{name}.html", **values, **more)
-        return shared_part(board, visit.state, key, draw, (as_of, shows))
+        draw = partial(render, f"{name}.html", **values, **inputs)
+        return shared_part(board, visit.state, key, draw, (as_of, inputs))
+
+    def own_row(**inputs: Any) -> str:
+        draw = partial(render, "own.html", **values, **inputs)
+        return own_part(board, visit.state, (member and member.id, choices), draw, (as_of, division, inputs))
 
     joining, wins = joining_of(visit, entry, now), own_wins(visit)
     mine: dict[str, Any] = values | middle | {"visit": visit, "joining": joining, "wins": wins}
@@ -65,30 +70,28 @@ def draw_page(visit: Visit, choices: Choices) -> str:
     def own(template: str) -> str:
         return render(template, **mine)
 
-    def own_row() -> str:
-        shows = as_of, division, middle["own"], middle.get("last_result"), mine["standings"].columns
-        return own_part(board, visit.state, (member and member.id, choices), partial(own, "own.html"), shows)
-
     parts = {
         "visitor": "member" if member else "guest",
         "claims": own("claims.html") if wins else "",
         "wins": own("wins.html") if wins else "",
         "join": own("join.html") if joining and joining.is_incomplete else "",
         "entry": own("entry.html") if joining and joining.entry else "",
-        "own": own_row() if "own" in middle else own("own_team.html") if member and view == "teams" else "",
-        "podiums": shared(
-            "podiums", (row for each in podiums for row in each.rows), podiums, podiums=podiums
-        ),
+        "own": own("own_team.html") if member and view == "teams" else "",
+        "podiums": shared("podiums", (row for each in podiums for row in each.rows), podiums=podiums),
     }
     if isinstance(standings := middle.get("standings"), StandingsPage):
-        rows = shared("table", standings.clear_rows, standings, standings=standings) if standings.rows else ""
+        rows = shared("table", standings.clear_rows, standings=standings) if standings.rows else ""
         parts["middle"] = shared(
-            "standings", standings.clear_rows, (rows, standings.total), standings=standings, rows=Markup(rows)
+            "standings", standings.clear_rows, standings=standings, total=standings.total, rows=Markup(rows)
         )
+        if "own" in middle:
+            parts["own"] = own_row(
+                own=middle["own"], last_result=middle.get("last_result"), own_columns=standings.own_columns
+            )
     else:
         parts["middle"] = own(f"{view}.html")
     if age := middle.get("age"):
-        parts["middle"] += shared("age", (), age, age=age)
+        parts["middle"] += shared("age", (), age=age)
     return "".join(parts[piece] if index % 2 else piece for index, piece in enumerate(pieces))
 
 

@@ -24,12 +24,15 @@ SIGN_IN = "SIGN_IN"
 class Visit:
     viewer: Viewer
     board: Board
-    campaign: Campaign
     state: State
     actor: Actor | None
     """None for a guest."""
     sees_board: bool
     """False for a winner who is let in only for their prizes."""
+
+    @property
+    def campaign(self) -> Campaign:
+        return self.board.definition
 
     def as_anyone(self) -> "Visit":
         """What is drawn for this visit can be shown to all who may see the board."""
@@ -42,17 +45,17 @@ def admit_visitor(community: str, slug: str) -> Visit:
     state = prompt_in_outage(current_state)(identifier) if identifier else None
     board = catalog(state.community, state.version).by_slug(Kind.CAMPAIGN, slug) if state else None
     # An embed first loads without its token, so even a refusal has to load in the board's frames.
-    g.display = board.campaign.display if board and board.campaign else None
+    g.display = board.display if board else None
     viewer: Viewer | None
     if token := bearer_token():
         viewer, actor = _member(token, state)
     else:
         admit_guest()
         viewer, actor = Viewer.guest(state.community, state) if state else None, None
-    if viewer and state and board and board.campaign:
+    if viewer and state and board:
         sees_board = viewer.may_see(board)
         if sees_board or viewer.prizes(board):
-            return Visit(viewer, board, board.campaign, state, actor, sees_board)
+            return Visit(viewer, board, state, actor, sees_board)
     raise not_shown() if token else sign_in()
 
 

@@ -102,14 +102,14 @@ def show_forecast(board_id: str | None = None) -> Response:
 
 @routes.post("/boards/<board_id>/<any(enable, disable):switch>")
 def turn(board_id: str, switch: str) -> Response:
-    board, _ = campaign_of(board_id)
+    board = campaign_of(board_id)
     saved = edit_campaign(actor(), board.id, lambda old: structs.replace(old, is_enabled=switch == "enable"))
     return _saved(saved, f"The campaign is {switch}d.")
 
 
 @routes.post("/boards/<board_id>/end")
 def end(board_id: str) -> Response:
-    board, _ = campaign_of(board_id)
+    board = campaign_of(board_id)
     grace = load_field("The grace", QueryWhole(0, MOST_GRACE_MINUTES), request.form.get("grace") or "0")
     ending = ending_of(end_campaign(actor(), board.id, grace))
     return done(link("boards.show", board_id=board.id), f"The campaign has ended. {fate_of(ending)}")
@@ -117,7 +117,7 @@ def end(board_id: str) -> Response:
 
 @routes.post("/boards/<board_id>/delete")
 def delete(board_id: str) -> Response:
-    board = delete_campaign(actor(), campaign_of(board_id)[0].id)
+    board = delete_campaign(actor(), campaign_of(board_id).id)
     return done(link("boards.history", board_id=board.id), "The campaign is deleted.")
 
 
@@ -140,10 +140,10 @@ def _save_edit(form: CampaignForm, subject: _Subject, board: Board, position: in
 
 def _subject(board_id: str | None) -> _Subject:
     if board_id:
-        board, campaign = campaign_of(board_id)
-        return _Subject(campaign, board)
+        board = campaign_of(board_id)
+        return _Subject(board.definition, board)
     if original := asked("copy", Text(1, 100)):
-        _, campaign = campaign_of(original)
+        campaign = campaign_of(original).definition
         return _Subject(copy_of(campaign, campaign.zone.wall_clock(clock.now()).date()))
     example = asked("example", Choice(EXAMPLES))
     campaign = new_campaign(community(), clock.now().date(), example)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from app.boards.board import Board, Kind
-from app.boards.campaign import Campaign
 from app.boards.catalog import catalog, unknown_board
 from app.communities.directory import unknown_member
 from app.communities.fields import UserField
@@ -37,11 +36,11 @@ def boards_called(text: str, kind: Kind | None = None) -> list[Board]:
     return sorted(found, key=lambda board: (list(Kind).index(board.kind), board.position, board.name))
 
 
-def campaign_of(reference: str) -> tuple[Board, Campaign]:
+def campaign_of(reference: str) -> Board:
     board = board_of(reference)
-    if board.campaign is None or board.is_deleted:
+    if board.kind is not Kind.CAMPAIGN or board.is_deleted:
         raise unknown_board(reference)
-    return board, board.campaign
+    return board
 
 
 def period_of(board_id: str, period_id: str) -> tuple[Board, Period]:
