@@ -30,6 +30,7 @@ from app.rules.names import accentless_key, caseless, name_key
 from app.storage.coalescing import shared_lookup
 from app.storage.connection import Raw
 from app.storage.documents import Stored, derived_id, pack, replacing, unpack, value_field
+from app.storage.lanes import mark_edit
 from app.storage.transactions import detached
 
 M = TypeVar("M", bound="Membership")
@@ -265,6 +266,7 @@ def insert_members(members: Sequence[Member]) -> None:
 
 def replace_members(members: Sequence[Member]) -> None:
     if members:
+        mark_edit()
         MemberDocument.collection().bulk_write([replacing(_as_stored(each)) for each in members])
 
 

@@ -18,6 +18,7 @@ from app.rules.payouts import UNPAID, Account, PayoutState
 from app.rules.rewards import Reward
 from app.storage.connection import Raw
 from app.storage.documents import Stored, object_id, replacing, value_field
+from app.storage.lanes import mark_edit
 
 PAYOUT_LANE = 0
 """Payouts are made and members erased in this lane alone, so that no erased member is given one."""
@@ -187,6 +188,7 @@ def save_payouts(period: Period, payouts: Sequence[Payout]) -> None:
         if payout.state is PayoutState.AWAITING_CLAIM and period.claim_terms.minutes and not payout.claim_by:
             payout.claim_by = payout.history[-1].at + timedelta(minutes=period.claim_terms.minutes)
         payout._stored = None
+    mark_edit()
     Payout.collection().bulk_write([replacing(each.to_mongo()) for each in payouts])
     announce(period.community, [notice for each in changed if (notice := _news(period, each))])
 

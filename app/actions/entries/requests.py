@@ -32,7 +32,7 @@ def decide_request(actor: Actor, reference: str, accepts: bool) -> Entry:
         audit(actor, "entries.accept" if accepts else "entries.reject", board, user=old.entrant)
         return old, request_refresh(txn, [old.entrant], board=board)
 
-    entry, note = in_lane(actor.community, work, lane_of(str(board)), is_edit=True)
+    entry, note = in_lane(actor.community, work, lane_of(str(board)))
     refresh(note)
     return entry
 
@@ -49,7 +49,7 @@ def cancel_request(board: Board, member: Member) -> None:
         save_entries([structs.replace(old, request=None).after(old, txn.now)])
         return request_refresh(txn, [member.entrant], board=board.id)
 
-    refresh(in_lane(board.community, work, lane_of(str(board.id)), is_edit=True))
+    refresh(in_lane(board.community, work, lane_of(str(board.id))))
 
 
 def clear_spent_requests(community: ObjectId, board_id: ObjectId) -> bool:
@@ -67,7 +67,7 @@ def clear_spent_requests(community: ObjectId, board_id: ObjectId) -> bool:
         )
         return request_refresh(txn, [each.entrant for each in spent], board=board_id) if spent else None
 
-    note = in_lane(community, work, lane_of(str(board_id)), is_edit=True)
+    note = in_lane(community, work, lane_of(str(board_id)))
     refresh(note)
     return note is not None and len(note.entrants) == BATCH
 

@@ -40,7 +40,7 @@ def update_member(actor: Actor, reference: str, profile: Profile, reason: str | 
         audit(actor, "users.update", member.id, **details)
         return member, roster.save()
 
-    member, note = in_lane(actor.community, work, is_edit=True)
+    member, note = in_lane(actor.community, work)
     refresh(note)
     return member
 
@@ -55,7 +55,7 @@ def upsert_members(actor: Actor, profiles: Sequence[Profile]) -> Upserted:
             audit(actor, "users.upsert", actor.community, created=created, updated=updated, **_moves(roster))
         return Upserted(created, updated, rejected), roster.save()
 
-    upserted, note = in_lane(actor.community, work, is_edit=True)
+    upserted, note = in_lane(actor.community, work)
     refresh(note)
     return upserted
 
@@ -81,7 +81,7 @@ def erase_member(actor: Actor, reference: str, reason: str | None = None) -> Mem
         audit(actor, "users.delete", member.id, reason=reason)
         return member, request_refresh(txn, [member.entrant])
 
-    member, note = in_lane(actor.community, work, PAYOUT_LANE, is_edit=True)
+    member, note = in_lane(actor.community, work, PAYOUT_LANE)
     refresh(note)
     return member
 

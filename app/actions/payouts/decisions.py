@@ -160,9 +160,9 @@ def _approve_period(period: Period, seen: Raw, as_of: int | None) -> None:
 def _in_batches(period: Period, some: Callable[[bool], int]) -> int:
     period.require_archived()
     sync_payouts(period.id)
-    total = changed = in_lane(period.community, lambda _: some(True), is_edit=True)
+    total = changed = in_lane(period.community, lambda _: some(True))
     while changed == BATCH:
-        changed = in_lane(period.community, lambda _: some(False), is_edit=True)
+        changed = in_lane(period.community, lambda _: some(False))
         total += changed
     return total
 

@@ -48,7 +48,7 @@ def pay_some(community: ObjectId, period_id: ObjectId) -> bool:
             _sync_some(period)
         return bool(period.payouts_stale_since) or _credit_some(txn, period) == BATCH
 
-    return in_lane(community, work, PAYOUT_LANE, is_edit=True)
+    return in_lane(community, work, PAYOUT_LANE)
 
 
 def sync_payouts(period_id: ObjectId) -> None:
@@ -59,7 +59,7 @@ def sync_payouts(period_id: ObjectId) -> None:
             _sync_some(period)
 
     while (period := Period.one(id=period_id)).payouts_stale_since:
-        in_lane(period.community, partial(work, period_id=period_id), PAYOUT_LANE, is_edit=True)
+        in_lane(period.community, partial(work, period_id=period_id), PAYOUT_LANE)
 
 
 def with_current_payouts(
@@ -73,7 +73,7 @@ def with_current_payouts(
         return work(txn, period)
 
     sync_payouts(period_id)
-    return in_lane(community, locked, is_edit=True)
+    return in_lane(community, locked)
 
 
 def revised_payouts(

@@ -116,9 +116,7 @@ def correct_period(
             )
             if not dry_run:
                 period = in_lane(
-                    board.community,
-                    lambda _: _publish(actor, board, new, number + 1, correction, promised),
-                    is_edit=True,
+                    board.community, lambda _: _publish(actor, board, new, number + 1, correction, promised)
                 )
     new.number = number + 1
     if not dry_run:

@@ -26,12 +26,12 @@ _NAME = Text(1, LONGEST_TEAM_NAME)
 
 @routes.get("")
 def show(board_id: str) -> Response:
-    return _page(campaign_of(board_id)[0], Form())
+    return _page(campaign_of(board_id), Form())
 
 
 @routes.post("")
 def add(board_id: str) -> Response:
-    (board, _), form = campaign_of(board_id), Form(request.form.copy())
+    board, form = campaign_of(board_id), Form(request.form.copy())
     if not (named := references_in(form, "members")):
         form.errors.setdefault("members", "Name at least one member.")
     applications, refused = [_application(form, each) for each in named], {}
@@ -53,7 +53,7 @@ def add(board_id: str) -> Response:
 
 @routes.post("/<member_id>/move")
 def move(board_id: str, member_id: str) -> Response:
-    (board, _), member, form = campaign_of(board_id), member_of(member_id), Form(request.form)
+    board, member, form = campaign_of(board_id), member_of(member_id), Form(request.form)
     application = _application(form, f"_id:{member.id}")
     if not (place := application.team or application.division):
         raise InvalidError(next(iter(form.errors.values()), "Name the team or division to move them to."))
@@ -64,7 +64,7 @@ def move(board_id: str, member_id: str) -> Response:
 
 @routes.post("/<member_id>/withdraw")
 def take_out(board_id: str, member_id: str) -> Response:
-    board, _ = campaign_of(board_id)
+    board = campaign_of(board_id)
     withdraw(actor(), board.id, member_of(member_id))
     return done(link("entries.show", board_id=board.id), "The entry is withdrawn.")
 
@@ -93,7 +93,7 @@ def _page(board: Board, form: Form, status: int = 200, refused: dict[str, str] |
         accepted=accepted_terms(entries),
         team=team,
         teams=load_teams(community(), (entry.team for entry in entries)),
-        suggested=Team.objects(community=community(), board=board.id).order_by("name")[:TEAMS_SUGGESTED],
+        suggested=Team.some(0, TEAMS_SUGGESTED, "name", community=community(), board=board.id),
         search=search,
         paging=paging,
         total=total,
