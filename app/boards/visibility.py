@@ -74,6 +74,11 @@ class Visibility:
         condition = self.terms.scoring.condition
         return condition is None or self._shows(condition.names)
 
+    @property
+    def shows_who_counts(self) -> bool:
+        """For their team. Where scores are shown, the team's own tells that anyway."""
+        return self.shows_qualified or self.shows_score
+
     def shows_stakes(self, rule: AwardRule) -> bool:
         """Whether a row tells its tickets, weight or times anyway."""
         return self._shows(_names_in(rule)) and self.shows_qualified

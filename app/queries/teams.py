@@ -31,7 +31,8 @@ class ShownTeam:
     score: Amount | None
     """None where members' scores are masked."""
     members: int
-    may_win: bool
+    may_win: bool | None
+    """None where it would tell whether its members meet a hidden condition."""
     award: Award | None
     is_own: bool
     missing: int
@@ -119,6 +120,13 @@ def show_teams(
     own = entrant_in(ranking.table, viewer.member).team if viewer.member else None
     teams = load_teams(board.community, (row.team for row in rows))
     seen = None if viewer.sees_all else board.visibility(ranking.table.terms)
+    rules = ranking.table.terms.teams
+    last_place = max((prize.last for prize in rules.prizes), default=0) if rules else 0
+
+    def tells_may_win(row: TeamRow) -> bool:
+        """In the places that pay, the prizes tell it."""
+        return not seen or seen.shows_who_counts or row.rank <= last_place or row.team == own
+
     return [
         BlurredRow(row.rank)
         if seen and seen.is_blurred(row.rank) and row.team != own
@@ -127,7 +135,7 @@ def show_teams(
             teams[row.team],
             None if seen and not seen.shows_score else row.score,
             row.members,
-            row.may_win,
+            row.may_win if tells_may_win(row) else None,
             row.award,
             row.team == own,
             row.missing,
@@ -155,4 +163,6 @@ def show_contributions(
             return ShownContribution(person, each.score, each.counts)
         return ShownContribution(person, None, each.counts, is_masked=True)
 
-    return list(map(shown, team.contributions))
+    # Their order would tell who counts, as those who do not qualify come last.
+    lists_all = viewer.sees_all or seen.shows_who_counts
+    return [shown(each) for each in team.contributions if lists_all or viewer.is_self(each.entrant)]

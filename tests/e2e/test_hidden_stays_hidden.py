@@ -85,6 +85,7 @@ CASES = {
     "masked scores in teams": Case(masking("score") | TEAMS, *POINTS),
     "masked scores in a league": Case(masking("score") | LEAGUE, *POINTS),
     "qualifying": Case(KG | {"qualifyWhen": "kg < 90"} | threshold(), *WEIGHT),
+    "qualifying in a team": Case(KG | {"qualifyWhen": "kg < 90"} | masking("score") | TEAMS, *WEIGHT),
     "a threshold's times": Case(
         KG | masking("kg") | threshold(times="kg") | showing("coins") | BUDGET, *WEIGHT
     ),

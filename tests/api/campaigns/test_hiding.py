@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.api import DAILY, paying, prize, run_jobs
+from tests.support.contests import enter
 from tests.support.hiding import blurring, masking, measuring, showing
 from tests.support.prizes import IBAN, awarding, fill
 from tests.support.public_board import address_of, advice, pinned, reasons, rows, visit
@@ -83,6 +84,22 @@ def test_a_share_of_hidden_weights_is_told_to_its_winner_at_the_close(api):
     assert "wins 60 coins" in reasons(as_bob.api, board)
     board.edit(**showing("kg"))
     assert [row["prize"]["coins"] for row in as_bob.rows()] == [80, 60]
+
+
+@pytest.mark.parametrize(
+    ("masks", "teammates", "qualified"),
+    [([], ["bob", "ann"], [True, False]), (["score"], ["bob"], [True, None])],
+)
+def test_teams_tell_who_qualifies_only_where_their_scores_would(api, masks, teammates, qualified):
+    rules = {"qualifyWhen": "kg < 70", "teams": {"prizes": [prize(1, 40)]}, "enablePrizePool": True}
+    board, as_bob = weighed(api, **measuring(kg="weight") | masking(*masks) | rules)
+    enter(board, "ann", "bob", team="Red")
+    enter(board, "cy", team="Blue")
+
+    team = as_bob.get("/periods/all-time/explain/me").data["team"]
+    assert [each["user"]["username"] for each in team["contributions"]] == teammates
+    assert [each.get("qualified") for each in as_bob.get("/teams").data] == qualified
+    assert ("Not qualified" in rows(visit(as_bob.api, board, "?view=teams"))[1]) == (False in qualified)
 
 
 def test_a_blurred_member_answers_as_one_who_is_not_ranked(api):
