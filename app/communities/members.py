@@ -26,7 +26,7 @@ from pymongo import ReturnDocument
 from app.communities.groups import everyone
 from app.rules.calendar import Span
 from app.rules.instants import EPOCH, FOREVER
-from app.rules.names import accentless_key, caseless, name_key
+from app.rules.names import accentless_key, caseless, name_key, search_key
 from app.storage.coalescing import shared_lookup
 from app.storage.connection import Raw
 from app.storage.documents import Stored, derived_id, pack, replacing, unpack, value_field
@@ -108,10 +108,17 @@ class Member(Membership, frozen=True, omit_defaults=True, kw_only=True):
     badges: tuple[str, ...] = ()
     keeps_spacing: bool = False
     """Format 1 let in usernames that differ only in their spaces. All but one go by their exact spacing."""
+    is_named_by_former_id: bool = False
+    """Their username is an external id that they no longer have, and is still masked as one."""
 
     @property
     def name(self) -> str:
         return self.display_name or self.username
+
+    @property
+    def known_ids(self) -> list[str]:
+        """Their external id, and a former one that lives on as their username."""
+        return [text for text in (self.external_id, self.is_named_by_former_id and self.username) if text]
 
     @property
     def handles(self) -> list[str]:
@@ -135,6 +142,9 @@ class Member(Membership, frozen=True, omit_defaults=True, kw_only=True):
         new = structs.replace(self, **changes)
         if new.keeps_spacing and caseless(new.username) != caseless(self.username):
             new = structs.replace(new, keeps_spacing=False)
+        if (new.username, new.external_id) != (self.username, self.external_id):
+            was_id = search_key(new.username) in map(search_key, self.known_ids)
+            new = structs.replace(new, is_named_by_former_id=was_id)
         if new.status is self.status and {*new.roles, *new.tags} == {*self.roles, *self.tags}:
             return new
         return structs.replace(new, history=(*self.history, Former(now, self.status, self.roles + self.tags)))
@@ -166,6 +176,7 @@ class MemberDocument(Stored):
     level = DynamicField()
     badges = ListField(StringField())
     keeps_spacing = BooleanField()
+    is_named_by_former_id = BooleanField()
     history = value_field(tuple[Former, ...])
     handles = ListField(StringField(), required=True)
     words = ListField(StringField())

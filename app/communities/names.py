@@ -13,8 +13,8 @@ def masked_names(member: Member, masked: Container[str]) -> tuple[str, str]:
     """The username and the display name. One that is an email or an external id is masked as that is."""
     if member.status is Status.DELETED:
         return member.username, member.name
-    given = {"email": member.email, "externalid": member.external_id}
-    secrets = {search_key(text) for detail, text in given.items() if text and detail in masked}
+    given = {"email": [member.email or ""], "externalid": member.known_ids}
+    secrets = {search_key(text) for detail in given if detail in masked for text in given[detail] if text}
 
     def seen(detail: str, text: str) -> str:
         is_address = "email" in masked and _ADDRESS.search(text)

@@ -124,6 +124,19 @@ def test_a_username_that_is_an_email_or_an_external_id_is_masked_until_the_board
     assert [name for _, name, _ in as_bob.table()] == ["annabel@mail.example", "acct-4711", "bob"]
 
 
+@pytest.mark.parametrize("later_id", ["acct-0004711", None])
+def test_a_username_that_was_an_external_id_stays_masked_until_it_is_changed(api, later_id):
+    board = api.board()
+    api.score(**{"externalId:acct-4711": 2, "bob": 1})
+    as_bob = board.seen_by(api.as_member("bob"))
+
+    for change in ({"externalId": "acct-1"}, {"externalId": later_id}, {"level": 2}):
+        assert api.patch("/v1/users/acct-4711", change).status == 200
+        assert as_bob.table()[0][1] == "ac***"
+    assert api.patch("/v1/users/acct-4711", {"username": "ann"}).status == 200
+    assert as_bob.table()[0][1] == "ann"
+
+
 @pytest.mark.parametrize(
     ("permissions", "sees_code", "claims"),
     [([], False, False), (["leaderboard"], False, True), (["payouts"], True, True)],
