@@ -92,7 +92,7 @@ def cancel_payouts(
     sync_payouts(period.id)
     total = 0
     for named in batches(dict.fromkeys(entrants), BATCH):
-        total += in_lane(period.community, partial(of_named, named, not total), is_edit=True)
+        total += in_lane(period.community, partial(of_named, named, not total))
     return total
 
 

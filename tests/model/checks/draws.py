@@ -47,7 +47,7 @@ class FixedOnceKnown(Check):
         for holder in step.board.get(f"{period.path}/draws/{draw['number']}/tickets?limit=100").data:
             texts = [f"{holder['userId']}:{k + 1}".encode() for k in range(holder["tickets"])]
             if tickets := [hmac.digest(seed, text, "sha256") for text in texts]:
-                groups[str(holder["group"])].append((min(tickets), holder["userId"]))
+                groups[str(holder["group"])].append((min(tickets), holder["memberId"]))
         places = DRAWS[draw["prizeName"]].get("winners", 1)
         lucky = {user for holders in groups.values() for _, user in sorted(holders)[:places]}
         shown = {each["_id"] for each in draw["winners"]}
