@@ -54,26 +54,6 @@ class Participation(NamedTuple):
     def total_weight(self) -> Amount | None:
         return Amount(max(self.total, self.stake)) if self.rule.kind is AwardKind.SHARE else None
 
-    def sentence(self, is_final: bool) -> str:
-        name = self.rule.name
-        if self.lacks:
-            return " ".join(
-                [f"They take no part in {name}.", *(s.sentence("They", "Their") for s in self.lacks)]
-            )
-        if self.tickets is not None:
-            result = "" if not (is_final and self.stake) else ", and won" if self.won else ", and did not win"
-            tickets = f"{self.tickets} {'ticket' if self.tickets == 1 else 'tickets'}"
-            return f"They {'held' if is_final else 'hold'} {tickets} in the draw {name}{result}."
-        gives = "gives" if is_final else "would give"
-        if self.weight:
-            part = self.won.reward if self.won else "nothing, as it is less than the smallest unit"
-            return f"In {name} their weight is {self.weight} of {self.total_weight}, which {gives} {part}."
-        if not self.stake:
-            return f"{name} {gives} them nothing, as {self.rule.formula} is too small."
-        if not self.won:
-            return f"They meet {name}, but it goes only to the best {self.rule.winners}."
-        return f"They meet {name}" + (f", which {gives} {self.won.reward}." if self.won.reward else ".")
-
 
 def participations(board: Board, ranking: Ranking, row: Row) -> list[Participation]:
     """One for each award, or none for an entrant who may not win. Those that await a tally are left out."""

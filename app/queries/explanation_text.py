@@ -1,17 +1,58 @@
-"""An explanation in English sentences, for the API and staff. The public board has translated ones."""
+"""The API's table of sentences: an explanation in plain English."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from app.communities.members import Member
-from app.queries.explanations import Explanation, Verdict
+from app.queries.explanations import Explanation
+from app.queries.statements import awards, events, groups, payouts, prizes, standing, teams, ties
+from app.queries.statements.reasons import reasons
+from app.queries.statements.statement import Statement
 from app.rules.audience import Eligibility
-from app.rules.order import is_ranked
-from app.rules.scoring import Score, Scoring
 from app.standings.entrants import entrant_in
 from app.standings.replay import events_of, score_of
 from app.standings.tables import Table
 
-_WHY_UNRANKED = {
+S = TypeVar("S", bound=Statement)
+
+SENTENCES: dict[type[Statement], Callable[[Any], str] | None] = {}
+
+
+def summary(facts: Explanation) -> str:
+    whose = " of their own" if facts.team and facts.team.award else " for their place" if facts.awards else ""
+
+    def in_full(statement: Statement) -> str:
+        if isinstance(statement, standing.Unranked):
+            return f"No prize{whose} is due. {plain(statement)}"
+        is_reason = isinstance(statement, prizes.NoPrize)
+        return f"No prize{whose} is due{plain(statement)}" if is_reason else plain(statement)
+
+    statements = [each for paragraph in reasons(facts) for each in paragraph]
+    statements.sort(key=lambda each: isinstance(each, teams.AboutTeam | groups.AboutGroup))
+    return " ".join(filter(None, map(in_full, statements)))
+
+
+def why_not_in(table: Table, member: Member) -> str:
+    entrant = entrant_in(table, member)
+    score = score_of(table, entrant, events_of(table, entrant))
+    return plain(standing.unranked(table.terms, entrant.eligibility, score))
+
+
+def plain(statement: Statement) -> str:
+    sentence = SENTENCES[type(statement)]
+    return sentence(statement) if sentence else ""
+
+
+def _say(kind: type[S], sentence: Callable[[S], str] | str) -> None:
+    SENTENCES[kind] = (lambda _: sentence) if isinstance(sentence, str) else sentence
+
+
+def _omit(*kinds: type[Statement]) -> None:
+    """The reply has fields for these, or they are advice to staff."""
+    SENTENCES.update(dict.fromkeys(kinds))
+
+
+_INELIGIBLE = {
     Eligibility.OUTSIDE_AUDIENCE: "were not in any role, tag or list that this leaderboard ranks",
     Eligibility.EXCLUDED_FROM_RANK: "were on the list of those excluded from ranking",
     Eligibility.NOT_ENTERED: "had not entered",
@@ -19,100 +60,121 @@ _WHY_UNRANKED = {
     Eligibility.DELETED: "had been deleted",
     Eligibility.DISQUALIFIED: "were disqualified by a correction",
 }
+_UNRANKED, _NOT_YET = "They are not ranked, because", "They are not ranked yet, because"
+_NO_VALUE = f"{_UNRANKED} their score has no value:"
+
+_say(
+    standing.Placed,
+    lambda s: (
+        f"They {'ranked' if s.is_final else 'rank'} {s.rank} of {s.entrants} with a score of {s.score}."
+    ),
+)
+_say(standing.Ineligible, lambda s: f"{_UNRANKED} they {_INELIGIBLE[s.eligibility]}.")
+_say(standing.NothingCounts, f"{_UNRANKED} none of their events counts in this period.")
+_say(standing.MeasuresEmpty, lambda s: f"{_NO_VALUE} no event counts towards {' or '.join(s.measures)}.")
+_say(
+    standing.FormulaFails,
+    lambda s: (
+        f"{_NO_VALUE} {s.formula} is {s.filled_in}, which "
+        + ("is too large." if s.is_too_large else "divides by zero.")
+    ),
+)
+_say(standing.ScoreUnranked, lambda s: f"{_UNRANKED} this leaderboard does not rank a score of {s.score}.")
+_say(standing.AwaitsGroup, f"{_NOT_YET} they get a group once the last period has closed.")
+_say(standing.AwaitsStandings, f"{_NOT_YET} the standings are still being built.")
+_say(standing.Working, lambda s: f"That is {s.filled_in}." if s.is_ranked else "")
+_omit(standing.Measured, standing.MayBeReinstated, standing.MayBeAdmitted)
 
 
-_WHY_NO_PRIZE = {
-    Verdict.NO_PRIZES: "this period has no prizes",
-    Verdict.EXCLUDED: "they are excluded from prizes; those pass to the next in line",
-    Verdict.FORFEITED: "they did not claim theirs in time, and it passed to the next in line",
-    Verdict.UNQUALIFIED: "they do not qualify",
-    Verdict.UNCOVERED: "no prize row covers their place",
-    Verdict.TOO_LITTLE: "what their tie shares is too little to go round, and goes to the earliest",
-}
+def _wins(is_final: bool) -> str:
+    return "won" if is_final else "would win"
 
 
-def summary(facts: Explanation) -> str:
-    own = _about_themselves(facts)
-    if facts.team and facts.team.award:
-        own = own.replace("No prize is due", "No prize of their own is due")
-    if facts.awards:
-        own = own.replace("No prize is due", "No prize for their place is due")
-    awards = (each.sentence(bool(facts.period.revision)) for each in facts.awards)
-    state = [f"The payout is {facts.payout.state}."] if facts.payout and facts.row and facts.row.award else []
-    return " ".join([own, *awards, *state, *_about_team(facts), *_about_league(facts)])
+_say(prizes.PrizeWon, lambda s: f"Prize place {s.prize.place} {_wins(s.is_final)} {s.prize}.")
+_say(prizes.FallsShort, lambda s: s.shortfall.sentence("They", "Their"))
+_omit(prizes.PassedDown, prizes.PrizesShared, prizes.PrizeRepeated, prizes.MustQualify)
+
+# Each `NoPrize` follows "No prize is due".
+_NO_PRIZES = ", because this period has no prizes."
+_say(prizes.BelowLastPrize, lambda s: f": the last goes to rank {s.rank}, with a score of {s.score}.")
+_say(prizes.NoPrizesSet, _NO_PRIZES)
+_say(prizes.NoPrizesInGroup, _NO_PRIZES)
+_say(prizes.OnlyTeamPrizes, _NO_PRIZES)
+_say(prizes.PlaceUncovered, ", because no prize row covers their place.")
+_say(prizes.ExcludedFromPrizes, ", because they are excluded from prizes; those pass to the next in line.")
+_say(prizes.Unqualified, ", because they do not qualify.")
+_say(prizes.Forfeited, ", because they did not claim theirs in time, and it passed to the next in line.")
+_say(
+    prizes.TooLittleToShare,
+    ", because what their tie shares is too little to go round, and goes to the earliest.",
+)
 
 
-def _about_team(facts: Explanation) -> Iterator[str]:
-    if team := facts.team:
-        score = f" with a score of {team.score}" if facts.tells_team_score else ""
-        yield f"Their team ranks {team.rank}{score}."
-        if team.missing:
-            yield f"It lacks {team.missing} of its scores, so it ranks after the teams that lack fewer."
-        if team.cancelled_award:
-            yield f"Its prize, {team.cancelled_award}, was cancelled."
-        elif team.award:
-            yield f"It {'won' if facts.period.revision else 'would win'} {team.award}."
-        elif not team.may_win:
-            yield "It cannot win: it has too few members, no score that qualifies, or nobody who may win."
+def _gives(s: awards.AboutAward) -> str:
+    return "gives" if s.is_final else "would give"
 
 
-def _about_league(facts: Explanation) -> Iterator[str]:
-    if (prospects := facts.prospects) is None:
-        return
-    yield f"That is in the group {prospects.division.name}."
-    if prospects.movement:
-        verb = "are" if facts.period.revision else "would be"
-        yield f"They {verb} {prospects.movement} to {prospects.next_tier}."
-    if prospects.gap is not None:
-        yield f"Their score is {prospects.gap} from the last that goes up."
-    if prospects.unmet:
-        yield f"Going up also takes {prospects.unmet}."
+def _unmet(s: awards.AwardUnmet) -> str:
+    lacks = (each.sentence("They", "Their") for each in s.shortfalls)
+    return " ".join([f"They take no part in {s.rule.name}.", *lacks])
 
 
-def _about_themselves(facts: Explanation) -> str:
-    if facts.row is None:
-        return f"No prize is due. {why_unranked(facts.ranking.table, facts.eligibility, facts.score)}"
-    verb = "ranked" if facts.period.revision else "rank"
-    standing = f"They {verb} {facts.row.rank} of {facts.entrants} with a score of {facts.row.score.value}."
-    sums = [f"That is {facts.working}."] if facts.working and facts.ranking.table.terms.score_formula else []
-    lacks = [each.sentence("They", "Their") for each in facts.shortfalls]
-    return " ".join([standing, *sums, *filter(None, [_about_prize(facts)]), *lacks])
+def _tickets(s: awards.Tickets) -> str:
+    tickets = f"{s.count} {'ticket' if s.count == 1 else 'tickets'}"
+    result = {None: "", True: ", and won", False: ", and did not win"}[s.is_drawn]
+    return f"They {'held' if s.is_final else 'hold'} {tickets} in the draw {s.rule.name}{result}."
 
 
-def _about_prize(facts: Explanation) -> str | None:
-    if prize := facts.place_prize:
-        return f"Prize place {prize.place} {'won' if facts.period.revision else 'would win'} {prize}."
-    if facts.verdict is Verdict.ONLY_AWARDS:
-        return None
-    if facts.verdict is Verdict.TOO_LOW and (last := facts.last_winner):
-        return f"No prize is due: the last goes to rank {last.rank}, with a score of {last.score.value}."
-    return f"No prize is due, because {_WHY_NO_PRIZE[facts.verdict]}."
+def _share(s: awards.Share) -> str:
+    part = s.won.reward if s.won else "nothing, as it is less than the smallest unit"
+    return f"In {s.rule.name} their weight is {s.weight} of {s.total}, which {_gives(s)} {part}."
 
 
-def why_not_in(table: Table, member: Member) -> str:
-    entrant = entrant_in(table, member)
-    return why_unranked(table, entrant.eligibility, score_of(table, entrant, events_of(table, entrant)))
+_say(awards.AwardUnmet, _unmet)
+_say(awards.Tickets, _tickets)
+_say(awards.Share, _share)
+_say(
+    awards.StakeTooSmall,
+    lambda s: f"{s.rule.name} {_gives(s)} them nothing, as {s.rule.formula} is too small.",
+)
+_say(awards.AwardFull, lambda s: f"They meet {s.rule.name}, but it goes only to the best {s.rule.winners}.")
+_say(
+    awards.AwardWon,
+    lambda s: f"They meet {s.rule.name}" + (f", which {_gives(s)} {s.won.reward}." if s.won.reward else "."),
+)
+_say(awards.ResultWithheld, lambda s: f"What {s.rule.name} gives them is told when the period closes.")
+_say(awards.BareResult, lambda s: f"They won {s.won}." if s.won else f"{s.rule.name} gives them nothing.")
+_omit(awards.AwardNamed)
 
+_omit(ties.JointRank, ties.TieByValue, ties.TieByHiddenValue, ties.TieByTime, ties.TieByMemberId)
 
-def why_unranked(table: Table, eligibility: Eligibility, score: Score | None) -> str:
-    if not eligibility.is_ranked:
-        return f"They are not ranked, because they {_WHY_UNRANKED[eligibility]}."
-    if score is None:
-        return "They are not ranked, because none of their events counts in this period."
-    if not score.has_value:
-        cause = _why_no_value(table.terms.scoring, score)
-        return f"They are not ranked, because their score has no value: {cause}."
-    if not is_ranked(table.terms.rule, score):
-        return f"They are not ranked, because this leaderboard does not rank a score of {score.value}."
-    if table.terms.is_league:
-        return "They are not ranked yet, because they get a group once the last period has closed."
-    return "They are not ranked yet, because the standings are still being built."
+_CANNOT_WIN = "It cannot win: it has too few members, no score that qualifies, or nobody who may win."
+_say(
+    teams.TeamPlaced,
+    lambda s: f"Their team ranks {s.rank}" + ("." if s.score is None else f" with a score of {s.score}."),
+)
+_say(
+    teams.TeamLacksScores,
+    lambda s: f"It lacks {s.count} of its scores, so it ranks after the teams that lack fewer.",
+)
+_say(teams.TeamPrizeCancelled, lambda s: f"Its prize, {s.prize}, was cancelled.")
+_say(teams.TeamPrizeWon, lambda s: f"It {_wins(s.is_final)} {s.prize}.")
+_say(teams.NoTeamPrizes, lambda s: "" if s.may_win else _CANNOT_WIN)
+_say(teams.TeamHasNoScore, _CANNOT_WIN)
+_say(teams.TeamTooSmall, _CANNOT_WIN)
+_say(teams.TeamHasNoWinner, _CANNOT_WIN)
+_omit(teams.InNoTeam, teams.TeamPlaceUncovered, teams.Contributions)
 
+_say(groups.InGroup, lambda s: f"That is in the group {s.group.name}.")
+_say(groups.GoesUp, lambda s: f"They {'are' if s.is_final else 'would be'} promoted to {s.tier}.")
+_say(groups.GoesDown, lambda s: f"They {'are' if s.is_final else 'would be'} relegated to {s.tier}.")
+_say(groups.BelowPromotion, lambda s: f"Their score is {s.gap} from the last that goes up.")
+_say(groups.PromotionUnmet, lambda s: f"Going up also takes {s.filled_in}.")
+_omit(groups.Stays)
 
-def _why_no_value(scoring: Scoring, score: Score) -> str:
-    assert scoring.formula is not None
-    values = scoring.values(score)
-    if empty := [name for name in scoring.formula.names if values[name] is None]:
-        return f"no event counts towards {' or '.join(empty)}"
-    problem = "is too large" if scoring.formula.evaluate(values) is not None else "divides by zero"
-    return f"{scoring.formula.text} is {scoring.formula.filled_in(values)}, which {problem}"
+_omit(events.Omitted, events.Limited, events.VoidedSince)
+
+_say(payouts.PayoutIs, lambda s: f"The payout is {s.state}.")
+_omit(payouts.Corrected, payouts.Paid, payouts.Held, payouts.AwaitsClaim, payouts.AwaitsDelivery)
+_omit(payouts.AwaitsCodes, payouts.OnItsWay, payouts.Lapsed, payouts.Overpaid)
+_omit(payouts.Cancelled, payouts.Withdrawn)

@@ -24,12 +24,6 @@ class Withheld(NamedTuple):
     times: None = None
     weight: None = None
     total_weight: None = None
-    is_withheld: bool = True
-
-    def sentence(self, is_final: bool) -> str:
-        if not is_final:
-            return f"What {self.rule.name} gives them is told when the period closes."
-        return f"They won {self.won}." if self.won else f"{self.rule.name} gives them nothing."
 
 
 def shown_participations(

@@ -2,9 +2,28 @@
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from app.boards.board import BoardState
+from app.boards.entries import EntryMode
+from app.communities.members import Status
+from app.results.periods import PeriodState
+from app.rules.audience import Eligibility
+from app.rules.divisions import Movement
+from app.rules.holds import Hold
 from app.rules.instants import iso
+from app.rules.measures import Action, Aggregate, Limit
+from app.rules.payouts import PayoutState
+from app.rules.prizes import AwardKind, TiePolicy
+from app.rules.teams import TeamAggregate, TeamPayout
+from app.standings.tables import Omission
 from app.web.base.assets import asset
+from app.web.base.sentences import said
 from app.web.base.wording import FILTERS
+
+# Templates name their members, because a misspelt member is an error and a misspelt string is only unequal.
+ENUMS = (
+    *(Action, Aggregate, AwardKind, BoardState, Eligibility, EntryMode, Hold, Limit, Movement),
+    *(Omission, PayoutState, PeriodState, Status, TeamAggregate, TeamPayout, TiePolicy),
+)
 
 
 def templates_of(package: str) -> Environment:
@@ -17,6 +36,7 @@ def templates_of(package: str) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {each.__name__: each for each in (*FILTERS, iso)}
+    environment.filters |= {each.__name__: each for each in (*FILTERS, iso, said)}
+    environment.globals |= {each.__name__: each for each in ENUMS}
     environment.globals["asset"] = asset
     return environment

@@ -1,12 +1,13 @@
 """What the page calls a board's metrics, measures, columns and groups."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from app.communities.fields import user_fields
 from app.queries.divisions import NamedDivision
 from app.rules.divisions import Division
 from app.rules.metrics import COINS, REFERRALS, XP
-from app.rules.scoring import SCORE, Score
+from app.rules.scoring import SCORE
 from app.rules.timeline import Terms
 from app.web.board.languages import gettext as _
 from app.web.board.visits import Visit
@@ -53,11 +54,9 @@ class Names:
             else division.name
         )
 
-    def without_value(self, score: Score) -> list[str]:
-        """Of the measures that the score needs."""
-        scoring = self.terms.scoring
-        measured = scoring.measured(score).items()
-        return [self.number(name) for name, value in measured if value is None and name in scoring.scored_by]
+    def measures(self, names: Collection[str]) -> list[str]:
+        """In the order in which the rules list them."""
+        return [self.number(name) for name in self.terms.scoring.named if name in names]
 
     def column(self, name: str) -> str | None:
         """None for one that is neither built in nor a user field."""

@@ -8,7 +8,9 @@ from markupsafe import Markup
 
 from app.boards.appearance import Widget
 from app.boards.display import Display
-from app.rules.order import is_ranked
+from app.queries.statements.awards import outcome
+from app.queries.statements.groups import move, outlook
+from app.queries.statements.standing import unranked
 from app.web.base.headers import protect
 from app.web.base.templating import templates_of
 from app.web.board import locales
@@ -31,7 +33,7 @@ def listed(names: Iterable[object]) -> Markup:
 _templates = templates_of("app.web.board")
 _templates.trim_blocks = False  # The line break after a tag is the space between two sentences.
 _templates.filters |= {each.__name__: each for each in (*FILTERS, *locales.FILTERS, bdi, listed, refusal)}
-_templates.globals["is_ranked"] = is_ranked
+_templates.globals |= {each.__name__: each for each in (unranked, outcome, outlook, move)}
 _templates.add_extension("jinja2.ext.i18n")
 _templates.install_gettext_callables(gettext, ngettext, newstyle=True, pgettext=pgettext)  # type: ignore[attr-defined]
 

@@ -7,6 +7,8 @@ from itertools import islice
 from app.communities.members import Member
 from app.queries.explanations import Explanation, Line, as_seen_by, explain
 from app.queries.masking import ShownRow, show
+from app.queries.statements.reasons import reasons
+from app.queries.statements.statement import Paragraph
 from app.queries.teams import ShownContribution, ShownTeam, show_contributions, show_teams
 from app.results.periods import Period
 from app.web.board.standings import ROWS_PER_PAGE
@@ -18,8 +20,9 @@ MOST_SUMMED_UP = 5_000
 @dataclass(frozen=True)
 class Why:
     explanation: Explanation
-    rivals: list[ShownRow]
-    """The other row of each tie, as the member may see it."""
+    reasons: list[Paragraph]
+    rivals: dict[str, ShownRow]
+    """The other row of each tie by its entrant, as the member may see it."""
     team: ShownTeam | None
     contributions: list[ShownContribution]
     lines: list[Line]
@@ -44,7 +47,10 @@ def read_why(visit: Visit, member: Member, period: Period, page: int) -> Why:
     seen, team = (visit.viewer, visit.board, explanation.ranking), explanation.team
     return Why(
         explanation=explanation,
-        rivals=[row for row in shown if isinstance(row, ShownRow)],
+        reasons=reasons(explanation),
+        rivals={
+            rival.entrant: row for rival, row in zip(rivals, shown, strict=True) if isinstance(row, ShownRow)
+        },
         team=next((row for row in show_teams(*seen, [team]) if isinstance(row, ShownTeam)), None)
         if team
         else None,

@@ -7,6 +7,7 @@ from app.errors import NotFoundError
 from app.http.fields import Choice
 from app.queries.explanations import explain
 from app.queries.score_history import trace
+from app.queries.statements.reasons import reasons
 from app.rules.instants import MILLISECOND
 from app.rules.metrics import is_community_metric
 from app.storage.clock import clock
@@ -39,6 +40,7 @@ def show(member_id: str, board_id: str, period_id: str) -> Response:
         board=board,
         period=period,
         explanation=explanation,
+        reasons=reasons(explanation, traced),
         trace=traced,
         only_omitted=only_omitted,
         chart=chart_of(traced, last.score.value if last else None),

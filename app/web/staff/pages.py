@@ -9,7 +9,8 @@ from itsdangerous import BadData, URLSafeSerializer
 
 from app.boards.campaign import MOST_GRACE_MINUTES
 from app.queries.approvals import suspended_winners
-from app.queries.explanation_text import why_unranked
+from app.queries.explanation_text import plain
+from app.queries.statements.rules import rules_of
 from app.results.payouts import vouchers_of
 from app.rules.holds import Hold
 from app.rules.instants import FOREVER
@@ -57,7 +58,7 @@ _templates.globals["HOLDS"] = {
     Hold.SHARED_VALUE: "Has the same details as someone else, so it may be a second account.",
     Hold.STALE: "A score in this result has since been voided or replaced.",
 }
-_templates.globals |= {"vouchers_of": vouchers_of, "why_unranked": why_unranked}
+_templates.globals |= {"vouchers_of": vouchers_of, "plain": plain, "rules_of": rules_of}
 _templates.globals["suspended_winners"] = suspended_winners
 _templates.globals["MOST_GRACE_MINUTES"] = MOST_GRACE_MINUTES
 

@@ -1,0 +1,95 @@
+"""What has become of a result since the close."""
+
+from collections.abc import Iterator, Sequence
+
+from app.queries.explanations import Explanation
+from app.queries.statements.statement import Statement
+from app.results.payouts import Payout
+from app.rules.holds import Hold
+from app.rules.payouts import PayoutState
+from app.rules.rewards import Reward
+
+
+class Corrected(Statement):
+    revision: int
+
+
+class PayoutIs(Statement):
+    """The state alone, of a prize that the result gives."""
+
+    state: PayoutState
+
+
+class Paid(Statement):
+    to_wallet: Reward
+
+
+class Held(Statement):
+    hold: Hold | None
+    """None if it only needs the usual approval."""
+
+
+class AwaitsClaim(Statement):
+    unanswered: Sequence[str]
+
+
+class AwaitsDelivery(Statement):
+    reward: Reward
+
+
+class AwaitsCodes(Statement):
+    pass
+
+
+class OnItsWay(Statement):
+    pass
+
+
+class Lapsed(Statement):
+    pass
+
+
+class Overpaid(Statement):
+    excess: Reward
+    is_withdrawn: bool
+
+
+class Cancelled(Statement):
+    pass
+
+
+class Withdrawn(Statement):
+    pass
+
+
+def revision(facts: Explanation) -> Iterator[Statement]:
+    if (number := facts.period.revision or 0) > 1:
+        yield Corrected(number)
+
+
+def progress(facts: Explanation) -> Iterator[Statement]:
+    if payout := facts.payout:
+        if facts.row and facts.row.award:
+            yield PayoutIs(payout.state)
+        yield _stage(payout)
+
+
+def _stage(payout: Payout) -> Statement:
+    account = payout.account
+    if payout.has_lapsed:
+        return Lapsed()
+    match payout.state:
+        case PayoutState.PAID:
+            return Paid(account.credited.for_wallet)
+        case PayoutState.HELD:
+            return Held(None if account.hold is Hold.APPROVAL else account.hold)
+        case PayoutState.AWAITING_CLAIM:
+            return AwaitsClaim(account.unanswered)
+        case PayoutState.AWAITING_DELIVERY:
+            return AwaitsDelivery(account.to_deliver)
+        case PayoutState.PENDING:
+            return AwaitsCodes() if payout.empty_pool else OnItsWay()
+        case PayoutState.OVERPAID:
+            return Overpaid(account.excess, account.award is None)
+        case PayoutState.CANCELLED:
+            return Cancelled() if account.award else Withdrawn()

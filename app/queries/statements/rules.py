@@ -1,0 +1,162 @@
+"""A board's rules as statements, by topic. The API has no sentences for them: it gives the settings."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from app.boards.campaign import Campaign
+from app.queries.statements.statement import Paragraph, Statement
+from app.rules.divisions import DivisionRules
+from app.rules.measures import Measure
+from app.rules.prizes import PrizeList, TiePolicy
+from app.rules.qualifying import Comparison, requirements
+from app.rules.scoring import Ranked
+from app.rules.teams import TeamRules
+from app.rules.timeline import Terms
+
+
+class AboutRules(Statement):
+    pass
+
+
+class ScoreIsTotal(AboutRules):
+    metric: str
+
+
+class ScoreIsMeasure(AboutRules):
+    name: str
+
+
+class ScoreIsFormula(AboutRules):
+    formula: str
+
+
+class BestScore(AboutRules):
+    is_lowest: bool
+
+
+class ZeroUnranked(AboutRules):
+    pass
+
+
+class NegativeUnranked(AboutRules):
+    pass
+
+
+class OnlyPositiveRanked(AboutRules):
+    pass
+
+
+class MeasureIs(AboutRules):
+    measure: Measure
+
+
+class ToQualify(AboutRules):
+    condition: str
+    parts: list[Comparison | str]
+
+
+class MustJoin(AboutRules):
+    counts_from_entry: bool
+
+
+class InTeams(AboutRules):
+    rules: TeamRules
+    most_members: int | None
+
+
+class InDivisions(AboutRules):
+    names: Sequence[str]
+
+
+class InLeague(AboutRules):
+    size: int
+
+
+class Tiers(AboutRules):
+    rules: DivisionRules
+
+
+class TieBreak(AboutRules):
+    name: str
+    is_lowest: bool
+
+
+class TieRule(AboutRules):
+    policy: TiePolicy
+    follows_tie_break: bool
+
+
+class TieGoesToEarliest(TieRule):
+    pass
+
+
+class TieSharesRank(TieRule):
+    pass
+
+
+class TieSharesPrizes(TieRule):
+    pass
+
+
+class TieRepeatsPrize(TieRule):
+    pass
+
+
+class Rules(NamedTuple):
+    """Each page lays these out in its own way."""
+
+    entry: Paragraph
+    score: Paragraph
+    ranked: Paragraph
+    measures: Paragraph
+    qualifying: Paragraph
+    grouping: Paragraph
+    ties: Paragraph
+
+
+_UNRANKED: dict[Ranked, Paragraph] = {
+    Ranked.ANY: [],
+    Ranked.NON_ZERO: [ZeroUnranked()],
+    Ranked.NON_NEGATIVE: [NegativeUnranked()],
+    Ranked.POSITIVE: [OnlyPositiveRanked()],
+}
+
+
+def rules_of(campaign: Campaign, terms: Terms, prizes: PrizeList) -> Rules:
+    """`prizes` are those that the page shows beside them."""
+    return Rules(
+        entry=[MustJoin(terms.counts_from_entry)] if terms.needs_entry or terms.counts_from_entry else [],
+        score=[_score(terms), BestScore(terms.rule.lower_is_better)],
+        ranked=_UNRANKED[terms.rule.ranked],
+        measures=[MeasureIs(each) for each in terms.measures],
+        qualifying=[ToQualify(terms.qualify_when, requirements(terms.scoring))] if terms.qualify_when else [],
+        grouping=list(_grouping(campaign, terms)),
+        ties=list(_ties(terms, prizes)),
+    )
+
+
+def _score(terms: Terms) -> Statement:
+    if terms.score_formula:
+        return ScoreIsFormula(terms.score_formula)
+    return ScoreIsMeasure(terms.metric) if terms.metric in terms.scoring.named else ScoreIsTotal(terms.metric)
+
+
+def _grouping(campaign: Campaign, terms: Terms) -> Iterator[Statement]:
+    if terms.teams:
+        yield InTeams(terms.teams, campaign.teams.max_members if campaign.teams else None)
+    elif rules := terms.divisions:
+        yield InLeague(rules.size) if rules.size else InDivisions(rules.names)
+        if rules.top_tier:
+            yield Tiers(rules)
+
+
+def _ties(terms: Terms, prizes: PrizeList) -> Iterator[Statement]:
+    if terms.tie_metric:
+        yield TieBreak(terms.tie_metric, terms.rule.lower_is_better)
+    about = prizes.tie_policy, bool(terms.tie_metric)
+    if not terms.rule.joint_ranks:
+        yield TieGoesToEarliest(*about)
+    elif not prizes.prizes:
+        yield TieSharesRank(*about)
+    else:
+        yield TieSharesPrizes(*about) if prizes.tie_policy is TiePolicy.SPLIT else TieRepeatsPrize(*about)

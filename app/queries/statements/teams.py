@@ -1,0 +1,93 @@
+"""How a member's team did."""
+
+from collections.abc import Iterator
+
+from app.queries.explanations import Explanation
+from app.queries.statements.statement import Statement
+from app.rules.numbers import Amount
+from app.rules.prizes import Award
+from app.rules.teams import TeamPayout, TeamRow, TeamRules
+from app.rules.timeline import Terms
+
+
+class AboutTeam(Statement):
+    pass
+
+
+class InNoTeam(AboutTeam):
+    is_final: bool
+
+
+class TeamPlaced(AboutTeam):
+    team: str
+    rank: int
+    score: Amount | None
+    """None where it is hidden."""
+    is_final: bool
+
+
+class TeamLacksScores(AboutTeam):
+    count: int
+
+
+class TeamPrizeCancelled(AboutTeam):
+    prize: Award
+
+
+class TeamPrizeWon(AboutTeam):
+    prize: Award
+    is_split: bool
+    is_final: bool
+
+
+class NoTeamPrizes(AboutTeam):
+    may_win: bool
+
+
+class TeamPlaceUncovered(AboutTeam):
+    pass
+
+
+class TeamHasNoScore(AboutTeam):
+    pass
+
+
+class TeamTooSmall(AboutTeam):
+    fewest: int
+
+
+class TeamHasNoWinner(AboutTeam):
+    may_lack_scores: bool
+    must_qualify: bool
+
+
+class Contributions(AboutTeam):
+    """The place for its members' scores, which each page reads as its reader may see them."""
+
+
+def result(facts: Explanation, is_final: bool) -> Iterator[Statement]:
+    terms, team = facts.ranking.table.terms, facts.team
+    if terms.teams and team:
+        yield TeamPlaced(team.team, team.rank, team.score if facts.tells_team_score else None, is_final)
+        if team.missing:
+            yield TeamLacksScores(team.missing)
+        yield _prize(terms, terms.teams, team, is_final)
+        yield Contributions()
+    elif terms.teams and not facts.entrant.team:
+        yield InNoTeam(is_final)
+
+
+def _prize(terms: Terms, rules: TeamRules, team: TeamRow, is_final: bool) -> Statement:
+    if team.cancelled_award:
+        return TeamPrizeCancelled(team.cancelled_award)
+    if team.award:
+        return TeamPrizeWon(team.award, rules.payout is TeamPayout.SPLIT, is_final)
+    if not rules.prizes:
+        return NoTeamPrizes(team.may_win)
+    if team.may_win:
+        return TeamPlaceUncovered()
+    if all(each.score is None for each in team.contributions):
+        return TeamHasNoScore()
+    if rules.min_members and team.members < rules.min_members:
+        return TeamTooSmall(rules.min_members)
+    return TeamHasNoWinner(bool(rules.min_members and terms.rule.lower_is_better), bool(terms.qualify_when))
