@@ -14,9 +14,9 @@ from app.queries.divisions import NamedDivision
 from app.queries.masking import ShownRow
 from app.queries.periods import Current, cached_ranking, period_ranking
 from app.queries.shared_pages import next_change, own_part, shared_part
+from app.queries.statements.rules import rules_of
 from app.results.periods import find_period
 from app.rules.prizes import PrizeList
-from app.rules.qualifying import requirements
 from app.rules.score_format import ScoreFormat
 from app.rules.timeline import Terms
 from app.storage.clock import clock
@@ -106,6 +106,7 @@ def _frame(
 ) -> tuple[dict[str, Any], list[str]]:
     """What the page says of the board itself, and its text with the name of each part in between."""
     board, terms = visit.board, _period_terms(visit.board, chosen)
+    prizes = terms.prizes_in(division.code if division else None) if terms else PrizeList()
     values: dict[str, Any] = {
         "widget": Widget.of(visit.campaign.display),
         "visit": visit,
@@ -119,11 +120,11 @@ def _frame(
         "table": chosen.ranking.table if chosen.ranking else None,
         "names": names,
         "form": visit.campaign.display.score_format or ScoreFormat(),
-        "requirements": requirements(names.terms.scoring),
+        "board_rules": rules_of(visit.campaign, names.terms, prizes),
         "tabs": tabs_of(visit, now),
         "neighbours": neighbours(board, chosen.period, now) if chosen.period else None,
         "division": division,
-        "prizes": terms.prizes_in(division.code if division else None) if terms else PrizeList(),
+        "prizes": prizes,
         "team_prizes": terms.teams.prizes if terms and terms.teams else (),
     }
     return values, render("board.html", **values, slot=lambda name: f"{_SLOT}{name}{_SLOT}").split(_SLOT)
