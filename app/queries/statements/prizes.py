@@ -122,4 +122,5 @@ def qualification(facts: Explanation) -> Iterator[Paragraph]:
         if facts.eligibility.is_ranked:
             yield [MustQualify(shortfalls)]
         if facts.row:
-            yield from ([FallsShort(each)] for each in shortfalls)
+            for each in shortfalls:
+                yield [FallsShort(each)]

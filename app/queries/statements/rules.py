@@ -145,7 +145,7 @@ def _grouping(campaign: Campaign, terms: Terms) -> Iterator[Statement]:
     if terms.teams:
         yield InTeams(terms.teams, campaign.teams.max_members if campaign.teams else None)
     elif rules := terms.divisions:
-        yield InLeague(rules.size) if rules.size else InDivisions(rules.names)
+        yield InLeague(rules.size) if rules.size else InDivisions(rules.names or ())
         if rules.top_tier:
             yield Tiers(rules)
 
