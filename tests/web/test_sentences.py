@@ -117,3 +117,17 @@ def test_the_members_of_enums_that_templates_name_exist(templates):
     assert named
     for enum, members in named.items():
         assert members <= set(templates.globals[enum].__members__), enum
+
+
+@every_page
+def test_no_template_compares_a_field_that_holds_an_enum_with_a_string(templates):
+    fields = {"action", "aggregate", "kind", "mode", "movement", "payout", "state", "status", "tie_policy"}
+    found = [
+        (name, comparison.lineno)
+        for name in templates.list_templates()
+        for comparison in parsed(templates, name).find_all(nodes.Compare)
+        if isinstance(comparison.expr, nodes.Getattr) and comparison.expr.attr in fields
+        if any(isinstance(each.value, str) for each in comparison.ops[0].find_all(nodes.Const))
+    ]
+
+    assert found == []

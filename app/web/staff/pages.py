@@ -8,9 +8,14 @@ from flask import Response, request, url_for
 from itsdangerous import BadData, URLSafeSerializer
 
 from app.boards.campaign import MOST_GRACE_MINUTES
+from app.communities.staff import StaffRole
+from app.importing.mapping import Kind
+from app.importing.records import State
+from app.journal.outbox import DeliveryState, MessageFormat
 from app.queries.approvals import suspended_winners
 from app.queries.explanation_text import plain
 from app.queries.statements.rules import rules_of
+from app.results.accepted_imports import Work
 from app.results.payouts import vouchers_of
 from app.rules.holds import Hold
 from app.rules.instants import FOREVER
@@ -59,6 +64,8 @@ _templates.globals["HOLDS"] = {
     Hold.STALE: "A score in this result has since been voided or replaced.",
 }
 _templates.globals |= {"vouchers_of": vouchers_of, "plain": plain, "rules_of": rules_of}
+_templates.globals |= {each.__name__: each for each in (DeliveryState, MessageFormat, StaffRole, Work)}
+_templates.globals |= {"ImportKind": Kind, "ImportState": State}
 _templates.globals["suspended_winners"] = suspended_winners
 _templates.globals["MOST_GRACE_MINUTES"] = MOST_GRACE_MINUTES
 
