@@ -8,7 +8,7 @@ from app.actions.entries.requests import clear_spent_requests
 from app.actions.periods.leagues import boards_with_waiting_members, seat_waiting_members
 from app.actions.standings.build import build_board
 from app.boards.board import Board
-from app.queries.entry_requests import boards_with_spent_requests
+from app.queries.oversight.entry_requests import boards_with_spent_requests
 from app.standings.refresh import PendingRefresh, refresh
 from app.storage.clock import wait_is_over
 from jobs.tasks import Job, Task

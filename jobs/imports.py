@@ -6,9 +6,9 @@ from functools import partial
 
 from bson import ObjectId
 
-from app.importing.records import RUNNING, Import, State
 from app.importing.running import SILENCE_OF_A_DEAD_COMMAND, run_upload
-from app.importing.voiding import void_some
+from app.importing.scores.voiding import void_some
+from app.importing.stored.records import RUNNING, Import, State
 from app.storage.clock import clock
 from jobs.tasks import Job, Task, stopping
 

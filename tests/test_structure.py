@@ -28,7 +28,7 @@ def test_only_actions_and_the_engines_own_upkeep_open_transactions():
     writers = ("app/actions/", "app/importing/", "app/maintenance/", "app/standings/", "app/storage/")
     assert {path for path in opening if not path.startswith(writers)} == {
         "app/communities/community.py",
-        "app/queries/summaries.py",
+        "app/queries/caching/summaries.py",
         "app/results/leagues.py",
     }
 

@@ -15,7 +15,7 @@ from prometheus_client.registry import Collector
 from app.errors import UnauthenticatedError
 from app.http.callers import bearer_token
 from app.http.observing import REGISTRY
-from app.queries.attention import needing_attention
+from app.queries.oversight.attention import needing_attention
 from app.settings import settings
 from app.standings.recount import total_drift
 from app.storage.clock import clock

@@ -25,7 +25,7 @@ def budget_warnings(campaign: Campaign) -> Iterator[Message]:
         *terms.prizes.awards,
         *(terms.teams.prizes if terms.teams else ()),
     ]
-    given = amounts_of(sum((row.reward or Reward(items=(row.name,)) for row in rows), Reward()))
+    given = amounts_of(sum((row.reward or Reward(named=(row.name,)) for row in rows), Reward()))
     cost = amounts_of(period_cost(terms).fixed)
     for unit, cap in campaign.budget.caps.items():
         if unit not in given:

@@ -18,10 +18,10 @@ from app.storage.transactions import PATIENCE_SECONDS, detached
 class Catalog:
     """Its boards are shared between threads: to change one, load it afresh inside a `change`."""
 
-    def __init__(self, community: ObjectId, version: int, boards: Iterable["_Entry"] = ()) -> None:
+    def __init__(self, community: ObjectId, version: int, boards: Iterable["_Cached"] = ()) -> None:
         self.community, self.version = community, version
-        self._entries: dict[ObjectId, _Entry] = {}
-        self._retired: dict[ObjectId, _Entry] = {}
+        self._entries: dict[ObjectId, _Cached] = {}
+        self._retired: dict[ObjectId, _Cached] = {}
         """Deleted boards with nothing left to close."""
         self._retired_by_metric: defaultdict[str, list[Board]] = defaultdict(list)
         for entry in boards:
@@ -76,11 +76,11 @@ class Catalog:
         return board
 
     def updated(self, version: int, changed: list[Board]) -> "Catalog":
-        entries = self._retired | self._entries | {board.id: _Entry(board) for board in changed}
+        entries = self._retired | self._entries | {board.id: _Cached(board) for board in changed}
         return Catalog(self.community, version, entries.values())
 
 
-class _Entry:
+class _Cached:
     """What the catalog looks a board up by, worked out once for each version of it."""
 
     def __init__(self, board: Board) -> None:

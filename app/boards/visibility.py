@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec import structs
 
 from app.boards.display import USER_COLUMN, WALLET_COLUMNS, Column, Display, arranged, read_mask
-from app.rules.awards import TOP_SCORE, needs_tally
+from app.rules.awards import TOP_SCORE, needs_totals
 from app.rules.divisions import RANK
 from app.rules.exact_json import from_json, to_json
 from app.rules.formulas import formula
@@ -91,7 +91,7 @@ class Visibility:
     def shows_own_outlook(self, rule: AwardRule) -> bool:
         """Whether members may follow what it would give them, which can move with the values of others."""
         follows_leader = TOP_SCORE in _names_in(rule)
-        return self.shows_award(rule) if needs_tally(rule) else self.shows_score or not follows_leader
+        return self.shows_award(rule) if needs_totals(rule) else self.shows_score or not follows_leader
 
     def masks_stakes(self, rule: AwardRule) -> bool:
         """Whether they are made of something masked, and not merely left off the board."""

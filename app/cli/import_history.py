@@ -5,10 +5,10 @@ import click
 from app.cli.common import Checked, community_option, json_option, operator_of, report, report_rows
 from app.cli.progress import ProgressLine
 from app.http.fields import Text
-from app.importing.records import find_import, list_imports
-from app.importing.saved import list_mappings
-from app.importing.voiding import request_void, void_some
-from app.queries.outdated import outdated_warnings
+from app.importing.scores.voiding import request_void, void_some
+from app.importing.stored.records import find_import, list_imports
+from app.importing.stored.saved import list_mappings
+from app.queries.oversight.outdated import outdated_warnings
 
 LISTED = 50
 

@@ -16,15 +16,15 @@ from app.cli.progress import ProgressLine
 from app.errors import InvalidError
 from app.importing.importer import Importer
 from app.importing.mapping import ACTIONS, FileMapping, Kind
-from app.importing.numbers import DecimalMark
-from app.importing.outlook import foreseen_totals
 from app.importing.report import Report
 from app.importing.running import checked, foresee, write_now
-from app.importing.saved import check_name, find_mapping, save_mapping, settled_as
+from app.importing.scores.outlook import foreseen_totals
 from app.importing.spool import Total
+from app.importing.stored.saved import check_name, find_mapping, save_mapping, settled_as
 from app.importing.summary import report_as_json, sentences
-from app.importing.times import DateOrder, RepeatedHour
-from app.queries.outdated import outdated_warnings
+from app.importing.values.numbers import DecimalMark
+from app.importing.values.times import DateOrder, RepeatedHour
+from app.queries.oversight.outdated import outdated_warnings
 from app.rules.exact_json import to_json
 
 REJECTIONS_SHOWN = 20

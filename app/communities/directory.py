@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from bson import ObjectId
 
-from app.communities.groups import unresolved
+from app.communities.member_groups import unresolved
 from app.communities.members import (
     NUMBERS_ABOVE,
     Member,

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from bson import ObjectId, Regex
 
 from app.communities.directory import Directory
-from app.communities.groups import Group, everyone
+from app.communities.member_groups import MemberGroup, everyone
 from app.communities.members import (
     NUMBERS_ABOVE,
     Member,
@@ -32,7 +32,7 @@ def list_members(
     offset: int,
     limit: int,
     search: str | None = None,
-    groups: Iterable[Group] = (),
+    groups: Iterable[MemberGroup] = (),
     status: Status | None = None,
 ) -> tuple[list[Member], int]:
     """A page of members, oldest first, and how many there are. `search` is an id or the start of a name."""

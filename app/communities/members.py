@@ -23,7 +23,7 @@ from mongoengine import (
 from msgspec import Struct, field, structs
 from pymongo import ReturnDocument
 
-from app.communities.groups import everyone
+from app.communities.member_groups import everyone
 from app.rules.calendar import Span
 from app.rules.instants import EPOCH, FOREVER
 from app.rules.names import accentless_key, caseless, name_key, search_key

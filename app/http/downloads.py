@@ -7,7 +7,7 @@ from flask import Response
 from werkzeug.utils import secure_filename
 from werkzeug.wsgi import FileWrapper
 
-from app.queries.spreadsheets import FileFormat
+from app.storage.spreadsheets import FileFormat
 
 BLOCK_BYTES = 256 * 1024
 MEDIA_TYPES = {

@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import Any, NamedTuple, Self
 
 from app.errors import InvalidError
-from app.importing.numbers import DecimalMark, mark_shown_by, read_number
 from app.importing.problems import Option, extended
-from app.importing.times import TimeStyle, is_date, read_time
+from app.importing.values.numbers import DecimalMark, mark_shown_by, read_number
+from app.importing.values.times import TimeStyle, is_date, read_time
 from app.rules.names import search_key
 from app.rules.numbers import Amount
 

@@ -9,16 +9,16 @@ from msgspec import structs
 
 from app.actions.scores.events import MOST_SUBMISSIONS
 from app.errors import InvalidError
-from app.importing.cells import LONGEST_TEXT
-from app.importing.conventions import Conventions
-from app.importing.isolation import Output
-from app.importing.layout import Wanted
 from app.importing.mapping import FileMapping, Kind
 from app.importing.problems import Problem
 from app.importing.report import Omission, Progress, Report
-from app.importing.row_filter import RowFilter
-from app.importing.sheet import Sheet
 from app.importing.spool import Spool
+from app.importing.tables.cells import LONGEST_TEXT
+from app.importing.tables.isolation import Output
+from app.importing.tables.layout import Wanted
+from app.importing.tables.row_filter import RowFilter
+from app.importing.tables.sheet import Sheet
+from app.importing.values.conventions import Conventions
 from app.journal.audit import Actor
 from app.storage.batches import batches
 

@@ -11,9 +11,9 @@ from msgspec import Struct
 
 from app.errors import InvalidError, LaurelError
 from app.importing.conditions import Condition
-from app.importing.numbers import DecimalMark
 from app.importing.problems import Option, extended
-from app.importing.times import DateOrder, RepeatedHour, TimeStyle, read_time, read_zone
+from app.importing.values.numbers import DecimalMark
+from app.importing.values.times import DateOrder, RepeatedHour, TimeStyle, read_time, read_zone
 from app.rules.measures import Action
 
 ACTIONS = (Action.ADD, Action.SUBTRACT, Action.OVERWRITE)

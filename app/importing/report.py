@@ -6,8 +6,8 @@ from enum import StrEnum
 from bson import ObjectId
 from msgspec import Struct, field
 
-from app.importing.numbers import DecimalMark
-from app.importing.times import DateOrder
+from app.importing.values.numbers import DecimalMark
+from app.importing.values.times import DateOrder
 from app.ledger.events import Late
 
 Progress = Callable[[str, int, int | None], None]
@@ -25,7 +25,7 @@ class Omission(StrEnum):
     VOIDED = "voided"
 
 
-class Tally(Struct):
+class RowCount(Struct):
     first_line: int
     count: int = 0
 
@@ -34,7 +34,7 @@ class Tally(Struct):
         self.first_line, self.count = min(self.first_line, line), self.count + 1
 
 
-class LateRows(Tally, kw_only=True):
+class LateRows(RowCount, kw_only=True):
     board: ObjectId
     period: ObjectId
 
@@ -77,14 +77,14 @@ class Report(Struct):
     new_roles: list[str] = []
     new_tags: list[str] = []
     new_teams: list[str] = []
-    left_out: dict[Omission, Tally] = {}
+    left_out: dict[Omission, RowCount] = {}
     late: dict[str, LateRows] = {}
     ignored_columns: list[str] = []
     notes: list[str] = []
     settled: Settled = field(default_factory=Settled)
 
     def leave_out(self, line: int, reason: Omission) -> None:
-        self.left_out.setdefault(reason, Tally(line)).add(line)
+        self.left_out.setdefault(reason, RowCount(line)).add(line)
 
     def note_late(self, line: int, marks: Iterable[Late]) -> None:
         for mark in marks:

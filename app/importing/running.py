@@ -13,21 +13,21 @@ from app.errors import (
     NotFoundError,
     UnavailableError,
 )
-from app.importing.attachments import Attachment, discard, store_list, stored_file
-from app.importing.entries import EntryImporter
-from app.importing.events import EventImporter
 from app.importing.importer import Importer
-from app.importing.isolation import Limits, Output, parsed
-from app.importing.layout import Wanted, read_table
-from app.importing.lists import store_totals
 from app.importing.mapping import FileMapping, Kind
-from app.importing.members import MemberImporter
-from app.importing.outlook import foreseen_totals
 from app.importing.problems import Problem
-from app.importing.records import Import, Stage, State
 from app.importing.report import Progress
-from app.importing.saved import teach_mapping, with_lessons
+from app.importing.rosters.entries import EntryImporter
+from app.importing.rosters.members import MemberImporter
+from app.importing.scores.events import EventImporter
+from app.importing.scores.outlook import foreseen_totals
 from app.importing.spool import Spool
+from app.importing.stored.attachments import Attachment, discard, store_list, stored_file
+from app.importing.stored.lists import store_totals
+from app.importing.stored.records import Import, Stage, State
+from app.importing.stored.saved import teach_mapping, with_lessons
+from app.importing.tables.isolation import Limits, Output, parsed
+from app.importing.tables.layout import Wanted, read_table
 from app.journal.audit import Actor, audit
 from app.rules.metrics import WALLET
 from app.storage.clock import clock

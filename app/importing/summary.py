@@ -55,8 +55,8 @@ def sentences(report: Report) -> Iterator[str]:
 
 def remarks(report: Report) -> Iterator[str]:
     """All that a reader should know besides the counts."""
-    for reason, tally in report.left_out.items():
-        yield f"{OMISSIONS[reason]}: {tally.count:,}, from line {tally.first_line}."
+    for reason, rows in report.left_out.items():
+        yield f"{OMISSIONS[reason]}: {rows.count:,}, from line {rows.first_line}."
     for kind, names in {
         "fields": report.new_fields,
         "roles": report.new_roles,

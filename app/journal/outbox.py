@@ -122,7 +122,7 @@ class Webhook(Stored):
         return self.is_enabled and not self.paused_until
 
 
-class Delivery(Stored):
+class WebhookDelivery(Stored):
     community: ObjectId = ObjectIdField(required=True)
     webhook: ObjectId = ObjectIdField(required=True)
     topic: Topic = value_field(Topic, required=True)
@@ -161,19 +161,21 @@ class Delivery(Stored):
             self.due_at = max(attempt.at + backoff, attempt.retry_at or attempt.at)
 
 
-def due_deliveries(webhook: ObjectId, now: datetime, limit: int) -> list[Delivery]:
+def due_deliveries(webhook: ObjectId, now: datetime, limit: int) -> list[WebhookDelivery]:
     """Oldest first."""
     for due, order in zip(_due(now), ("due_at", "queued_at"), strict=True):
-        if found := Delivery.some(0, limit, order, webhook=webhook, __raw__=due):
+        if found := WebhookDelivery.some(0, limit, order, webhook=webhook, __raw__=due):
             return found
     return []
 
 
 def webhooks_with_due_deliveries(now: datetime) -> list[tuple[ObjectId, ObjectId]]:
     """Each after its community. Those that are disabled or paused are left out, and deleted ones are not."""
-    ids = {each for due in _due(now) for each in Delivery.collection().distinct("webhook", due)}
+    ids = {each for due in _due(now) for each in WebhookDelivery.collection().distinct("webhook", due)}
     stored = list(Webhook.each("id", id__in=list(ids))) if ids else []
-    orphans = (Delivery.first(webhook=each, due_at__exists=True) for each in ids - {one.id for one in stored})
+    orphans = (
+        WebhookDelivery.first(webhook=each, due_at__exists=True) for each in ids - {one.id for one in stored}
+    )
     return [(webhook.community, webhook.id) for webhook in stored if webhook.is_ready] + [
         (orphan.community, orphan.webhook) for orphan in orphans if orphan
     ]
@@ -190,7 +192,7 @@ def announce(community: ObjectId, notices: Sequence[Notice]) -> None:
         return
     now = clock.now()
     deliveries = [
-        Delivery(
+        WebhookDelivery(
             community=community,
             webhook=webhook.id,
             topic=notice.topic,
@@ -206,4 +208,4 @@ def announce(community: ObjectId, notices: Sequence[Notice]) -> None:
         if notice.topic in webhook.topics
     ]
     if deliveries:
-        Delivery.collection().insert_many([delivery.to_mongo() for delivery in deliveries])
+        WebhookDelivery.collection().insert_many([delivery.to_mongo() for delivery in deliveries])

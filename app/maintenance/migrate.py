@@ -56,8 +56,8 @@ class Format(Stored):
 def stored_kinds() -> list[type[Stored]]:
     """Every kind of document."""
     for package in STORING_PACKAGES:
-        for module in pkgutil.iter_modules(import_module(f"app.{package}").__path__):
-            import_module(f"app.{package}.{module.name}")
+        for module in pkgutil.walk_packages(import_module(f"app.{package}").__path__, f"app.{package}."):
+            import_module(module.name)
     return list(Stored.__subclasses__())
 
 
@@ -71,6 +71,7 @@ MIGRATIONS: dict[int, list[Callable[[], None]]] = {
     2: [
         renames.rename_fields,
         build_indexes,
+        holds.rename_accounts,
         payouts.migrate_payouts,
         names.migrate_names,
         standings.mark_eligible_rows,
@@ -81,6 +82,7 @@ MIGRATIONS: dict[int, list[Callable[[], None]]] = {
     3: [
         build_indexes,
         revisions.note_format,
+        holds.rename_accounts,
         holds.list_holds,
         runs.list_late_weeks,
         claims.separate_lapses,

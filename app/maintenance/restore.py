@@ -118,11 +118,14 @@ def _hold_prizes(community: ObjectId) -> int:
 def _hold_some(period_id: ObjectId, txn: Transaction) -> int:
     """One that is held for another reason may have been approved and paid, so it gets this one too."""
     period, now = lock_period(period_id), txn.now
-    unmarked = {"state": {"$in": UNPAID}, "account.holds": {"$ne": Hold.RESTORED}}
+    unmarked = {"state": {"$in": UNPAID}, "entitlement.holds": {"$ne": Hold.RESTORED}}
     payouts = Payout.some(0, BATCH, community=period.community, period=period.id, __raw__=unmarked)
     for payout in payouts:
         payout.record(
-            payout.account.held(Hold.RESTORED), "held", now, reason="The database was restored from a backup."
+            payout.entitlement.held(Hold.RESTORED),
+            "held",
+            now,
+            reason="The database was restored from a backup.",
         )
     save_payouts(period, payouts)
     return len(payouts)

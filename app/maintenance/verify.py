@@ -17,7 +17,7 @@ from app.ledger.reading import events_by_entrant
 from app.ledger.wallets import balances
 from app.maintenance.verify_payouts import Gifts, code_problems, history_problems, pool_problems
 from app.maintenance.verify_runs import run_problems
-from app.queries.attention import PATIENCE
+from app.queries.oversight.attention import PATIENCE
 from app.results.archive import Revision, archive_rows, archived_teams, revisions_of, rows_of, winning_rows
 from app.results.archive_writer import count_rows
 from app.results.outcome import ranked_rows
@@ -151,8 +151,8 @@ def _payout_problems(period_id: ObjectId) -> Iterator[str]:
         rows = rows_of(revision[0], [payout.entrant for payout in payouts])
         for payout in payouts:
             award = row.award if (row := rows.get(payout.entrant)) else None
-            if payout.account.award != award or payout.state is not payout.account.state:
-                held = f"{payout.state} for {payout.account.award}"
+            if payout.entitlement.award != award or payout.state is not payout.entitlement.state:
+                held = f"{payout.state} for {payout.entitlement.award}"
                 yield f"payout {payout.id} is {held}, but the archive awards {award}."
             yield from history_problems(payout, period)
             gifts.add(payout)
@@ -181,7 +181,8 @@ def _wallet_problems(community: ObjectId) -> Iterator[str]:
             if balance != sums[entrant]:
                 yield f"The wallet of {entrant} holds {balance}, but its entries add up to {sums[entrant]}."
         for payout in payouts:
-            if (credited := credits.pop(payout.id, Reward())) != payout.account.credited.for_wallet:
-                yield f"Payout {payout.id} records {payout.account.credited}, but the wallet got {credited}."
+            recorded = payout.entitlement.credited
+            if (credited := credits.pop(payout.id, Reward())) != recorded.for_wallet:
+                yield f"Payout {payout.id} records {recorded}, but the wallet got {credited}."
         for payout_id, credited in credits.items():
             yield f"A wallet was credited {credited} for payout {payout_id}, which does not exist."

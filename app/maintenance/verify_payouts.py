@@ -19,7 +19,7 @@ GIVING = ("paid", "delivered")
 
 def history_problems(payout: Payout, period: Period) -> Iterator[str]:
     """Goes by the history, so that it does not trust the flags by which the payout was released."""
-    if payout.account.credited and _lacks_approval(payout, period):
+    if payout.entitlement.credited and _lacks_approval(payout, period):
         yield f"payout {payout.id} was credited without the approval that it needed."
     sent = Reward()
     for entry, kept in _with_kept(payout):
@@ -27,7 +27,7 @@ def history_problems(payout: Payout, period: Period) -> Iterator[str]:
             sent += (kept or entry.owed).for_delivery.beyond(sent)
         elif entry.what == "reclaimed":
             sent = sent.beyond(sent.beyond(entry.owed | (kept or Reward())))
-    if sent != (recorded := payout.account.credited.for_delivery):
+    if sent != (recorded := payout.entitlement.credited.for_delivery):
         yield f"payout {payout.id} records {recorded} as sent, but its deliveries add up to {sent}."
 
 
@@ -38,7 +38,7 @@ def code_problems(community: ObjectId, payouts: Sequence[Payout]) -> Iterator[st
         held = Reward(
             vouchers=tuple(sorted(Counter(each.pool for each in issued.get(payout.id, ())).items()))
         )
-        if held != (recorded := Reward(vouchers=payout.account.credited.vouchers)):
+        if held != (recorded := Reward(vouchers=payout.entitlement.credited.vouchers)):
             yield f"Payout {payout.id} records {recorded}, but holds the codes of {held}."
 
 
@@ -64,15 +64,15 @@ class Gifts:
         owed = approved = corrected = Reward()
         for entry in payout.history:
             # Format 1 did not note the prizes that are only a name.
-            agreed = entry.owed or Reward(items=payout.account.credited.items)
+            agreed = entry.owed or Reward(named=payout.entitlement.credited.named)
             if entry.what == "approved":
                 approved |= agreed
             elif entry.what == "awarded" and entry.revision in self._corrections and agreed != owed:
                 corrected |= agreed
             owed = entry.owed
-        unapproved = payout.account.credited.beyond(approved)
+        unapproved = payout.entitlement.credited.beyond(approved)
         self._unapproved += unapproved.counted
-        self._unasked += payout.account.credited.beyond(approved | corrected).counted
+        self._unasked += payout.entitlement.credited.beyond(approved | corrected).counted
 
     def problems(self) -> Iterator[str]:
         prizes = Reward()
@@ -102,7 +102,7 @@ def _lacks_approval(payout: Payout, period: Period) -> bool:
             is_held = entry.state is PayoutState.HELD
             continue
         # Format 1 did not note the prizes that are only a name.
-        owed = entry.owed.beyond(Reward(items=entry.owed.items))
+        owed = entry.owed.beyond(Reward(named=entry.owed.named))
         # A prize that was released stays so when a cancellation sends its winner back to it.
         has_gone_back = (
             entry.what == "cancelled" and entry.owed != earlier and not entry.owed.beyond(released)

@@ -21,7 +21,7 @@ from app.storage.transactions import snapshot
 MEMBERS_AT_ONCE = 200
 
 
-class Entry(NamedTuple):
+class RankedRun(NamedTuple):
     """A run on one board, as both its own record and its event give it."""
 
     series: Series
@@ -52,15 +52,17 @@ def run_problems(community: ObjectId) -> Iterator[str]:
         yield from (f"An event counts a {entry}, which was not accepted." for entry in recorded - accepted)
 
 
-def _accepted(community: ObjectId, entrants: list[str]) -> Iterator[Entry]:
+def _accepted(community: ObjectId, entrants: list[str]) -> Iterator[RankedRun]:
     for run in Run.each(community=community, entrant__in=entrants):
         for series in run.recorded_on:
-            yield Entry(series, run.entrant, run.run_id, run.result.value, run.result.second, run.ended_at)
+            yield RankedRun(
+                series, run.entrant, run.run_id, run.result.value, run.result.second, run.ended_at
+            )
 
 
-def _recorded(community: ObjectId, entrants: list[str], series_of: dict[str, Series]) -> Iterator[Entry]:
+def _recorded(community: ObjectId, entrants: list[str], series_of: dict[str, Series]) -> Iterator[RankedRun]:
     for event in events_by_entrant(community, list(series_of), Span(EPOCH, FOREVER), entrants):
         if not event.void:
             run_id = (event.payload or {}).get("runId")
             series = series_of[event.metric]
-            yield Entry(series, event.entrant, run_id, event.value, event.second, event.occurred_at)
+            yield RankedRun(series, event.entrant, run_id, event.value, event.second, event.occurred_at)

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from app.boards.board import Board
 from app.boards.entries import EntryRules
-from app.communities.groups import everyone
+from app.communities.member_groups import everyone
 from app.communities.members import Member, Status
 from app.errors import ConflictError, ForbiddenError
 from app.rules.instants import FOREVER, iso

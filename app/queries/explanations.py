@@ -10,16 +10,16 @@ from msgspec import structs
 from app.boards.board import Board
 from app.communities.members import Member, Status
 from app.ledger.events import Event
-from app.queries.awards import TALLIES, Participation, participations, with_present_awards
+from app.queries.caching.summaries import age_of
+from app.queries.caching.summary_parts import Age
 from app.queries.divisions import Prospects, prospects_of
-from app.queries.masking import shown_award, shows_score
-from app.queries.outlooks import Withheld, shown_participations, shown_prospects
 from app.queries.periods import period_ranking
-from app.queries.permissions import Viewer
-from app.queries.summaries import age_of
-from app.queries.summary_parts import Age
+from app.queries.prizes.awards import STAKE_TOTALS, Participation, participations, with_present_awards
+from app.queries.prizes.winners import last_place_winner
 from app.queries.teams import TEAMS, team_row
-from app.queries.winners import last_place_winner
+from app.queries.viewers.masking import shown_award, shows_score
+from app.queries.viewers.outlooks import Withheld, shown_participations, shown_prospects
+from app.queries.viewers.permissions import Viewer
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.audience import Eligibility
@@ -190,7 +190,7 @@ def explain(
 ) -> Explanation:
     """`may_wait` is as for `summary_of`."""
     ranking = period_ranking(board, period, revision)
-    age = age_of((TALLIES, TEAMS), board, ranking, may_wait)
+    age = age_of((STAKE_TOTALS, TEAMS), board, ranking, may_wait)
     table, entrant = ranking.table, entrant_in(ranking.table, member)
     window, entrants = ranking.around(member.entrant, 1)
     row = next((each for each in window if each.entrant == member.entrant), None)

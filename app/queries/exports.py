@@ -7,12 +7,11 @@ from typing import IO
 from bson import ObjectId
 
 from app.boards.teams import load_teams
-from app.communities.groups import Groups
+from app.communities.member_groups import MemberGroups
 from app.communities.members import Member, every_member, load_members
 from app.ledger.wallets import balances
-from app.queries.awards import awarded_rows
 from app.queries.divisions import named_division
-from app.queries.spreadsheets import Cells, FileFormat, write_table
+from app.queries.prizes.awards import awarded_rows
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.instants import iso
@@ -22,6 +21,7 @@ from app.standings.entrants import load_entrants
 from app.standings.ranking import LiveRanking, Ranking, Row
 from app.standings.tables import Table
 from app.storage.batches import batches
+from app.storage.spreadsheets import Cells, FileFormat, write_table
 from app.storage.transactions import snapshot
 
 STRIDE = 5_000
@@ -97,10 +97,10 @@ def _places(table: Table, rows: Sequence[Row]) -> dict[str, Cells]:
 
 def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
     where = {"community": period.community, "period": period.id}
-    names = (f"account.{part}.claim_fields.name" for part in ("award", "kept"))
+    names = (f"entitlement.{part}.claim_fields.name" for part in ("award", "kept"))
     asked: list[str] = sorted({name for each in names for name in Payout.collection().distinct(each, where)})
     kinds = (
-        f"account.{part}.{kind}"
+        f"entitlement.{part}.{kind}"
         for part in ("award.reward", "kept.reward", "credited")
         for kind in ("cash", "goods", "vouchers")
     )
@@ -119,17 +119,21 @@ def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
     )
 
     def cells(payout: Payout, member: Member) -> Cells:
-        account = payout.account
+        entitlement = payout.entitlement
         return (
             payout.id,
             payout.rank,
             *_member_cells(member),
-            account.due_name,
-            *_reward_cells(account.due),
-            *_reward_cells(account.credited),
+            entitlement.due_name,
+            *_reward_cells(entitlement.due),
+            *_reward_cells(entitlement.credited),
             payout.state,
-            *((*_beyond_wallet(account.due), *_beyond_wallet(account.credited)) if gives_more else ()),
-            *map(dict(account.answers).get, asked),
+            *(
+                (*_beyond_wallet(entitlement.due), *_beyond_wallet(entitlement.credited))
+                if gives_more
+                else ()
+            ),
+            *map(dict(entitlement.answers).get, asked),
         )
 
     def pages() -> Iterator[list[Cells]]:
@@ -156,7 +160,7 @@ def members_file(file_format: FileFormat, community: ObjectId) -> IO[bytes]:
         "xp",
         "createdAt",
     )
-    groups = Groups(community)
+    groups = MemberGroups(community)
 
     def cells(member: Member, wallet: Reward) -> Cells:
         return (

@@ -9,7 +9,7 @@ from app.boards.display import TimeFilter
 from app.communities.members import Member
 from app.communities.state import State
 from app.errors import Field, InvalidError
-from app.queries.shared_pages import shared_part
+from app.queries.caching.shared_pages import shared_part
 from app.results.archive import ArchivedRanking, find_revision
 from app.results.periods import Period, list_periods, period_at
 from app.standings.divisions import live_ranking

@@ -9,8 +9,8 @@ from app.communities.directory import find_member
 from app.communities.members import Member, load_members
 from app.communities.names import masked_names
 from app.errors import NotFoundError
+from app.queries.caching.shared_pages import shared_page
 from app.queries.periods import period_ranking
-from app.queries.shared_pages import shared_page
 from app.results.periods import period_at
 from app.rules.numbers import Amount
 from app.runs.friends import friends_of

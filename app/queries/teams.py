@@ -9,10 +9,10 @@ from app.boards.board import Board
 from app.boards.teams import Team, load_teams
 from app.communities.members import load_members
 from app.errors import InvalidError
-from app.queries.masking import BlurredRow, Person, is_blurred, person_for
-from app.queries.permissions import Viewer
-from app.queries.summaries import Recipe, summary_of
-from app.queries.summary_parts import Age, Writer
+from app.queries.caching.summaries import Recipe, summary_of
+from app.queries.caching.summary_parts import Age, Writer
+from app.queries.viewers.masking import BlurredRow, Person, is_blurred, person_for
+from app.queries.viewers.permissions import Viewer
 from app.results.archive import ArchivedRanking, Revision
 from app.results.payouts import BY_TEAM, Payout
 from app.results.summaries import Subject

@@ -8,7 +8,7 @@ from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, ListField, ObjectIdField, StringField
 
 from app.boards.board import Board
-from app.communities.groups import everyone
+from app.communities.member_groups import everyone
 from app.results.periods import Period
 from app.rules.timeline import Slot
 from app.standings.tables import FURTHEST_AHEAD

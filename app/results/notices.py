@@ -9,7 +9,7 @@ from app.ledger.events import Cause, Event
 from app.results.archive import Revision
 from app.results.periods import Period
 from app.rules.instants import iso
-from app.rules.payouts import Account
+from app.rules.payouts import Entitlement
 from app.rules.rewards import Reward
 
 
@@ -30,27 +30,29 @@ def period_archived(period: Period, revision: Revision) -> Notice:
 
 
 def awaiting_claim(
-    period: Period, payout: ObjectId, entrant: str, account: Account, claim_by: datetime | None
+    period: Period, payout: ObjectId, entrant: str, entitlement: Entitlement, claim_by: datetime | None
 ) -> Notice:
     data = {
         "payoutId": payout,
-        "prizeName": account.prize_name,
-        "coins": account.owed.coins,
-        "xp": account.owed.xp,
-        **_beside_wallet(account.owed),
-        "requiredFields": account.unanswered,
+        "prizeName": entitlement.prize_name,
+        "coins": entitlement.owed.coins,
+        "xp": entitlement.owed.xp,
+        **_beside_wallet(entitlement.owed),
+        "requiredFields": entitlement.unanswered,
         "claimBy": iso(claim_by) if claim_by else None,
     }
     return Notice(Topic.PAYOUT_AWAITING_CLAIM, _about(period) | data, entrant)
 
 
-def awaiting_delivery(period: Period, payout: ObjectId, entrant: str, account: Account) -> Notice:
-    due, name = account.to_deliver, account.due_name
+def awaiting_delivery(period: Period, payout: ObjectId, entrant: str, entitlement: Entitlement) -> Notice:
+    due, name = entitlement.to_deliver, entitlement.due_name
     data = {"payoutId": payout, "prizeName": name, "cash": _cash(due), "items": due.item_names}
     return Notice(Topic.PAYOUT_AWAITING_DELIVERY, _about(period) | data, entrant)
 
 
-def transferred(period: Period, entry: Event, reward: Reward, before: Account, after: Account) -> Notice:
+def transferred(
+    period: Period, entry: Event, reward: Reward, before: Entitlement, after: Entitlement
+) -> Notice:
     """`reward` was given or taken back."""
     topic = Topic.PAYOUT_PAID if entry.cause is Cause.PRIZE else Topic.PAYOUT_RECLAIMED
     data = {

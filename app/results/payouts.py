@@ -14,7 +14,7 @@ from app.results.notices import awaiting_claim, awaiting_delivery
 from app.results.periods import Period
 from app.results.vouchers import Code, VoucherPool, issued_codes
 from app.rules.holds import LIMITS
-from app.rules.payouts import UNPAID, Account, PayoutState
+from app.rules.payouts import UNPAID, Entitlement, PayoutState
 from app.rules.rewards import Reward
 from app.storage.connection import Raw
 from app.storage.documents import Stored, object_id, replacing, value_field
@@ -45,7 +45,7 @@ class HistoryEntry(Struct, frozen=True, omit_defaults=True):
         return self.kept or self.owed
 
 
-BY_TEAM = {"teams": "account.award.team", "teams_of_parts": "account.award.parts.team"}
+BY_TEAM = {"teams": "entitlement.award.team", "teams_of_parts": "entitlement.award.parts.team"}
 """Indexes, each with the path at which a prize may name a team."""
 
 
@@ -57,9 +57,9 @@ class Payout(Stored):
     revision: int = IntField(required=True)
     rank: int | None = IntField()
     position: int = IntField(required=True)
-    account: Account = value_field(Account, default=Account())
+    entitlement: Entitlement = value_field(Entitlement, default=Entitlement())
     state: PayoutState = value_field(PayoutState, required=True)
-    """`account.state`, stored so that it can be asked for."""
+    """`entitlement.state`, stored so that it can be asked for."""
     is_also_overpaid: bool | None = BooleanField()
     """Set while it is short of one thing, which its state tells of, and has too much of another."""
     history: tuple[HistoryEntry, ...] = value_field(tuple[HistoryEntry, ...], default=())
@@ -73,8 +73,8 @@ class Payout(Stored):
     answer_keys: list[ObjectId] | None = ListField(ObjectIdField(), default=None)
     """A digest of each answer that no other winner may share."""
 
-    _stored: Account | None = None
-    """What `account` was when it was read, once it has changed."""
+    _stored: Entitlement | None = None
+    """What `entitlement` was when it was read, once it has changed."""
 
     meta = {
         "collection": "payouts",
@@ -102,42 +102,51 @@ class Payout(Stored):
     }
 
     @property
-    def stored(self) -> Account:
-        return self._stored or self.account
+    def stored(self) -> Entitlement:
+        return self._stored or self.entitlement
 
-    def take(self, account: Account) -> None:
+    def take(self, entitlement: Entitlement) -> None:
         self._stored = self.stored
-        self.account, self.state = account, account.state
-        self.is_also_overpaid = (self.state in UNPAID and bool(account.excess)) or None
+        self.entitlement, self.state = entitlement, entitlement.state
+        self.is_also_overpaid = (self.state in UNPAID and bool(entitlement.excess)) or None
 
     def record(
         self,
-        account: Account,
+        entitlement: Entitlement,
         what: str,
         at: datetime,
         by: str | None = None,
         reason: str | None = None,
         reference: str | None = None,
     ) -> None:
-        self.take(account)
+        self.take(entitlement)
         self.empty_pool = None
-        if self.state is not PayoutState.AWAITING_CLAIM or account.owed != self.stored.owed:
+        if self.state is not PayoutState.AWAITING_CLAIM or entitlement.owed != self.stored.owed:
             self.claim_by = None
-        if not account.answers:
+        if not entitlement.answers:
             self.answer_keys = None
         # Two readings of the clock, or two processes, can differ by some milliseconds.
         at = max(at, self.history[-1].at) if self.history else at
-        kept = account.due if account.kept_due else None
+        kept = entitlement.due if entitlement.kept_due else None
         entry = HistoryEntry(
-            at, what, self.state, self.revision, account.owed, account.credited, by, reason, reference, kept
+            at,
+            what,
+            self.state,
+            self.revision,
+            entitlement.owed,
+            entitlement.credited,
+            by,
+            reason,
+            reference,
+            kept,
         )
         self.history = (*self.history, entry)
 
-    def amend(self, account: Account) -> None:
+    def amend(self, entitlement: Entitlement) -> None:
         """What it has just recorded came out otherwise."""
         *earlier, last = self.history
         self.history = tuple(earlier)
-        self.record(account, last.what, last.at, last.by, last.reason, last.reference)
+        self.record(entitlement, last.what, last.at, last.by, last.reason, last.reference)
 
     def due_under(self, revision: int) -> Reward:
         return next((each.due for each in reversed(self.history) if each.revision <= revision), Reward())
@@ -153,13 +162,13 @@ class Payout(Stored):
 
     @property
     def has_lapsed(self) -> bool:
-        return self.account.has_lapsed
+        return self.entitlement.has_lapsed
 
     @property
     def awaits_claim_since(self) -> datetime:
         """For the prize that it is now owed."""
         waiting = takewhile(
-            lambda entry: entry.state is PayoutState.AWAITING_CLAIM and entry.owed == self.account.owed,
+            lambda entry: entry.state is PayoutState.AWAITING_CLAIM and entry.owed == self.entitlement.owed,
             # An erased member's time runs on.
             dropwhile(lambda entry: entry.state is PayoutState.CANCELLED, reversed(self.history)),
         )
@@ -180,9 +189,9 @@ def save_payouts(period: Period, payouts: Sequence[Payout]) -> None:
     if period.has_limits:
         apply_limits(period, payouts)
         period.update(committed=period.committed)
-    changed = [payout for payout in payouts if payout.account != payout.stored]
+    changed = [payout for payout in payouts if payout.entitlement != payout.stored]
     for payout in changed:
-        new, old = payout.account, payout.stored
+        new, old = payout.entitlement, payout.stored
         if new.holds and (new.holds, new.owed, new.answers) != (old.holds, old.owed, old.answers):
             payout.version = period.lock
         if payout.state is PayoutState.AWAITING_CLAIM and period.claim_terms.minutes and not payout.claim_by:
@@ -195,27 +204,29 @@ def save_payouts(period: Period, payouts: Sequence[Payout]) -> None:
 
 def apply_limits(period: Period, payouts: Sequence[Payout]) -> None:
     """Hold those that no longer fit, the worst ranks first, and add the rest to `period.committed`."""
-    changed = [(each, each.stored.commitment) for each in payouts if each.account != each.stored]
+    changed = [(each, each.stored.commitment) for each in payouts if each.entitlement != each.stored]
     # What one gives up is there for the next, whatever their order.
     for payout, before in changed:
-        period.committed = period.committed.beyond(before.beyond(payout.account.commitment))
+        period.committed = period.committed.beyond(before.beyond(payout.entitlement.commitment))
     for payout, before in changed:
-        counted = before.beyond(before.beyond(payout.account.commitment))
+        counted = before.beyond(before.beyond(payout.entitlement.commitment))
         others = period.committed.beyond(counted)
-        if (account := period.limits.applied(payout.account, others, before).settled()) != payout.account:
-            payout.amend(account)
-        period.committed = others + account.commitment
+        if (
+            entitlement := period.limits.applied(payout.entitlement, others, before).settled()
+        ) != payout.entitlement:
+            payout.amend(entitlement)
+        period.committed = others + entitlement.commitment
 
 
 def release_fitting(period: Period, now: datetime, most: int) -> None:
     """Those of the best ranks that a limit holds, as far as others have made room for them."""
-    over = {"state__in": UNPAID, "__raw__": {"account.holds": {"$in": LIMITS}}}
+    over = {"state__in": UNPAID, "__raw__": {"entitlement.holds": {"$in": LIMITS}}}
     total, fitting = period.committed, []
     for payout in Payout.some(0, most, "position", community=period.community, period=period.id, **over):
-        others = total.beyond(before := payout.account.commitment)
-        if not (account := period.limits.applied(payout.account, others, before)).is_over_limit:
-            payout.record(account, "released", now, reason="It now fits within the period's limits.")
-            total = others + account.commitment
+        others = total.beyond(before := payout.entitlement.commitment)
+        if not (entitlement := period.limits.applied(payout.entitlement, others, before)).is_over_limit:
+            payout.record(entitlement, "released", now, reason="It now fits within the period's limits.")
+            total = others + entitlement.commitment
             fitting.append(payout)
     save_payouts(period, fitting)
 
@@ -224,25 +235,25 @@ def _news(period: Period, payout: Payout) -> Notice | None:
     before = payout.history[-2] if len(payout.history) > 1 else None
     is_new = before is None or before.state is not payout.state
     if payout.state is PayoutState.AWAITING_CLAIM and (
-        is_new or (before and before.owed != payout.account.owed)
+        is_new or (before and before.owed != payout.entitlement.owed)
     ):
-        return awaiting_claim(period, payout.id, payout.entrant, payout.account, payout.claim_by)
+        return awaiting_claim(period, payout.id, payout.entrant, payout.entitlement, payout.claim_by)
     # A correction may change what is to be sent, and leave the state as it is.
-    account = payout.account
-    is_changed = before and before.due.beyond(before.credited) != account.due.beyond(account.credited)
+    entitlement = payout.entitlement
+    is_changed = before and before.due.beyond(before.credited) != entitlement.due.beyond(entitlement.credited)
     if payout.state is PayoutState.AWAITING_DELIVERY and (is_new or is_changed):
-        return awaiting_delivery(period, payout.id, payout.entrant, payout.account)
+        return awaiting_delivery(period, payout.id, payout.entrant, payout.entitlement)
     return None
 
 
 def vouchers_of(payouts: Sequence[Payout], with_codes: bool) -> dict[ObjectId, list[Code]]:
     """By payout of one community: the vouchers that it has been given, and then those that it is short of."""
-    given = [each.id for each in payouts if each.account.credited.vouchers]
+    given = [each.id for each in payouts if each.entitlement.credited.vouchers]
     issued = issued_codes(payouts[0].community, given) if given and with_codes else {}
     return {
         each.id: [
-            *issued.get(each.id, map(Code, each.account.credited.voucher_pools)),
-            *map(Code, each.account.shortfall.voucher_pools),
+            *issued.get(each.id, map(Code, each.entitlement.credited.voucher_pools)),
+            *map(Code, each.entitlement.shortfall.voucher_pools),
         ]
         for each in payouts
     }
@@ -254,7 +265,7 @@ def in_state(state: PayoutState) -> Raw:
     One counts as held even while the prize that they had before is being given.
     """
     if state is PayoutState.HELD:
-        return {"state": {"$in": UNPAID}, "account.holds.0": {"$exists": True}}
+        return {"state": {"$in": UNPAID}, "entitlement.holds.0": {"$exists": True}}
     if state is PayoutState.OVERPAID:
         return {"$or": [{"state": state}, {"is_also_overpaid": True}]}
     return {"state": state}

@@ -17,7 +17,7 @@ def undoable_period(board: Board) -> Span | None:
     period = Period.one(id=board.period_id(slot.span))
     released = [
         {"state": {"$nin": [PayoutState.HELD, PayoutState.CANCELLED]}},
-        {"account.credited": {"$exists": True}},
+        {"entitlement.credited": {"$exists": True}},
     ]
     is_acted_on = (period.revision or 0) > 1 or Payout.exists(
         community=board.community, period=period.id, __raw__={"$or": released}

@@ -11,7 +11,7 @@ from bson import ObjectId
 from mongoengine import BinaryField, DateTimeField, IntField, ObjectIdField, StringField
 from msgspec import Struct
 
-from app.rules.awards import needs_tally
+from app.rules.awards import needs_totals
 from app.rules.timeline import Terms
 from app.standings.tables import Table
 from app.storage.connection import Raw
@@ -25,7 +25,7 @@ LONGEST_PAUSE = timedelta(hours=1)
 class Subject(StrEnum):
     WINNERS = "winners"
     TEAMS = "teams"
-    TALLIES = "tallies"
+    STAKE_TOTALS = "stake-totals"
     DRAWS = "draws"
     TICKET_WORKBOOKS = "ticket-workbooks"
 
@@ -35,8 +35,8 @@ class Subject(StrEnum):
                 return terms.has_prizes
             case Subject.TEAMS:
                 return terms.teams is not None
-            case Subject.TALLIES:  # A league's groups are small, and each has its own.
-                return not terms.is_league and any(map(needs_tally, terms.prizes.awards))
+            case Subject.STAKE_TOTALS:  # A league's groups are small, and each has its own.
+                return not terms.is_league and any(map(needs_totals, terms.prizes.awards))
             case Subject.DRAWS | Subject.TICKET_WORKBOOKS:
                 return bool(terms.prizes.draws)
 

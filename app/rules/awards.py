@@ -1,6 +1,6 @@
 """Thresholds, shares and draws.
 
-Each entrant has a stake in each rule. A rule's tally of all the stakes is small, and with it any entrant's
+Each entrant has a stake in each rule. The totals of a rule's stakes are small, and with them any entrant's
 win follows from their own stake. So a run of any length is awarded in constant memory.
 """
 
@@ -32,7 +32,7 @@ class Cut(NamedTuple):
     position: int
 
 
-class Tally(NamedTuple):
+class StakeTotals(NamedTuple):
     last_position: int | None = None
     """Of a threshold's winners, if others meet it too."""
     total: int = 0
@@ -58,45 +58,45 @@ def stake_in(rule: AwardRule, values: Values) -> int:
     return stake if rule.kind is AwardKind.SHARE or rule.multiplied(stake) is not None else 0
 
 
-def needs_tally(rule: AwardRule) -> bool:
+def needs_totals(rule: AwardRule) -> bool:
     """Whether, before any draw, what one entrant wins depends on the others."""
     return rule.kind is AwardKind.SHARE or (rule.kind is AwardKind.THRESHOLD and bool(rule.winners))
 
 
-def tally_of(
+def stake_totals(
     rule: AwardRule,
     stakes: Stakes,
     seed: bytes | None = None,
     id_of: IdOf = str,
     lowest: Lowest = lowest_tickets,
-) -> Tally:
+) -> StakeTotals:
     """Nobody wins a draw without its seed."""
     if rule.kind is AwardKind.DRAW:
-        return Tally(
+        return StakeTotals(
             winners=frozenset(drawn(seed, stakes(), rule.winners or 1, id_of, lowest) if seed else ())
         )
     if rule.kind is AwardKind.THRESHOLD:
         meeting = (position for position, (_, stake) in enumerate(stakes()) if stake)
-        return Tally(next(islice(meeting, rule.winners - 1, None), None) if rule.winners else None)
+        return StakeTotals(next(islice(meeting, rule.winners - 1, None), None) if rule.winners else None)
     total = sum(stake for _, stake in stakes())
     pools = {amount // unit for amount, unit in rule.reward.units if total}
-    return Tally(total=total, cuts={units: _cut(units, total, stakes) for units in pools})
+    return StakeTotals(total=total, cuts={units: _cut(units, total, stakes) for units in pools})
 
 
-def won(rule: AwardRule, tally: Tally, position: int, entrant: str, stake: int) -> Reward | None:
+def won(rule: AwardRule, totals: StakeTotals, position: int, entrant: str, stake: int) -> Reward | None:
     """An empty reward is the thing that the rule names."""
     if not stake:
         return None
     if rule.kind is AwardKind.DRAW:
-        return rule.reward if entrant in tally.winners else None
+        return rule.reward if entrant in totals.winners else None
     if rule.kind is AwardKind.THRESHOLD:
-        is_too_late = tally.last_position is not None and position > tally.last_position
+        is_too_late = totals.last_position is not None and position > totals.last_position
         return None if is_too_late else rule.multiplied(stake)
 
     def share(amount: int, unit: int) -> int:
-        # A live tally may be older than the stake.
-        whole, remainder = divmod(amount // unit * stake, max(tally.total, stake))
-        cut = tally.cuts.get(amount // unit)
+        # Live totals may be older than the stake.
+        whole, remainder = divmod(amount // unit * stake, max(totals.total, stake))
+        cut = totals.cuts.get(amount // unit)
         return (whole + bool(cut and (remainder, -position) >= (cut.remainder, -cut.position))) * unit
 
     return rule.reward.with_amounts(share) or None

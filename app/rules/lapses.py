@@ -8,7 +8,7 @@ from itertools import groupby
 
 from msgspec import Struct, structs
 
-from app.rules.payouts import Account
+from app.rules.payouts import Entitlement
 from app.rules.prizes import Award, PrizeList, TiePolicy, combined
 from app.rules.ranks import Contender, Placing, placings, tie_sizes
 from app.rules.rewards import Reward
@@ -22,11 +22,15 @@ class Lapse(Struct, frozen=True, array_like=True):
     best_place: int = NO_PLACE
 
 
-def lapses_of(account: Account) -> list[Lapse]:
+def lapses_of(entitlement: Entitlement) -> list[Lapse]:
     """What an overdue winner gives up. Half of a split place's prize cannot pass down, so it only lapses."""
-    unclaimed = account.unclaimed_wins
-    staying = {win.source for win in (account.prize.wins if account.prize else ()) if win not in unclaimed}
-    kept = {win.source: win.place for win in (account.kept.wins if account.kept else ()) if not win.kind}
+    unclaimed = entitlement.unclaimed_wins
+    staying = {
+        win.source for win in (entitlement.prize.wins if entitlement.prize else ()) if win not in unclaimed
+    }
+    kept = {
+        win.source: win.place for win in (entitlement.kept.wins if entitlement.kept else ()) if not win.kind
+    }
     given_up = {win.source: win.place for win in unclaimed if win.source not in staying or win.kind}
     return [
         Lapse(source, kept[source] if kept.get(source, 0) > place else NO_PLACE)

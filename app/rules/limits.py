@@ -9,7 +9,7 @@ from app.rules.bounds import has_upper_bound
 from app.rules.cash import Cash
 from app.rules.holds import Hold
 from app.rules.numbers import SCALE, Amount
-from app.rules.payouts import UNPAID, Account
+from app.rules.payouts import UNPAID, Entitlement
 from app.rules.prizes import AwardKind, AwardRule
 from app.rules.rewards import Counts, Reward
 
@@ -55,9 +55,9 @@ class Limits(NamedTuple):
     prizes: Reward | None = None
     """All that the last result that a person answers for gave, once prizes have passed down from it."""
 
-    def applied(self, account: Account, others: Reward, before: Reward) -> Account:
+    def applied(self, entitlement: Entitlement, others: Reward, before: Reward) -> Entitlement:
         """Held if it has grown from the commitment `before`, and no longer fits beside the `others`."""
-        free = account.within_limits()
+        free = entitlement.within_limits()
         more = amounts_of(free.commitment.beyond(before))
         if free.is_agreed or not more or free.state not in UNPAID:
             return free

@@ -26,7 +26,7 @@ RELEASED = (PayoutState.AWAITING_CLAIM, PayoutState.PENDING, PayoutState.AWAITIN
 UNPAID = (PayoutState.HELD, *RELEASED)
 
 
-class Account(Struct, frozen=True, omit_defaults=True):
+class Entitlement(Struct, frozen=True, omit_defaults=True):
     """The state of a payout follows from these facts alone."""
 
     award: Award | None = None
@@ -178,7 +178,7 @@ class Account(Struct, frozen=True, omit_defaults=True):
             return PayoutState.OVERPAID
         return PayoutState.CANCELLED if self.shortfall or self.award is None else PayoutState.PAID
 
-    def awarded(self, award: Award | None, is_approved: bool, is_passed_down: bool = False) -> "Account":
+    def awarded(self, award: Award | None, is_approved: bool, is_passed_down: bool = False) -> "Entitlement":
         """Under a new revision, which `is_approved` if its payouts need nobody's approval."""
         new = structs.replace(self, award=award)
         is_revived = self.is_cancelled and not new.is_cancelled
@@ -202,13 +202,13 @@ class Account(Struct, frozen=True, omit_defaults=True):
             return new.held(Hold.REPLACES_ITEM)
         return new if is_approved else new.held(Hold.APPROVAL)
 
-    def settled(self) -> "Account":
+    def settled(self) -> "Entitlement":
         """Once the new prize is certain, there is no lesser one to go back to."""
         if self.kept is None or self._is_in_question or self.unclaimed_wins or self.lapsed_wins:
             return self
         return self if self._has_gone_back else structs.replace(self, kept=None, is_kept_held=False)
 
-    def claimed(self, given: Mapping[str, str]) -> "Account":
+    def claimed(self, given: Mapping[str, str]) -> "Entitlement":
         """An empty answer clears the earlier one."""
         if self.award is None or self.is_erased or self.state is PayoutState.CANCELLED:
             raise ConflictError("This payout has no prize left to claim.", "PAYOUT_NOT_CLAIMABLE")
@@ -222,66 +222,66 @@ class Account(Struct, frozen=True, omit_defaults=True):
             if answer and answer != answers.get(name):
                 asked[name].check(answer)
             answers[name] = answer
-        account = structs.replace(self, answers=tuple(each for each in answers.items() if each[1]))
-        if account.unanswered:
-            raise asked[account.unanswered[0]].error("is required to claim this prize.", wanted="any")
-        return account
+        entitlement = structs.replace(self, answers=tuple(each for each in answers.items() if each[1]))
+        if entitlement.unanswered:
+            raise asked[entitlement.unanswered[0]].error("is required to claim this prize.", wanted="any")
+        return entitlement
 
-    def approved(self) -> "Account":
+    def approved(self) -> "Entitlement":
         is_kept_held = self.is_kept_held and not self._has_gone_back
         return structs.replace(self, holds=(), is_agreed=True, is_kept_held=is_kept_held)
 
-    def within_limits(self) -> "Account":
+    def within_limits(self) -> "Entitlement":
         return self.without(*LIMITS)
 
-    def held(self, *reasons: Hold) -> "Account":
+    def held(self, *reasons: Hold) -> "Entitlement":
         return structs.replace(self, holds=ordered(*self.holds, *reasons))
 
-    def without(self, *reasons: Hold) -> "Account":
+    def without(self, *reasons: Hold) -> "Entitlement":
         return structs.replace(self, holds=tuple(each for each in self.holds if each not in reasons))
 
-    def sharing(self, fields: Sequence[str], is_new_value: bool = False) -> "Account":
+    def sharing(self, fields: Sequence[str], is_new_value: bool = False) -> "Entitlement":
         """Held, unless it is no news: an approval may have taken it into account."""
         known = tuple(dict.fromkeys((*self.shared_fields, *fields)))
         if fields and (is_new_value or known != self.shared_fields):
             return structs.replace(self, shared_fields=known).held(Hold.SHARED_VALUE)
         return self
 
-    def cancelled(self) -> "Account":
+    def cancelled(self) -> "Entitlement":
         """All of it."""
         return self._cancelling(self.award, self.kept)
 
-    def prize_cancelled(self) -> "Account":
+    def prize_cancelled(self) -> "Entitlement":
         """If it had passed down to them, they go back to the one that they had."""
         new = self._cancelling(self.award)
         return (
             new._without_new_prize() if new._has_gone_back and not self._has_gone_back else self.cancelled()
         )
 
-    def lapsed(self) -> "Account":
+    def lapsed(self) -> "Entitlement":
         return structs.replace(self, lapsed_awards=(*self.lapsed_awards, *self.unclaimed_wins))
 
-    def reopened(self, is_approved: bool) -> "Account":
+    def reopened(self, is_approved: bool) -> "Entitlement":
         """What had lapsed is given anew, so it needs approval wherever a new prize would."""
         if not self.lapsed_awards:
             return self
         new = structs.replace(self, lapsed_awards=(), is_agreed=False)
         return new if is_approved else new.held(Hold.APPROVAL)
 
-    def paid(self) -> "Account":
+    def paid(self) -> "Entitlement":
         return structs.replace(self, credited=self.credited + self.to_credit)
 
-    def delivered(self) -> "Account":
+    def delivered(self) -> "Entitlement":
         if self.state is not PayoutState.AWAITING_DELIVERY:
             raise ConflictError(
                 f"This payout is {self.state}, and not awaiting delivery.", "PAYOUT_NOT_AWAITING_DELIVERY"
             )
         return structs.replace(self, credited=self.credited + self.to_deliver)
 
-    def reclaimed(self) -> "Account":
+    def reclaimed(self) -> "Entitlement":
         return structs.replace(self, credited=self.credited.beyond(self.excess))
 
-    def erased(self) -> "Account":
+    def erased(self) -> "Entitlement":
         return structs.replace(self, answers=(), is_erased=True)
 
     @property
@@ -326,11 +326,11 @@ class Account(Struct, frozen=True, omit_defaults=True):
     def _was_cancelled(self, award: Award | None) -> bool:
         return any(_is_same(award, each) for each in self.cancelled_awards)
 
-    def _cancelling(self, *awards: Award | None) -> "Account":
+    def _cancelling(self, *awards: Award | None) -> "Entitlement":
         new = (each for each in awards if each and each not in self.cancelled_awards)
         return structs.replace(self, cancelled_awards=(*self.cancelled_awards, *new))
 
-    def _without_new_prize(self) -> "Account":
+    def _without_new_prize(self) -> "Entitlement":
         """Its holds go with it."""
         free = self.without(*OF_A_PRIZE)
         return free.held(Hold.APPROVAL) if self.is_kept_held else free

@@ -148,7 +148,7 @@ class Award(Struct, frozen=True, omit_defaults=True):
     def owed(self) -> Reward:
         if self.parts:
             return sum((part.owed for part in self.parts), Reward())
-        return self.reward or Reward(items=(self.name,))
+        return self.reward or Reward(named=(self.name,))
 
 
 class PrizeList(Struct, frozen=True):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from gettext import NullTranslations
 from typing import NamedTuple
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from app.rules.cash import Cash, by_currency
 from app.rules.numbers import SCALE, ZERO, Amount
@@ -28,7 +28,7 @@ PLAIN = Notation()
 class Reward(Struct, frozen=True, omit_defaults=True):
     coins: Amount = ZERO
     xp: Amount = ZERO
-    items: tuple[str, ...] = ()
+    named: tuple[str, ...] = field(default=(), name="items")
     """Prizes that are only a name. They count as given when the payout is paid."""
     cash: tuple[Cash, ...] = ()
     goods: Counts = ()
@@ -37,13 +37,13 @@ class Reward(Struct, frozen=True, omit_defaults=True):
     """By pool."""
 
     def __bool__(self) -> bool:
-        return bool(self.coins or self.xp or self.items or self.cash or self.goods or self.vouchers)
+        return bool(self.coins or self.xp or self.named or self.cash or self.goods or self.vouchers)
 
     def __add__(self, other: "Reward") -> "Reward":
         return Reward(
             self.coins + other.coins,
             self.xp + other.xp,
-            self.items + other.items,
+            self.named + other.named,
             by_currency(self.cash + other.cash) if other.cash else self.cash,
             _counts(self.goods, other.goods) if other.goods else self.goods,
             _counts(self.vouchers, other.vouchers) if other.vouchers else self.vouchers,
@@ -62,7 +62,7 @@ class Reward(Struct, frozen=True, omit_defaults=True):
             for counts in (self.goods, self.vouchers)
         )
         return self.with_amounts(lambda amount, _: amount * times) + Reward(
-            items=self.items * times, goods=goods, vouchers=vouchers
+            named=self.named * times, goods=goods, vouchers=vouchers
         )
 
     def __str__(self) -> str:
@@ -72,7 +72,7 @@ class Reward(Struct, frozen=True, omit_defaults=True):
     def phrases(self, notation: Notation = PLAIN) -> list[str]:
         """One for each thing in it. Every page and message words a reward with these."""
         figure, money, messages = notation
-        phrases = [*map(money, self.cash), *self.items]
+        phrases = [*map(money, self.cash), *self.named]
         vouchers = (
             (messages.gettext("%(pool)s voucher") % {"pool": pool}, count) for pool, count in self.vouchers
         )
@@ -95,7 +95,7 @@ class Reward(Struct, frozen=True, omit_defaults=True):
     @property
     def item_names(self) -> list[str]:
         """Each named prize and each of the goods, once for each piece."""
-        return [*self.items, *Counter(dict(self.goods)).elements()]
+        return [*self.named, *Counter(dict(self.goods)).elements()]
 
     @property
     def voucher_pools(self) -> list[str]:
@@ -118,14 +118,14 @@ class Reward(Struct, frozen=True, omit_defaults=True):
     @property
     def things(self) -> "Reward":
         """What cannot."""
-        return Reward(items=self.items, goods=self.goods, vouchers=self.vouchers)
+        return Reward(named=self.named, goods=self.goods, vouchers=self.vouchers)
 
     @property
     def counted(self) -> "Reward":
         """Its named prizes as goods, so that a total over any number of winners stays small."""
-        if not self.items:
+        if not self.named:
             return self
-        return structs.replace(self, items=(), goods=_counts(self.goods, tuple(Counter(self.items).items())))
+        return structs.replace(self, named=(), goods=_counts(self.goods, tuple(Counter(self.named).items())))
 
     @property
     def units(self) -> list[tuple[Amount, int]]:
@@ -147,7 +147,7 @@ class Reward(Struct, frozen=True, omit_defaults=True):
         return Reward(
             max(self.coins - other.coins, ZERO),
             max(self.xp - other.xp, ZERO),
-            self.items and tuple((Counter(self.items) - Counter(other.items)).elements()),
+            self.named and tuple((Counter(self.named) - Counter(other.named)).elements()),
             self.cash and by_currency([*(each.worth(-each.amount) for each in other.cash), *self.cash]),
             self.goods and _counts(self.goods, other.goods, -1),
             self.vouchers and _counts(self.vouchers, other.vouchers, -1),

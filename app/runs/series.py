@@ -9,7 +9,7 @@ from bson import ObjectId
 
 from app.boards.board import Board, Kind
 from app.boards.catalog import Catalog
-from app.communities.groups import everyone
+from app.communities.member_groups import everyone
 from app.errors import NotFoundError
 from app.rules.audience import Audience, MemberSet
 from app.rules.calendar import Calendar, Frequency

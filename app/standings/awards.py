@@ -13,7 +13,7 @@ from bson import ObjectId
 from msgspec import structs
 
 from app.boards.draws import DrawKey, draw_key
-from app.rules.awards import Tally, award_of, stake_in, tally_of, with_standing, won
+from app.rules.awards import StakeTotals, award_of, stake_in, stake_totals, with_standing, won
 from app.rules.draws import lowest_tickets
 from app.rules.formulas import Values
 from app.rules.instants import FOREVER
@@ -34,18 +34,18 @@ def with_awards(table: Table, rows: Iterable[Row]) -> Iterator[Row]:
         yield from rows
         return
     with closing(_Spool(table, rows)) as spool:
-        tallies = spool.tallies(makes_draws=table.rulings.status_at < FOREVER)
+        totals = spool.totals(makes_draws=table.rulings.status_at < FOREVER)
         for position, (row, stakes) in enumerate(spool.rows()):
-            if wins := wins_of(table, tallies, position, row, stakes):
+            if wins := wins_of(table, totals, position, row, stakes):
                 yield structs.replace(row, award=combined(row.award, *wins))
             else:
                 yield row
 
 
-def tallies_of(table: Table, rows: Iterable[Row]) -> list[Tally]:
+def totals_of(table: Table, rows: Iterable[Row]) -> list[StakeTotals]:
     """No draw is made."""
     with closing(_Spool(table, rows)) as spool:
-        return spool.tallies()
+        return spool.totals()
 
 
 def values_of(table: Table, row: Row, top_score: Amount) -> Values:
@@ -63,12 +63,12 @@ def stakes_of(table: Table, row: Row, top_score: Amount) -> list[int]:
 
 
 def wins_of(
-    table: Table, tallies: list[Tally], position: int, row: Row, stakes: Iterable[int]
+    table: Table, totals: list[StakeTotals], position: int, row: Row, stakes: Iterable[int]
 ) -> list[Award]:
     return [
         award_of(rule, index, row.rank, reward)
         for index, (rule, stake) in enumerate(zip(table.terms.prizes.awards, stakes, strict=True))
-        if (reward := won(rule, tallies[index], position, row.entrant, stake)) is not None
+        if (reward := won(rule, totals[index], position, row.entrant, stake)) is not None
     ]
 
 
@@ -114,13 +114,15 @@ class _Spool:
     def close(self) -> None:
         self._file.close()
 
-    def tallies(self, makes_draws: bool = False) -> list[Tally]:
+    def totals(self, makes_draws: bool = False) -> list[StakeTotals]:
         table = self._table
         lowest = partial(kept_lowest_tickets, table.community) if table.keeps_tickets else lowest_tickets
         return [
-            tally_of(rule, partial(self._stakes, index), _seed(table, rule), holder_ids(table, rule), lowest)
+            stake_totals(
+                rule, partial(self._stakes, index), _seed(table, rule), holder_ids(table, rule), lowest
+            )
             if makes_draws
-            else tally_of(rule, partial(self._stakes, index))
+            else stake_totals(rule, partial(self._stakes, index))
             for index, rule in enumerate(table.terms.prizes.awards)
         ]
 

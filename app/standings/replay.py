@@ -13,7 +13,7 @@ from app.rules.scoring import Score, fold
 from app.standings.entrants import Cell, load_entrants
 from app.standings.rows import Standing
 from app.standings.tables import Entrant, Table
-from app.storage.overlap import read_ahead
+from app.storage.pipelining import read_ahead
 
 EVENTS_AT_ONCE = 5_000
 

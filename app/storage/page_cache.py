@@ -11,7 +11,7 @@ from app.storage.coalescing import Coalescer
 V = TypeVar("V")
 
 
-class _Entry(NamedTuple, Generic[V]):
+class _Page(NamedTuple, Generic[V]):
     value: V
     stamp: object
 
@@ -20,7 +20,7 @@ class PageCache(Generic[V]):
     """Readers who arrive while a value is being made share the next, so none gets one older than they are."""
 
     def __init__(self, most: int) -> None:
-        self._entries: LRUCache[Hashable, _Entry[V]] = LRUCache(most)
+        self._entries: LRUCache[Hashable, _Page[V]] = LRUCache(most)
         self._lock = threading.Lock()
         self._renewal = Coalescer(self._renew)
 
@@ -36,7 +36,7 @@ class PageCache(Generic[V]):
         entry = self._entry(key)
         return (entry if entry and entry.stamp == stamp else self._make(key, stamp, make)).value
 
-    def _entry(self, key: Hashable) -> _Entry[V] | None:
+    def _entry(self, key: Hashable) -> _Page[V] | None:
         with self._lock:
             return self._entries.get(key)
 
@@ -46,8 +46,8 @@ class PageCache(Generic[V]):
             entry = self._make(key, *requests[-1])
         return [entry.value] * len(requests)
 
-    def _make(self, key: Hashable, stamp: object, make: Callable[[], V]) -> _Entry[V]:
-        entry = _Entry(make(), stamp)
+    def _make(self, key: Hashable, stamp: object, make: Callable[[], V]) -> _Page[V]:
+        entry = _Page(make(), stamp)
         with self._lock:
             self._entries[key] = entry
         return entry

@@ -18,7 +18,7 @@ from app.results.payouts import Payout
 from app.rules.audience import MemberSet
 from app.rules.calendar import Frequency
 from app.rules.numbers import Amount
-from app.rules.payouts import Account, Hold, PayoutState
+from app.rules.payouts import Entitlement, Hold, PayoutState
 from app.rules.prizes import Award
 from app.rules.rewards import Reward
 from tests.support.time_travel import at
@@ -95,10 +95,10 @@ def test_both_names_of_a_setting_store_one_document():
 def test_a_payout_is_found_by_its_state_with_its_exact_amount_and_history():
     owners = {name: ObjectId() for name in ("community", "board", "period")}
     payout = Payout(**owners, entrant="ann", revision=1, position=0, created_at=NOW)
-    payout.record(Account(Award("Gold", Reward(LARGE), 1, 0), holds=(Hold.APPROVAL,)), "awarded", NOW)
+    payout.record(Entitlement(Award("Gold", Reward(LARGE), 1, 0), holds=(Hold.APPROVAL,)), "awarded", NOW)
     payout.insert()
 
     found = Payout.one(state=PayoutState.HELD)
 
-    assert found.account.owed.coins == LARGE
+    assert found.entitlement.owed.coins == LARGE
     assert found.history == payout.history

@@ -5,7 +5,7 @@ from time import sleep
 
 from app.actions.members import newcomers
 from app.actions.scores import bulk
-from app.importing import people
+from app.importing.rosters import people
 from app.importing.spool import SpooledEvent
 from app.ledger.events import EventDocument
 from app.storage.transactions import is_transacting

@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 
 from app.importing.mapping import FileMapping
-from app.importing.records import Import
 from app.importing.running import checked, write_now
-from app.importing.voiding import request_void, void_some
+from app.importing.scores.voiding import request_void, void_some
+from app.importing.stored.records import Import
 from tests.support.api import DAILY, run_jobs
 from tests.support.imports import sent, totals
 

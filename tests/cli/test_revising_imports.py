@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from app.importing import voiding
+from app.importing.scores import voiding
 from tests.support.imports import totals
 
 DAY, NEXT_DAY = "2026-10-01T08:00Z", "2026-10-01T09:00Z"

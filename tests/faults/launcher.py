@@ -26,7 +26,7 @@ from app.application import create_app
 from app.cli import processes
 from app.cli.main import main
 from app.importing.running import run_upload
-from app.importing.voiding import void_some
+from app.importing.scores.voiding import void_some
 from app.results.payouts import Payout
 from app.storage import lanes
 from app.storage.clock import Clock, clock

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.errors import InvalidError
-from app.importing.numbers import DecimalMark, read_number
-from app.importing.times import DateOrder, RepeatedHour, TimeStyle, read_time, read_zone
+from app.importing.values.numbers import DecimalMark, read_number
+from app.importing.values.times import DateOrder, RepeatedHour, TimeStyle, read_time, read_zone
 from app.rules.instants import YEARS
 
 LOCALES = ["en_US", "en_GB", "en_IN", "de_DE", "fr_FR", "nl_NL", "pt_BR", "sv_SE", "pl_PL", "ja_JP"]

@@ -1,7 +1,7 @@
 import pytest
 
 from app.errors import InvalidError
-from app.importing.numbers import DecimalMark, read_number
+from app.importing.values.numbers import DecimalMark, read_number
 
 PLAIN = {
     "12": "12",

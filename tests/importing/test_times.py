@@ -2,7 +2,7 @@ import pytest
 import pytz
 
 from app.errors import InvalidError
-from app.importing.times import DateOrder, RepeatedHour, TimeStyle, means_never, read_time, read_zone
+from app.importing.values.times import DateOrder, RepeatedHour, TimeStyle, means_never, read_time, read_zone
 from app.rules.instants import iso
 
 LONDON = pytz.timezone("Europe/London")

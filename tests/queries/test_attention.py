@@ -1,7 +1,7 @@
 from bson import ObjectId
 
-from app.journal.outbox import Attempt, Delivery
-from app.queries.attention import Backlog, needing_attention, periods_with_payouts
+from app.journal.outbox import Attempt, WebhookDelivery
+from app.queries.oversight.attention import Backlog, needing_attention, periods_with_payouts
 from app.rules.payouts import PayoutState
 from tests.support.api import DAILY, Api, paying, run_jobs
 
@@ -39,7 +39,7 @@ def test_a_webhook_is_failing_once_a_delivery_has_been_tried_in_vain(api, time, 
     run_jobs()
     assert list(needing_attention(time.now()).backlogs.values()) == [Backlog(0, 0, failed=1)]
 
-    api.post(f"/v1/webhooks/{hook['_id']}/deliveries/{Delivery.one().id}/resend")
+    api.post(f"/v1/webhooks/{hook['_id']}/deliveries/{WebhookDelivery.one().id}/resend")
     monkeypatch.setattr("app.actions.webhooks.delivery.post_signed", lambda *_: Attempt(time.now(), 204))
     run_jobs()
     assert needing_attention(time.now()).failing_webhooks == 0

@@ -4,7 +4,7 @@ from functools import partial
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.rules.awards import stake_in, tally_of, won
+from app.rules.awards import stake_in, stake_totals, won
 from app.rules.cash import Cash
 from app.rules.formulas import exact
 from app.rules.numbers import SCALE, Amount
@@ -21,7 +21,7 @@ def cash(units, currency):
 
 def given_out(rule, stakes, seed=None):
     held = [(f"m{position}", stake) for position, stake in enumerate(stakes)]
-    tally = tally_of(rule, partial(iter, held), seed)
+    tally = stake_totals(rule, partial(iter, held), seed)
     return [won(rule, tally, position, *each) for position, each in enumerate(held)]
 
 

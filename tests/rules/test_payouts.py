@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from app.rules.claims import ClaimField
 from app.rules.numbers import Amount
-from app.rules.payouts import Account, PayoutState
+from app.rules.payouts import Entitlement, PayoutState
 from app.rules.prizes import Award
 from app.rules.rewards import Reward
 
@@ -13,7 +13,7 @@ def award(coins, xp=0, *asks):
 
 
 def test_a_payout_is_held_then_awaits_its_claim_then_is_pending_then_paid():
-    held = Account().awarded(award(100, 0, ClaimField("size", required=True)), is_approved=False)
+    held = Entitlement().awarded(award(100, 0, ClaimField("size", required=True)), is_approved=False)
     claimed = held.approved().claimed({"size": " M "})
 
     states = [each.state for each in (held, held.approved(), claimed, claimed.paid())]
@@ -23,13 +23,13 @@ def test_a_payout_is_held_then_awaits_its_claim_then_is_pending_then_paid():
 
 
 def test_a_prize_without_coins_or_xp_is_still_paid_once():
-    pending = Account().awarded(award(0), is_approved=True)
+    pending = Entitlement().awarded(award(0), is_approved=True)
 
     assert (pending.state, pending.paid().state) == ("pending", "paid")
 
 
 def test_more_of_one_currency_and_less_of_the_other_is_topped_up_and_then_overpaid():
-    changed = Account().awarded(award(100), True).paid().awarded(award(40, 5), True)
+    changed = Entitlement().awarded(award(100), True).paid().awarded(award(40, 5), True)
 
     assert (changed.state, changed.shortfall, changed.excess) == (
         "pending",
@@ -40,11 +40,11 @@ def test_more_of_one_currency_and_less_of_the_other_is_topped_up_and_then_overpa
 
 
 def test_the_same_prize_under_a_new_revision_keeps_its_approval():
-    assert Account().awarded(award(100), True).awarded(award(100), False).state == "pending"
+    assert Entitlement().awarded(award(100), True).awarded(award(100), False).state == "pending"
 
 
 def test_a_cancellation_outlasts_a_revision_without_a_prize():
-    cancelled = Account().awarded(award(100), True).cancelled()
+    cancelled = Entitlement().awarded(award(100), True).cancelled()
 
     assert cancelled.awarded(award(100), True).state == "cancelled"
     assert cancelled.awarded(None, True).awarded(award(100), True).state == "cancelled"
@@ -59,16 +59,16 @@ steps = st.tuples(awards, st.booleans()) | st.sampled_from(
 
 @given(st.lists(steps, min_size=5, max_size=30))
 def test_no_history_credits_more_than_was_ever_owed_or_pays_twice_in_a_revision(history):
-    account, most_owed, is_paid = Account(), Reward(), False
+    entitlement, most_owed, is_paid = Entitlement(), Reward(), False
 
     for step in history:
         if isinstance(step, tuple):
-            account, is_paid = account.awarded(*step), False
-            most_owed += account.owed.beyond(most_owed)
+            entitlement, is_paid = entitlement.awarded(*step), False
+            most_owed += entitlement.owed.beyond(most_owed)
         elif step != "paid":
-            account = getattr(account, step)()
-        elif account.state is PayoutState.PENDING:
+            entitlement = getattr(entitlement, step)()
+        elif entitlement.state is PayoutState.PENDING:
             assert not is_paid
-            account, is_paid = account.paid(), True
-        assert not account.credited.beyond(most_owed)
-        assert not Reward().beyond(account.credited)
+            entitlement, is_paid = entitlement.paid(), True
+        assert not entitlement.credited.beyond(most_owed)
+        assert not Reward().beyond(entitlement.credited)

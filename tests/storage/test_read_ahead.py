@@ -4,7 +4,7 @@ from threading import get_ident
 import pytest
 
 from app.storage.connection import database
-from app.storage.overlap import read_ahead
+from app.storage.pipelining import read_ahead
 from app.storage.transactions import detached, in_order, snapshot
 
 

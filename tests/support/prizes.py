@@ -1,6 +1,6 @@
 """Cash, goods and vouchers, as tests set and follow them."""
 
-from app.journal.outbox import Delivery
+from app.journal.outbox import WebhookDelivery
 from app.rules.exact_json import from_json
 from tests.support.api import paying, prize
 
@@ -29,7 +29,7 @@ def listen(api, receiver, *topics):
 
 
 def announced(topic):
-    return [from_json(each.data) for each in Delivery.each("id", topic=topic)]
+    return [from_json(each.data) for each in WebhookDelivery.each("id", topic=topic)]
 
 
 def awarding(*awards, places=()):

@@ -8,7 +8,7 @@ import pytest
 from flask import Flask
 from jinja2 import nodes
 
-from app.queries.explanation_text import SENTENCES, plain
+from app.queries.statements.english import SENTENCES, plain
 from app.queries.statements.events import Omitted
 from app.queries.statements.rules import AboutRules
 from app.queries.statements.standing import Ineligible

@@ -18,11 +18,11 @@ from app.boards.contest_warnings import contest_warnings
 from app.boards.warnings import setting_warnings
 from app.communities.community import Change, change
 from app.communities.fields import NUMERICAL_TYPES, UserField
-from app.communities.groups import Group, unresolved
+from app.communities.member_groups import MemberGroup, unresolved
 from app.errors import ConflictError, Field, InvalidError, Message
 from app.journal.audit import Actor, audit, diff
-from app.queries.edits import apply_edit
-from app.queries.losses import Loss
+from app.queries.previews.edits import apply_edit
+from app.queries.previews.losses import Loss
 from app.results.archive import Revision, discard
 from app.results.reopening import reopen
 from app.results.vouchers import check_pools
@@ -182,7 +182,7 @@ def _check_against_community(community: ObjectId, campaign: Campaign, board: Boa
     check_pools(community, (row.reward for row in campaign.award_rows or ()), "award_rows")
     if campaign.teams:
         check_pools(community, (row.reward for row in campaign.teams.prize_rows), "teams", "prizes")
-    if Group.how_many(community=community, id__in=list(campaign.groups)) < len(campaign.groups):
+    if MemberGroup.how_many(community=community, id__in=list(campaign.groups)) < len(campaign.groups):
         raise unresolved("A role or tag that has just been deleted")
     others = {"id__ne": board.id} if board else {}
     if _campaigns(community, name=campaign.name, **others).only("id").first():

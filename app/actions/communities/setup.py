@@ -8,7 +8,14 @@ from bson import ObjectId
 from app.boards.catalog import catalog
 from app.communities.community import Change, Community, change
 from app.communities.fields import MOST_FIELDS, UserField, find_field
-from app.communities.groups import EVERYONE, MOST_GROUPS, Group, GroupKind, Groups, everyone
+from app.communities.member_groups import (
+    EVERYONE,
+    MOST_GROUPS,
+    MemberGroup,
+    MemberGroupKind,
+    MemberGroups,
+    everyone,
+)
 from app.errors import ConflictError, Field, InvalidError, NotFoundError
 from app.journal.audit import Actor, audit, diff
 from app.ledger.reading import count_events
@@ -23,8 +30,11 @@ def create_community(name: str) -> Community:
     def work() -> Community:
         community = Community(name=name, created_at=clock.now()).insert()
         open_lanes(community.id)
-        Group(
-            id=ObjectId(everyone(community.id)), community=community.id, kind=GroupKind.ROLE, name=EVERYONE
+        MemberGroup(
+            id=ObjectId(everyone(community.id)),
+            community=community.id,
+            kind=MemberGroupKind.ROLE,
+            name=EVERYONE,
         ).insert()
         audit(Actor.operator(community.id), "community.create", community.id)
         return community
@@ -55,24 +65,24 @@ def update_community(actor: Actor, **settings: Unpack[Settings]) -> Community:
     return change(actor.community, work)
 
 
-def create_group(actor: Actor, kind: GroupKind, name: str) -> Group:
-    def work(_: Change) -> Group:
-        if Group.first(community=actor.community, kind=kind, name=name):
+def create_group(actor: Actor, kind: MemberGroupKind, name: str) -> MemberGroup:
+    def work(_: Change) -> MemberGroup:
+        if MemberGroup.first(community=actor.community, kind=kind, name=name):
             raise ConflictError(f"The {kind} {name} exists already.", f"{kind.name}_EXISTS")
-        if Group.how_many(community=actor.community) >= MOST_GROUPS:
+        if MemberGroup.how_many(community=actor.community) >= MOST_GROUPS:
             raise InvalidError(f"A community holds at most {MOST_GROUPS} roles and tags.", "LIMIT_REACHED")
-        group = Group(community=actor.community, kind=kind, name=name).insert()
+        group = MemberGroup(community=actor.community, kind=kind, name=name).insert()
         audit(actor, f"{kind}s.create", group.id, name=name)
         return group
 
     return change(actor.community, work)
 
 
-def delete_group(actor: Actor, kind: GroupKind, reference: str) -> Group:
+def delete_group(actor: Actor, kind: MemberGroupKind, reference: str) -> MemberGroup:
     """Members keep its id, which ended periods may still go by; it is no longer shown."""
 
-    def work(changing: Change) -> Group:
-        group = Groups(actor.community).find(kind, reference)
+    def work(changing: Change) -> MemberGroup:
+        group = MemberGroups(actor.community).find(kind, reference)
         if group is None:
             raise NotFoundError(f"No {kind} is called {reference}.", f"{kind.name}_NOT_FOUND")
         if str(group.id) == everyone(actor.community):

@@ -13,7 +13,7 @@ from app.errors import ConflictError
 from app.journal.audit import Actor
 from app.ledger.reading import events_by_entrant
 from app.queries.admission import check_open
-from app.queries.entry_requests import period_start
+from app.queries.oversight.entry_requests import period_start
 from app.rules.instants import EPOCH
 from app.standings.tables import Entrant, period_table
 from app.storage.batches import batches

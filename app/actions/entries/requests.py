@@ -10,7 +10,7 @@ from app.boards.entry_requests import entry_with_request, requests_before
 from app.communities.members import Member
 from app.errors import NotFoundError
 from app.journal.audit import Actor, audit
-from app.queries.entry_requests import period_start, stored_since, waiting_since
+from app.queries.oversight.entry_requests import period_start, stored_since, waiting_since
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.documents import object_id
 from app.storage.lanes import Transaction, in_lane, lane_of

@@ -73,7 +73,7 @@ def erase_member(actor: Actor, reference: str, reason: str | None = None) -> Mem
         forget_player(txn, member, actor.name)
         for payout in list(Payout.each(community=actor.community, entrant=member.entrant)):
             period, claim_by = lock_period(payout.period), payout.claim_by
-            payout.record(payout.account.erased(), "member erased", txn.now, actor.name)
+            payout.record(payout.entitlement.erased(), "member erased", txn.now, actor.name)
             if period.claim_terms.unclaimed is Unclaimed.PASS_DOWN:
                 payout.claim_by = claim_by  # The next member still gets their turn.
             save_payouts(period, [payout])

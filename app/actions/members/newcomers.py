@@ -19,7 +19,7 @@ from app.errors import ConflictError, InvalidError
 from app.journal.audit import Actor, audit
 from app.storage.clock import clock
 from app.storage.lanes import Transaction, in_lane
-from app.storage.overlap import OrderedSection
+from app.storage.pipelining import OrderedSection
 
 
 class Name(NamedTuple):

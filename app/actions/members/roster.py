@@ -7,7 +7,7 @@ from bson import ObjectId
 from msgspec import structs
 
 from app.communities.directory import Directory
-from app.communities.groups import GroupKind, Groups, everyone
+from app.communities.member_groups import MemberGroupKind, MemberGroups, everyone
 from app.communities.members import (
     Member,
     Status,
@@ -49,7 +49,7 @@ class Roster:
             txn.community, [*references, *(each for p in profiles for each in references_of(p))]
         )
         needs_groups = any(profile.get("roles") or profile.get("tags") for profile in profiles)
-        self._groups = Groups(txn.community) if needs_groups else None
+        self._groups = MemberGroups(txn.community) if needs_groups else None
         unmatched = sum(self.match(profile) is None for profile in profiles) if not references else 0
         self._blanks = new_members(txn.community, unmatched, txn.now)[::-1]
         self._originals: dict[str, Member | None] = {}
@@ -100,7 +100,7 @@ class Roster:
 
     def _changes(self, profile: Profile) -> dict[str, object]:
         changes = dict(profile)
-        for kind, field in ((GroupKind.ROLE, "roles"), (GroupKind.TAG, "tags")):
+        for kind, field in ((MemberGroupKind.ROLE, "roles"), (MemberGroupKind.TAG, "tags")):
             if field in profile:
                 references = cast(Sequence[str], changes[field])
                 ids = self._groups.resolve(kind, references, field) if self._groups else ()

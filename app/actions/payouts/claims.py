@@ -29,11 +29,11 @@ def claim_payout(
         if overdue(period, [payout], txn.now) and payout.claim_by:
             detail = f"The time to claim this prize ran out at {iso(payout.claim_by)}."
             raise ConflictError(detail, "PAYOUT_NOT_CLAIMABLE")
-        account = payout.account.claimed(answers)
-        if changed := sorted({name for name, _ in {*account.answers} ^ {*payout.account.answers}}):
+        entitlement = payout.entitlement.claimed(answers)
+        if changed := sorted({name for name, _ in {*entitlement.answers} ^ {*payout.entitlement.answers}}):
             keys = {
                 name: derived_id(period.id, name, comparable(answer))
-                for name, answer in account.answers
+                for name, answer in entitlement.answers
                 if name in period.claim_terms.unique_fields
             }
             shared = [
@@ -42,7 +42,7 @@ def claim_payout(
                 if name in keys and _hold_others(period, payout, name, keys[name], txn.now)
             ]
             payout.answer_keys = list(keys.values()) or None
-            payout.record(account.sharing(shared, is_new_value=True), "claimed", txn.now, actor.name)
+            payout.record(entitlement.sharing(shared, is_new_value=True), "claimed", txn.now, actor.name)
             save_payouts(period, [payout])
             audit(actor, "payouts.claim", payout.id, user=payout.entrant, fields=changed)
 
@@ -53,7 +53,7 @@ def _hold_others(period: Period, payout: Payout, name: str, key: ObjectId, now: 
     """Returns whether another winner gave the same answer. The second to give it finds the first."""
     others = Payout.some(0, 1, community=period.community, answer_keys=key, id__ne=payout.id)
     for other in others:
-        if (account := other.account.sharing([name])) != other.account:
-            other.record(account, "flagged", now, reason=f"Another winner gave the same {name}.")
+        if (entitlement := other.entitlement.sharing([name])) != other.entitlement:
+            other.record(entitlement, "flagged", now, reason=f"Another winner gave the same {name}.")
             save_payouts(period, [other])
     return bool(others)

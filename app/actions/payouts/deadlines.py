@@ -76,7 +76,7 @@ def _given_up(
 ) -> tuple[Period, dict[str, list[Lapse]]]:
     """The period is locked, so no claim that was in time has yet to commit."""
     payouts = list(Payout.each(community=txn.community, id__in=ids))
-    lapses = {payout.entrant: lapses_of(payout.account) for payout in overdue(period, payouts, txn.now)}
+    lapses = {payout.entrant: lapses_of(payout.entitlement) for payout in overdue(period, payouts, txn.now)}
     save_payouts(period, payouts)
     return period, lapses
 
@@ -85,7 +85,7 @@ def _passed_by(revision: Revision, sources: set[str]) -> Iterator[tuple[str, lis
     """The period's erased members, with what its rulings do not yet say of them."""
     for some in batches(erased_entrants(revision.community), BATCH):
         payouts = Payout.each(community=revision.community, period=revision.period, entrant__in=some)
-        given = {payout.entrant: payout.account.credited for payout in payouts}
+        given = {payout.entrant: payout.entitlement.credited for payout in payouts}
         for entrant, row in rows_of(revision, some).items():
             lapses = passing_by(row.award, given.get(entrant, Reward()), sorted(sources))
             if new := [each for each in lapses if each not in revision.rulings.lapses.get(entrant, ())]:
@@ -96,7 +96,7 @@ def _lapse_some(txn: Transaction, period: Period) -> bool:
     payouts = Payout.some(0, BATCH, community=txn.community, period=period.id, claim_by__lte=txn.now)
     if late := overdue(period, payouts, txn.now):
         for payout in late:
-            payout.record(payout.account.lapsed(), "lapsed", txn.now, reason=REASON)
+            payout.record(payout.entitlement.lapsed(), "lapsed", txn.now, reason=REASON)
         details = {
             "leaderboard": period.board,
             "label": period.label,

@@ -12,12 +12,12 @@ from app.journal.audit import Actor, audit
 from app.journal.outbox import announce
 from app.ledger.events import Cause
 from app.ledger.writing import append
-from app.queries.approvals import covered_by_approval
+from app.queries.prizes.approvals import covered_by_approval
 from app.results.archive_writer import superseded
 from app.results.payouts import Payout, find_payout, in_state, lock_period, release_fitting, save_payouts
 from app.results.periods import Period
 from app.rules.holds import Hold
-from app.rules.payouts import UNPAID, Account, PayoutState
+from app.rules.payouts import UNPAID, Entitlement, PayoutState
 from app.storage.batches import batches
 from app.storage.clock import clock
 from app.storage.connection import Raw
@@ -48,7 +48,7 @@ def approve_payouts(
             audit(actor, "payouts.approve", period.id, **details, **({"users": entrants} if only else {}))
         if is_first and not only and (held or current.holds or not current.is_approved):
             _approve_period(current, seen, as_of)
-        return _change_all(actor, current, held, Account.approved, "approved")
+        return _change_all(actor, current, held, Entitlement.approved, "approved")
 
     return _in_batches(period, some)
 
@@ -65,7 +65,7 @@ def cancel_payouts(
     One who is named loses only the prize that passed down to them, if they had another before it.
     """
     number = revision or period.require_archived()
-    change = Account.cancelled if entrants is None else Account.prize_cancelled
+    change = Entitlement.cancelled if entrants is None else Entitlement.prize_cancelled
 
     def some(is_first: bool, **only: object) -> int:
         current = _at_revision(period.id, number)
@@ -104,12 +104,12 @@ def reclaim_payout(
     def work(txn: Transaction, period: Period, payout: Payout) -> None:
         if revision not in (None, period.revision):
             raise superseded(period)
-        excess = payout.account.excess
+        excess = payout.entitlement.excess
         if not excess:
             raise ConflictError(
                 f"This payout is {payout.state}, with nothing to take back.", "PAYOUT_NOT_OVERPAID"
             )
-        payout.record(payout.account.reclaimed(), "reclaimed", txn.now, actor.name, reason)
+        payout.record(payout.entitlement.reclaimed(), "reclaimed", txn.now, actor.name, reason)
         entry, notice = transfer(txn, period, payout, excess, Cause.RECLAIM)
         append(txn, [entry])
         reclaim_codes(payout, excess)
@@ -152,7 +152,7 @@ def _approve_period(period: Period, seen: Raw, as_of: int | None) -> None:
         hold
         for hold in period.holds
         if (hold is Hold.STALE and as_of is None)
-        or Payout.exists(**where, __raw__={"$and": [*unseen, {"account.holds": hold}]})
+        or Payout.exists(**where, __raw__={"$and": [*unseen, {"entitlement.holds": hold}]})
     )
     period.update(is_approved=True, holds=holds)
 
@@ -182,12 +182,12 @@ def _change_all(
     actor: Actor,
     period: Period,
     payouts: list[Payout],
-    change: Callable[[Account], Account],
+    change: Callable[[Entitlement], Entitlement],
     what: str,
     reason: str | None = None,
 ) -> int:
     now = clock.now()
     for payout in payouts:
-        payout.record(change(payout.account), what, now, actor.name, reason)
+        payout.record(change(payout.entitlement), what, now, actor.name, reason)
     save_payouts(period, payouts)
     return len(payouts)

@@ -59,16 +59,16 @@ def _deliver_some(
     refused: dict[ObjectId, LaurelError] = {}
     delivered, transfers = [], []
     for payout in list(Payout.each(community=txn.community, id__in=list(receipts))):
-        receipt, sent = receipts[payout.id], payout.account.to_deliver
+        receipt, sent = receipts[payout.id], payout.entitlement.to_deliver
         try:
             if _is_repeat(payout, receipt):
                 continue
-            account = payout.account.delivered()
+            entitlement = payout.entitlement.delivered()
             _check_unchanged(payout, receipt)
         except ConflictError as refusal:
             refused[payout.id] = refusal
             continue
-        payout.record(account, "delivered", txn.now, actor.name, reference=receipt.reference)
+        payout.record(entitlement, "delivered", txn.now, actor.name, reference=receipt.reference)
         transfers.append(transfer(txn, period, payout, sent, Cause.PRIZE))
         delivered.append(payout)
         details = {"user": payout.entrant, "sent": str(sent), "reference": receipt.reference}
@@ -85,22 +85,22 @@ def _is_repeat(payout: Payout, receipt: Receipt) -> bool:
         each.reference == receipt.reference for each in payout.deliveries
     )
     if is_repeat and payout.state is PayoutState.AWAITING_DELIVERY:
-        detail = f"An earlier delivery has that reference, and {payout.account.to_deliver} more is owed."
+        detail = f"An earlier delivery has that reference, and {payout.entitlement.to_deliver} more is owed."
         raise ConflictError(detail, "REFERENCE_USED")
     return is_repeat
 
 
 def _check_unchanged(payout: Payout, receipt: Receipt) -> None:
-    revision, account = receipt.revision, payout.account
+    revision, entitlement = receipt.revision, payout.entitlement
     if revision is None:
         return
-    if revision > payout.revision or payout.due_under(revision).for_delivery != account.due.for_delivery:
-        detail = f"It is now revision {payout.revision}, which leaves {account.to_deliver} to send."
+    if revision > payout.revision or payout.due_under(revision).for_delivery != entitlement.due.for_delivery:
+        detail = f"It is now revision {payout.revision}, which leaves {entitlement.to_deliver} to send."
         raise ConflictError(detail, "REVISION_CONFLICT")
     replaced = payout.replaced_unsent(revision)
-    if replaced and replaced != account.to_deliver and receipt.history_length != len(payout.history):
+    if replaced and replaced != entitlement.to_deliver and receipt.history_length != len(payout.history):
         detail = (
-            f"A hold has lifted, which leaves {account.to_deliver} to send instead of {replaced}. "
+            f"A hold has lifted, which leaves {entitlement.to_deliver} to send instead of {replaced}. "
             "If you sent that, mark it on a fresh page of the console, or name no revision."
         )
         raise ConflictError(detail, "REVISION_CONFLICT")

@@ -21,7 +21,7 @@ from app.results.row_holds import marked_holds
 from app.results.shared_values import shared_fields
 from app.rules.holds import Hold
 from app.rules.limits import is_unbounded
-from app.rules.payouts import UNPAID, Account, PayoutState
+from app.rules.payouts import UNPAID, Entitlement, PayoutState
 from app.rules.rewards import Reward
 from app.standings.ranking import Row
 from app.storage.clock import clock
@@ -88,35 +88,35 @@ def revised_payouts(
     unclaimed, reinstated = set(revision.unclaimed), set(revision.reinstated)
     unbounded = {at for at, rule in enumerate(revision.prizes.awards) if is_unbounded(rule, period.budget)}
 
-    def unbounded_wins(account: Account) -> list[Reward]:
-        wins = account.award.wins if account.award and unbounded else ()
+    def unbounded_wins(entitlement: Entitlement) -> list[Reward]:
+        wins = entitlement.award.wins if entitlement.award and unbounded else ()
         return [win.reward for win in wins if win.kind and win.prize_index in unbounded]
 
     def revised(entrant: str) -> Payout:
         payout, row = known.get(entrant) or _blank_payout(period, entrant), rows.get(entrant)
-        account = old = payout.account
+        entitlement = old = payout.entitlement
         # A revision is followed again when its period is held.
         is_new = payout.revision != revision.number
         if is_new and entrant in unclaimed:
-            account = old.lapsed()
+            entitlement = old.lapsed()
         elif is_new and entrant in reinstated:
-            account = old.reopened(period.is_approved)
+            entitlement = old.reopened(period.is_approved)
         payout.revision, payout.rank = revision.number or 0, row.rank if row and row.is_ranked else None
         payout.position = row.position if row else revision.entrants
-        account = account.awarded(row.award if row else None, period.is_approved, bool(unclaimed))
-        if account.owed != old.owed:
-            account = account.held(*marked.get(entrant, ()))
-        if unbounded_wins(account) not in ([], unbounded_wins(old)) and account.shortfall:
-            account = account.held(Hold.UNBOUNDED)
-        account = account.sharing(shared.get(entrant, ())).without(Hold.STALE)
-        if account.state in UNPAID:
-            account = account.held(*period.holds)
+        entitlement = entitlement.awarded(row.award if row else None, period.is_approved, bool(unclaimed))
+        if entitlement.owed != old.owed:
+            entitlement = entitlement.held(*marked.get(entrant, ()))
+        if unbounded_wins(entitlement) not in ([], unbounded_wins(old)) and entitlement.shortfall:
+            entitlement = entitlement.held(Hold.UNBOUNDED)
+        entitlement = entitlement.sharing(shared.get(entrant, ())).without(Hold.STALE)
+        if entitlement.state in UNPAID:
+            entitlement = entitlement.held(*period.holds)
         if members[entrant].status is Status.DELETED:
-            account = account.erased()
-        if account != old:
-            has_lapsed = len(account.lapsed_awards) > len(old.lapsed_awards)
-            what = "lapsed" if has_lapsed else "awarded" if account.award else "withdrawn"
-            payout.record(account, what, now, revision.author, revision.reason)
+            entitlement = entitlement.erased()
+        if entitlement != old:
+            has_lapsed = len(entitlement.lapsed_awards) > len(old.lapsed_awards)
+            what = "lapsed" if has_lapsed else "awarded" if entitlement.award else "withdrawn"
+            payout.record(entitlement, what, now, revision.author, revision.reason)
         return payout
 
     return list(map(revised, entrants))
@@ -129,7 +129,7 @@ def transfer(
     key = f"{cause}/{payout.period}/{payout.entrant}/{payout.revision}/{len(payout.history)}"
     delta = reward if cause is Cause.PRIZE else -reward
     entry = adjustment(txn, payout.entrant, delta, cause, payout.id, key)
-    return entry, transferred(period, entry, reward, payout.stored, payout.account)
+    return entry, transferred(period, entry, reward, payout.stored, payout.entitlement)
 
 
 def _sync_some(period: Period) -> None:
@@ -173,8 +173,8 @@ def _credit_some(txn: Transaction, period: Period) -> int:
         payouts = first(__raw__=due_now)
     transfers = []
     for payout in issue_codes(period, payouts):
-        due = payout.account.to_credit
-        payout.record(payout.account.paid(), "paid", txn.now)
+        due = payout.entitlement.to_credit
+        payout.record(payout.entitlement.paid(), "paid", txn.now)
         transfers.append(transfer(txn, period, payout, due, Cause.PRIZE))
     append(txn, [entry for entry, _ in transfers])
     announce(txn.community, [notice for _, notice in transfers])

@@ -96,7 +96,7 @@ def empty_pool(actor: Actor, name: str) -> VoucherPool:
 
 def issue_codes(period: Period, payouts: Sequence[Payout]) -> list[Payout]:
     """Give each payout all the codes that it lacks, or else note its empty pool. Returns those served."""
-    lacking = [(payout, payout.account.to_credit.vouchers) for payout in payouts]
+    lacking = [(payout, payout.entitlement.to_credit.vouchers) for payout in payouts]
     pools = {name: find_pool(period.community, name) for name in {n for _, some in lacking for n, _ in some}}
     takers: dict[str, list[Payout]] = {name: [] for name in pools}
     reclaimed = _reclaimed(period.community, [payout.id for payout, vouchers in lacking if vouchers])

@@ -24,7 +24,7 @@ from app.results.periods import Period
 from app.results.vouchers import check_pools
 from app.rules.audience import Eligibility
 from app.rules.lapses import Lapse
-from app.rules.payouts import Account, PayoutState
+from app.rules.payouts import Entitlement, PayoutState
 from app.rules.prizes import Prize
 from app.rules.rewards import Reward
 from app.standings.entrants import load_entrants
@@ -65,7 +65,7 @@ class Outlook(NamedTuple):
 
     states: Counter[PayoutState]
     """Of those whose prize changes."""
-    accounts: dict[str, Account]
+    entitlements: dict[str, Entitlement]
     """Of the entrants whose differences are listed."""
     beyond_prizes: Reward
     """What winners have been given and keep, on top of the revision's prizes. Publishing agrees to it."""
@@ -168,18 +168,18 @@ def _outlook(period: Period, old: Revision, new: Revision, changes: Differences)
     where = {"community": period.community, "period": period.id} | in_state(PayoutState.OVERPAID)
     overpaid = dict.fromkeys(each["entrant"] for each in Payout.collection().find(where, ["entrant"]))
     listed = {change.entrant for change in changes.listed if change.changes_prize}
-    states, accounts, beyond = Counter[PayoutState](), {}, Reward()
+    states, entitlements, beyond = Counter[PayoutState](), {}, Reward()
     for entrants in batches(changed | overpaid, BATCH):
         payouts = revised_payouts(period, new, entrants, rows_of(new, entrants))
         if period.has_limits:
             apply_limits(period, sorted(payouts, key=lambda payout: payout.position))
         for payout in payouts:
-            beyond += payout.account.excess.counted
-            if payout.entrant in changed and payout.account != payout.stored:
+            beyond += payout.entitlement.excess.counted
+            if payout.entrant in changed and payout.entitlement != payout.stored:
                 states[payout.state] += 1
             if payout.entrant in listed:
-                accounts[payout.entrant] = payout.account
-    return Outlook(states, accounts, beyond)
+                entitlements[payout.entrant] = payout.entitlement
+    return Outlook(states, entitlements, beyond)
 
 
 def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:

@@ -11,7 +11,7 @@ from app.actions.scores.events import MOST_SUBMISSIONS, record
 from app.actions.scores.submissions import Outcome, Submission
 from app.storage.batches import batches
 from app.storage.lanes import LANES, lane_of
-from app.storage.overlap import overlapped
+from app.storage.pipelining import overlapped
 
 T = TypeVar("T")
 

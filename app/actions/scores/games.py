@@ -31,7 +31,7 @@ MOST_ENTRIES = 10_000
 
 
 @dataclass(frozen=True)
-class Entry:
+class GameScore:
     address: Address
     player: str
     value: Amount
@@ -59,7 +59,7 @@ class Reading(NamedTuple):
 
 
 def file_entries(
-    key: Credential, entries: Sequence[Entry], overwrite: bool = False, stamp: Stamp = UNSTAMPED
+    key: Credential, entries: Sequence[GameScore], overwrite: bool = False, stamp: Stamp = UNSTAMPED
 ) -> list[Filing | LaurelError]:
     """Keep each player's best, or with `overwrite` their latest. An entry that is refused fails no other."""
     owner, action = owner_of(key), Action.OVERWRITE if overwrite else Action.BEST
@@ -102,7 +102,7 @@ def read_entries(board: Board, offset: int, limit: int, player: str | None = Non
         return Reading(ranking.page(offset, limit), next(iter(own), None))
 
 
-def _board_for(boards: Catalog, owner: str, entry: Entry) -> Board | LaurelError:
+def _board_for(boards: Catalog, owner: str, entry: GameScore) -> Board | LaurelError:
     """The board that takes an entry, or why none does."""
     try:
         board = find_game_board(boards, owner, entry.address)

@@ -3,11 +3,11 @@
 from bson import ObjectId
 
 from app.boards.board import Board
-from app.queries.awards import TALLIES
-from app.queries.summaries import renew
+from app.queries.caching.summaries import renew
+from app.queries.prizes.awards import STAKE_TOTALS
+from app.queries.prizes.tickets import DRAWS, TICKET_WORKBOOKS
+from app.queries.prizes.winners import WINNERS
 from app.queries.teams import TEAMS
-from app.queries.tickets import DRAWS, TICKET_WORKBOOKS
-from app.queries.winners import WINNERS
 from app.results.archive import ArchivedRanking, Revision
 from app.results.periods import Period
 from app.results.summaries import StoredSummary, drop_summaries, prepare_summaries
@@ -16,7 +16,7 @@ from app.standings.ranking import Ranking
 from app.standings.tables import Table, live_tables, period_table
 from app.storage.clock import clock
 
-RECIPES = {each.subject: each for each in (WINNERS, TEAMS, TALLIES, DRAWS, TICKET_WORKBOOKS)}
+RECIPES = {each.subject: each for each in (WINNERS, TEAMS, STAKE_TOTALS, DRAWS, TICKET_WORKBOOKS)}
 
 
 def prepare_growing_table(board: ObjectId, table: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from html import escape
 from string import punctuation
 
-from app.queries.announcements import Announcement
+from app.queries.viewers.announcements import Announcement
 
 DISCORD_CONTENT, SLACK_SECTION = 2_000, 3_000
 LONGEST_NAME = 100

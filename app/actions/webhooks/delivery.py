@@ -8,9 +8,9 @@ from app.actions.webhooks.endpoints import update_webhook
 from app.actions.webhooks.services import SERVICES
 from app.communities.members import load_members
 from app.journal.audit import Actor
-from app.journal.outbox import Attempt, Delivery, Webhook, due_deliveries
+from app.journal.outbox import Attempt, Webhook, WebhookDelivery, due_deliveries
 from app.journal.sending import post_signed
-from app.queries.announcements import announcement_of
+from app.queries.viewers.announcements import announcement_of
 from app.results.periods import Period
 from app.rules.exact_json import from_json, to_json
 from app.rules.instants import iso
@@ -24,7 +24,7 @@ def deliver_some(webhook_id: ObjectId) -> bool:
     """Send some of what is due, oldest first, and return whether more may be."""
     webhook = Webhook.first(id=webhook_id)
     if webhook is None:
-        Delivery.objects(webhook=webhook_id, due_at__exists=True).delete()
+        WebhookDelivery.objects(webhook=webhook_id, due_at__exists=True).delete()
         return False
     if not webhook.is_ready:
         return False
@@ -33,7 +33,7 @@ def deliver_some(webhook_id: ObjectId) -> bool:
     for delivery in due:
         body = _body_for(webhook, delivery)
         if body is None:
-            Delivery.objects(community=delivery.community, id=delivery.id).delete()
+            WebhookDelivery.objects(community=delivery.community, id=delivery.id).delete()
             continue
         attempt = _send(webhook, delivery, body)
         # An answer from an address that has been replaced meanwhile says nothing about the new one.
@@ -50,7 +50,7 @@ def deliver_some(webhook_id: ObjectId) -> bool:
     return len(due) == SLICE_DELIVERIES
 
 
-def _send(webhook: Webhook, delivery: Delivery, body: str) -> Attempt:
+def _send(webhook: Webhook, delivery: WebhookDelivery, body: str) -> Attempt:
     now, service = clock.now(), SERVICES[webhook.format]
     address = service.address(webhook.url)
     attempt = post_signed(address, webhook.secrets(now), str(delivery.id), body, now, service.reason_in)
@@ -58,11 +58,11 @@ def _send(webhook: Webhook, delivery: Delivery, body: str) -> Attempt:
     # A failure must not put off a delivery that someone has queued again meanwhile.
     unless_requeued = {} if attempt.succeeded else {"queued_at": delivery.queued_at}
     delivery.note(attempt, is_last=attempt.status in service.malformed)
-    Delivery.collection().replace_one(stored | unless_requeued, delivery.to_mongo())
+    WebhookDelivery.collection().replace_one(stored | unless_requeued, delivery.to_mongo())
     return attempt
 
 
-def body_of(delivery: Delivery) -> str:
+def body_of(delivery: WebhookDelivery) -> str:
     data = from_json(delivery.data)
     if delivery.member:
         member = load_members(delivery.community, [delivery.member])[delivery.member]
@@ -76,7 +76,7 @@ def body_of(delivery: Delivery) -> str:
     return to_json({"type": delivery.topic, "timestamp": iso(delivery.created_at), "data": data})
 
 
-def _body_for(webhook: Webhook, delivery: Delivery) -> str | None:
+def _body_for(webhook: Webhook, delivery: WebhookDelivery) -> str | None:
     """None if there is nothing to announce. It is written as it is sent, so an erased name stays erased."""
     if (write := SERVICES[webhook.format].write) is None:
         return body_of(delivery)

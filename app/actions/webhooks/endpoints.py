@@ -11,8 +11,8 @@ from bson import ObjectId
 from app.communities.community import Change, change
 from app.errors import Field, InvalidError, NotFoundError
 from app.journal.audit import Actor, audit, diff
-from app.journal.outbox import Delivery, DeliveryState, MessageFormat, OldSecret, Topic, Webhook
-from app.queries.announcements import announceable
+from app.journal.outbox import DeliveryState, MessageFormat, OldSecret, Topic, Webhook, WebhookDelivery
+from app.queries.viewers.announcements import announceable
 from app.storage.clock import clock
 from app.storage.documents import object_id
 from app.storage.transactions import transact
@@ -127,17 +127,17 @@ def delete_webhook(actor: Actor, reference: str) -> Webhook:
         return webhook
 
     webhook = transact(work)
-    Delivery.objects(community=actor.community, webhook=webhook.id).delete()
+    WebhookDelivery.objects(community=actor.community, webhook=webhook.id).delete()
     return webhook
 
 
-def resend(actor: Actor, webhook: Webhook, reference: str) -> Delivery:
+def resend(actor: Actor, webhook: Webhook, reference: str) -> WebhookDelivery:
     """It goes out under its first id, so that a receiver can tell it is a repeat."""
 
-    def work() -> Delivery:
+    def work() -> WebhookDelivery:
         identifier = object_id(reference)
         delivery = (
-            Delivery.first(community=actor.community, webhook=webhook.id, id=identifier)
+            WebhookDelivery.first(community=actor.community, webhook=webhook.id, id=identifier)
             if identifier
             else None
         )
@@ -208,7 +208,9 @@ def _new_secret() -> str:
 
 def _reschedule(webhook: Webhook) -> None:
     """There may be too many for one transaction. If this is cut off, they keep their earlier times."""
-    waiting = Delivery.objects(community=webhook.community, webhook=webhook.id, state=DeliveryState.PENDING)
+    waiting = WebhookDelivery.objects(
+        community=webhook.community, webhook=webhook.id, state=DeliveryState.PENDING
+    )
     now = clock.now()
     if webhook.is_enabled:
         waiting.update(queued_at=now, min__due_at=now, unset__expires_at=True)

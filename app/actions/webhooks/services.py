@@ -11,7 +11,7 @@ import msgspec
 
 from app.actions.webhooks.chat import for_discord, for_slack
 from app.journal.outbox import MessageFormat
-from app.queries.announcements import Announcement
+from app.queries.viewers.announcements import Announcement
 
 LONGEST_REASON = 200
 

@@ -16,7 +16,7 @@ from app.errors import ForbiddenError, NotFoundError, UnauthenticatedError
 from app.http.callers import admit_caller, admit_guest, bearer_token
 from app.http.guards import guard
 from app.journal.audit import Actor
-from app.queries.permissions import Viewer
+from app.queries.viewers.permissions import Viewer
 from app.results.periods import Period, find_period
 from app.storage.clock import clock
 from app.storage.documents import object_id

@@ -18,7 +18,7 @@ from app.communities.community import MOST_ORIGINS, Community
 from app.communities.credentials import Permission
 from app.communities.directory import Directory
 from app.communities.fields import NUMERICAL_TYPES, TEXT_TYPES, UserField
-from app.communities.groups import Group, GroupKind
+from app.communities.member_groups import MemberGroup, MemberGroupKind
 from app.http.fields import Choice, Flag, Instant, Items, Origin, Schema, Text
 from app.journal.audit import audit_trail
 from app.rules.metrics import METRIC
@@ -127,13 +127,13 @@ def get_audit(paging: Paging, user: str | None = None, **filters: str) -> Reply:
     return paging.reply(*audit_trail(community, paging.offset, paging.limit, **filters, about=about))
 
 
-def _add_group_routes(kind: GroupKind) -> None:
+def _add_group_routes(kind: MemberGroupKind) -> None:
     @routes.post(f"/{kind}s", endpoint=f"create_{kind}")
     @routes.doc(summary=f"Create a {kind}")
     @requires(Permission.CREATE_USER)
     @routes.body(NewGroupSchema)
     @routes.replies(GroupSchema, f"Create {kind} success.", 201)
-    def create(body: dict[str, Any]) -> Group:
+    def create(body: dict[str, Any]) -> MemberGroup:
         return create_group(actor(), kind, body["name"])
 
     @routes.get(f"/{kind}s", endpoint=f"list_{kind}s")
@@ -142,15 +142,15 @@ def _add_group_routes(kind: GroupKind) -> None:
     @routes.query(PageQuery)
     @routes.replies(GroupSchema, f"Read {kind}s success.", many=True)
     def list_all(paging: Paging) -> Reply:
-        return paging.of(list(Group.each("name", community=viewer().community, kind=kind)))
+        return paging.of(list(MemberGroup.each("name", community=viewer().community, kind=kind)))
 
     @routes.delete(f"/{kind}s/<path:name>", endpoint=f"delete_{kind}")
     @routes.doc(summary=f"Delete a {kind} that no leaderboard names")
     @requires(Permission.CREATE_USER)
     @routes.replies(GroupSchema, f"Delete {kind} success.")
-    def delete(name: str) -> Group:
+    def delete(name: str) -> MemberGroup:
         return delete_group(actor(), kind, name)
 
 
-for _kind in GroupKind:
+for _kind in MemberGroupKind:
     _add_group_routes(_kind)

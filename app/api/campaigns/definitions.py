@@ -14,7 +14,7 @@ from app.api.campaigns.wording import CAMPAIGN_NAMES, DISPLAY_NAMES
 from app.boards.campaign import MISSING, Campaign
 from app.boards.display import Column, Display, arranged, read_mask
 from app.communities.directory import resolve_members
-from app.communities.groups import GroupKind, Groups
+from app.communities.member_groups import MemberGroupKind, MemberGroups
 from app.communities.members import Status, load_members
 from app.errors import InvalidError
 from app.http.campaign_settings.objects import frozen
@@ -201,14 +201,14 @@ class Definition:
             if members == tuple(each for each in old.members if known[each].status is not Status.DELETED):
                 members = old.members
         if "roles" in lists:
-            roles = self._groups.resolve(GroupKind.ROLE, lists["roles"], f"{name}.roles")
+            roles = self._groups.resolve(MemberGroupKind.ROLE, lists["roles"], f"{name}.roles")
         if "tags" in lists:
-            tags = self._groups.resolve(GroupKind.TAG, lists["tags"], f"{name}.tags")
+            tags = self._groups.resolve(MemberGroupKind.TAG, lists["tags"], f"{name}.tags")
         return MemberSet(members, roles, tags)
 
     @cached_property
-    def _groups(self) -> Groups:
-        return Groups(self._community)
+    def _groups(self) -> MemberGroups:
+        return MemberGroups(self._community)
 
 
 def read_date(text: object) -> datetime | None:

@@ -11,7 +11,8 @@ from app.api.campaigns.schemas.results import AgedListMetaSchema, RankedGroupSch
 from app.api.campaigns.teams import PastQuery
 from app.http.downloads import download
 from app.http.fields import Choice, Instant, Schema
-from app.queries.draws import (
+from app.queries.periods import period_ranking
+from app.queries.prizes.draws import (
     Winner,
     draws_of,
     find_draw,
@@ -21,9 +22,8 @@ from app.queries.draws import (
     winner_changes,
     winners_of,
 )
-from app.queries.periods import period_ranking
-from app.queries.spreadsheets import FileFormat
 from app.results.draw_changes import ChangeCause
+from app.storage.spreadsheets import FileFormat
 
 routes = Routes("Draws", __name__, url_prefix="/v1/leaderboards/<id>/periods/<period>/draws")
 

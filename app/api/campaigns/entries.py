@@ -21,9 +21,9 @@ from app.communities.members import load_members
 from app.errors import ForbiddenError
 from app.http.fields import Flag, Identifier, Instant, Object, Schema, SeparateItems, Text
 from app.http.warnings import warn
-from app.queries.entry_requests import without_lapsed_requests
-from app.queries.masking import Person
-from app.queries.permissions import ME
+from app.queries.oversight.entry_requests import without_lapsed_requests
+from app.queries.viewers.masking import Person
+from app.queries.viewers.permissions import ME
 from app.rules.divisions import DivisionRules
 from app.storage.clock import clock
 

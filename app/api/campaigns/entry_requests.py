@@ -11,7 +11,7 @@ from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
 from app.boards.entries import Entry
 from app.communities.credentials import Permission
 from app.http.fields import Text
-from app.queries.entry_requests import waiting_requests
+from app.queries.oversight.entry_requests import waiting_requests
 from app.storage.clock import clock
 
 routes = Routes("Entry requests", __name__, url_prefix="/v1/entry-requests")

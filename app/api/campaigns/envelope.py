@@ -19,7 +19,7 @@ from app.http.parsing import CachingParser, MalformedError
 from app.http.warnings import View as View
 from app.http.warnings import WarningsSchema
 from app.http.warnings import warn as warn
-from app.queries.spreadsheets import FileFormat
+from app.storage.spreadsheets import FileFormat
 
 BINARY = {"type": "string", "format": "binary"}
 CREATE_ENDPOINT = "Leaderboards.create_leaderboard"

@@ -32,8 +32,8 @@ from app.http.parsing import load_field
 from app.http.warnings import warn
 from app.ledger.events import Event
 from app.ledger.reading import EventFilter, find_event, list_events
-from app.queries.masking import TEXT, Person
-from app.queries.outdated import outdated_warnings, with_boards
+from app.queries.oversight.outdated import outdated_warnings, with_boards
+from app.queries.viewers.masking import TEXT, Person
 from app.results.periods import Period
 from app.rules.measures import Action
 from app.rules.metrics import BUILT_IN, REFERRALS, WALLET

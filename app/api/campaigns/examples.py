@@ -18,7 +18,7 @@ _GOLD = _PRIZE | {
     "position": 1,
     "prizeName": "Gold",
     "cash": {"amount": 50, "currency": "USD"},
-    "customFields": [{"name": "Account", "isRequired": True}],
+    "customFields": [{"name": "Entitlement", "isRequired": True}],
 }
 _RUNNERS_UP = _PRIZE | {
     "isRange": True,
@@ -99,7 +99,7 @@ EXAMPLES = Examples(
         f"POST {PERIOD}/cancel": {"users": ["cy"], "reason": "Declined the prize"},
         f"POST {PERIOD}/approve": {"revision": 1},
         f"POST {PERIOD}/corrections": {"reason": "Used a second account", "disqualify": ["bob"]},
-        "POST /v1/payouts/{payoutId}/claim": {"fields": {"Account": "GB33BUKB20201555555555"}},
+        "POST /v1/payouts/{payoutId}/claim": {"fields": {"Entitlement": "GB33BUKB20201555555555"}},
         "POST /v1/payouts/{payoutId}/deliver": {"reference": "Transfer 1042"},
         "POST /v1/payouts/{payoutId}/reclaim": {"reason": "Disqualified"},
         "POST /v1/voucher-pools": {"name": "Coffee", "codes": ["BEAN-0001", "BEAN-0002"]},

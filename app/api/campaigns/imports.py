@@ -21,14 +21,14 @@ from app.communities.members import ERASED_NAME
 from app.errors import Field, InvalidError
 from app.http.fields import Choice, Schema, Text
 from app.http.uploads import whole_body
-from app.importing.lists import erased, read_changes, read_problems, read_totals
 from app.importing.mapping import FileMapping, Kind
 from app.importing.problems import Problem
-from app.importing.records import Import, SavedMapping, State, find_import, list_imports
-from app.importing.saved import delete_mapping, find_mapping, list_mappings, save_mapping
+from app.importing.scores.voiding import request_void
+from app.importing.stored.lists import erased, read_changes, read_problems, read_totals
+from app.importing.stored.records import Import, SavedMapping, State, find_import, list_imports
+from app.importing.stored.saved import delete_mapping, find_mapping, list_mappings, save_mapping
+from app.importing.stored.uploads import LARGEST_FILE, start, upload
 from app.importing.summary import report_as_json
-from app.importing.uploads import LARGEST_FILE, start, upload
-from app.importing.voiding import request_void
 from app.rules.metrics import WALLET
 
 routes = Routes("Imports", __name__, url_prefix="/v1")

@@ -25,15 +25,15 @@ from app.api.campaigns.schemas.members import (
 from app.api.campaigns.schemas.payouts import PayoutSchema
 from app.communities.credentials import Permission
 from app.communities.directory import find_member
-from app.communities.groups import GroupKind, Groups
 from app.communities.listing import list_members
+from app.communities.member_groups import MemberGroupKind, MemberGroups
 from app.communities.members import Member, Status
 from app.http.downloads import download
 from app.http.fields import Instant, Schema, Text, Whole
 from app.ledger.wallets import balances
 from app.queries.exports import members_file
-from app.queries.spreadsheets import FileFormat
 from app.results.payouts import Payout
+from app.storage.spreadsheets import FileFormat
 
 routes = Routes("Members", __name__, url_prefix="/v1")
 
@@ -87,7 +87,7 @@ def upsert_users(body: dict[str, Any]) -> dict[str, object]:
 def list_users(paging: Paging, search: str | None = None, status: str | None = None, **named: str) -> Reply:
     """List members, oldest first"""
     community = viewer().community
-    found = {kind: Groups(community).find(GroupKind(kind), name) for kind, name in named.items()}
+    found = {kind: MemberGroups(community).find(MemberGroupKind(kind), name) for kind, name in named.items()}
     unknown = [
         f"{kind} {named[kind]} is not a {kind} of this community." for kind in found if not found[kind]
     ]
@@ -168,7 +168,7 @@ def list_own_payouts(paging: Paging) -> Reply:
 
 
 def _presented(members: Sequence[Member]) -> list[dict[str, object]]:
-    groups = Groups(viewer().community)
+    groups = MemberGroups(viewer().community)
     wallets = balances(viewer().community, (member.entrant for member in members))
     return [
         {

@@ -11,7 +11,7 @@ from app.api.campaigns.schemas.corrections import reason
 from app.api.campaigns.schemas.events import OutdatedSchema
 from app.communities.credentials import Permission
 from app.http.fields import Schema, Text
-from app.queries.outdated import list_outdated
+from app.queries.oversight.outdated import list_outdated
 
 routes = Routes("Outdated periods", __name__, url_prefix="/v1")
 

@@ -21,14 +21,14 @@ from app.communities.members import Status, load_members
 from app.http.downloads import download
 from app.http.fields import Choice, Identifier, Items, Schema, Text, Whole
 from app.http.warnings import warn
-from app.queries.approvals import count_unseen
 from app.queries.exports import payouts_file
-from app.queries.masking import Person
-from app.queries.spreadsheets import FileFormat
+from app.queries.prizes.approvals import count_unseen
+from app.queries.viewers.masking import Person
 from app.results.payouts import Payout, find_payout, in_state, list_payouts, unknown_payout, vouchers_of
 from app.results.periods import Period
 from app.rules.exact_json import to_json
 from app.rules.payouts import PayoutState
+from app.storage.spreadsheets import FileFormat
 
 routes = Routes("Payouts", __name__, url_prefix="/v1")
 
@@ -212,26 +212,29 @@ def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
     vouchers = vouchers_of(payouts, with_codes=viewer().sees_codes)
 
     def presented(payout: Payout) -> dict[str, object]:
-        account, answers = payout.account, dict(payout.account.answers) if viewer().sees_claims else {}
-        member, holds = members[payout.entrant], account.holds if account.is_held else ()
+        entitlement, answers = (
+            payout.entitlement,
+            dict(payout.entitlement.answers) if viewer().sees_claims else {},
+        )
+        member, holds = members[payout.entrant], entitlement.holds if entitlement.is_held else ()
         return {
             "_id": payout.id,
             "leaderboardId": payout.board,
             "periodId": payout.period,
             "user": Person.in_full(member)._replace(shows_external_id=sees_all),
             "rank": payout.rank,
-            "prizeName": account.prize_name,
-            "coins": account.owed.coins,
-            "xp": account.owed.xp,
-            "cash": account.owed.cash,
-            "items": account.owed.item_names,
+            "prizeName": entitlement.prize_name,
+            "coins": entitlement.owed.coins,
+            "xp": entitlement.owed.xp,
+            "cash": entitlement.owed.cash,
+            "items": entitlement.owed.item_names,
             "vouchers": vouchers[payout.id],
-            "credited": account.credited,
-            "toDeliver": account.to_deliver if payout.state is PayoutState.AWAITING_DELIVERY else None,
+            "credited": entitlement.credited,
+            "toDeliver": entitlement.to_deliver if payout.state is PayoutState.AWAITING_DELIVERY else None,
             "claimBy": payout.claim_by,
-            "lapsed": [win.name for win in account.lapsed_awards],
+            "lapsed": [win.name for win in entitlement.lapsed_awards],
             "awaitsVouchers": payout.empty_pool is not None,
-            **({"sharedFields": account.shared_fields} if sees_all else {}),
+            **({"sharedFields": entitlement.shared_fields} if sees_all else {}),
             "claimFields": [
                 {
                     "name": each.name,
@@ -239,10 +242,10 @@ def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
                     "isRequired": each.required,
                     "value": answers.get(each.name),
                 }
-                for each in account.claim_fields
+                for each in entitlement.claim_fields
             ],
             "state": payout.state,
-            "holdReason": account.hold if holds and sees_all else None,
+            "holdReason": entitlement.hold if holds and sees_all else None,
             **({"holdReasons": holds, "isSuspended": member.status is Status.SUSPENDED} if sees_all else {}),
             "revision": payout.revision,
             "history": [

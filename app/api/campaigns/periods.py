@@ -29,20 +29,20 @@ from app.communities.members import Member, load_members
 from app.errors import ForbiddenError
 from app.http.downloads import download
 from app.http.fields import QueryWhole, Schema
-from app.queries.explanation_text import summary
 from app.queries.explanations import Explanation, as_seen_by, explain
 from app.queries.exports import standings_file
-from app.queries.masking import Person, show
 from app.queries.periods import period_ranking
-from app.queries.spreadsheets import FileFormat
+from app.queries.statements.english import summary
 from app.queries.teams import show_contributions, show_teams
+from app.queries.viewers.masking import Person, show
 from app.results.archive import revisions_of
 from app.results.differences import Difference
 from app.results.periods import counted, list_periods
 from app.rules.audience import Eligibility
 from app.rules.instants import from_millis
-from app.rules.payouts import Account
+from app.rules.payouts import Entitlement
 from app.storage.clock import clock
+from app.storage.spreadsheets import FileFormat
 
 routes = Routes("History", __name__, url_prefix="/v1/leaderboards/<id>/periods")
 
@@ -174,7 +174,7 @@ def correct(body: dict[str, Any], id: str, period: str) -> Reply:
         "dryRun": body["dryRun"],
         "period": corrected,
         "changes": [
-            _changed(members[each.entrant], each, outlook.accounts.get(each.entrant)) for each in changes
+            _changed(members[each.entrant], each, outlook.entitlements.get(each.entrant)) for each in changes
         ],
         "changeCount": total,
         "payouts": outlook.states,
@@ -228,7 +228,7 @@ def _own_team(board: Board, explanation: Explanation) -> dict[str, object] | Non
     return {name: getattr(shown, name) for name in shown.__slots__} | {"contributions": contributions}
 
 
-def _changed(member: Member, change: Difference, account: Account | None) -> dict[str, object]:
+def _changed(member: Member, change: Difference, entitlement: Entitlement | None) -> dict[str, object]:
     before, after = change.before, change.after
     return {
         "user": Person.in_full(member),
@@ -240,5 +240,5 @@ def _changed(member: Member, change: Difference, account: Account | None) -> dic
         "score": after and after.score.value,
         "previousPrize": before and before.award,
         "prize": after and after.award,
-        "payoutState": account and account.state,
+        "payoutState": entitlement and entitlement.state,
     }

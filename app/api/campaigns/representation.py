@@ -11,9 +11,9 @@ from app.api.campaigns.definitions import time_of_day
 from app.api.campaigns.wording import CAMPAIGN_NAMES, DISPLAY_NAMES
 from app.boards.board import Board
 from app.boards.campaign import Campaign
-from app.communities.groups import Groups
+from app.communities.member_groups import MemberGroups
 from app.communities.members import Status, load_members
-from app.queries.permissions import Viewer
+from app.queries.viewers.permissions import Viewer
 from app.rules.audience import MemberSet
 
 
@@ -27,7 +27,7 @@ def presented(viewer: Viewer, boards: Sequence[Board]) -> list[dict[str, Any]]:
             for board, campaign in campaigns
         ]
     member_sets = [_member_sets(campaign) for _, campaign in campaigns]
-    groups = Groups(viewer.community)
+    groups = MemberGroups(viewer.community)
     listed = (
         each for by_name in member_sets for member_set in by_name.values() for each in member_set.members
     )

@@ -21,14 +21,14 @@ from app.boards.display import TimeFilter
 from app.communities.state import state_of
 from app.errors import InvalidError, NotFoundError
 from app.http.fields import Choice, QueryWhole, Schema, Text
-from app.queries.awards import age_of_awards, with_present_awards
+from app.queries.caching.shared_pages import shared_page, shared_part
 from app.queries.divisions import find_division, own_division
-from app.queries.explanation_text import why_not_in
-from app.queries.masking import is_blurred, scores_shown, show
 from app.queries.periods import Current, cached_ranking, current_ranking
-from app.queries.permissions import Viewer
-from app.queries.shared_pages import shared_page, shared_part
-from app.queries.winners import winners_page
+from app.queries.prizes.awards import age_of_awards, with_present_awards
+from app.queries.prizes.winners import winners_page
+from app.queries.statements.english import why_not_in
+from app.queries.viewers.masking import is_blurred, scores_shown, show
+from app.queries.viewers.permissions import Viewer
 from app.results.periods import count_entrants, counted
 from app.rules.ranks import percentile
 from app.standings.ranking import Ranking, Row

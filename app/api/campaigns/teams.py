@@ -15,10 +15,10 @@ from app.http.downloads import download
 from app.queries.divisions import named_divisions
 from app.queries.exports import teams_file
 from app.queries.periods import current_ranking, period_ranking
-from app.queries.spreadsheets import FileFormat
 from app.queries.teams import show_teams, team_rows, teams_page
 from app.standings.ranking import Ranking
 from app.storage.clock import clock
+from app.storage.spreadsheets import FileFormat
 
 routes = Routes("Teams and groups", __name__, url_prefix="/v1/leaderboards/<id>")
 

@@ -16,7 +16,7 @@ from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
 from app.communities.credentials import Permission
 from app.http.campaign_settings.prizes import pool_name
 from app.http.fields import Items, Schema, Text
-from app.queries.deliveries import Stock, stocks
+from app.queries.prizes.to_send import Stock, stocks
 from app.storage.clock import clock
 
 routes = Routes("Vouchers", __name__, url_prefix="/v1/voucher-pools")

@@ -15,7 +15,7 @@ from app.http.fields import Choice, Instant, Number, QueryWhole, Schema, Text
 from app.ledger.events import Cause, Event
 from app.ledger.reading import EventFilter, list_events, wallet_feed
 from app.ledger.wallets import balances
-from app.queries.masking import Person
+from app.queries.viewers.masking import Person
 from app.rules.metrics import WALLET
 from app.storage.transactions import snapshot
 

@@ -19,7 +19,7 @@ from app.api.campaigns.access import actor, requires, viewer
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes, warn
 from app.communities.credentials import Permission
 from app.http.fields import Choice, Flag, FreeForm, Instant, Items, Schema, Text, WebAddress, Whole
-from app.journal.outbox import Delivery, DeliveryState, MessageFormat, Topic, Webhook
+from app.journal.outbox import DeliveryState, MessageFormat, Topic, Webhook, WebhookDelivery
 
 MINUTE = timedelta(minutes=1)
 FORMAT_DOC = (
@@ -151,14 +151,15 @@ def list_deliveries(id: str, paging: Paging, **conditions: object) -> Reply:
     """List a webhook's deliveries with their attempts, newest first"""
     conditions |= {"community": viewer().community, "webhook": find_webhook(viewer().community, id).id}
     return paging.reply(
-        Delivery.some(paging.offset, paging.limit, "-id", **conditions), Delivery.how_many(**conditions)
+        WebhookDelivery.some(paging.offset, paging.limit, "-id", **conditions),
+        WebhookDelivery.how_many(**conditions),
     )
 
 
 @routes.post("/<id>/deliveries/<deliveryId>/resend")
 @requires(Permission.WEBHOOKS)
 @routes.replies(DeliverySchema, "Resend delivery success.")
-def resend_delivery(id: str, deliveryId: str) -> Delivery:
+def resend_delivery(id: str, deliveryId: str) -> WebhookDelivery:
     """Send a delivery again, under the same id"""
     webhook = find_webhook(viewer().community, id)
     if not webhook.is_enabled:

@@ -6,7 +6,7 @@ from marshmallow import ValidationError
 from msgspec import structs
 
 from app.actions.boards.games import Defined, define_boards, find_game_board, owner_of
-from app.actions.scores.games import Entry, Filing, file_entries, read_entries
+from app.actions.scores.games import Filing, GameScore, file_entries, read_entries
 from app.api.games import replies, requests
 from app.api.games.access import caller, requires
 from app.boards.board import Kind
@@ -39,14 +39,14 @@ def define(boards: list[GameBoard], stamp: Stamp) -> Defined:
 @requires(Permission.LEADERBOARD_WRITE)
 @routes.arguments(requests.SubmitSchema, as_kwargs=True)
 @routes.response(200, replies.FiledSchema)
-def submit(entries: list[Entry | ValidationError], overwrite: bool, stamp: Stamp) -> dict[str, object]:
+def submit(entries: list[GameScore | ValidationError], overwrite: bool, stamp: Stamp) -> dict[str, object]:
     """File entries
 
     Only an improvement is written, unless `overwrite` is set.
     """
-    readable = [each for each in entries if isinstance(each, Entry)]
+    readable = [each for each in entries if isinstance(each, GameScore)]
     filings = iter(file_entries(caller().credential, readable, overwrite, stamp))
-    results = [next(filings) if isinstance(each, Entry) else MalformedError(each) for each in entries]
+    results = [next(filings) if isinstance(each, GameScore) else MalformedError(each) for each in entries]
     warn(_mistaken_kinds(readable))
     improved, unchanged = results.count(Filing.IMPROVED), results.count(Filing.UNCHANGED)
     refused = [
@@ -88,7 +88,7 @@ def read_board(
     }
 
 
-def _mistaken_kinds(entries: list[Entry]) -> Iterator[str]:
+def _mistaken_kinds(entries: list[GameScore]) -> Iterator[str]:
     key, state = caller()
     for entry in entries:
         slug = entry.address.slug

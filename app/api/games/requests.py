@@ -4,7 +4,7 @@ from typing import Any
 
 from marshmallow import post_load
 
-from app.actions.scores.games import Entry
+from app.actions.scores.games import GameScore
 from app.api.games.fields import LATEST_SECOND, Part, Scope, ScopeText, Seconds
 from app.boards.game import Address, GameBoard, ValueKind
 from app.communities.nonces import Stamp
@@ -82,8 +82,8 @@ class EntrySchema(Schema):
     kind = Lenient(Choice(ValueKind), "Draws a warning unless it is the board's.")
 
     @post_load
-    def gather(self, body: dict[str, Any], **_: object) -> Entry:
-        return Entry(
+    def gather(self, body: dict[str, Any], **_: object) -> GameScore:
+        return GameScore(
             Address.of(body["board"], body.get("scope") or {}),
             body["player"],
             body["value"],

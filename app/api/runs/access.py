@@ -14,7 +14,7 @@ from app.communities.members import Member
 from app.errors import ForbiddenError, UnauthenticatedError
 from app.http.callers import admit_caller, bearer_token
 from app.http.parsing import Routes
-from app.queries.permissions import token_member
+from app.queries.viewers.permissions import token_member
 
 _REFUSALS: dict[int | str, str] = {
     400: "The body is not a JSON object, or the query is wrong.",

@@ -21,7 +21,7 @@ from app.boards.catalog import Catalog, catalog
 from app.communities.credentials import Permission
 from app.communities.directory import find_member, resolve_members
 from app.communities.members import load_members
-from app.queries.masking import Person
+from app.queries.viewers.masking import Person
 from app.runs.friends import set_friends
 from app.runs.notices import described
 from app.runs.run import Run, find_members_run

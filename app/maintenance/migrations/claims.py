@@ -19,19 +19,19 @@ REASON = "The upgrade to format 3 worked its state out again."
 def separate_lapses() -> None:
     """What needed no claim is owed again. It is held, since staff may have made up for it."""
     only_lapsed = {"history.what": {"$eq": "lapsed", "$ne": "cancelled"}}
-    for payout in Payout.each(__raw__=only_lapsed | {"account.cancelled_awards": {"$exists": True}}):
-        wins = (win for award in payout.account.cancelled_awards for win in award.wins)
+    for payout in Payout.each(__raw__=only_lapsed | {"entitlement.cancelled_awards": {"$exists": True}}):
+        wins = (win for award in payout.entitlement.cancelled_awards for win in award.wins)
         lapsed = tuple(win for win in wins if win.needs_claim)
-        account = structs.replace(payout.account, cancelled_awards=(), lapsed_awards=lapsed)
-        if account.state in RELEASED and payout.state not in RELEASED:
-            account = account.held(Hold.CANCELLED_BEFORE)
-        payout.account = account
+        entitlement = structs.replace(payout.entitlement, cancelled_awards=(), lapsed_awards=lapsed)
+        if entitlement.state in RELEASED and payout.state not in RELEASED:
+            entitlement = entitlement.held(Hold.CANCELLED_BEFORE)
+        payout.entitlement = entitlement
         _store(payout)
 
 
 def release_what_needs_no_claim() -> None:
     for payout in Payout.each(
-        state=PayoutState.AWAITING_CLAIM, __raw__={"account.award.parts": {"$exists": True}}
+        state=PayoutState.AWAITING_CLAIM, __raw__={"entitlement.award.parts": {"$exists": True}}
     ):
         _store(payout)
 
@@ -46,10 +46,10 @@ def note_passing_down() -> None:
         if any(each.unclaimed for each in revisions):
             period.update(promised=total_owed([each for each in revisions if not each.unclaimed][-1]))
         payouts = Payout.each(community=period.community, period=period.id)
-        period.update(committed=sum((each.account.commitment for each in payouts), Reward()))
+        period.update(committed=sum((each.entitlement.commitment for each in payouts), Reward()))
 
 
 def _store(payout: Payout) -> None:
-    if payout.account.state is not payout.state:
-        payout.record(payout.account, "upgraded", clock.now(), reason=REASON)
+    if payout.entitlement.state is not payout.state:
+        payout.record(payout.entitlement, "upgraded", clock.now(), reason=REASON)
     payout.save()

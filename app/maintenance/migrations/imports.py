@@ -1,6 +1,6 @@
 """In format 2 no close waited for an import."""
 
-from app.importing.records import WRITING, Import, State
+from app.importing.stored.records import WRITING, Import, State
 from app.results.accepted_imports import AcceptedImport, Work
 
 

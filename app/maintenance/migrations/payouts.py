@@ -9,13 +9,13 @@ from app.communities.members import Status, load_members
 from app.results.archive import Revision, rows_of
 from app.results.payouts import Payout
 from app.rules.holds import Hold
-from app.rules.payouts import RELEASED, Account, PayoutState
+from app.rules.payouts import RELEASED, Entitlement, PayoutState
 from app.rules.prizes import Award, TiePolicy
 from app.rules.rewards import Reward
 from app.storage.batches import batches
 from app.storage.clock import clock
 
-OF_FORMAT_1 = {"account.is_delivered": {"$exists": True}}
+OF_FORMAT_1 = {"entitlement.is_delivered": {"$exists": True}}
 REASON = "The upgrade to format 2 worked its state out again."
 
 
@@ -26,7 +26,7 @@ def migrate_payouts() -> None:
         payouts = [Payout._from_son(each) for each in stored]
         erased = set(_erased(payouts))
         for payout, old in zip(payouts, stored, strict=True):
-            _migrate(payout, old["account"]["is_approved"], payout.entrant in erased)
+            _migrate(payout, old["entitlement"]["is_approved"], payout.entrant in erased)
         Payout.collection().bulk_write(
             [ReplaceOne({"community": p.community, "_id": p.id} | OF_FORMAT_1, p.to_mongo()) for p in payouts]
         )
@@ -45,26 +45,30 @@ def _migrate(payout: Payout, is_approved: bool, is_erased: bool) -> None:
     is_overruled = False
     for entry in payout.history:
         if entry.what == "paid" and not entry.owed:
-            things += _award(payout, entry.revision).owed.items
+            things += _award(payout, entry.revision).owed.named
         elif entry.what == "cancelled":
             cancelled.append(_award(payout, entry.revision))
         is_overruled = entry.what == "cancelled" or (is_overruled and entry.what != "approved")
-    account = structs.replace(
-        payout.account,
-        credited=payout.account.credited + Reward(items=tuple(things)),
+    entitlement = structs.replace(
+        payout.entitlement,
+        credited=payout.entitlement.credited + Reward(named=tuple(things)),
         cancelled_awards=tuple(cancelled),
         holds=(Hold.CANCELLED_BEFORE,) if is_overruled else holds,
     )
-    account = account.erased() if is_erased else _held_if_newly_due(account, payout.state)
-    if account.state is payout.state:
-        payout.take(account)
+    entitlement = entitlement.erased() if is_erased else _held_if_newly_due(entitlement, payout.state)
+    if entitlement.state is payout.state:
+        payout.take(entitlement)
     else:
-        payout.record(account, "upgraded", clock.now(), reason=REASON)
+        payout.record(entitlement, "upgraded", clock.now(), reason=REASON)
 
 
-def _held_if_newly_due(account: Account, was: PayoutState) -> Account:
+def _held_if_newly_due(entitlement: Entitlement, was: PayoutState) -> Entitlement:
     """Staff may have handed over a thing that format 1 wrongly showed as paid."""
-    return account.held(Hold.REPLACES_ITEM) if account.state in RELEASED and was not in RELEASED else account
+    return (
+        entitlement.held(Hold.REPLACES_ITEM)
+        if entitlement.state in RELEASED and was not in RELEASED
+        else entitlement
+    )
 
 
 def _award(payout: Payout, number: int) -> Award:

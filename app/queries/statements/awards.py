@@ -1,8 +1,8 @@
 """What a threshold, a share or a draw gives a member."""
 
-from app.queries.awards import Participation
-from app.queries.outlooks import Withheld
+from app.queries.prizes.awards import Participation
 from app.queries.statements.statement import Paragraph, Statement
+from app.queries.viewers.outlooks import Withheld
 from app.rules.numbers import Amount
 from app.rules.prizes import Award, AwardRule
 from app.rules.qualifying import Shortfall

@@ -75,21 +75,21 @@ def progress(facts: Explanation) -> Iterator[Statement]:
 
 
 def _stage(payout: Payout) -> Statement:
-    account = payout.account
+    entitlement = payout.entitlement
     if payout.has_lapsed:
         return Lapsed()
     match payout.state:
         case PayoutState.PAID:
-            return Paid(account.credited.for_wallet)
+            return Paid(entitlement.credited.for_wallet)
         case PayoutState.HELD:
-            return Held(None if account.hold is Hold.APPROVAL else account.hold)
+            return Held(None if entitlement.hold is Hold.APPROVAL else entitlement.hold)
         case PayoutState.AWAITING_CLAIM:
-            return AwaitsClaim(account.unanswered)
+            return AwaitsClaim(entitlement.unanswered)
         case PayoutState.AWAITING_DELIVERY:
-            return AwaitsDelivery(account.to_deliver)
+            return AwaitsDelivery(entitlement.to_deliver)
         case PayoutState.PENDING:
             return AwaitsCodes() if payout.empty_pool else OnItsWay()
         case PayoutState.OVERPAID:
-            return Overpaid(account.excess, account.award is None)
+            return Overpaid(entitlement.excess, entitlement.award is None)
         case PayoutState.CANCELLED:
-            return Cancelled() if account.award else Withdrawn()
+            return Cancelled() if entitlement.award else Withdrawn()

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from app.queries.draws import (
+from app.queries.caching.summary_parts import Age
+from app.queries.prizes.draws import (
     Draw,
     Winner,
     WinnerChange,
@@ -13,8 +14,7 @@ from app.queries.draws import (
     winner_changes,
     winners_of,
 )
-from app.queries.summary_parts import Age
-from app.queries.tickets import Holding
+from app.queries.prizes.tickets import Holding
 from app.standings.ranking import Ranking
 from app.web.board.standings import ROWS_PER_PAGE
 from app.web.board.visits import Visit

@@ -7,7 +7,7 @@ from flask import url_for
 
 from app.boards.appearance import Widget
 from app.boards.board import Board
-from app.queries.permissions import Viewer
+from app.queries.viewers.permissions import Viewer
 
 TOKEN_PLACEHOLDER = "MEMBER_TOKEN"
 HEIGHT_WITHOUT_SCRIPT = "720"

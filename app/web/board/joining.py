@@ -10,8 +10,8 @@ from app.boards.entries import Entry, EntryRequest, EntryRules, count_entries, l
 from app.boards.teams import Team, load_teams
 from app.errors import LaurelError
 from app.queries.admission import check_may_enter, check_room
-from app.queries.entry_requests import period_start
-from app.queries.shared_pages import own_record, shared_part
+from app.queries.caching.shared_pages import own_record, shared_part
+from app.queries.oversight.entry_requests import period_start
 from app.rules.timeline import Terms
 from app.web.board.visits import Visit
 

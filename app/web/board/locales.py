@@ -10,7 +10,7 @@ from babel import Locale
 from babel.dates import format_date, format_interval, format_time, get_datetime_format
 from babel.numbers import get_currency_symbol, get_decimal_symbol, get_group_symbol
 
-from app.queries.masking import MASKED
+from app.queries.viewers.masking import MASKED
 from app.results.periods import Period
 from app.rules.calendar import Span, Zone
 from app.rules.cash import Cash

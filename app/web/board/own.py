@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from app.queries.awards import Participation, participations
 from app.queries.divisions import NamedDivision, Prospects, named_division, prospects_of
-from app.queries.masking import ShownRow
-from app.queries.next_prize import NextPrize, next_prize
-from app.queries.outlooks import Withheld, shown_participations, shown_prospects
+from app.queries.prizes.awards import Participation, participations
+from app.queries.prizes.next_prize import NextPrize, next_prize
+from app.queries.viewers.masking import ShownRow
+from app.queries.viewers.outlooks import Withheld, shown_participations, shown_prospects
 from app.rules.audience import Eligibility
 from app.rules.divisions import Division, Movement
 from app.rules.payouts import PayoutState

@@ -10,11 +10,11 @@ from markupsafe import Markup
 
 from app.boards.appearance import Widget
 from app.boards.board import Board, BoardState
+from app.queries.caching.shared_pages import next_change, own_part, shared_part
 from app.queries.divisions import NamedDivision
-from app.queries.masking import ShownRow
 from app.queries.periods import Current, cached_ranking, period_ranking
-from app.queries.shared_pages import next_change, own_part, shared_part
 from app.queries.statements.rules import rules_of
+from app.queries.viewers.masking import ShownRow
 from app.results.periods import find_period
 from app.rules.prizes import PrizeList
 from app.rules.score_format import ScoreFormat

@@ -10,10 +10,10 @@ from cachetools import LRUCache, cached
 
 from app.boards.board import Board
 from app.boards.teams import Team, load_teams
-from app.queries.masking import ShownRow, show
+from app.queries.caching.shared_pages import own_record, shared_part
 from app.queries.periods import period_ranking
-from app.queries.shared_pages import own_record, shared_part
 from app.queries.teams import is_cancelled
+from app.queries.viewers.masking import ShownRow, show
 from app.results.archive import ArchivedRanking, best_team
 from app.results.payouts import Payout, vouchers_of
 from app.results.periods import Period
@@ -47,12 +47,12 @@ class Win(NamedTuple):
 
     @property
     def needs_claim(self) -> bool:
-        return bool(self.payout.account.unanswered) and not self.payout.has_lapsed
+        return bool(self.payout.entitlement.unanswered) and not self.payout.has_lapsed
 
     @property
     def settled_answers(self) -> set[str]:
         """The fields that can no longer change."""
-        return set() if self.payout.state in UNPAID else set(dict(self.payout.account.answers))
+        return set() if self.payout.state in UNPAID else set(dict(self.payout.entitlement.answers))
 
 
 class Neighbours(NamedTuple):
@@ -107,7 +107,8 @@ def _wins(visit: Visit) -> list[Win]:
     periods = Period.each("-start", id__in=list(payouts)) if payouts else ()
     codes = vouchers_of(list(payouts.values()), with_codes=visit.viewer.sees_codes)
     answers = {
-        each.id: dict(each.account.answers if visit.viewer.sees_claims else ()) for each in payouts.values()
+        each.id: dict(each.entitlement.answers if visit.viewer.sees_claims else ())
+        for each in payouts.values()
     }
     wins = [
         Win(period, payout := payouts[period.id], codes[payout.id], answers[payout.id]) for period in periods

@@ -18,7 +18,7 @@ from app.http.bodies import json_body
 from app.http.fields import Identifier, Text
 from app.http.parsing import load_field
 from app.journal.audit import Actor
-from app.queries.shared_pages import next_change
+from app.queries.caching.shared_pages import next_change
 from app.results.payouts import find_payout, unknown_payout
 from app.rules.instants import iso
 from app.storage.clock import clock

@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeVar
 from bson import ObjectId
 
 from app.boards.visibility import Visibility
-from app.queries.awards import with_present_awards
-from app.queries.masking import BlurredRow, ShownRow, scores_shown, show
-from app.queries.shared_pages import shared_part
+from app.queries.caching.shared_pages import shared_part
+from app.queries.prizes.awards import with_present_awards
+from app.queries.viewers.masking import BlurredRow, ShownRow, scores_shown, show
 from app.results.archive import ArchivedRanking
 from app.results.payouts import Payout
 from app.rules.measures import Aggregate, Measure

@@ -5,11 +5,11 @@ from datetime import datetime
 from functools import cached_property
 
 from app.boards.entries import Entry
-from app.queries.awards import age_of_awards
+from app.queries.caching.summaries import PendingError
 from app.queries.divisions import NamedDivision, find_division, named_division, named_divisions
-from app.queries.masking import BlurredRow
-from app.queries.summaries import PendingError
+from app.queries.prizes.awards import age_of_awards
 from app.queries.teams import ShownTeam, show_teams, team_row, teams_page
+from app.queries.viewers.masking import BlurredRow
 from app.results.periods import Period, PeriodState, list_periods
 from app.standings.ranking import Ranking
 from app.standings.seats import load_seats

@@ -12,7 +12,7 @@ from app.communities.state import State, current_state
 from app.errors import ForbiddenError, NotFoundError, UnauthenticatedError
 from app.http.callers import admit_caller, admit_guest, bearer_token
 from app.journal.audit import Actor
-from app.queries.permissions import Viewer
+from app.queries.viewers.permissions import Viewer
 from app.storage.documents import object_id
 from app.storage.outages import prompt_in_outage
 from app.web.board.languages import gettext as _

@@ -6,10 +6,10 @@ from itertools import islice
 
 from app.communities.members import Member
 from app.queries.explanations import Explanation, Line, as_seen_by, explain
-from app.queries.masking import ShownRow, show
 from app.queries.statements.reasons import reasons
 from app.queries.statements.statement import Paragraph
 from app.queries.teams import ShownContribution, ShownTeam, show_contributions, show_teams
+from app.queries.viewers.masking import ShownRow, show
 from app.results.periods import Period
 from app.web.board.standings import ROWS_PER_PAGE
 from app.web.board.visits import Visit

@@ -5,7 +5,7 @@ from datetime import datetime
 from app.boards.board import Board, Kind
 from app.boards.display import TimeFilter
 from app.boards.game import GameBoard
-from app.queries.forecasts import Ending
+from app.queries.previews.forecasts import Ending
 from app.rules.calendar import Calendar, Frequency, Zone
 from app.rules.costs import PeriodCost
 from app.rules.divisions import Division, DivisionRules

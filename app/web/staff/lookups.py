@@ -6,7 +6,7 @@ from app.boards.board import Board, Kind
 from app.boards.catalog import catalog, unknown_board
 from app.communities.directory import unknown_member
 from app.communities.fields import UserField
-from app.communities.groups import Group, GroupKind, everyone
+from app.communities.member_groups import MemberGroup, MemberGroupKind, everyone
 from app.communities.members import Member, load_members
 from app.errors import NotFoundError
 from app.results.periods import Period, find_period
@@ -56,9 +56,9 @@ def member_of(reference: str) -> Member:
     return found[reference]
 
 
-def group_of(reference: str) -> Group:
+def group_of(reference: str) -> MemberGroup:
     identifier = object_id(reference)
-    group = Group.first(community=community(), id=identifier) if identifier else None
+    group = MemberGroup.first(community=community(), id=identifier) if identifier else None
     if group is None:
         raise NotFoundError("This role or tag does not exist, or has been deleted.")
     return group
@@ -83,7 +83,7 @@ def boards_of(periods: Iterable[Period]) -> dict[object, Board]:
 def group_names() -> dict[str, str]:
     """Of roles and tags, by id. Everyone comes first."""
     names = {
-        str(group.id): f"Tagged {group.name}" if group.kind is GroupKind.TAG else group.name
-        for group in Group.each("kind", "name", community=community())
+        str(group.id): f"Tagged {group.name}" if group.kind is MemberGroupKind.TAG else group.name
+        for group in MemberGroup.each("kind", "name", community=community())
     }
     return {everyone(community()): ""} | names | {everyone(community()): "Everyone"}

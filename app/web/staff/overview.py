@@ -8,14 +8,14 @@ from flask import Blueprint, Response, request
 from app.boards.board import Board, Kind
 from app.boards.catalog import catalog
 from app.http.fields import Choice
-from app.queries.attention import needing_attention
-from app.queries.first_steps import first_steps
+from app.queries.oversight.attention import needing_attention
+from app.queries.oversight.first_steps import first_steps
 from app.queries.periods import Current, current_ranking
 from app.storage.clock import clock
 from app.web.staff.labels import player_name
 from app.web.staff.lookups import boards_called, members_on
 from app.web.staff.pages import render
-from app.web.staff.queries import Paging, asked, search_text
+from app.web.staff.parameters import Paging, asked, search_text
 from app.web.staff.sessions import community
 
 routes = Blueprint("overview", __name__)

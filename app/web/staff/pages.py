@@ -10,10 +10,10 @@ from itsdangerous import BadData, URLSafeSerializer
 from app.boards.campaign import MOST_GRACE_MINUTES
 from app.communities.staff import StaffRole
 from app.importing.mapping import Kind
-from app.importing.records import State
+from app.importing.stored.records import State
 from app.journal.outbox import DeliveryState, MessageFormat
-from app.queries.approvals import suspended_winners
-from app.queries.explanation_text import plain
+from app.queries.prizes.approvals import suspended_winners
+from app.queries.statements.english import plain
 from app.queries.statements.rules import rules_of
 from app.results.accepted_imports import Work
 from app.results.payouts import vouchers_of

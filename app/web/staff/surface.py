@@ -4,36 +4,14 @@ from app.errors import UnauthenticatedError
 from app.http.failures import Failure
 from app.http.surfaces import Surface
 from app.web.base.headers import protect
-from app.web.staff import (
-    audit,
-    boards,
-    campaigns,
-    corrections,
-    entries,
-    entry_requests,
-    events,
-    explanations,
-    groups,
-    imports,
-    keys,
-    login,
-    logins,
-    members,
-    metrics,
-    outdated,
-    overview,
-    parcels,
-    payouts,
-    periods,
-    profiles,
-    reports,
-    runs,
-    settings,
-    teams,
-    vouchers,
-    webhooks,
-)
+from app.web.staff import login, overview
+from app.web.staff.administration import audit, keys, logins, metrics, settings, webhooks
+from app.web.staff.contests import boards, campaigns, entries, entry_requests, reports, runs, teams
+from app.web.staff.importing import imports
 from app.web.staff.pages import link, render, see_other
+from app.web.staff.people import events, member_groups, members, profiles
+from app.web.staff.prizes import payouts, to_send, vouchers
+from app.web.staff.results import corrections, explanations, outdated, periods
 from app.web.staff.sessions import PREFIX, admit_staff
 
 GUARDED = (
@@ -48,7 +26,7 @@ GUARDED = (
     corrections,
     outdated,
     payouts,
-    parcels,
+    to_send,
     vouchers,
     members,
     profiles,
@@ -58,7 +36,7 @@ GUARDED = (
     imports,
     settings,
     metrics,
-    groups,
+    member_groups,
     logins,
     keys,
     webhooks,

@@ -84,7 +84,7 @@ def test_after_everything_is_cancelled_a_correction_pays_no_newcomer_unasked(api
 
 def test_verify_finds_a_credit_that_nobody_approved(api):
     finished(api, 100, isEnabled=False)
-    Payout.collection().update_many({}, {"$set": {"state": "pending"}, "$unset": {"account.hold": ""}})
+    Payout.collection().update_many({}, {"$set": {"state": "pending"}, "$unset": {"entitlement.hold": ""}})
 
     run_jobs()
 

@@ -232,7 +232,7 @@ def test_an_edit_that_costs_nobody_a_prize_is_saved(api):
 
 
 def test_a_period_too_large_to_rank_beforehand_is_taken_to_lose(api, monkeypatch):
-    monkeypatch.setattr("app.queries.losses.MOST_EVENTS", 1)
+    monkeypatch.setattr("app.queries.previews.losses.MOST_EVENTS", 1)
     board = api.board(**paying(100))
     api.score(ann=5, bob=1)
     run_jobs()

@@ -8,7 +8,7 @@ from bson import ObjectId
 from app.actions.entries.changes import Application
 from app.actions.entries.preview import foresee_entries
 from app.maintenance.migrate import stored_kinds
-from app.queries.entry_requests import count_waiting_requests
+from app.queries.oversight.entry_requests import count_waiting_requests
 from tests.support.api import DAILY, prize, run_jobs
 from tests.support.contests import enter, pick, refusals, team_table, withdraw_oneself
 from tests.support.racing import at_once

@@ -1,7 +1,7 @@
 import pytest
 
 from app.boards.board import Board
-from app.queries.attention import needing_attention
+from app.queries.oversight.attention import needing_attention
 from app.results.periods import Period
 from jobs import close
 from jobs.pool import perform_all

@@ -5,12 +5,13 @@ import tracemalloc
 import pytest
 from pymongo.errors import AutoReconnect
 
-from app.importing import importer, isolation, running
-from app.importing.conventions import Conventions
-from app.importing.events import EventImporter
-from app.importing.isolation import Limits
-from app.importing.records import Import
+from app.importing import importer, running
 from app.importing.running import run_upload
+from app.importing.scores.events import EventImporter
+from app.importing.stored.records import Import
+from app.importing.tables import isolation
+from app.importing.tables.isolation import Limits
+from app.importing.values.conventions import Conventions
 from tests.support.api import run_jobs
 from tests.support.imports import long_row, sent, totals
 

@@ -2,10 +2,10 @@ from datetime import timedelta
 
 from app.actions.scores import bulk
 from app.api.campaigns import imports
-from app.importing.attachments import Attachment, Chunk
 from app.importing.mapping import FileMapping
-from app.importing.records import State
 from app.importing.running import new_import
+from app.importing.stored.attachments import Attachment, Chunk
+from app.importing.stored.records import State
 from jobs.imports import JOB
 from jobs.tasks import due_tasks, run_slice, stopping
 from tests.support.api import run_jobs

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from app.journal.audit import AuditEntry
-from app.journal.outbox import Delivery
+from app.journal.outbox import WebhookDelivery
 from app.results.payouts import Payout
 from app.results.vouchers import Voucher
 from tests.support.api import DAILY, definition, paying, prize, run_jobs
@@ -167,7 +167,7 @@ def test_a_code_is_shown_to_its_winner_and_to_keys_that_pay_and_is_nowhere_else(
 
     assert sees(api) == sees(api.as_member("ann")) == [True, True, True, False, False]
     assert sees(api.as_member("bob")) == sees(api.with_key("leaderboard")) == [False] * 5
-    stored = [kind.collection().find().to_list() for kind in (AuditEntry, Delivery, Payout)]
+    stored = [kind.collection().find().to_list() for kind in (AuditEntry, WebhookDelivery, Payout)]
     assert all(stored)
     assert "SECRET-CODE" not in f"{stored} {caplog.text}"
 
@@ -177,7 +177,7 @@ def test_verify_finds_a_lost_code_and_cash_that_was_never_delivered(api):
     finished(api, prize(1, 0, voucherPool="Shop"), cash_prize(2, 5))
     Voucher.collection().update_one({}, {"$unset": {"payout": ""}})
     sent = [{"amount": "2", "currency": "USD", "decimals": 2}]
-    Payout.collection().update_one({"rank": 2}, {"$set": {"account.credited.cash": sent}})
+    Payout.collection().update_one({"rank": 2}, {"$set": {"entitlement.credited.cash": sent}})
 
     cash, code, pool = api.problems()
 

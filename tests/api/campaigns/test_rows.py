@@ -2,7 +2,7 @@ from bson import ObjectId
 from marshmallow import Schema
 
 from app.api.campaigns.schemas.results import RowSchema
-from app.queries.masking import BlurredRow, Person, ShownRow
+from app.queries.viewers.masking import BlurredRow, Person, ShownRow
 from app.rules.numbers import Amount
 from app.rules.prizes import Award
 from app.rules.rewards import Reward

@@ -3,7 +3,7 @@ import pytest
 from app.errors import ConflictError
 from app.importing import running
 from app.importing.mapping import FileMapping
-from app.importing.records import State
+from app.importing.stored.records import State
 from app.maintenance.migrations.imports import await_running_imports
 from app.results.accepted_imports import AcceptedImport
 from app.results.payouts import Payout
@@ -40,7 +40,7 @@ def close_and_pay():
 
 
 def holds():
-    return Payout.one().account.holds
+    return Payout.one().entitlement.holds
 
 
 def test_an_upload_that_was_accepted_before_the_end_counts_in_full(api, board, time):

@@ -8,7 +8,7 @@ import pytest
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 
 from app.actions.periods import close
-from app.journal.outbox import Delivery, Topic
+from app.journal.outbox import Topic, WebhookDelivery
 from jobs.runner import run_until_idle
 from tests.support.api import paying, prize, run_jobs
 from tests.support.time_travel import at
@@ -234,12 +234,12 @@ def test_410_disables_a_webhook_and_what_it_missed_is_sent_once_it_is_enabled(ap
     assert len(receiver.received) == 1
     assert api.get(path).data["isEnabled"] is False
     assert "disabled" in api.post(f"{path}/deliveries/{deliveries(api, webhook)[0]['_id']}/resend").text
-    assert Delivery.how_many(expires_at__gt=time.now()) == 4
+    assert WebhookDelivery.how_many(expires_at__gt=time.now()) == 4
 
     receiver.status = 500
     assert api.patch(path, {"isEnabled": True}).data["isEnabled"] is True
     run_jobs()
-    assert (states(api, webhook), Delivery.how_many(expires_at__exists=True)) == (["pending"] * 4, 0)
+    assert (states(api, webhook), WebhookDelivery.how_many(expires_at__exists=True)) == (["pending"] * 4, 0)
     receiver.status = 204
     time.advance(minutes=1)
     run_jobs()

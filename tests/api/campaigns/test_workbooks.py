@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import openpyxl
 
-from app.queries import spreadsheets
+from app.storage import spreadsheets
 from tests.support.api import Api, paying, prize
 from tests.support.imports import sent
 

@@ -1,6 +1,6 @@
 from functools import partial
 
-from app.actions.scores.games import Entry, file_entries
+from app.actions.scores.games import GameScore, file_entries
 from app.boards.game import Address
 from app.communities.credentials import authenticate
 from app.rules.numbers import Amount
@@ -11,7 +11,7 @@ from tests.support.racing import at_once
 
 def test_a_board_holds_10000_entries_and_prunes_the_worst_not_the_oldest(api, game):
     game.define(board(kind="TIME"))
-    oldest_is_best = [Entry(Address("top"), f"p{time}", Amount.of(time)) for time in range(100, 10_090)]
+    oldest_is_best = [GameScore(Address("top"), f"p{time}", Amount.of(time)) for time in range(100, 10_090)]
     for start in range(0, 9_990, 1_000):
         file_entries(authenticate(game.api.token).credential, oldest_is_best[start : start + 1_000])
 

@@ -3,7 +3,7 @@
 import pytest
 
 from app.actions.webhooks.delivery import body_of
-from app.journal.outbox import Delivery
+from app.journal.outbox import WebhookDelivery
 from app.rules.exact_json import from_json
 from app.runs.run import Run
 from app.runs.undecided import OVERDUE_AFTER, count_undecided
@@ -182,7 +182,7 @@ def test_the_validator_is_told_once_and_can_list_what_waits(api, field, time):
     cy.send(sent)
     cy.send(sent)
 
-    (told,) = [from_json(body_of(delivery)) for delivery in Delivery.each()]
+    (told,) = [from_json(body_of(delivery)) for delivery in WebhookDelivery.each()]
     (listed,) = api.get("/v1/undecided-runs").data
     assert told["type"] == "run.provisional"
     for run in (told["data"], listed):

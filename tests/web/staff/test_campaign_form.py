@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from app.queries import trials
+from app.queries.previews import draft_standings
 from app.web.staff.campaign_form.starts import EXAMPLES
 from tests.support.api import MONTHLY, BoardApi, paying, run_jobs
 from tests.support.staff import board_page
@@ -137,7 +137,7 @@ def test_the_trial_shows_what_the_saved_rules_then_give(api, admin):
 
 
 def test_a_trial_stops_at_its_limit_and_says_so(api, admin, time, monkeypatch):
-    monkeypatch.setattr(trials, "MOST_EVENTS", 2)
+    monkeypatch.setattr(draft_standings, "MOST_EVENTS", 2)
     for user in ("ann", "bob", "cy"):
         api.score(**{user: 5})
         time.advance(minutes=1)

@@ -1,6 +1,6 @@
 from app.queries.score_history import Trace
 from app.rules.numbers import Amount
-from app.web.staff.chart import chart_of
+from app.web.staff.contests.chart import chart_of
 from tests.support.time_travel import at
 
 START, MIDDLE, END = (at(f"2026-10-0{day}T00:00:00Z") for day in (1, 2, 3))

@@ -2,8 +2,8 @@ import io
 
 from playwright.sync_api import expect
 
-from app.importing import isolation
-from app.importing.attachments import Chunk
+from app.importing.stored.attachments import Chunk
+from app.importing.tables import isolation
 from tests.support.api import run_jobs
 from tests.support.imports import long_row, sent, totals, workbook
 

@@ -1,7 +1,7 @@
 import pytest
 
 from app.communities import listing
-from app.web.staff.queries import MOST_FOUND
+from app.web.staff.parameters import MOST_FOUND
 from tests.support.games import Game, board, entry
 from tests.support.staff import member_page
 

@@ -8,10 +8,10 @@ from msgspec import structs
 from app.api.campaigns.schemas.events import outdated_periods
 from app.http.fields import Choice, Flag, Instant, Items, Number, Schema, Text
 from app.importing.mapping import ACTIONS, LONGEST_OPTION, MOST_VALUES, FileMapping, Kind
-from app.importing.numbers import DecimalMark
-from app.importing.records import State
 from app.importing.report import Omission
-from app.importing.times import DateOrder, RepeatedHour
+from app.importing.stored.records import State
+from app.importing.values.numbers import DecimalMark
+from app.importing.values.times import DateOrder, RepeatedHour
 
 
 class Titles(fields.Dict):

@@ -10,8 +10,8 @@ from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.prizes import AwardSchema, TotalSchema
 from app.boards.board import BoardState
 from app.http.fields import Choice, Instant, Number, Schema
-from app.queries.masking import ShownRow
-from app.queries.summary_parts import Age
+from app.queries.caching.summary_parts import Age
+from app.queries.viewers.masking import ShownRow
 from app.results.periods import PeriodState
 from app.rules.divisions import Movement
 from app.rules.instants import FOREVER

@@ -3,12 +3,12 @@
 from msgspec import structs
 
 from app.boards.campaign import Campaign
-from app.communities.groups import Group, GroupKind, everyone
+from app.communities.member_groups import MemberGroup, MemberGroupKind, everyone
 from app.communities.members import Member, Status, load_members
 from app.rules.audience import MemberSet
 from app.web.staff.campaign_form.edits import Edit
 from app.web.staff.campaign_form.inputs import Values
-from app.web.staff.member_lists import members_in
+from app.web.staff.people.member_lists import members_in
 from app.web.staff.sessions import community
 
 _AUDIENCES = ("ranked", "viewers")
@@ -31,11 +31,11 @@ def edited(form: Edit, old: Campaign) -> Campaign:
 def _member_set(form: Edit, name: str, old: MemberSet | None) -> MemberSet | None:
     new = old or MemberSet()
     if form.changed(name):
-        kinds = {str(group.id): group.kind for group in Group.each(community=community())}
+        kinds = {str(group.id): group.kind for group in MemberGroup.each(community=community())}
         ticked = list(dict.fromkeys(form.ticked(name)))
         if not kinds.keys() >= set(ticked):
             form.errors[name] = "A role or tag that was ticked here has been deleted. Check the others."
-        roles, tags = (tuple(each for each in ticked if kinds.get(each) is kind) for kind in GroupKind)
+        roles, tags = (tuple(each for each in ticked if kinds.get(each) is kind) for kind in MemberGroupKind)
         new = structs.replace(new, roles=roles, tags=tags)
     if form.changed(f"{name}_members"):
         new = structs.replace(

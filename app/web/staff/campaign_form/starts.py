@@ -13,7 +13,7 @@ from app.boards.display import Column, Display, arranged
 from app.boards.entries import EntryMode, EntryRules
 from app.boards.prize_rows import PrizeRow
 from app.boards.teams import TeamSettings
-from app.communities.groups import everyone
+from app.communities.member_groups import everyone
 from app.rules.audience import MemberSet
 from app.rules.calendar import Frequency
 from app.rules.cash import Cash

@@ -14,7 +14,7 @@
       const html = reply?.ok && (await reply.text());
       if (mine !== latest) return;
       const answer = new DOMParser().parseFromString(html || "", "text/html");
-      for (const id of ["trial", "forecast"]) {
+      for (const id of ["draft-standings", "forecast"]) {
         const content = answer.getElementById(id)?.childNodes ?? ["The preview could not be worked out just now."];
         document.getElementById(id).replaceChildren(...content);
       }

@@ -1,0 +1,1 @@
+"""Files of members and of entries, and the people whom any file names."""

@@ -1,0 +1,185 @@
+"""What each checked row is to the ledger: new, a repeat of an earlier row, its correction, or a question."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import count
+
+from bson import ObjectId
+from msgspec import structs
+
+from app.actions.scores.submissions import Naming, Submission, is_repeat
+from app.communities.members import member_id
+from app.errors import ConflictError, LaurelError
+from app.importing.importer import Importer
+from app.importing.problems import Option
+from app.importing.scores.repeats import holders
+from app.importing.spool import DERIVED, Plan, SpooledEvent, Verdict
+from app.importing.stored.records import Import
+from app.ledger.events import Event
+from app.ledger.reading import events_at, events_with_keys, find_event
+from app.rules.instants import from_millis, iso
+from app.rules.measures import Action
+from app.rules.numbers import Amount
+
+Decision = tuple[SpooledEvent, Plan | LaurelError]
+
+_HINTS = {"no_ids": Option("columns", "id", ""), "replace": Option("replace")}
+
+
+def submission_of(community: ObjectId, event: SpooledEvent, import_id: ObjectId | None = None) -> Submission:
+    """A member who has yet to be made is nobody in the ledger."""
+    entrant = str(member_id(community, event.member)) if event.member else ""
+    content = event.metric, Amount.parse(event.value), Action(event.action), from_millis(event.millis)
+    replace = event.verdict == Verdict.CORRECTION
+    return Submission(
+        entrant, *content, event.key, naming=Naming.ENTRANT, replace=replace, import_id=import_id
+    )
+
+
+class Matcher:
+    """Rows that the ledger knows nothing of get no decision, and are recorded as they stand."""
+
+    def __init__(self, importer: Importer) -> None:
+        self._community, self._mapping = importer.actor.community, importer.mapping
+        self._settled = importer.report.settled
+        self.revived: list[int] = []
+        """The lines of rows that correct a voided event."""
+        self._name_of = cache(lambda identifier: Import.one(id=identifier).name)
+
+    def match(self, slots: list[list[SpooledEvent]]) -> Iterator[Decision]:
+        """A slot is all the rows of one member, metric and time."""
+        with_ids = ((row.metric, row.given_key) for rows in slots for row in rows if row.given_key)
+        by_id = events_with_keys(self._community, with_ids)
+        unknown = {
+            (first.metric, first.entrant, from_millis(rows[0].millis)): left
+            for rows in slots
+            if rows[0].member and (left := [row for row in rows if (row.metric, row.given_key) not in by_id])
+            for first in [submission_of(self._community, rows[0])]
+        }
+        for row in (row for rows in slots for row in rows):
+            if earlier := by_id.get((row.metric, row.given_key or "")):
+                yield row, self._by_id(row, earlier)
+        imported = defaultdict(list)
+        for event in events_at(self._community, unknown):
+            is_imported = event.key and (event.import_id or event.key.startswith(DERIVED))
+            if is_imported and (event.metric, event.key) not in by_id:
+                imported[event.metric, event.entrant, event.occurred_at].append(event)
+        for slot, events in imported.items():
+            yield from self._by_slot(unknown.get(slot, []), sorted(events, key=lambda each: each.order))
+
+    def _by_id(self, row: SpooledEvent, earlier: Event) -> Plan | LaurelError:
+        """An unchanged row repeats even a voided event, which the next night must not revive."""
+        new = structs.replace(submission_of(self._community, row), replace=self._mapping.replace)
+        if is_repeat(new, new.entrant, earlier):
+            return Plan.of(Verdict.REPEAT, earlier)
+        for former in () if new.replace else self._former_selves([earlier]):
+            if is_repeat(new, new.entrant, former):
+                return Plan.of(Verdict.OUTDATED, former)
+        has_moved = new.entrant != earlier.entrant or (
+            earlier.is_timed and new.occurred_at != earlier.occurred_at
+        )
+        if new.replace and (self._mapping.move or not has_moved):
+            return self._correction(row, earlier)
+        sentence = (
+            "The id {key} was recorded with {other}. If the column numbers rows or people, and not events, "
+            "say {no_ids}. If the row has been corrected, say {replace}"
+            + " with {move}." * has_moved
+            + "." * (not has_moved)
+        )
+        other = self._described(earlier)
+        if has_moved:
+            other = (
+                "another member" if new.entrant != earlier.entrant else f"the time {iso(earlier.occurred_at)}"
+            )
+        options = _HINTS | ({"move": Option("move")} if has_moved else {})
+        return ConflictError(sentence, "EVENT_ID_CONFLICT", key=row.given_key, other=other, **options)
+
+    def _by_slot(self, rows: list[SpooledEvent], events: list[Event]) -> Iterator[Decision]:
+        taken = {each.key for each in events}
+        # Two ids are two events. But a file with ids may follow one without, or the other way round.
+        if without_ids := [row for row in rows if not row.given_key]:
+            rows = without_ids
+        else:
+            events = [each for each in events if (each.key or "").startswith(DERIVED)]
+        repeats, rows = _paired(rows, events)
+        yield from ((row, Plan.of(Verdict.REPEAT, event)) for row, event in repeats)
+        repeated = {event.id for _, event in repeats}
+        events = [each for each in events if each.id not in repeated]
+        if rows and not self._mapping.replace:
+            outdated, rows = _paired(rows, self._former_selves(events))
+            yield from ((row, Plan.of(Verdict.OUTDATED, event)) for row, event in outdated)
+            revised = {event.former_key for _, event in outdated}
+            events = [each for each in events if each.key not in revised]
+        if rows and events and not self._mapping.add:
+            yield from ((row, self._changed(row, events, is_alone=len(rows) == 1)) for row in rows)
+            return
+        self._settled.add |= bool(rows and events)
+        twins = defaultdict[tuple[str, str], Iterator[int]](lambda: count(1))
+        for row in (row for row in rows if not row.given_key):
+            # A corrected row keeps the id that its first value gave it.
+            keys = (row._replace(twin=twin).key for twin in twins[row.action, row.value])
+            yield row, Plan(Verdict.NEW, next(key for key in keys if key not in taken), None)
+
+    def _changed(self, row: SpooledEvent, events: list[Event], is_alone: bool) -> Plan | LaurelError:
+        # A running total has only one value at a time.
+        is_running_total = row.action == Action.OVERWRITE and events[0].action is Action.OVERWRITE
+        if is_alone and len(events) == 1 and (self._mapping.replace or is_running_total):
+            self._settled.replace |= self._mapping.replace
+            return self._correction(row, events[0])
+        if self._mapping.replace:
+            detail = (
+                "Several earlier rows, or several of this file's, have this member, metric and time, so "
+                "any might replace any. Void the import that was wrong, or give the rows ids."
+            )
+            return ConflictError(detail, "AMBIGUOUS_REPLACEMENT")
+        return ConflictError(
+            "This row gives {value} for {metric}, where the same member and time have {earlier}. "
+            "If it takes the place of that, say {replace}. If both count, say {add}.",
+            "ROW_CHANGED",
+            value=row.value if row.action == Action.ADD else f"{row.action} {row.value}",
+            metric=row.metric,
+            earlier=" and ".join(map(self._described, events[:3])),
+            replace=Option("replace"),
+            add=Option("add"),
+        )
+
+    def _correction(self, row: SpooledEvent, earlier: Event) -> Plan:
+        if earlier.void:
+            self.revived.append(row.line)
+        return Plan.of(Verdict.CORRECTION, earlier)
+
+    def _described(self, event: Event) -> str:
+        action = "" if event.action is Action.ADD else f"{event.action} "
+        source = f" from {self._name_of(event.import_id)}" if event.import_id else ""
+        return f"{action}{event.value}{source}{' (voided)' * bool(event.void)}"
+
+    def _former_selves(self, events: list[Event]) -> list[Event]:
+        """What they have replaced, latest first, apart from what only voided imports held."""
+        former = []
+        for event in events:
+            while event.replaces:
+                former.append(event := find_event(self._community, str(event.replaces)))
+        held = holders(self._community, former) if former else {}
+        return [each for each in former if held[each.id]]
+
+
+def _paired(
+    rows: list[SpooledEvent], events: Iterable[Event]
+) -> tuple[list[tuple[SpooledEvent, Event]], list[SpooledEvent]]:
+    """Each row with an equal event of its own, and the rows that have none."""
+    equal = defaultdict[tuple[str, str], deque[Event]](deque)
+    for event in events:
+        equal[event.action, str(event.value)].append(event)
+    pairs, others, used = [], [], set()
+    for row in rows:
+        waiting = equal[row.action, row.value]
+        # One row's several forms stand for one row only.
+        while waiting and (waiting[0].key or waiting[0].former_key) in used:
+            waiting.popleft()
+        if waiting:
+            used.add(waiting[0].key or waiting[0].former_key)
+            pairs.append((row, waiting.popleft()))
+        else:
+            others.append(row)
+    return pairs, others

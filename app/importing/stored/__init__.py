@@ -1,0 +1,1 @@
+"""What is kept of imports, uploads and mappings."""

@@ -1,0 +1,1 @@
+"""What is kept for readers, in a process or in the database."""

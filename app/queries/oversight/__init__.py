@@ -1,0 +1,1 @@
+"""What staff and operators keep an eye on."""

@@ -1,0 +1,1 @@
+"""What saving a campaign would bring. Nothing is stored."""

@@ -1,0 +1,1 @@
+"""Who wins or is owed what."""

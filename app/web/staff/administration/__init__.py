@@ -1,0 +1,1 @@
+"""The community's own settings, keys, logins and logs."""

@@ -1,0 +1,1 @@
+"""Boards and campaigns, their standings, entries and teams."""

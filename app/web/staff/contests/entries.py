@@ -1,0 +1,100 @@
+"""Who has joined a campaign. Staff enter members, move them between teams or divisions, and withdraw them."""
+
+from flask import Blueprint, Response, request
+
+from app.actions.entries.changes import Application, enter, withdraw
+from app.boards.board import Board
+from app.boards.entries import accepted_terms, list_entries
+from app.boards.teams import LONGEST_TEAM_NAME, Team, load_teams, team_named
+from app.communities.listing import search_members
+from app.errors import InvalidError
+from app.http.fields import Text
+from app.web.base.wording import counted
+from app.web.staff.forms import Form
+from app.web.staff.lookups import campaign_of, member_of, members_on
+from app.web.staff.pages import done, link, render
+from app.web.staff.parameters import MOST_FOUND, Paging, asked, search_text
+from app.web.staff.people.member_lists import references_in
+from app.web.staff.sessions import actor, community
+from app.web.staff.wording import worded
+
+routes = Blueprint("entries", __name__, url_prefix="/boards/<board_id>/entries")
+
+TEAMS_SUGGESTED = 200
+_NAME = Text(1, LONGEST_TEAM_NAME)
+
+
+@routes.get("")
+def show(board_id: str) -> Response:
+    return _page(campaign_of(board_id), Form())
+
+
+@routes.post("")
+def add(board_id: str) -> Response:
+    board, form = campaign_of(board_id), Form(request.form.copy())
+    if not (named := references_in(form, "members")):
+        form.errors.setdefault("members", "Name at least one member.")
+    applications, refused = [_application(form, each) for each in named], {}
+    with form.noting_refusal():
+        form.insist()
+        result = enter(actor(), board.id, applications, creates_members=bool(form.text("creates_members")))
+        outcome = f"{counted(result.entered, 'member')} entered."
+        if result.changed:
+            outcome += f" {counted(result.changed, 'entry', 'entries')} changed."
+        if result.duplicates:
+            outcome += f" {result.duplicates:,} had entered already."
+        if not result.rejected:
+            return done(link("entries.show", board_id=board.id), outcome)
+        refused = {named[index]: worded(error) for index, error in result.rejected.items()}
+        form.values["members"] = "\n".join(refused)
+        form.problem = f"{outcome} Those who could not be entered are still in the form."
+    return _page(board, form, 400, refused)
+
+
+@routes.post("/<member_id>/move")
+def move(board_id: str, member_id: str) -> Response:
+    board, member, form = campaign_of(board_id), member_of(member_id), Form(request.form)
+    application = _application(form, f"_id:{member.id}")
+    if not (place := application.team or application.division):
+        raise InvalidError(next(iter(form.errors.values()), "Name the team or division to move them to."))
+    if error := enter(actor(), board.id, [application]).rejected.get(0):
+        raise error
+    return done(link("entries.show", board_id=board.id), f"{member.name} is now in {place}.")
+
+
+@routes.post("/<member_id>/withdraw")
+def take_out(board_id: str, member_id: str) -> Response:
+    board = campaign_of(board_id)
+    withdraw(actor(), board.id, member_of(member_id))
+    return done(link("entries.show", board_id=board.id), "The entry is withdrawn.")
+
+
+def _application(form: Form, member: str) -> Application:
+    return Application(
+        member, bool(form.text("accepts_terms")), form.read("team", _NAME), form.read("division", _NAME)
+    )
+
+
+def _page(board: Board, form: Form, status: int = 200, refused: dict[str, str] | None = None) -> Response:
+    paging, search, wanted = Paging(), search_text(), asked("team", _NAME)
+    team = team_named(community(), board.id, wanted)[0] if wanted else None
+    among: dict[str, object] = {"team": team.id} if team else {}
+    if search:
+        among["entrant"] = {"$in": [each.entrant for each in search_members(community(), search, MOST_FOUND)]}
+    entries, total = list_entries(community(), paging.offset, paging.limit, board=board.id, **among)
+    return render(
+        "entries.html",
+        status,
+        board=board,
+        form=form,
+        refused=refused,
+        entries=entries,
+        members=members_on(board, (entry.entrant for entry in entries)),
+        accepted=accepted_terms(entries),
+        team=team,
+        teams=load_teams(community(), (entry.team for entry in entries)),
+        suggested=Team.some(0, TEAMS_SUGGESTED, "name", community=community(), board=board.id),
+        search=search,
+        paging=paging,
+        total=total,
+    )

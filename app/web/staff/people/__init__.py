@@ -1,0 +1,1 @@
+"""Members, their scores, roles and tags."""

@@ -1,0 +1,1 @@
+"""Approving, sending and stocking prizes."""

@@ -1,0 +1,1 @@
+"""Closed periods, and explaining or correcting them."""
