@@ -115,9 +115,9 @@ def _hold_prizes(community: ObjectId) -> int:
     return held
 
 
-def _hold_some(period_id: ObjectId, txn: Transaction) -> int:
+def _hold_some(period_id: ObjectId, _: Transaction) -> int:
     """One that is held for another reason may have been approved and paid, so it gets this one too."""
-    period, now = lock_period(period_id), txn.now
+    period, now = lock_period(period_id), clock.now()
     unmarked = {"state": {"$in": UNPAID}, "entitlement.holds": {"$ne": Hold.RESTORED}}
     payouts = Payout.some(0, BATCH, community=period.community, period=period.id, __raw__=unmarked)
     for payout in payouts:
