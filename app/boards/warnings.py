@@ -63,15 +63,9 @@ def schedule_warnings(old: Board, board: Board, now: datetime) -> Iterator[Messa
 
 
 def claim_warnings(rows: Sequence[RewardRow], *path: str) -> Iterator[Message]:
-    """A claim field is kept as it was sent, so a misspelt `isRequired` would pay without a claim."""
     for index, row in enumerate(rows):
         for number, sent in enumerate(from_json(row.custom_fields)):
             at = Field(*path, index, "custom_fields", number)
-            for key in sent if "isRequired" not in sent else ():
-                if "required" in key.lower() and sent[key]:
-                    yield Message(
-                        "{field} is optional, because {key} is ignored. Send isRequired.", field=at, key=key
-                    )
             if (kind := sent.get("type")) and kind.lower() not in CHECKED_TYPES + TEXT_TYPES:
                 yield Message(
                     "{field} takes any text, because its type, {kind}, is not known. "

@@ -2,7 +2,7 @@
 
 from app.boards.entries import LONGEST_TERMS, CountFrom, EntryMode, EntryRules
 from app.boards.teams import TeamSettings
-from app.http.campaign_settings.objects import SettingsSchema
+from app.http.campaign_settings.objects import RulesSchema, SettingsSchema
 from app.http.campaign_settings.prizes import prize_rows
 from app.http.campaign_settings.scoring import FormulaText
 from app.http.fields import Choice, Instant, Items, Text, Whole
@@ -10,7 +10,7 @@ from app.rules.divisions import LARGEST_SIZE, LONGEST_NAME, MOST_NAMES, MOST_TIE
 from app.rules.teams import TeamAggregate, TeamPayout
 
 
-class EntryRulesSchema(SettingsSchema):
+class EntryRulesSchema(SettingsSchema, RulesSchema):
     struct = EntryRules
 
     mode = Choice(EntryMode, doc="With `join`, only those who have entered are ranked.")
@@ -20,7 +20,7 @@ class EntryRulesSchema(SettingsSchema):
     count_from = Choice(CountFrom, data_key="countFrom")
 
 
-class TeamRulesSchema(SettingsSchema):
+class TeamRulesSchema(SettingsSchema, RulesSchema):
     struct = TeamSettings
 
     aggregate = Choice(TeamAggregate)
@@ -36,7 +36,7 @@ class TeamRulesSchema(SettingsSchema):
     payout = Choice(TeamPayout)
 
 
-class GroupRulesSchema(SettingsSchema):
+class GroupRulesSchema(SettingsSchema, RulesSchema):
     """Either `names`, or `size` with the rest."""
 
     struct = DivisionRules

@@ -1,13 +1,14 @@
 """Prizes, awards and budgets, as they are defined."""
 
 from decimal import Decimal
+from difflib import get_close_matches
 from typing import Any
 
-from marshmallow import RAISE, fields, post_dump, post_load, validate
+from marshmallow import RAISE, ValidationError, fields, post_dump, post_load, pre_load, validate
 
 from app.boards.award_rows import AwardRow
 from app.boards.prize_rows import LAST_POSITION, MOST_PRIZE_ROWS, PrizeRow
-from app.http.campaign_settings.objects import ValueSchema
+from app.http.campaign_settings.objects import RulesSchema, ValueSchema, not_known
 from app.http.campaign_settings.scoring import FormulaText
 from app.http.fields import Choice, Flag, FreeForm, Items, Number, Object, Schema, Text, Whole
 from app.results.vouchers import POOL_NAME
@@ -18,12 +19,14 @@ from app.rules.draws import MOST_DRAWN, MOST_TICKETS
 from app.rules.limits import MOST_BUDGET_LINES, Budget
 from app.rules.prizes import AwardKind
 
+_REQUIRED = "isRequired"
+
 
 def pool_name(**options: Any) -> Text:
     return Text(1, 100, pattern=POOL_NAME, **options)
 
 
-class CashSchema(Schema):
+class CashSchema(RulesSchema):
     amount = Number(required=True, label="the cash")
     currency = Text(1, 20, required=True, label="the currency", doc="An ISO 4217 code, such as USD.")
 
@@ -33,17 +36,43 @@ class CashSchema(Schema):
 
 
 class CustomFieldSchema(Schema):
+    """Other keys are kept as they are sent, unless one looks like a misspelt `isRequired`."""
+
     name = Text(1, 100, required=True, label="the name")
     type = Text(0, 100, allow_none=True)
-    is_required = Flag(data_key="isRequired")
+    is_required = Flag(data_key=_REQUIRED)
+
+    @pre_load
+    def well_spelt(self, question: object, **_: object) -> object:
+        if key := _misspelt_required(question):
+            raise ValidationError({key: [not_known(key, [_REQUIRED])]})
+        return question
+
+
+class Questions(FreeForm):
+    def _serialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        """A stored misspelling is read with the setting that applies, so that it can be sent back."""
+        questions = super()._serialize(value)
+        return questions and [
+            each | {_REQUIRED: False} if _misspelt_required(each) else each for each in questions
+        ]
+
+
+def _misspelt_required(question: object) -> str | None:
+    if not isinstance(question, dict) or _REQUIRED in question:
+        return None
+    for key in map(str, question):
+        if "required" in key.lower() or get_close_matches(key[:100].lower(), [_REQUIRED.lower()], cutoff=0.7):
+            return key
+    return None
 
 
 def custom_fields(**options: Any) -> FreeForm:
     questions = Items(Object(CustomFieldSchema), MOST_CLAIM_FIELDS)
-    return FreeForm(questions, data_key="customFields", largest=4096, noun="question", **options)
+    return Questions(questions, data_key="customFields", largest=4096, noun="question", **options)
 
 
-class RewardRowSchema(ValueSchema):
+class RewardRowSchema(ValueSchema, RulesSchema):
     read_only = ("_id",)
 
     cash = Object(CashSchema, allow_none=True)

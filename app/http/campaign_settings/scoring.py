@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from app.http.campaign_settings.objects import ValueSchema
+from app.http.campaign_settings.objects import RulesSchema, ValueSchema
 from app.http.fields import Choice, Number, Text, Whole
 from app.rules.formulas import LONGEST_FORMULA
 from app.rules.measures import LONGEST_NAME, Aggregate, Measure
@@ -20,7 +20,7 @@ class FormulaText(Text):
         return value if is_long else super()._deserialize(value, *arguments, **options)
 
 
-class MeasureSchema(ValueSchema):
+class MeasureSchema(ValueSchema, RulesSchema):
     struct = Measure
 
     name = Text(1, LONGEST_NAME, required=True, label="the name", doc="What formulas call it.")

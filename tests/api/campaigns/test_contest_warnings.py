@@ -16,8 +16,8 @@ def warnings(answer):
         (LOWEST | {"teams": {"maxMembers": 3}}, "more scores ranks first. Set teams.best"),
         (league(5) | paying(prize(6, 10)), "the prize for place 6, because groups.size is 5"),
         (
-            {"teams": {"prizes": [prize(1, 5, customFields=[{"name": "Address", "required": True}])]}},
-            "teams.prizes[0].customFields[0] is optional",
+            {"teams": {"prizes": [prize(1, 5, customFields=[{"name": "Address", "type": "colour"}])]}},
+            "teams.prizes[0].customFields[0] takes any text",
         ),
         ({"entry": {"mode": "join", "closesAt": "2026-01-01T00:00:00Z"}}, "entry.closesAt has passed"),
     ],

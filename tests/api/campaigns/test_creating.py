@@ -262,7 +262,6 @@ def test_display_order_inserts_and_anything_else_adds_last(api):
 
 
 def test_what_is_accepted_but_looks_wrong_is_warned_of(api):
-    misspelt = prize(1, 5, customFields=[{"name": "address", "required": True}])
     doubts = [
         (
             {"enablePrizepool": True},
@@ -273,7 +272,6 @@ def test_what_is_accepted_but_looks_wrong_is_warned_of(api):
         (paying(5), "only if you call /end"),
         ({"leaderboardResetFrequency": "daily"}, "enableLeaderboardReset is not true"),
         ({"userInformationDisplay": [{"field": "email"}]}, "userInformationDisplay[0] has no effect"),
-        (MONTHLY | paying(misspelt), "prizes[0].customFields[0] is optional"),
     ]
 
     for settings, words in doubts:

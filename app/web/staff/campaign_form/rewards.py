@@ -9,7 +9,7 @@ from app.http.campaign_settings.objects import SettingsSchema
 from app.http.campaign_settings.table import setting
 from app.rules.cash import Cash
 from app.rules.claims import MOST_CLAIM_FIELDS
-from app.rules.exact_json import JsonText, from_json
+from app.rules.exact_json import JsonText
 from app.rules.numbers import ZERO
 from app.web.staff.campaign_form.inputs import Inputs, Values, written
 from app.web.staff.forms import Figure, Form
@@ -51,7 +51,8 @@ class RewardInputs(Inputs[R]):
 
 def _questions(form: Form, stored: JsonText) -> JsonText:
     """One that was asked before keeps its type, which the form does not show."""
-    known = {question["name"].strip(): question for question in from_json(stored)}
+    field = setting("prize_rows", "custom_fields")
+    known = {question["name"].strip(): question for question in field.serialize("asks", {"asks": stored})}
     names = form.read_lines("asks", setting("prize_rows", "custom_fields", "name"), MOST_CLAIM_FIELDS)
     questions = [known.get(name, {"name": name, "isRequired": True}) for name in names]
-    return form.loaded("asks", setting("prize_rows", "custom_fields"), questions, "Together these") or stored
+    return form.loaded("asks", field, questions, "Together these") or stored
