@@ -17,6 +17,7 @@ from app.web.board import locales
 from app.web.board.choices import asked_theme
 from app.web.board.heading import has_pictures
 from app.web.board.languages import gettext, language, ngettext, pgettext
+from app.web.board.markdown import markdown
 from app.web.board.problems import refusal
 from app.web.board.wording import FILTERS
 
@@ -33,6 +34,7 @@ def listed(names: Iterable[object]) -> Markup:
 _templates = templates_of("app.web.board")
 _templates.trim_blocks = False  # The line break after a tag is the space between two sentences.
 _templates.filters |= {each.__name__: each for each in (*FILTERS, *locales.FILTERS, bdi, listed, refusal)}
+_templates.filters["markdown"] = markdown
 _templates.globals |= {each.__name__: each for each in (unranked, outcome, outlook, move)}
 _templates.add_extension("jinja2.ext.i18n")
 _templates.install_gettext_callables(gettext, ngettext, newstyle=True, pgettext=pgettext)  # type: ignore[attr-defined]
