@@ -133,6 +133,12 @@ class Explanation:
         award = self.row.award if self.row else None
         return combined(*(each for each in award.parts or (award,) if each.is_for_place)) if award else None
 
+    @property
+    def team_share(self) -> Award | None:
+        """Their part of their team's prize, which the close works out. It needs no rank of their own."""
+        award = self.row.award if self.row else self.payout.entitlement.award if self.payout else None
+        return next((each for each in award.wins if each.team), None) if award else None
+
     def lines(self) -> Iterator[Line]:
         """Each of the member's events in the period, in order, with the score that it left."""
         table = self.ranking.table

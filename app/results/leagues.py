@@ -30,6 +30,15 @@ def seating_table(board: Board) -> Table | None:
     return period_table(board, slot) if slot and slot.era.terms.is_league else None
 
 
+def awaiting_tier(board: Board, table: Table, entrant: str) -> str | None:
+    """Where a first score would seat them. None while an earlier period's result may still move them."""
+    league = table.terms.divisions
+    seating = seating_table(board) if league and league.top_tier else None
+    if not (league and seating and seating.id == table.id):
+        return None
+    return league.tier_name(tiers_of(table, [entrant])[entrant])
+
+
 def seat(table: Table, entrants: Sequence[str]) -> None:
     """In this order, those who have no seat yet. Call it inside a transaction."""
     assert table.period is not None

@@ -49,6 +49,10 @@ class ClaimField(Struct, frozen=True):
     required: bool = False
     type: str | None = None
 
+    @property
+    def is_number(self) -> bool:
+        return (self.type or "").lower() == "number"
+
     def check(self, answer: str) -> None:
         field, wanted = _TYPES.get((self.type or "").lower(), (fields.Raw(), ""))
         try:

@@ -95,11 +95,10 @@ _say(prizes.FallsShort, lambda s: s.shortfall.sentence("They", "Their"))
 _omit(prizes.PassedDown, prizes.PrizesShared, prizes.PrizeRepeated, prizes.MustQualify)
 
 # Each `NoPrize` follows "No prize is due".
-_NO_PRIZES = ", because this period has no prizes."
 _say(prizes.BelowLastPrize, lambda s: f": the last goes to rank {s.rank}, with a score of {s.score}.")
-_say(prizes.NoPrizesSet, _NO_PRIZES)
-_say(prizes.NoPrizesInGroup, _NO_PRIZES)
-_say(prizes.OnlyTeamPrizes, _NO_PRIZES)
+_say(prizes.NoPrizesSet, ", because this period has no prizes.")
+_say(prizes.NoPrizesInGroup, ", because their group has no prizes.")
+_say(prizes.OnlyTeamPrizes, ", because only teams win prizes in this period.")
 _say(prizes.PlaceUncovered, ", because no prize row covers their place.")
 _say(prizes.ExcludedFromPrizes, ", because they are excluded from prizes; those pass to the next in line.")
 _say(prizes.Unqualified, ", because they do not qualify.")
@@ -159,6 +158,7 @@ _say(
 )
 _say(teams.TeamPrizeCancelled, lambda s: f"Its prize, {s.prize}, was cancelled.")
 _say(teams.TeamPrizeWon, lambda s: f"It {_wins(s.is_final)} {s.prize}.")
+_say(teams.TeamShare, lambda s: f"Their share is {s.prize.reward or s.prize}.")
 _say(teams.NoTeamPrizes, lambda s: "" if s.may_win else _CANNOT_WIN)
 _say(teams.TeamHasNoScore, _CANNOT_WIN)
 _say(teams.TeamTooSmall, _CANNOT_WIN)

@@ -40,6 +40,10 @@ class TeamPrizeWon(AboutTeam):
     is_final: bool
 
 
+class TeamShare(AboutTeam):
+    prize: Award
+
+
 class NoTeamPrizes(AboutTeam):
     may_win: bool
 
@@ -72,6 +76,8 @@ def result(facts: Explanation, is_final: bool) -> Iterator[Statement]:
         if team.missing:
             yield TeamLacksScores(team.missing)
         yield _prize(terms, terms.teams, team, is_final)
+        if team.award and (share := facts.team_share):
+            yield TeamShare(share)
         yield Contributions()
     elif terms.teams and not facts.entrant.team:
         yield InNoTeam(is_final)

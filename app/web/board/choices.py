@@ -18,8 +18,9 @@ LAST_PAGE = 1_000_000
 
 
 class View(StrEnum):
-    """What stands in place of the members' table."""
+    """What the middle of the page shows. Without one, that is the teams' table, or else the members'."""
 
+    MEMBERS = "members"
     WHY = "why"
     PERIODS = "periods"
     TEAMS = "teams"

@@ -1,5 +1,6 @@
 """Numbers and dates as the reader's locale writes them. Each is a template filter of the same name."""
 
+import re
 from copy import copy
 from datetime import date, datetime
 from decimal import Decimal, localcontext
@@ -28,6 +29,25 @@ _ENGLISH = Locale("en")
 def figure(number: Amount | int, places: int = 0) -> str:
     """Every digit. Zeros make it up to `places` decimals."""
     return _written(language().locale.decimal_formats[None], Decimal(str(number)), places)
+
+
+def read_figure(typed: str) -> str:
+    """A number as the reader writes it, with a point and no groups: `1.042,5` is `1042.5` in German.
+
+    It stays text, so that no leading zero is lost. Whoever takes it checks that it is a number.
+    """
+    locale = language().locale
+    mark, group = get_decimal_symbol(locale), get_group_symbol(locale)
+    whole, has_mark, fraction = typed.strip().replace("\N{ARABIC DECIMAL SEPARATOR}", mark).partition(mark)
+    spaced = re.sub(r"\s", " ", whole.replace(group, " "))
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2}( \d{2,3})* \d{3}", spaced):
+        whole = spaced.replace(" ", "")
+    return f"{whole}.{fraction}" if has_mark else whole
+
+
+def as_typed(number: str) -> str:
+    """For an input, so that `read_figure` gives the same number again."""
+    return number.replace(".", get_decimal_symbol(language().locale))
 
 
 def scored(score: Amount | None, form: ScoreFormat, places: int = 0) -> str:
@@ -113,4 +133,4 @@ def _written(pattern: Any, number: Decimal, places: int, currency: str | None = 
     return text.replace("-", MINUS).replace("\0", currency or "")
 
 
-FILTERS = (figure, scored, exactly, gap, ordinal, day, moment, days)
+FILTERS = (figure, as_typed, scored, exactly, gap, ordinal, day, moment, days)

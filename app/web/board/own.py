@@ -8,6 +8,7 @@ from app.queries.prizes.awards import Participation, participations
 from app.queries.prizes.next_prize import NextPrize, next_prize
 from app.queries.viewers.masking import ShownRow
 from app.queries.viewers.outlooks import Withheld, shown_participations, shown_prospects
+from app.results.leagues import awaiting_tier
 from app.rules.audience import Eligibility
 from app.rules.divisions import Division, Movement
 from app.rules.payouts import PayoutState
@@ -33,6 +34,8 @@ class Own:
     next_prize: NextPrize | None
     prospects: Prospects | None
     awards: list[Participation | Withheld]
+    tier: str | None
+    """In a league, the one in which they will get a group."""
 
 
 class LastResult(NamedTuple):
@@ -63,6 +66,7 @@ def own_standing(
         next_prize=next_prize(visit.viewer, visit.board, within, row) if row and may_yet_win else None,
         prospects=shown_prospects(*seen, prospects_of(whole, row)) if row and table.terms.is_league else None,
         awards=shown_participations(*seen, awards),
+        tier=awaiting_tier(visit.board, table, entrant.id) if may_yet_win and not row else None,
     )
 
 

@@ -1,11 +1,13 @@
-"""A failure in the member's words. What only a faulty address or program can meet keeps the engine's."""
+"""A failure in the member's words. Only in English may those be the engine's."""
 
 from typing import NamedTuple
 
 from app.errors import LaurelError
-from app.http.failures import Failure
+from app.http.failures import Failure, failure_of
+from app.web.board.languages import SOURCE, language
 from app.web.board.languages import gettext as _
-from app.web.board.visits import SIGN_IN
+from app.web.board.locales import as_typed
+from app.web.board.visits import NOT_SHOWN, SIGN_IN
 
 
 class Problem(NamedTuple):
@@ -30,12 +32,17 @@ class Problem(NamedTuple):
             403: _("You cannot see this leaderboard"),
             404: _("There is nothing to show here"),
         }
-        detail = refusal(failure.error) if isinstance(failure.error, LaurelError) else failure.detail
+        error = failure.error
+        detail = refusal(error) if isinstance(error, LaurelError) else _in_general(status, failure.detail)
         return cls(titles.get(status, _("That did not work")), detail)
 
 
 def refusal(error: LaurelError) -> str:
+    if error.code in (SIGN_IN, NOT_SHOWN):
+        return error.detail  # This page worded it.
     sentences = {
+        "KEY_IN_BROWSER": _("This page takes a member token. Never put an API key in a browser."),
+        "NO_TEAMS": _("These standings have no teams."),
         "USER_SUSPENDED": _("Your account is suspended."),
         "ENTRY_CLOSED": _("Entries have closed."),
         "ENTRY_FULL": _("All places are taken."),
@@ -53,9 +60,24 @@ def refusal(error: LaurelError) -> str:
     answers = {
         "any": _("%(name)s is required to claim this prize."),
         "email": _("%(name)s must be an email address."),
-        "number": _("%(name)s must be a number, such as 12.5."),
+        "number": _("%(name)s must be a number, such as %(example)s."),
         "url": _("%(name)s must be an address that starts with https:// or http://."),
         "date": _("%(name)s must be a date."),
     }
     sentence = sentences.get(error.code) or answers.get(str(error.params.get("wanted")))
-    return sentence % error.params if sentence else error.detail
+    if sentence:
+        return sentence % {"example": as_typed("12.5"), **error.params}
+    return _in_general(failure_of(error).status, error.detail)
+
+
+def _in_general(status: int, english: str) -> str:
+    if language().locale.language == SOURCE:
+        return english
+    sentences = {
+        403: _("You are not allowed to do that."),
+        404: _("What you asked for does not exist, or no longer does."),
+        409: _("Something has changed in the meantime. Reload the page, and try again."),
+    }
+    return sentences.get(
+        status, _("Something in the address or the form is not valid. Check it, and try again.")
+    )

@@ -24,6 +24,7 @@ from app.rules.instants import iso
 from app.storage.clock import clock
 from app.web.base.headers import protect
 from app.web.board.choices import Choices
+from app.web.board.locales import read_figure
 from app.web.board.page import draw_page, draw_prizes_page
 from app.web.board.rendering import respond
 from app.web.board.visits import Visit, admit_visitor, not_shown, sign_in
@@ -58,10 +59,13 @@ def page(community: str, slug: str) -> Response:
 @routes.post("/claims/<payout>")
 def claim(community: str, slug: str, payout: str) -> Response:
     visit, actor, member = _acting_member(community, slug)
-    if find_payout(visit.board.community, payout).board != visit.board.id:
+    found = find_payout(visit.board.community, payout)
+    if found.board != visit.board.id:
         raise unknown_payout(payout)
     visit.viewer.check_may_claim()
     answers = load_field("fields", _ANSWERS, json_body().get("fields", {}))
+    numbers = {field.name for field in found.entitlement.claim_fields if field.is_number}
+    answers = {name: read_figure(text) if name in numbers else text for name, text in answers.items()}
     claim_payout(actor, payout, answers, member.entrant)
     return protect(Response(status=204))
 

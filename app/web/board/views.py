@@ -58,10 +58,21 @@ class Views:
                 }
             case View.TEAMS:
                 return self._teams()
+            case None if self._opens_on_teams():
+                return self._teams()
             case View.WHY if member := self.visit.viewer.member:
                 why = read_why(self.visit, member, self.period, self.choices.page)
                 return {"view": "why", "why": why, "age": why.explanation.age}
         return self._standings()
+
+    def _opens_on_teams(self) -> bool:
+        """Not while there are none to show."""
+        if not self.ranking.table.terms.teams:
+            return False
+        try:
+            return teams_page(self.visit.board, self.ranking, 0, 1, may_wait=False).total > 0
+        except PendingError:
+            return False
 
     @cached_property
     def division(self) -> NamedDivision | None:

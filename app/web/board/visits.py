@@ -17,7 +17,7 @@ from app.storage.documents import object_id
 from app.storage.outages import prompt_in_outage
 from app.web.board.languages import gettext as _
 
-SIGN_IN = "SIGN_IN"
+SIGN_IN, NOT_SHOWN = "SIGN_IN", "NOT_SHOWN"
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,9 @@ def admit_visitor(community: str, slug: str) -> Visit:
 
 
 def not_shown() -> NotFoundError:
-    return NotFoundError(_("This leaderboard does not exist, is switched off, or is not open to you."))
+    return NotFoundError(
+        _("This leaderboard does not exist, is switched off, or is not open to you."), NOT_SHOWN
+    )
 
 
 def sign_in() -> UnauthenticatedError:
@@ -73,5 +75,7 @@ def _member(token: str, state: State | None) -> tuple[Viewer, Actor]:
     caller = admit_caller(token, state)
     credential = caller.credential
     if credential.holder is not Holder.MEMBER:
-        raise ForbiddenError("This page takes a member token. Never put an API key in a browser.")
+        raise ForbiddenError(
+            "This page takes a member token. Never put an API key in a browser.", "KEY_IN_BROWSER"
+        )
     return Viewer.holding(caller), credential.actor

@@ -127,6 +127,7 @@ def test_a_member_picks_any_period_from_the_list_and_reads_why(api, time):
     assert reasons(ann, board, "&period=2026-10-01") == (
         "You rank 1st of 2, with a score of 50.00%. Profit: 50 Trades: 2 Deposit: 100 "
         "100 * profit / deposit = 100 * 50 / 100 = 50 "
+        "You did not qualify, so the prizes passed you by. "
         "Prizes go only to those who qualify. Trades: you have 2, and need at least 5. "
         "ro*** has the same score, and ranks below you. "
         "A tie goes to whoever got there first. "

@@ -26,8 +26,9 @@ def test_a_member_picks_a_team_until_they_score_and_sees_it_among_the_teams(api)
     assert team_table(board)[0] == (1, "<Red>", 20, 2)
     assert rows(table) == ["1 <Red> Your team 2 Prize 1 20", "2 Blue 2 6"]
     assert pinned(table) == "1 <Red> Your team 20 Prize 1"
-    assert "ranks 1st with a score of 20. The prize for that place is Prize 1. ann: 30 dan: 10" in reasons(
-        ann, board
+    assert reasons(ann, board).endswith(
+        "ranks 1st with a score of 20. The prize for that place is Prize 1. "
+        "Each member of the team gets the prize. ann: 30 dan: 10"
     )
 
 
@@ -63,7 +64,7 @@ def test_a_share_of_a_team_s_prize_is_not_shown_as_won_by_the_member_s_own_place
     api.score(ann=30, bob=20, cat=10)
     board.finish()
 
-    page = visit(api.as_member("cat"), board)
+    page = visit(api.as_member("cat"), board, "?view=members")
 
     assert rows(page) == [
         "1 ann Prize 1, with the team 30",
@@ -83,11 +84,11 @@ def test_blurring_and_masks_hold_among_teams_and_teammates(api):
     viewer = api.as_member("viewer")
 
     assert rows(visit(viewer, board, "?view=teams")) == ["1 Red Your team 3 1,777", "2 Hidden"]
-    assert reasons(viewer, board).endswith("le***: 900 Hidden viewer: 1")
+    assert reasons(viewer, board).endswith("le***: 900 viewer: 1 Hidden teammates: 1")
     for who in (viewer, api.as_member("loner")):
-        for query in ("", "?view=teams", "?view=why"):
+        for query in ("", "?view=members", "?view=teams", "?view=why"):
             text = visit(who, board, query).text.partition("<body>")[2]
-            assert not re.search(r"leader<|teammate|Secret|\b(876|765)\b", text)
+            assert not re.search(r"leader<|teammate\b|Secret|\b(876|765)\b", text)
 
 
 def test_a_member_of_a_league_sees_their_own_group_its_zones_and_last_periods_result(api, time):
@@ -105,7 +106,10 @@ def test_a_member_of_a_league_sees_their_own_group_its_zones_and_last_periods_re
     time.advance(days=1)
     run_jobs()
     ann = api.as_member("ann")
-    assert pinned(visit(ann, board)) == "You get your group when you first score in this period."
+    assert (
+        pinned(visit(ann, board))
+        == "Your tier is Silver. You get your group when you first score in this period."
+    )
     api.score(ann=1, dan=3, bob=2)
 
     now = visit(ann, board)

@@ -16,12 +16,24 @@ let newestAnswer = 0;
 let clockAhead; // How far the server's clock is ahead of this device's.
 const markupAsSent = new WeakMap();
 
-function takeToken() {
-  const given = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (given === null) return;
+function tokenIn({ hash }) {
   // What cannot stand in a header is no token, and the server will say so.
-  token = given.replace(/[^\w-]/g, "?");
+  return new URLSearchParams(hash.slice(1)).get("token")?.replace(/[^\w-]/g, "?");
+}
+
+function takeToken() {
+  if (tokenIn(location) === undefined) return;
+  token = tokenIn(location);
   history.replaceState(null, "", location.pathname + location.search);
+}
+
+// A script that renews the token by a new fragment would add a step to Back, which leads nowhere.
+function renewInPlace(event) {
+  const given = tokenIn(new URL(event.destination.url));
+  if (given === undefined || !event.hashChange || event.navigationType !== "push" || event.userInitiated) return;
+  event.preventDefault();
+  token = given;
+  load();
 }
 
 function tokenBeforeReload() {
@@ -176,9 +188,11 @@ async function follow(event) {
   // Inside a frame, new entries would take over the host page's back button.
   history[isFramed ? "replaceState" : "pushState"](null, "", link.href);
   await load();
-  const toolbar = document.getElementById("toolbar");
-  // The host page may have scrolled past it too, which only scrollIntoView can undo from inside a frame.
-  toolbar?.scrollIntoView({ block: "nearest" });
+  const row = link.id === "to-own-row" && document.getElementById("own-row");
+  // The host page may have to scroll too, which only scrollIntoView can do from inside a frame.
+  if (!row) return document.getElementById("toolbar")?.scrollIntoView({ block: "nearest" });
+  row.scrollIntoView({ block: "center" });
+  row.focus({ preventScroll: true });
 }
 
 function refresh() {
@@ -199,6 +213,7 @@ document.addEventListener("DOMContentLoaded", () => {
     takeToken();
     load();
   });
+  window.navigation?.addEventListener("navigate", renewInPlace);
   window.addEventListener("pagehide", leave);
   window.addEventListener("pageshow", (event) => event.persisted && refresh());
   setInterval(refresh, REFRESH_MS);

@@ -5,6 +5,7 @@
   const frames = () => [...document.querySelectorAll("iframe[data-laurel]")];
   // Not to `origin`, which a frame that is still loading does not have. Neither message is private.
   const tell = (frame, message) => frame.contentWindow?.postMessage(message, "*");
+  const reopen = (frame) => frame.src.includes("#token=") && frame.contentWindow?.location.replace(frame.src);
 
   function tellView(frame) {
     const { top, bottom } = frame.getBoundingClientRect();
@@ -20,9 +21,12 @@
   for (const type of ["scroll", "resize"]) {
     addEventListener(type, () => frames().forEach(tellView), { capture: true, passive: true });
   }
+  // Setting `src` to renew a token would add a step to Back. Replacing the address overtakes that.
+  new MutationObserver((changes) => changes.forEach(({ target }) => frames().includes(target) && reopen(target))).observe(
+    document.documentElement,
+    { subtree: true, attributeFilter: ["src"] },
+  );
   // On a reload, Firefox opens a frame where it last was, by when the board had taken the token out of its address.
-  if (performance.getEntriesByType("navigation")[0]?.type !== "navigate") {
-    for (const frame of frames().filter((each) => each.src.includes("#token="))) frame.contentWindow?.location.replace(frame.src);
-  }
+  if (performance.getEntriesByType("navigation")[0]?.type !== "navigate") frames().forEach(reopen);
   frames().forEach((frame) => tell(frame, { laurel: "hello" }));
 })();

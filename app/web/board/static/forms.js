@@ -56,7 +56,9 @@ async function submit(event) {
 
   const inputs = inputsOf(form);
   const body = JSON.stringify({ fields: Object.fromEntries(inputs.map((input) => [input.dataset.field, input.value])) });
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body };
+  // The page's language, which may not be the browser's, decides how numbers are read and refusals worded.
+  const headers = { "Content-Type": "application/json", "Accept-Language": document.documentElement.lang };
+  const request = { method: "POST", headers, body };
   form.setAttribute("aria-busy", "true");
   const { response, page } = await send(form.action, request).catch(() => ({}));
   form.removeAttribute("aria-busy");
