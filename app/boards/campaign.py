@@ -2,7 +2,6 @@
 
 from datetime import date, time, timedelta
 from decimal import Decimal
-from enum import StrEnum
 
 from msgspec import Struct
 
@@ -22,6 +21,7 @@ from app.rules.limits import Budget
 from app.rules.measures import Measure, check_measures
 from app.rules.prizes import PrizeList, TiePolicy
 from app.rules.scoring import SCORE, Ranked, Rule
+from app.rules.tie_breaks import RankOrder
 from app.rules.timeline import Terms
 
 DEFAULT_GRACE_MINUTES = 5
@@ -29,11 +29,6 @@ MOST_GRACE_MINUTES = 10_080
 LONGEST_INTERVAL = 500
 SLUG = (r"[a-z0-9]+(?:-[a-z0-9]+)*", "must be lowercase letters, numbers and single hyphens.")
 MISSING = "FIELD_REQUIRED"
-
-
-class RankOrder(StrEnum):
-    HIGHEST = "highest"
-    LOWEST = "lowest"
 
 
 class Campaign(Struct, frozen=True, kw_only=True):

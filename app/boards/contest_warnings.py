@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from app.boards.board import Board
-from app.boards.campaign import Campaign, RankOrder
+from app.boards.campaign import Campaign
 from app.boards.entries import EntryRules, count_entries, largest_team
 from app.errors import Field, Message
 from app.rules.divisions import DivisionRules
 from app.rules.teams import TeamAggregate
+from app.rules.tie_breaks import RankOrder
 
 
 def contest_warnings(old: Campaign | None, board: Board, now: datetime) -> list[Message]:

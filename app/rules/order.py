@@ -1,4 +1,4 @@
-"""The one order: score, second score, who got there first (if the rule says so), then entrant id.
+"""The one order: the finish, score, tie-breaks, who got there first (if the rule says so), then entrant id.
 
 It is written as a string, so that an index, a sort on disk and Python all agree on it.
 """
@@ -14,6 +14,7 @@ _TIE_BEGINS, _TIE_ENDS = ":", ";"
 
 
 class Criterion(Enum):
+    FINISH = auto()
     SCORE = auto()
     SECOND_SCORE = auto()
     EARLIEST = auto()
@@ -29,30 +30,44 @@ def decided_by(rule: Rule, one: tuple[str, Score], other: tuple[str, Score]) -> 
     """What puts one of two entrants ahead of the other. None if they share a rank."""
     pairs = zip(Criterion, _parts(rule, *one), _parts(rule, *other), strict=True)
     first = next(criterion for criterion, ours, theirs in pairs if ours != theirs)
-    return None if rule.joint_ranks and first not in (Criterion.SCORE, Criterion.SECOND_SCORE) else first
+    return None if rule.joint_ranks and first in (Criterion.EARLIEST, Criterion.ENTRANT_ID) else first
 
 
 def tie_bounds(rule: Rule, score: Score) -> tuple[str, str]:
-    """The keys between which lie exactly the entrants with this score and second score."""
-    result = "".join(_parts(rule, "", score)[:2])
+    """The keys between which lie exactly the entrants who tie with this score."""
+    result = "".join(_parts(rule, "", score)[:3])
     return result + _TIE_BEGINS, result + _TIE_ENDS
 
 
 def is_ranked(rule: Rule, score: Score) -> bool:
     takes_zero = rule.ranked in (Ranked.ANY, Ranked.NON_NEGATIVE)
     takes_negative = rule.ranked in (Ranked.ANY, Ranked.NON_ZERO)
-    return score.has_value and (score.value > 0 or (takes_negative if score.value else takes_zero))
+    is_taken = score.value > 0 or (takes_negative if score.value else takes_zero)
+    return is_taken and score.has_value and not score.is_disqualified
 
 
 def _parts(rule: Rule, entrant: str, score: Score) -> tuple[str, ...]:
     """One for each `Criterion`."""
     direction = 1 if rule.lower_is_better else -1
     return (
+        "" if rule.finish_at is None else _or_last(score.finished, 1),
         _sortable(direction * score.value),
-        _LAST if score.second is None else _sortable(direction * score.second),
+        _tie_breaks(rule, score) if rule.tie_breaks else _or_last(score.second, direction),
         _TIE_BEGINS + (_reached(score) if rule.earliest_wins_ties else ""),
         entrant,
     )
+
+
+def _tie_breaks(rule: Rule, score: Score) -> str:
+    """Whoever runs out of numbers first comes last."""
+    return "".join(
+        "".join(_sortable(number if each.is_lowest else -number) for number in numbers) + _LAST
+        for each, numbers in zip(rule.tie_breaks, score.tie_breaks, strict=False)
+    )
+
+
+def _or_last(number: int | None, direction: int) -> str:
+    return _LAST if number is None else _sortable(direction * number)
 
 
 def _reached(score: Score) -> str:

@@ -1,5 +1,6 @@
-"""What a member still lacks to qualify."""
+"""What a member still lacks to qualify, and what has disqualified them."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from app.rules.formulas import Formula, Term, Values, formula, rounded
@@ -39,6 +40,45 @@ class Shortfall(NamedTuple):
             return f"{who} took part on {has} {'day' if has == SCALE else 'days'}; {needed}."
         state = "has no value" if has is None else f"is {has}"
         return f"{whose} {subject} {state}; it must be {_WORDS[sign]} {needs}."
+
+
+class Breach(NamedTuple):
+    """One condition that disqualifies, and holds."""
+
+    condition: str
+    filled_in: str
+    comparison: Comparison | None
+
+    def sentence(self, whose: str = "Your") -> str:
+        if self.comparison is None:
+            return f"{whose} numbers meet {self.condition}, which comes to {self.filled_in}."
+        subject, has, sign, limit, _ = self.comparison
+        return f"{whose} {subject} is {has}, and {_WORDS[sign]} {limit} disqualifies."
+
+
+def breaches(scoring: Scoring, score: Score) -> list[Breach]:
+    values = scoring.values(score)
+    return [
+        Breach(term.text, formula(term.text).filled_in(values), _comparison(scoring, term, values))
+        for term in _disqualifiers(scoring)
+        if term.evaluate(values)
+    ]
+
+
+def limits(scoring: Scoring) -> list[Comparison | str]:
+    """As `requirements`. Any one of them disqualifies."""
+    unknown = dict.fromkeys(scoring.values(Score()))
+    return [_comparison(scoring, term, unknown) or term.text for term in _disqualifiers(scoring)]
+
+
+def _disqualifiers(scoring: Scoring) -> Iterator[Term]:
+    """The parts that `or` joins."""
+    waiting = [scoring.disqualifier.root] if scoring.disqualifier else []
+    while waiting:
+        if (term := waiting.pop()).sign == "or":
+            waiting += reversed(term.operands)
+        else:
+            yield term
 
 
 def shortfalls(scoring: Scoring, score: Score) -> list[Shortfall]:

@@ -13,7 +13,7 @@ _result = attrgetter("result")
 
 
 class Contender(NamedTuple):
-    result: tuple[Amount, Amount | None]
+    result: tuple[object, ...]
     may_win: bool
     best_place: int = 1
     """Whose prize they may still have, after letting a better one lapse."""

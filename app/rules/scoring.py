@@ -1,7 +1,8 @@
 """How an entrant's events, in the order they occurred, become measures, a score and a qualification."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
+from itertools import groupby
 
 from msgspec import Struct, structs
 
@@ -9,6 +10,7 @@ from app.rules.calendar import Zone
 from app.rules.formulas import Exact, exact, formula, rounded
 from app.rules.measures import SUMS, Action, Aggregate, Limit, Measure, Moment, Move, Payload, Total
 from app.rules.numbers import ZERO, Amount
+from app.rules.tie_breaks import Numbers, TieBreak, with_event
 
 SCORE = "score"
 """What a condition calls the score."""
@@ -29,12 +31,21 @@ class Rule(Struct, frozen=True):
     joint_ranks: bool = False
     ranked: Ranked = Ranked.NON_ZERO
     stops_at_64_bits: bool = False
+    tie_breaks: tuple[TieBreak, ...] = ()
+    """Each with its order. Without them, `Score.second` breaks a tie in the order of the score."""
+    finish_at: Amount | None = None
+    """Those who reach this score come first, in the order in which they did."""
+
+    def is_finish(self, value: Amount | None) -> bool:
+        if value is None or self.finish_at is None:
+            return False
+        return value <= self.finish_at if self.lower_is_better else value >= self.finish_at
 
 
 class Score(Struct, frozen=True, omit_defaults=True):
     value: Amount = ZERO
     second: Amount | None = ZERO
-    """What breaks a tie. None if that measure has no value."""
+    """The first number that breaks a tie. None if it has no value."""
     reached: int = 0
     """When `value` last changed, in milliseconds."""
     count: int = 0
@@ -51,6 +62,20 @@ class Score(Struct, frozen=True, omit_defaults=True):
     """The sequence number of the move at `reached`, if that breaks ties."""
     last_step: tuple[Moment, dict[str, Total]] | None = None
     """The latest move that fed the formula, and what it found in the measures that it changed."""
+    tie_breaks: tuple[Numbers, ...] = ()
+    """One for each that the rule lists."""
+    finished: int | None = None
+    """When `value` first reached the rule's target, in milliseconds."""
+    is_disqualified: bool = False
+
+    @property
+    def tie_numbers(self) -> tuple[Numbers, ...]:
+        return self.tie_breaks or (() if self.second is None else (self.second,),)
+
+    @property
+    def result(self) -> tuple[object, ...]:
+        """Equal for those who tie."""
+        return self.value, self.second, self.tie_breaks, self.finished
 
     @property
     def final(self) -> "Score":
@@ -59,40 +84,52 @@ class Score(Struct, frozen=True, omit_defaults=True):
 
 
 class Scoring:
-    """A board's measures and formulas. The score and the tie-break may each be a metric, which is summed."""
+    """A board's measures and formulas. The score and a tie-break may each be a metric, which is summed."""
 
     def __init__(
         self,
         rule: Rule,
         score: Measure | str,
-        tie_break: Measure | None = None,
+        tie_breaks: Sequence[Measure | TieBreak] = (),
         measures: Iterable[Measure] = (),
         condition: str | None = None,
         zone: Zone = Zone(),  # noqa: B008
         notes_beginning: bool = False,
+        disqualifier: str | None = None,
     ) -> None:
-        """`score` is a formula, or a sum that has no name."""
-        self.rule, self.tie_break, self.zone, self.notes_beginning = rule, tie_break, zone, notes_beginning
+        """A `Measure` as the score or a tie-break is a sum that has no name. A text is a formula."""
+        self.rule, self.tie_breaks, self.zone, self.notes_beginning = rule, tie_breaks, zone, notes_beginning
+        self.disqualifier = formula(disqualifier) if disqualifier else None
+        self._tie_sums = {at: each for at, each in enumerate(tie_breaks) if isinstance(each, Measure)}
+        self.countbacks = {
+            at: each for at, each in enumerate(tie_breaks) if isinstance(each, TieBreak) and each.countback
+        }
         self.named = {measure.name: measure for measure in measures}
         self.sum = score if isinstance(score, Measure) else None
         self.formula = formula(score) if isinstance(score, str) else None
         self.condition = formula(condition) if condition else None
         self.scored_by = {score.name} if isinstance(score, Measure) else {*formula(score).names}
         self.fed_by: dict[str, list[Measure]] = {}
-        for measure in dict.fromkeys(filter(None, (self.sum, tie_break, *self.named.values()))):
+        for measure in dict.fromkeys(
+            filter(None, (self.sum, *self._tie_sums.values(), *self.named.values()))
+        ):
             self.fed_by.setdefault(measure.metric, []).append(measure)
         self.looks_back = {each.metric for each in self.named.values() if each.aggregate is Aggregate.CHANGE}
         """The metrics whose last event before a period matters to it."""
         self._in_any_order = {
-            metric for metric, fed in self.fed_by.items() if all(m.ignores_order for m in fed)
+            metric
+            for metric, fed in self.fed_by.items()
+            if all(m.ignores_order for m in fed) and rule.finish_at is None
         }
 
     def totals(self, score: Score) -> dict[str, Total]:
-        """A sum without a name is kept as the value or the second alone."""
+        """A sum without a name is kept as the value or the tie-break alone."""
         totals = dict.fromkeys(self.named, _NO_EVENTS) | score.measures
-        for measure, value in ((self.sum, score.value), (self.tie_break, score.second)):
-            if measure and measure.name not in totals:
-                totals[measure.name] = Total(value or ZERO)
+        if self.sum:
+            totals[self.sum.name] = Total(score.value)
+        for at, measure in self._tie_sums.items():
+            kept = score.tie_breaks[at][0] if score.tie_breaks else score.second
+            totals.setdefault(measure.name, Total(kept or ZERO))
         return totals
 
     def values(self, score: Score) -> dict[str, Exact]:
@@ -113,14 +150,28 @@ class Scoring:
             self.formula.evaluate({name: named[name].result(totals[name]) for name in self.scored_by})
         )
 
-    def second(self, totals: Mapping[str, Total]) -> Amount | None:
-        if self.tie_break is None:
-            return ZERO
-        total = totals[self.tie_break.name]
-        return (
-            total.value
-            if self.tie_break.aggregate is Aggregate.SUM
-            else rounded(self.tie_break.result(total))
+    def tie_numbers(
+        self, totals: Mapping[str, Total], value: Amount | None, best: Mapping[int, Numbers]
+    ) -> Iterator[Numbers]:
+        """`best` holds the events of each countback, by its index."""
+        for at, each in enumerate(self.tie_breaks):
+            if isinstance(each, Measure):
+                yield (totals[each.name].value,)
+            elif each.countback:
+                yield best[at]
+            else:
+                by = formula(each.subject)
+                values = {name: self.named[name].result(totals[name]) for name in by.names if name != SCORE}
+                number = rounded(by.evaluate(values | {SCORE: None if value is None else exact(value)}))
+                yield () if number is None else (number,)
+
+    def judged(self, score: Score) -> Score:
+        """With what the conditions make of it."""
+        values = self.values(score)
+        return structs.replace(
+            score,
+            is_qualified=not self.condition or self.condition.holds(values),
+            is_disqualified=bool(self.disqualifier and self.disqualifier.holds(values)),
         )
 
     def commutes(self, move: Move) -> bool:
@@ -139,6 +190,8 @@ class Scorecard:
         self._value = (
             (score.value if score.has_value else None) if score.count else self._scoring.value(self._totals)
         )
+        self._finished = score.finished
+        self._best = {at: score.tie_breaks[at] if score.tie_breaks else () for at in self._scoring.countbacks}
         self._count, self._payload, self._last_step = score.count, score.payload, score.last_step
         self._reached, self._latest, self._pinned = (
             (score.reached, score.reached_sequence),
@@ -156,9 +209,10 @@ class Scorecard:
         if not self._count:
             return None
         scoring, totals = self._scoring, self._totals
+        ties = self._tie_numbers() if scoring.tie_breaks else ()
         score = Score(
             value=self._value or ZERO,
-            second=scoring.second(totals),
+            second=next(iter(ties[0]), None) if ties else ZERO,
             reached=self._reached[0],
             count=self._count,
             payload=self._payload,
@@ -169,10 +223,13 @@ class Scorecard:
             pinned=self._pinned,
             reached_sequence=self._reached[1],
             last_step=self._last_step,
+            tie_breaks=ties if scoring.rule.tie_breaks else (),
+            finished=self._finished,
         )
-        if scoring.condition and not scoring.condition.holds(scoring.values(score)):
-            return structs.replace(score, is_qualified=False)
-        return score
+        return scoring.judged(score) if scoring.condition or scoring.disqualifier else score
+
+    def _tie_numbers(self) -> tuple[Numbers, ...]:
+        return tuple(self._scoring.tie_numbers(self._totals, self._value, self._best))
 
     def add(self, move: Move) -> None:
         scoring, totals, action = self._scoring, self._totals, move.action
@@ -200,6 +257,13 @@ class Scorecard:
                 self._reached = max(
                     self._reached, (move.moment[0], move.moment[1] if move.breaks_ties else 0)
                 )
+            # Only where an instant leaves the score counts, whichever of its moves arrived first.
+            if scoring.rule.finish_at is not None and self._finished in (None, move.moment[0]):
+                self._finished = move.moment[0] if scoring.rule.is_finish(self._value) else None
+        for at, each in scoring.countbacks.items():
+            if each.countback in taken:
+                number = scoring.named[each.subject]._number(move)
+                self._best[at] = with_event(self._best[at], number, each.is_lowest)
         if move.payload:
             self._payload = {**(self._payload or {}), **move.payload}
         return None
@@ -240,7 +304,7 @@ class Scorecard:
 
     def _is_beaten_by(self, move: Move) -> bool:
         offered = (move.value, move.second or ZERO)
-        held = (self._value or ZERO, self._scoring.second(self._totals) or ZERO)
+        held = (self._value or ZERO, next((each[0] for each in self._tie_numbers() if each), ZERO))
         return offered < held if self._scoring.rule.lower_is_better else offered > held
 
 
@@ -249,6 +313,16 @@ def fold(scoring: Scoring, moves: Iterable[Move]) -> Score | None:
     for move in moves:
         card.add(move)
     return card.score
+
+
+def history(scoring: Scoring, moves: Iterable[Move]) -> Iterator[tuple[int, Score]]:
+    """The score as each instant left it."""
+    card = Scorecard(scoring)
+    for instant, together in groupby(moves, lambda move: move.moment[0]):
+        for move in together:
+            card.add(move)
+        if score := card.score:
+            yield instant, score
 
 
 _NOTHING = Score()

@@ -1,7 +1,10 @@
 """A team's score from those of its members, its rank, and each member's part of its prize."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from bisect import bisect_left, insort
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct, structs
@@ -35,6 +38,7 @@ class TeamRules(Struct, frozen=True, omit_defaults=True):
     min_members: int | None = None
     payout: TeamPayout = TeamPayout.EACH
     prizes: tuple[Prize, ...] = ()
+    finish_at: Amount | None = None
 
 
 class Teammate(NamedTuple):
@@ -45,6 +49,17 @@ class Teammate(NamedTuple):
     is_qualified: bool = True
     best_place: int = 1
     """Whose prize they may still have a part of, after letting a better one lapse."""
+
+
+class Progress(NamedTuple):
+    """A member's score as one instant left it."""
+
+    instant: int
+    entrant: str
+    value: Amount | None
+
+
+ReadProgress = Callable[[Sequence[str]], Iterable[Progress]]
 
 
 class Contribution(Struct, frozen=True):
@@ -67,21 +82,36 @@ class TeamRow(Struct, frozen=True, omit_defaults=True):
     """How many scores its sum lacks, where the lowest wins. It ranks after teams that lack fewer."""
     cancelled_award: Award | None = None
     """In place of `award`, where all its payouts are cancelled. It is set for readers, and never stored."""
+    finished: int | None = None
+    """When its score first reached the target, in milliseconds."""
 
 
 def rank_teams(
-    rules: TeamRules, rule: Rule, tie_policy: TiePolicy, teams: Mapping[str, Sequence[Teammate]], format: int
+    rules: TeamRules,
+    rule: Rule,
+    tie_policy: TiePolicy,
+    teams: Mapping[str, Sequence[Teammate]],
+    format: int,
+    progress: ReadProgress = lambda _: (),
 ) -> list[TeamRow]:
     """Teams that have yet to score are listed with 0, except where the lowest wins."""
     hides_negative = rule.ranked in (Ranked.POSITIVE, Ranked.NON_NEGATIVE)
     rule = structs.replace(rule, ranked=Ranked.NON_NEGATIVE if hides_negative else Ranked.ANY)
     is_strict = format >= STRICT_SINCE
     needed = _scores_needed(rules, rule, teams.values()) if is_strict else 0
-    keyed = (_keyed_row(rules, rule, team, members, needed, is_strict) for team, members in teams.items())
+    rule = structs.replace(rule, finish_at=rules.finish_at)
+
+    def finish(members: Sequence[Teammate]) -> int | None:
+        return None if rules.finish_at is None else _finish(rules, rule, members, needed, progress)
+
+    keyed = (
+        _keyed_row(rules, rule, team, members, needed, is_strict, finish(members))
+        for team, members in teams.items()
+    )
     rows = [row for _, row in sorted(filter(None, keyed), key=lambda each: (each[1].missing, each[0]))]
     contenders = [
         Contender(
-            (row.score, Amount(row.missing)),
+            (row.score, row.missing, row.finished),
             row.may_win,
             min((each.best_place for each in teams[row.team] if each.may_win), default=1),
         )
@@ -130,8 +160,42 @@ def _scores_needed(rules: TeamRules, rule: Rule, teams: Iterable[Sequence[Teamma
     return rules.best or max(finishers, default=0)
 
 
+def _finish(
+    rules: TeamRules, rule: Rule, members: Sequence[Teammate], needed: int, progress: ReadProgress
+) -> int | None:
+    """When the members that it has now first took it to the target. They count as in `_keyed_row`."""
+    sign, is_qualified = 1 if rule.lower_is_better else -1, {m.entrant: m.is_qualified for m in members}
+    # Both hold what counts, with the sign that sorts the best first.
+    held: dict[str, int] = {} if rule.lower_is_better else dict.fromkeys(is_qualified, 0)
+    ordered, total = list(held.values()), 0
+    for instant, together in groupby(sorted(progress(list(is_qualified))), attrgetter("instant")):
+        for _, entrant, value in together:
+            if (before := held.pop(entrant, None)) is not None:
+                total -= ordered.pop(bisect_left(ordered, before))
+            counted = value if value is not None and _counts(rule, value, is_qualified[entrant]) else None
+            if counted is not None or not rule.lower_is_better:
+                held[entrant] = number = sign * (counted or 0)
+                insort(ordered, number)
+                total += number
+        count = min(len(ordered), rules.best or len(ordered))
+        best = Amount(sign * (total if count == len(ordered) else sum(ordered[:count])))
+        if count >= max(needed, 1) and rule.is_finish(_aggregated(rules, best, count)):
+            return int(instant)
+    return None
+
+
+def _aggregated(rules: TeamRules, total: Amount, count: int) -> Amount | None:
+    return rounded(exact(total, count)) if count and rules.aggregate is TeamAggregate.AVERAGE else total
+
+
 def _keyed_row(
-    rules: TeamRules, rule: Rule, team: str, members: Sequence[Teammate], needed: int, is_strict: bool
+    rules: TeamRules,
+    rule: Rule,
+    team: str,
+    members: Sequence[Teammate],
+    needed: int,
+    is_strict: bool,
+    finished: int | None,
 ) -> tuple[str, TeamRow] | None:
     """A row that has yet to be placed, with its sort key. None for a team that is not ranked."""
     own = {each.entrant: each.score for each in members}
@@ -140,9 +204,8 @@ def _keyed_row(
     counted = able[: rules.best]
     scores = [each.score for each in counted if each.score]
     total = sum((score.value for score in scores), ZERO)
-    is_average = rules.aggregate is TeamAggregate.AVERAGE
-    value = rounded(exact(total, len(counted))) if counted and is_average else total
-    score = Score(value or ZERO, reached=max((each.reached for each in scores), default=0))
+    reached = max((each.reached for each in scores), default=0)
+    score = Score(_aggregated(rules, total, len(counted)) or ZERO, reached=reached, finished=finished)
     if not (counted and (key := sort_key(rule, team, score))):
         return None
     contributions = tuple(
@@ -158,18 +221,24 @@ def _keyed_row(
         may_win &= any(each.may_win for each in members)
         may_win &= any(each.score and each.is_qualified for each in members)
     missing = max(0, needed - len(counted))
-    return key, TeamRow(0, 0, team, score.value, len(members), may_win, contributions, missing=missing)
+    return key, TeamRow(
+        0, 0, team, score.value, len(members), may_win, contributions, missing=missing, finished=finished
+    )
 
 
 def _as_counted(rule: Rule, member: Teammate) -> Teammate:
+    counts = member.score and _counts(rule, member.score.value, member.is_qualified)
+    return member if counts else member._replace(score=None)
+
+
+def _counts(rule: Rule, value: Amount, is_qualified: bool) -> bool:
     """An unqualified score never helps a team. A loss still counts, or not qualifying would hide it."""
-    is_loss = member.score and member.score.value < 0 and not rule.lower_is_better
-    return member if member.is_qualified or is_loss else member._replace(score=None)
+    return is_qualified or (value < 0 and not rule.lower_is_better)
 
 
 def _best_first(rule: Rule, members: Sequence[Teammate]) -> list[Teammate]:
     """A member without a score counts as 0, or else comes last."""
-    every = structs.replace(rule, ranked=Ranked.ANY)
+    every = structs.replace(rule, ranked=Ranked.ANY, finish_at=None)
 
     def key(member: Teammate) -> tuple[bool, str | None]:
         return rule.lower_is_better and not member.score, sort_key(

@@ -15,8 +15,9 @@ from app.rules.instants import FOREVER, MILLISECOND
 from app.rules.measures import Measure
 from app.rules.metrics import is_community_metric
 from app.rules.prizes import PrizeList
-from app.rules.scoring import Rule, Scoring
+from app.rules.scoring import SCORE, Rule, Scoring
 from app.rules.teams import TeamRules
+from app.rules.tie_breaks import RankOrder, TieBreak
 
 WIDEST_SHIFT = timedelta(days=3)
 """Zones and start times move a reset by less than this."""
@@ -40,6 +41,19 @@ class Terms(Struct, frozen=True, dict=True):
     counts_from_entry: bool = False
     teams: TeamRules | None = None
     divisions: DivisionRules | None = None
+    disqualify_when: str | None = None
+
+    @cached_property
+    def tie_breaks(self) -> tuple[TieBreak, ...]:
+        """`tie_metric` is a list of one."""
+        order = RankOrder.LOWEST if self.rule.lower_is_better else RankOrder.HIGHEST
+        return (TieBreak(self.tie_metric, order),) if self.tie_metric else self.rule.tie_breaks
+
+    def metric_summed_by(self, tie_break: TieBreak) -> str | None:
+        names = [each.name for each in self.measures]
+        if self.tie_metric:  # It may have a name that no formula could.
+            return None if self.tie_metric in names else self.tie_metric
+        return tie_break.metric([*names, SCORE])
 
     @cached_property
     def metrics(self) -> tuple[str, ...]:
@@ -56,11 +70,20 @@ class Terms(Struct, frozen=True, dict=True):
             )
 
         score = self.score_formula or (self.metric if self.metric in named else summed(self.metric))
-        tie_break = named.get(self.tie_metric) or summed(self.tie_metric) if self.tie_metric else None
+        ties = [summed(metric) if (metric := self.metric_summed_by(tie)) else tie for tie in self.tie_breaks]
         if not is_community_metric(self.metric):
-            tie_break = summed(self.metric, reads_second=True)
+            ties = [summed(self.metric, reads_second=True)]
         zone = self.schedule.zone if isinstance(self.schedule, Calendar) else Zone()
-        return Scoring(self.rule, score, tie_break, self.measures, self.qualify_when, zone, self.is_league)
+        return Scoring(
+            self.rule,
+            score,
+            ties,
+            self.measures,
+            self.qualify_when,
+            zone,
+            self.is_league,
+            self.disqualify_when,
+        )
 
     @property
     def reads_entries(self) -> bool:

@@ -9,7 +9,7 @@ from app.ledger.events import Event
 from app.ledger.reading import count_entrants_events, events_before, events_by_entrant, last_events_before
 from app.rules.calendar import Span
 from app.rules.measures import Aggregate, Total
-from app.rules.scoring import Score, fold
+from app.rules.scoring import Score, fold, history
 from app.standings.entrants import Cell, load_entrants
 from app.standings.rows import Standing
 from app.standings.tables import Entrant, Table
@@ -28,6 +28,16 @@ def events_of(table: Table, entrant: Entrant) -> Iterator[Event]:
     """Those in the table's span, after any from before it that a change starts from."""
     yield from _starting_points(table, [entrant])[entrant.id]
     yield from events_by_entrant(table.community, table.terms.metrics, table.span, [entrant.id])
+
+
+def histories(table: Table, entrants: Sequence[Entrant]) -> Iterator[tuple[str, int, Score]]:
+    """Entrant by entrant, their score as each instant left it."""
+    by_id, earlier = {each.id: each for each in entrants}, _starting_points(table, entrants)
+    ledger = events_by_entrant(table.community, table.terms.metrics, table.span, by_id)
+    for id, events in groupby(ledger, _entrant_of):
+        moves = filter(None, (table.move(event, by_id[id]) for event in chain(earlier[id], events)))
+        for instant, score in history(table.terms.scoring, moves):
+            yield id, instant, score
 
 
 def count_events_of(table: Table, entrant: Entrant) -> int:
@@ -104,6 +114,7 @@ def _likeness(table: Table, entrant: Entrant, events: list[Event], marked: list[
         inside,
         terms.rule,
         terms.qualify_when,
+        terms.disqualify_when,
         *(table.omission(each, entrant) for each in marked),
     )
 

@@ -43,7 +43,7 @@ class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def contender(self) -> Contender:
-        return Contender((self.score.value, self.score.second), not self.is_excluded)
+        return Contender(self.score.result, not self.is_excluded)
 
 
 class StandingDocument(Stored):

@@ -1,16 +1,19 @@
 """A table's teams. They are worked out from its rows when they are read, so teammates' writes never meet."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import structs
 
 from app.boards.entries import team_entries
 from app.communities.members import load_memberships
 from app.rules.audience import Eligibility
 from app.rules.prizes import FOR_TEAM, Award, combined
 from app.rules.scoring import Score
-from app.rules.teams import Teammate, TeamRules, members_awards, rank_teams
+from app.rules.teams import Progress, Teammate, TeamRules, members_awards, rank_teams
+from app.standings.replay import histories
 from app.standings.rows import Standing
-from app.standings.tables import Table
+from app.standings.tables import Entrant, Table
 from app.storage.batches import batches
 
 
@@ -20,16 +23,16 @@ class TeamStandings:
         self._rules = terms.teams or TeamRules()
         self._members: defaultdict[str, list[Teammate]] = defaultdict(list)
         scores = {each.entrant: _result(each.score) for each in standings}
-        condition, nothing = terms.scoring.condition, Score(has_value=False)
-        no_events = Score(
-            has_value=False, is_qualified=not condition or condition.holds(terms.scoring.values(nothing))
-        )
+        no_events = terms.scoring.judged(Score(has_value=False))
+        racing: dict[str, Entrant] = {}
         for entries in batches(team_entries(table.community, table.board), 2_000):
             members = load_memberships(table.community, (entry.entrant for entry in entries))
             for entry in entries:
                 entrant = table.entrant(entry.entrant, members.get(entry.entrant), entry)
-                if entrant.team and entrant.eligibility.is_ranked:
-                    score = scores.get(entrant.id, no_events)
+                score = scores.get(entrant.id, no_events)
+                if entrant.team and entrant.eligibility.is_ranked and not score.is_disqualified:
+                    if self._rules.finish_at is not None:
+                        racing[entrant.id] = entrant
                     may_win = entrant.eligibility is Eligibility.ELIGIBLE and score.is_qualified
                     best_place = table.rulings.best_place(entrant.id, FOR_TEAM)
                     self._members[entrant.team].append(
@@ -41,8 +44,14 @@ class TeamStandings:
                             best_place,
                         )
                     )
+
+        def progress(ids: Sequence[str]) -> Iterator[Progress]:
+            """A row keeps no history, so this comes from the ledger."""
+            for id, instant, score in histories(table, [racing[each] for each in ids]):
+                yield Progress(instant, id, score.value if score.has_value else None)
+
         self.rows = rank_teams(
-            self._rules, terms.rule, terms.prizes.tie_policy, self._members, table.rulings.format
+            self._rules, terms.rule, terms.prizes.tie_policy, self._members, table.rulings.format, progress
         )
 
     def awards(self) -> dict[str, Award | None]:
@@ -56,6 +65,4 @@ class TeamStandings:
 
 def _result(score: Score) -> Score:
     """Without its measures, since every member's is held at once."""
-    return Score(
-        score.value, score.second, score.reached, has_value=score.has_value, is_qualified=score.is_qualified
-    )
+    return structs.replace(score, measures={}, payload=None, last_step=None)

@@ -10,7 +10,7 @@ from typing import Any
 
 from marshmallow import ValidationError, fields
 
-from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, SLUG, Campaign, RankOrder
+from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, SLUG, Campaign
 from app.boards.display import LARGEST_TRANSLATIONS, MOST_MASKS, Display, TimeFilter
 from app.http.campaign_settings.appearance import BannerSchema, MaskSchema, TranslationsSchema, WidgetSettings
 from app.http.campaign_settings.entrants import EntryRulesSchema, GroupRulesSchema, TeamRulesSchema
@@ -23,6 +23,7 @@ from app.rules.claims import LONGEST_CLAIM_MINUTES, MOST_UNIQUE_FIELDS, Unclaime
 from app.rules.measures import MOST_MEASURES
 from app.rules.metrics import METRIC
 from app.rules.prizes import TiePolicy
+from app.rules.tie_breaks import RankOrder
 
 FURTHEST_ZONE_MINUTES = 14 * 60
 

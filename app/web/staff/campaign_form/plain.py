@@ -4,11 +4,12 @@ from typing import Any
 
 from msgspec import structs
 
-from app.boards.campaign import Campaign, RankOrder
+from app.boards.campaign import Campaign
 from app.boards.display import Display
 from app.http.campaign_settings.table import SETTINGS, CampaignSettings, DisplaySettings
 from app.rules.claims import Unclaimed
 from app.rules.scoring import Ranked
+from app.rules.tie_breaks import RankOrder
 from app.web.staff.campaign_form.awards import AWARDS
 from app.web.staff.campaign_form.edits import Edit
 from app.web.staff.campaign_form.inputs import Inputs, Values

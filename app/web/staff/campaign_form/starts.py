@@ -8,7 +8,7 @@ from bson import ObjectId
 from msgspec import structs
 
 from app.boards.award_rows import AwardRow
-from app.boards.campaign import Campaign, RankOrder
+from app.boards.campaign import Campaign
 from app.boards.display import Column, Display, arranged
 from app.boards.entries import EntryMode, EntryRules
 from app.boards.prize_rows import PrizeRow
@@ -24,6 +24,7 @@ from app.rules.numbers import ZERO, Amount
 from app.rules.prizes import AwardKind
 from app.rules.score_format import ScoreFormat, Style
 from app.rules.teams import TeamAggregate, TeamPayout
+from app.rules.tie_breaks import RankOrder
 
 
 class Example(NamedTuple):
