@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from bson import ObjectId
 from mongoengine import DateTimeField, ObjectIdField
+from pymongo.errors import DuplicateKeyError
 
 from app.communities.credentials import Credential
 from app.errors import InvalidError
@@ -19,6 +20,19 @@ class Nonce(Stored):
     until: datetime = DateTimeField(required=True)
 
     meta = {"collection": "nonces", "indexes": [{"fields": ["until"], "expireAfterSeconds": 3600}]}
+
+
+def take(community: ObjectId, nonce: ObjectId, until: datetime) -> bool:
+    """False if it is taken already. For a request that is not one transaction."""
+    try:
+        Nonce.collection().insert_one({"_id": nonce, "community": community, "until": until})
+    except DuplicateKeyError:
+        return False
+    return True
+
+
+def give_back(community: ObjectId, nonce: ObjectId) -> None:
+    Nonce.collection().delete_one({"_id": nonce, "community": community})
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,16 @@
-"""A form as it was filled in, and what is wrong with it."""
+"""A form as it was filled in, and what is wrong with it.
+
+One that edits a record carries what it first showed. Its view applies only what has `changed` from that,
+so whatever someone else has changed meanwhile stays. What both have changed is a conflict.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, time
 from decimal import Decimal
 from typing import Any, TypeVar
+from urllib.parse import parse_qsl, urlencode
 
 from flask import request
 from marshmallow import ValidationError, fields
@@ -31,6 +36,14 @@ class Form:
         self.errors: dict[str, str] = {}
         self.problem: str | None = None
         """What is wrong with the form as a whole."""
+        self.conflicts: dict[str, Sequence[str]] = {}
+        """The inputs that someone else has changed too, by what they are called together."""
+        self._stored: MultiDict[str, str] = MultiDict()
+
+    def compare_with(self, stored: Iterable[tuple[str, str]]) -> None:
+        """A form for something new carries nothing, and is compared with what it starts from."""
+        self._stored, shown = MultiDict(list(stored)), self.text("shown")
+        self.shown = MultiDict(parse_qsl(shown, keep_blank_values=True)) if shown else self._stored
 
     def text(self, name: str) -> str:
         return tidy(self.values.get(name, ""))
@@ -90,6 +103,29 @@ class Form:
     def insist(self) -> None:
         if self.errors:
             raise InvalidError("Nothing was saved. Fix what is marked below.")
+        self._refuse_conflicts()
+
+    def _refuse_conflicts(self) -> None:
+        """A conflict is refused once. The form then counts as having shown the other's version."""
+        names = {name for each in self.conflicts.values() for name in each}
+        if single := [name for name in {*self.shown, *self._stored} - names if self._is_contested(name)]:
+            self.conflicts["what is marked below"] = single
+            self.errors |= dict.fromkeys(single, "Someone else has changed this too.")
+            names.update(single)
+        if not names:
+            return
+        kept = [each for each in self.shown.items(multi=True) if each[0] not in names]
+        theirs = [each for each in self._stored.items(multi=True) if each[0] in names]
+        self.values = self.values.copy()
+        self.values["shown"] = urlencode(kept + theirs)
+        raise ConflictError(
+            f"Someone else has changed {' and '.join(self.conflicts)} since you opened this form, "
+            "so nothing was saved. What you typed is still here. Save again to put yours in place of theirs."
+        )
+
+    def _is_contested(self, name: str) -> bool:
+        typed, shown, stored = (_answer(each, name) for each in (self.values, self.shown, self._stored))
+        return typed != shown and stored not in (shown, typed)
 
     @contextmanager
     def noting_refusal(self) -> Iterator[None]:
@@ -98,6 +134,11 @@ class Form:
             yield
         except (InvalidError, ConflictError) as error:
             self.problem = worded(error)
+
+
+def showing(stored: Sequence[tuple[str, str]]) -> MultiDict[str, str]:
+    """The values of a form that edits a record. Its template sends them back with `input.shown`."""
+    return MultiDict([*stored, ("shown", urlencode(stored))])
 
 
 def tidy(text: str) -> str:

@@ -23,7 +23,7 @@ from app.rules.payouts import UNPAID
 from app.storage.clock import clock
 from app.web.base.templating import templates_of
 from app.web.staff import labels
-from app.web.staff.sessions import form_token, session, session_if_any, set_cookie
+from app.web.staff.sessions import page_token, session, session_if_any, set_cookie
 from app.web.staff.wording import worded
 
 NOTICE_COOKIE = "laurel_notice"
@@ -73,7 +73,7 @@ _templates.globals["MOST_GRACE_MINUTES"] = MOST_GRACE_MINUTES
 def render(template: str, status: int = 200, /, **context: object) -> Response:
     signed_in = session_if_any()
     notice = _waiting_notice() if signed_in else None
-    shared = {"session": signed_in, "notice": notice, "token": signed_in and form_token(signed_in.secret)}
+    shared = {"session": signed_in, "notice": notice, "token": signed_in and page_token(signed_in.secret)}
     response = Response(_templates.get_template(template).render(shared | context), status)
     return set_cookie(response, NOTICE_COOKIE, None) if notice else response
 

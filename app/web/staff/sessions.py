@@ -1,6 +1,7 @@
 """Who is signed in, and whether a request truly comes from them."""
 
 import hmac
+import secrets
 from dataclasses import dataclass
 
 from bson import ObjectId
@@ -74,8 +75,14 @@ def form_token(secret: str) -> str:
     return hmac.new(secret.encode(), b"form", "sha256").hexdigest()
 
 
+def page_token(secret: str) -> str:
+    """With a nonce, by which `repeats.py` knows a form that comes twice."""
+    return f"{form_token(secret)}.{secrets.token_hex(12)}"
+
+
 def require_own_form(secret: str) -> None:
-    has_token = hmac.compare_digest(request.form.get("token", "").encode(), form_token(secret).encode())
+    sent = request.form.get("token", "").partition(".")[0]
+    has_token = hmac.compare_digest(sent.encode(), form_token(secret).encode())
     # A sibling domain can plant a cookie, and so know its token; only the browser can tell on it.
     is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
     if not (secret and has_token) or is_foreign:

@@ -11,6 +11,7 @@ from app.web.staff.importing import imports
 from app.web.staff.pages import link, render, see_other
 from app.web.staff.people import events, member_groups, members, profiles
 from app.web.staff.prizes import payouts, to_send, vouchers
+from app.web.staff.repeats import allow_retry, refuse_repeat
 from app.web.staff.results import corrections, explanations, outdated, periods
 from app.web.staff.sessions import PREFIX, admit_staff
 
@@ -47,6 +48,8 @@ GUARDED = (
 def register(app: Flask) -> None:
     guarded = Blueprint("staff", __name__, url_prefix=PREFIX)
     guarded.before_request(admit_staff)
+    guarded.before_request(refuse_repeat)
+    guarded.after_request(allow_retry)
     guarded.after_request(protect)
     for module in GUARDED:
         guarded.register_blueprint(module.routes)

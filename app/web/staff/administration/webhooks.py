@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Blueprint, Response, request
-from werkzeug.datastructures import MultiDict
 
 from app.actions.webhooks.endpoints import (
     LONGEST_OVERLAP,
@@ -25,7 +24,7 @@ from app.journal.outbox import DeliveryState, MessageFormat, Topic, Webhook, Web
 from app.queries.oversight.attention import webhook_backlogs
 from app.queries.viewers.announcements import announceable
 from app.rules.exact_json import from_json, to_json
-from app.web.staff.forms import Form
+from app.web.staff.forms import Form, showing
 from app.web.staff.pages import done, link, render
 from app.web.staff.parameters import Paging, asked
 from app.web.staff.sessions import actor, community, session
@@ -38,6 +37,7 @@ FORMATS = {
     MessageFormat.DISCORD: "A message in Discord",
     MessageFormat.SLACK: "A message in Slack",
 }
+_INPUTS = {"boards": "leaderboards"}
 MINUTE = timedelta(minutes=1)
 OVERLAPS = {USUAL_OVERLAP // MINUTE: "For a day", LONGEST_OVERLAP // MINUTE: "For a week", 0: "No longer"}
 WILL_ANNOUNCE = "The channel will be told the winners of the boards that are picked or open to guests."
@@ -63,20 +63,18 @@ def create() -> Response:
 @routes.get("/<webhook_id>")
 def deliveries(webhook_id: str) -> Response:
     webhook = find_webhook(community(), webhook_id)
-    stored = [
-        ("url", webhook.url),
-        ("format", webhook.format.value),
-        *(("topics", topic.value) for topic in webhook.topics),
-        *(("leaderboards", str(board)) for board in webhook.boards),
-    ]
-    return _webhook_page(webhook, Form(MultiDict(stored)))
+    return _webhook_page(webhook, Form(showing(_stored(webhook))))
 
 
 @routes.post("/<webhook_id>")
 def update(webhook_id: str) -> Response:
     webhook, form = find_webhook(community(), webhook_id), Form(request.form)
+    form.compare_with(_stored(webhook))
     with form.noting_refusal():
-        update_webhook(actor(), webhook_id, **_settings(form))
+        changes = {
+            name: value for name, value in _settings(form).items() if form.changed(_INPUTS.get(name, name))
+        }
+        update_webhook(actor(), webhook_id, **changes)
         return done(link("webhooks.deliveries", webhook_id=webhook_id), "The webhook is saved.")
     return _webhook_page(webhook, form, 400)
 
@@ -149,6 +147,15 @@ def _webhook_page(webhook: Webhook, form: Form, status: int = 200) -> Response:
         announceable=_announceable(),
         overlaps=OVERLAPS,
     )
+
+
+def _stored(webhook: Webhook) -> list[tuple[str, str]]:
+    return [
+        ("url", webhook.url),
+        ("format", webhook.format.value),
+        *(("topics", topic.value) for topic in webhook.topics),
+        *(("leaderboards", str(board)) for board in webhook.boards),
+    ]
 
 
 def _settings(form: Form) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Self
-from urllib.parse import urlencode
 
 from bson import ObjectId
 from werkzeug.datastructures import MultiDict
@@ -26,6 +25,7 @@ from app.web.staff.campaign_form import (
 from app.web.staff.campaign_form.edits import Edit
 from app.web.staff.campaign_form.inputs import input_name
 from app.web.staff.campaign_form.prizes import TEAM_PRIZES
+from app.web.staff.forms import showing
 from app.web.staff.wording import worded
 
 # Each has `values`, which fills in its inputs, and `edited`, which applies them. The others build on `plain`.
@@ -52,9 +52,7 @@ class CampaignForm(Edit):
         cls, community: ObjectId, campaign: Campaign, suggested: Mapping[str, str], is_stored: bool
     ) -> Self:
         values = _values(campaign)
-        return cls(
-            community, MultiDict([*values, ("shown", urlencode(values) if is_stored else "")]), suggested
-        )
+        return cls(community, showing(values) if is_stored else MultiDict(values), suggested)
 
     def applied_to(self, old: Campaign) -> Campaign:
         new = self.draft(old)

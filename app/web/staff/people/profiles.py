@@ -4,7 +4,6 @@ from typing import Any, cast
 
 from flask import Blueprint, Response, request
 from marshmallow import fields
-from werkzeug.datastructures import MultiDict
 
 from app.actions.communities.keys import revoke_tokens
 from app.actions.members.changes import create_member, erase_member, update_member
@@ -13,9 +12,8 @@ from app.communities.member_groups import MemberGroup, MemberGroupKind, everyone
 from app.communities.members import Member, Status
 from app.errors import ConflictError
 from app.http.profiles import MOST_BADGES, ProfileSchema
-from app.rules.exact_json import to_json
 from app.web.base.wording import counted
-from app.web.staff.forms import Form, posted_reason, tidy
+from app.web.staff.forms import Form, posted_reason, showing
 from app.web.staff.lookups import member_of
 from app.web.staff.pages import done, link, render
 from app.web.staff.sessions import actor, community, require_admin
@@ -24,7 +22,6 @@ routes = Blueprint("profiles", __name__, url_prefix="/members")
 
 _KINDS = ProfileSchema().fields
 _TEXTS = ("username", "display_name", "email", "external_id", "tier", "level")
-_GROUPS = ("roles", "tags")
 
 
 @routes.get("/new")
@@ -32,13 +29,14 @@ _GROUPS = ("roles", "tags")
 def edit(member_id: str | None = None) -> Response:
     require_admin()
     member = _present(member_id) if member_id else None
-    return _page(_showing(member) if member else Form(), member)
+    return _page(Form(showing(_stored(member))) if member else Form(), member)
 
 
 @routes.post("/new")
 @routes.post("/<member_id>/edit")
 def save(member_id: str | None = None) -> Response:
     member, form = _present(member_id) if member_id else None, Form(request.form)
+    form.compare_with(_stored(member) if member else ())
     with form.noting_refusal():
         profile = _profile(form)
         if member is None:
@@ -75,13 +73,12 @@ def _present(reference: str) -> Member:
     return member
 
 
-def _showing(member: Member) -> Form:
-    texts = {name: str(value) for name in _TEXTS if (value := getattr(member, name)) is not None}
-    form = Form(MultiDict(texts | {"badges": "\n".join(member.badges)}))
-    for name, choices in _choices().items():
-        form.values.setlist(name, [group for group in getattr(member, name) if group in choices])
-    form.values.setlist("shown", [_state(form, name) for name in (*_TEXTS, *_GROUPS, "badges")])
-    return form
+def _stored(member: Member) -> list[tuple[str, str]]:
+    texts = [(name, str(value)) for name in _TEXTS if (value := getattr(member, name)) is not None]
+    groups = [
+        (name, each) for name, known in _choices().items() for each in getattr(member, name) if each in known
+    ]
+    return [*texts, *groups, ("badges", "\n".join(member.badges))]
 
 
 def _profile(form: Form) -> Profile:
@@ -94,12 +91,7 @@ def _profile(form: Form) -> Profile:
         if len(profile[name]) < len(form.ticked(name)):
             form.errors[name] = "One that was ticked has just been deleted. Save again to go on without it."
     form.insist()
-    shown = form.ticked("shown")
-    return cast(Profile, {name: value for name, value in profile.items() if _state(form, name) not in shown})
-
-
-def _state(form: Form, name: str) -> str:
-    return to_json([name, sorted(filter(None, map(tidy, form.ticked(name))))])
+    return cast(Profile, {name: value for name, value in profile.items() if form.changed(name)})
 
 
 def _choices() -> dict[str, dict[str, str]]:

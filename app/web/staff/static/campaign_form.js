@@ -10,6 +10,7 @@
     clearTimeout(latest);
     const mine = (latest = setTimeout(async () => {
       const body = new URLSearchParams(new FormData(form));
+      body.set("token", body.get("token").split(".")[0]); // A preview can be repeated, so it needs no nonce.
       const reply = await fetch(form.dataset.forecast, { method: "POST", body, redirect: "error" }).catch(() => null);
       const html = reply?.ok && (await reply.text());
       if (mine !== latest) return;
