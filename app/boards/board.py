@@ -75,6 +75,8 @@ class Board(Stored):
     owner: str = StringField(default="")
     slug: str = StringField(required=True)
     """Its key among the boards of the same kind and owner."""
+    former_slugs: tuple[str, ...] | None = value_field(tuple[str, ...])
+    """Links that were shared with these still open its public board."""
     name: str = StringField(required=True)
     campaign: Campaign | None = value_field(Campaign)
     details: JsonText = StringField(default="{}")
@@ -248,6 +250,8 @@ class Board(Stored):
         display = following_measures(campaign.display, self.terms.measures, campaign.measures or ())
         campaign = structs.replace(campaign, display=display)
         overdue = self._overdue(now) if self.campaign else 0
+        if self.campaign and self.slug != campaign.slug:
+            self.former_slugs = tuple(dict.fromkeys((*(self.former_slugs or ()), self.slug)))
         self.campaign, self.name, self.slug, self.updated_at = campaign, campaign.name, campaign.slug, now
         self.grace_seconds = int(campaign.grace.total_seconds())
         self.requires_approval = bool(campaign.requires_approval)

@@ -32,10 +32,14 @@ class Catalog:
                 for metric in entry.metrics:
                     self._retired_by_metric[metric].append(entry.board)
         self._by_slug: dict[tuple[Kind, str, str], Board] = {}
+        self._by_former_slug: dict[str, Board] = {}
         self._by_metric: defaultdict[str, list[Board]] = defaultdict(list)
         for entry in self._entries.values():
             if entry.key:
                 self._by_slug[entry.key] = entry.board
+                for slug in entry.former_slugs:
+                    rival = self._by_former_slug.get(slug, entry.board)
+                    self._by_former_slug[slug] = max(rival, entry.board, key=lambda board: board.id)
             for metric in entry.metrics:
                 self._by_metric[metric].append(entry.board)
 
@@ -46,6 +50,10 @@ class Catalog:
 
     def by_slug(self, kind: Kind, slug: str, owner: str = "") -> Board | None:
         return self._by_slug.get((kind, owner, slug))
+
+    def linked_as(self, slug: str) -> Board | None:
+        """The campaign that has this slug, or else the newest that once had it."""
+        return self.by_slug(Kind.CAMPAIGN, slug) or self._by_former_slug.get(slug)
 
     def boards(self, kind: Kind | None = None) -> list[Board]:
         return [board for key, board in self._by_slug.items() if kind in (None, key[0])]
@@ -86,6 +94,7 @@ class _Cached:
     def __init__(self, board: Board) -> None:
         self.id, self.board, self.metrics = board.id, board, board.fed_by
         self.key = None if board.is_deleted else (board.kind, board.owner, board.slug)
+        self.former_slugs = board.former_slugs or ()
         self.is_active = not board.is_deleted or board.close_at is not None
 
 

@@ -30,6 +30,8 @@ class VoucherPool(Stored):
     issued: int = IntField(default=0)
     is_short: bool = BooleanField(default=False)
     """Whether a payout has found too few codes here since it was last filled."""
+    is_deleted: bool | None = BooleanField()
+    """It stays stored for the codes that it gave, and shows again if a correction comes to owe one."""
     created_at: datetime = DateTimeField(required=True)
 
     meta = {"collection": "voucher_pools", "indexes": [("community", "name")]}
@@ -71,13 +73,19 @@ def pool_id(community: ObjectId, name: str) -> ObjectId:
 def find_pool(community: ObjectId, name: str) -> VoucherPool:
     if pool := VoucherPool.first(id=pool_id(community, name)):
         return pool
-    raise NotFoundError(f"No voucher pool is called {name}.", "VOUCHER_POOL_NOT_FOUND")
+    raise unknown_pool(name)
+
+
+def unknown_pool(name: str) -> NotFoundError:
+    return NotFoundError(f"No voucher pool is called {name}.", "VOUCHER_POOL_NOT_FOUND")
 
 
 def check_pools(community: ObjectId, rewards: Iterable[Reward], *rows: str) -> None:
     """`rows` names the list that the rewards come from."""
     named = [(index, name) for index, reward in enumerate(rewards) for name, _ in reward.vouchers]
-    known = set(VoucherPool.collection().distinct("name", {"community": community})) if named else set()
+    known = (
+        {pool.name for pool in VoucherPool.each(community=community, is_deleted__ne=True)} if named else set()
+    )
     for index, name in named:
         if name not in known:
             sentence = "{field} is {sent}, but no voucher pool has that name. Make the pool first."

@@ -8,8 +8,12 @@ from typing import NamedTuple
 from bson import ObjectId
 from pymongo import UpdateOne
 
+from app.boards.board import Kind
+from app.boards.catalog import catalog
+from app.errors import ConflictError
 from app.journal.audit import Actor, audit
 from app.journal.outbox import announce
+from app.queries.prizes.to_send import stocks
 from app.results.notices import pool_empty
 from app.results.payouts import PAYOUT_LANE, Payout
 from app.results.periods import Period
@@ -53,6 +57,7 @@ def fill_pool(actor: Actor, name: str, codes: Sequence[str]) -> Filled:
                 {"_id": each, "community": community, "pool": name, "number": number, "code": by_id[each]}
                 for each, number in zip(new, pool.stock(len(new)), strict=True)
             )
+        pool.is_deleted = None
         pool.save()
         audit(actor, "vouchers.add", pool.id, pool=name, added=len(new))
         return Filled(pool, len(new), len(codes) - len(new))
@@ -92,6 +97,31 @@ def empty_pool(actor: Actor, name: str) -> VoucherPool:
     while (pool := in_lane(actor.community, some, PAYOUT_LANE)).left:
         pass
     return pool
+
+
+def delete_pool(actor: Actor, name: str) -> None:
+    """Only an empty one that no campaign names and nobody waits for. Winners keep their codes."""
+
+    def work(txn: Transaction) -> None:
+        pool = find_pool(actor.community, name)
+        for board in catalog(actor.community).boards(Kind.CAMPAIGN):
+            campaign = board.definition
+            rows = (
+                *campaign.prize_rows,
+                *(campaign.award_rows or ()),
+                *(campaign.teams.prize_rows if campaign.teams else ()),
+            )
+            if any(row.voucher_pool == name for row in rows):
+                raise ConflictError("A prize of {board} names this pool.", "POOL_IN_USE", board=board.name)
+        if any(stock.owed for stock in stocks(actor.community, txn.now) if stock.pool.id == pool.id):
+            raise ConflictError("Winners are still owed codes from this pool.", "POOL_IN_USE")
+        if pool.left:
+            raise ConflictError("This pool has unused codes. Empty it first.", "POOL_IN_USE")
+        pool.is_deleted = True
+        pool.save()
+        audit(actor, "vouchers.delete", pool.id, pool=name)
+
+    in_lane(actor.community, work, PAYOUT_LANE)
 
 
 def issue_codes(period: Period, payouts: Sequence[Payout]) -> list[Payout]:

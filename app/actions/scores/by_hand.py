@@ -5,6 +5,7 @@ from app.actions.scores.submissions import Submission
 from app.boards.catalog import catalog
 from app.journal.audit import Actor, audit
 from app.ledger.events import Event
+from app.rules.instants import iso
 from app.storage.lanes import Transaction, in_lane
 
 
@@ -15,8 +16,16 @@ def record_by_hand(actor: Actor, submission: Submission, reason: str) -> Event:
         (outcome,) = ingest(txn, [submission], txn.now, catalog(actor.community))
         event = outcome.accepted()
         amount = {} if event.payload else {"action": event.action, "value": event.value}
+        dated = {"occurredAt": iso(event.occurred_at)} if submission.occurred_at else {}
         audit(
-            actor, "events.record", event.id, user=event.entrant, metric=event.metric, **amount, reason=reason
+            actor,
+            "events.record",
+            event.id,
+            user=event.entrant,
+            metric=event.metric,
+            **amount,
+            **dated,
+            reason=reason,
         )
         return event
 

@@ -17,6 +17,7 @@ from app.communities.credentials import Permission
 from app.http.campaign_settings.prizes import pool_name
 from app.http.fields import Items, Schema, Text
 from app.queries.prizes.to_send import Stock, stocks
+from app.results.vouchers import unknown_pool
 from app.storage.clock import clock
 
 routes = Routes("Vouchers", __name__, url_prefix="/v1/voucher-pools")
@@ -92,7 +93,10 @@ def remove_codes(name: str) -> dict[str, object]:
 
 
 def _named(name: str) -> dict[str, object]:
-    return _presented(next(each for each in stocks(actor().community, clock.now()) if each.pool.name == name))
+    for stock in stocks(actor().community, clock.now()):
+        if stock.pool.name == name:
+            return _presented(stock)
+    raise unknown_pool(name)
 
 
 def _presented(stock: Stock) -> dict[str, object]:

@@ -84,7 +84,8 @@ def stocks(community: ObjectId, now: datetime) -> list[Stock]:
         if not board.timeline.has_ended(now)
     )
     coming = dict(sum((_on_offer(board, now) for board in running), Reward()).vouchers)
-    return [Stock(pool, owed.get(pool.name, 0), coming.get(pool.name, 0)) for pool in pools]
+    listed = (pool for pool in pools if not pool.is_deleted or pool.name in owed)
+    return [Stock(pool, owed.get(pool.name, 0), coming.get(pool.name, 0)) for pool in listed]
 
 
 def _on_offer(board: Board, now: datetime) -> Reward:

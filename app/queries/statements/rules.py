@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from app.boards.campaign import Campaign
+from app.boards.idle_measures import idle_measures
 from app.queries.statements.statement import Paragraph, Statement
 from app.rules.divisions import DivisionRules
 from app.rules.measures import Measure
@@ -128,7 +129,7 @@ def rules_of(campaign: Campaign, terms: Terms, prizes: PrizeList) -> Rules:
         entry=[MustJoin(terms.counts_from_entry)] if terms.needs_entry or terms.counts_from_entry else [],
         score=[_score(terms), BestScore(terms.rule.lower_is_better)],
         ranked=_UNRANKED[terms.rule.ranked],
-        measures=[MeasureIs(each) for each in terms.measures],
+        measures=[MeasureIs(each) for each in terms.measures if each not in idle_measures(campaign, terms)],
         qualifying=[ToQualify(terms.qualify_when, requirements(terms.scoring))] if terms.qualify_when else [],
         grouping=list(_grouping(campaign, terms)),
         ties=list(_ties(terms, prizes)),

@@ -12,10 +12,9 @@ from app.errors import LaurelError
 from app.queries.admission import check_may_enter, check_room
 from app.queries.caching.shared_pages import own_record, shared_part
 from app.queries.oversight.entry_requests import period_start
+from app.queries.team_choices import team_choices
 from app.rules.timeline import Terms
 from app.web.board.visits import Visit
-
-MOST_SUGGESTED = 200
 
 
 @dataclass(frozen=True)
@@ -74,15 +73,12 @@ class Joining:
         wanted = self.request.team if self.request else None
         return load_teams(self.visit.board.community, [wanted]).get(str(wanted))
 
-    def team_names(self) -> list[str]:
-        """To pick from. None on a board that blurs, which hides the names of its lower teams."""
+    def teams(self) -> dict[str, bool]:
+        """By name, whether each is full. None on a board that blurs, which hides its lower teams."""
         board = self.visit.board
         if self.visit.campaign.display.top_only:
-            return []
-        return [
-            team.name
-            for team in Team.some(0, MOST_SUGGESTED, "name", community=board.community, board=board.id)
-        ]
+            return {}
+        return shared_part(board, self.visit.state, "team choices", partial(team_choices, board))
 
 
 def own_entry(visit: Visit, shown: Terms) -> Entry | None:

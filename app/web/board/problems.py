@@ -49,6 +49,8 @@ def refusal(error: LaurelError) -> str:
         "ENTRY_NOT_FOUND": _("You have not joined this contest."),
         "OUTSIDE_AUDIENCE": _("You can follow this leaderboard, but it does not rank you."),
         "TEAM_FULL": _("That team is full."),
+        "TEAM_REQUIRED": _("Choose a team, or start one."),
+        "UNKNOWN_TEAM": _("No team has that name."),
         "UNKNOWN_GROUP": _("Choose one of the groups."),
         "TEAM_LIMIT": _("You can start only one team. Give the name of one that exists."),
         "TERMS_NOT_ACCEPTED": _("Accept the terms to join."),

@@ -13,12 +13,13 @@ from app.actions.payouts.claims import claim_payout
 from app.boards.entries import terms_id
 from app.boards.teams import LONGEST_TEAM_NAME
 from app.communities.members import Member
-from app.errors import ConflictError
+from app.errors import ConflictError, InvalidError
 from app.http.bodies import json_body
 from app.http.fields import Identifier, Text
 from app.http.parsing import load_field
 from app.journal.audit import Actor
 from app.queries.caching.shared_pages import next_change
+from app.queries.team_choices import find_team
 from app.results.payouts import find_payout, unknown_payout
 from app.rules.instants import iso
 from app.storage.clock import clock
@@ -83,7 +84,7 @@ def join(community: str, slug: str) -> Response:
     accepted = sent.get("terms")
     if terms and accepted and accepted != str(terms_id(visit.board.id, terms)):
         raise ConflictError("The terms have changed since they were read.", "TERMS_CHANGED")
-    team = load_field("team", Identifier(LONGEST_TEAM_NAME), sent["team"].strip()) if "team" in sent else None
+    team = _team(visit, sent)
     application = Application(f"_id:{member.entrant}", bool(accepted), team, sent.get("group"))
     result = enter(actor, visit.board.id, [application])
     if result.rejected and not result.waiting:
@@ -106,6 +107,17 @@ def take_back(community: str, slug: str) -> Response:
         raise not_shown()
     cancel_request(visit.board, member)
     return protect(Response(status=204))
+
+
+def _team(visit: Visit, sent: dict[str, str]) -> str | None:
+    """Only `new_team` makes one, so that a typo does not."""
+    if sent.keys().isdisjoint(("team", "new_team")):
+        return None
+    picked, new = (sent.get(name, "").strip() for name in ("team", "new_team"))
+    if bool(picked) == bool(new):
+        raise InvalidError("Give either team or new_team.", "TEAM_REQUIRED")
+    name: str = load_field("team", Identifier(LONGEST_TEAM_NAME), picked or new)
+    return find_team(visit.board.community, visit.board.id, name).name if picked else name
 
 
 def _stamp(visit: Visit, choices: Choices) -> str:

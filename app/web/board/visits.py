@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from flask import g
 
-from app.boards.board import Board, Kind
+from app.boards.board import Board
 from app.boards.campaign import Campaign
 from app.boards.catalog import catalog
 from app.communities.credentials import Holder
@@ -43,7 +43,7 @@ def admit_visitor(community: str, slug: str) -> Visit:
     """A board that the visitor may not see, and has no prize on, answers as an unknown one does."""
     identifier = object_id(community)
     state = prompt_in_outage(current_state)(identifier) if identifier else None
-    board = catalog(state.community, state.version).by_slug(Kind.CAMPAIGN, slug) if state else None
+    board = catalog(state.community, state.version).linked_as(slug) if state else None
     # An embed first loads without its token, so even a refusal has to load in the board's frames.
     g.display = board.display if board else None
     viewer: Viewer | None

@@ -14,13 +14,13 @@ def test_a_member_picks_a_team_until_they_score_and_sees_it_among_the_teams(api)
     api.user("ann")
     ann = api.as_member("ann")
 
-    assert re.findall('<option value="(.*?)"', visit(ann, board).text) == ["&lt;Red&gt;", "Blue"]
+    assert re.findall('<option value="([^"]+)"', visit(ann, board).text) == ["&lt;Red&gt;", "Blue"]
     assert "That team is full." in act(ann, board, "join", team="blue").text
     assert act(ann, board, "join", team=" ").status == 400
-    assert [act(ann, board, "join", team=name).status for name in ("Green", "<red>")] == [204, 204]
+    assert [act(ann, board, "join", new_team=name).status for name in ("Green", "<red>")] == [204, 204]
     api.score(ann=30, bob=8, cat=4, dan=10)
     assert act(ann, board, "join", team="Green").status == 202
-    assert "You can start only one team." in act(ann, board, "join", team="Pink").text
+    assert "You can start only one team." in act(ann, board, "join", new_team="Pink").text
 
     table = visit(ann, board, "?view=teams")
     assert team_table(board)[0] == (1, "<Red>", 20, 2)

@@ -198,7 +198,7 @@ def test_columns_masks_banner_and_translations_reach_the_public_board_s_settings
     assert api.patch("/v1/leaderboards/autumn-cup", settings).status == 200
 
 
-def test_a_copy_keeps_the_rules_and_moves_to_today_and_can_be_deleted(api, admin, time):
+def test_a_copy_keeps_the_rules_and_moves_to_the_next_month_and_can_be_deleted(api, admin, time):
     entry = {"mode": "join", "closesAt": "2026-10-10T12:00:00Z"}
     board = api.board(
         **paying(100), **MONTHLY, slug="cup", endDate="2026-12-31", entry=entry, resetInterval=2
@@ -209,9 +209,9 @@ def test_a_copy_keeps_the_rules_and_moves_to_today_and_can_be_deleted(api, admin
 
     form = admin.get(board_page(board)).follow(f"?copy={board.id}")
     assert [form.values[name][0] for name in ("first_day", "last_day", "entry_closes_at")] == [
-        "2026-10-21",
-        "2027-01-20",
-        "2026-10-30T12:00",
+        "2026-11-01",
+        "2027-01-31",
+        "2026-11-10T12:00",
     ]
     page = form.submit()
     copy = BoardApi(api, saved(api, "copy-of-cup"))

@@ -22,11 +22,20 @@ function keepDraft({ target }) {
   if (!target.matches(KEPT)) return;
   drafts[target.id] = target.value;
   storeDrafts();
+  markUnsent();
 }
 
 function restoreDrafts() {
   for (const input of document.querySelectorAll(KEPT)) {
     if (input.id in drafts && input.value !== drafts[input.id]) input.value = drafts[input.id];
+  }
+  markUnsent();
+}
+
+// A draft that is put back would otherwise pass for what the organisers have.
+function markUnsent() {
+  for (const notice of document.querySelectorAll("[data-unsent]")) {
+    notice.hidden = !inputsOf(notice.closest("form")).some((input) => input.id in drafts && input.value !== input.defaultValue);
   }
 }
 
@@ -65,6 +74,7 @@ async function submit(event) {
   if (response?.ok) {
     inputs.forEach((input) => delete drafts[input.id]);
     storeDrafts();
+    markUnsent();
     showStep(form, "fill");
     await load();
     return response.status === 202 ? announce(form.dataset.waits, "info") : announce(form.dataset.done, "good");

@@ -56,6 +56,8 @@ class CampaignForm(Edit):
 
     def applied_to(self, old: Campaign) -> Campaign:
         new = self.draft(old)
+        if not self.errors:
+            scoring.refuse_idle_measures(self, old, new)
         self.insist()
         return new
 

@@ -3,7 +3,9 @@
 from msgspec import structs
 
 from app.boards.campaign import Campaign
+from app.boards.idle_measures import idle_measures
 from app.http.campaign_settings.table import setting
+from app.rules.measures import Measure
 from app.rules.metrics import BUILT_IN
 from app.web.staff.campaign_form.edits import Edit
 from app.web.staff.campaign_form.inputs import Values, written
@@ -23,6 +25,18 @@ def edited(form: Edit, old: Campaign) -> Campaign:
         if form.changed(name) and form.text(name) not in ("", *metrics(form), *measure_names(form)):
             form.errors[name] = "This is not something that can be ranked."
     return structs.replace(old, **changes)
+
+
+def refuse_idle_measures(form: Edit, old: Campaign, new: Campaign) -> None:
+    """One that a program has stored, to read it in the rows, holds up no other edit."""
+    new.check()
+    known = idle_measures(old, old.terms) if form.text("shown") else []
+    for measure in idle_measures(new, new.terms):
+        if measure not in known and measure != Measure(measure.name, measure.metric):
+            form.errors["metric"] = (
+                f"Nothing uses the measure “{measure.name}”, so it would not apply. Choose it here under "
+                "“A measure”, use it in a formula, a condition or a column, or remove it."
+            )
 
 
 def metrics(form: Edit) -> dict[str, str]:

@@ -22,6 +22,7 @@ from app.rules.measures import Aggregate, Measure
 from app.rules.metrics import XP
 from app.rules.numbers import ZERO, Amount
 from app.rules.prizes import AwardKind
+from app.rules.rhythm import moved_up_to
 from app.rules.score_format import ScoreFormat, Style
 from app.rules.teams import TeamAggregate, TeamPayout
 from app.rules.tie_breaks import RankOrder
@@ -166,8 +167,9 @@ def new_campaign(community: ObjectId, today: date, example: str | None = None) -
 
 
 def copy_of(campaign: Campaign, today: date) -> Campaign:
-    """One that has started moves to today with all its dates, or it would offer prizes for the past again."""
-    shift, zone, entry = max(today, campaign.first_day) - campaign.first_day, campaign.zone, campaign.entry
+    """One that has started moves on with all its dates, or it would offer prizes for the past again."""
+    moved, zone, entry = moved_up_to(campaign.calendar, today), campaign.zone, campaign.entry
+    shift = moved.first_day - campaign.first_day
     if entry and entry.closes_at:
         closes = zone.wall_clock(entry.closes_at)
         entry = structs.replace(entry, closes_at=zone.instant(closes.date() + shift, closes.time()))
@@ -175,7 +177,7 @@ def copy_of(campaign: Campaign, today: date) -> Campaign:
         campaign,
         name=f"Copy of {campaign.name}"[:100],
         slug=f"copy-of-{campaign.slug}"[:100].rstrip("-"),
-        first_day=campaign.first_day + shift,
-        last_day=campaign.last_day and campaign.last_day + shift,
+        first_day=moved.first_day,
+        last_day=moved.last_day,
         entry=entry,
     )

@@ -1,19 +1,26 @@
 """Typing in a member's score, and voiding one."""
 
+from datetime import datetime
+
 from flask import Blueprint, Response, request
 
 from app.actions.scores.by_hand import record_by_hand
 from app.actions.scores.submissions import Submission
 from app.actions.scores.voids import void_event
+from app.boards.board import Kind
+from app.boards.catalog import catalog
 from app.communities.fields import UserField
 from app.communities.members import Member
-from app.http.fields import Choice, Text
+from app.http.fields import Choice, Number, Text
 from app.ledger.reading import find_event
 from app.queries.oversight.outdated import outdated_warnings
 from app.queries.viewers.masking import TEXT
+from app.rules.calendar import Zone
 from app.rules.measures import Action
 from app.rules.numbers import ZERO
-from app.web.staff.forms import REASON, Figure, Form, posted_reason
+from app.storage.clock import clock
+from app.web.staff.forms import REASON, Day, Form, TimeOfDay, posted_reason
+from app.web.staff.labels import zone_name
 from app.web.staff.lookups import member_of, metric_names
 from app.web.staff.pages import done, link, render
 from app.web.staff.sessions import actor, community, require_admin
@@ -21,6 +28,7 @@ from app.web.staff.sessions import actor, community, require_admin
 routes = Blueprint("events", __name__)
 
 ACTIONS = {Action.ADD: "Add it", Action.SUBTRACT: "Subtract it", Action.OVERWRITE: "Make it their total"}
+LATE = "It is dated in a period that has closed. It counts there only if you correct that period."
 
 
 @routes.get("/members/<member_id>/events/new")
@@ -35,8 +43,12 @@ def record(member_id: str) -> Response:
     submission, reason = _submission(form, member), form.require("reason", REASON)
     with form.noting_refusal():
         form.insist()
-        record_by_hand(actor(), submission, reason or "")
-        return done(link("members.events", member_id=member.id), "The score is recorded.")
+        event = record_by_hand(actor(), submission, reason or "")
+        return done(
+            link("members.events", member_id=member.id),
+            "The score is recorded.",
+            [LATE] if event.late else [],
+        )
     return _page(form, member, 400)
 
 
@@ -56,14 +68,41 @@ def _submission(form: Form, member: Member) -> Submission:
     action = form.require("action", Choice(ACTIONS)) or Action.ADD
     field = UserField.first(community=community(), key=metric)
     if field is None or field.is_numerical:
-        return Submission(entrant, metric, form.require("value", Figure()) or ZERO, action)
+        return Submission(entrant, metric, form.require("value", Number()) or ZERO, action, _instant(form))
     if action is Action.SUBTRACT:
         form.errors["action"] = "A text cannot be subtracted."
     text = form.require("value", Text(1, 2_000))
-    return Submission(entrant, metric, action=Action.OVERWRITE, payload={TEXT: text})
+    return Submission(
+        entrant, metric, action=Action.OVERWRITE, occurred_at=_instant(form), payload={TEXT: text}
+    )
+
+
+def _instant(form: Form) -> datetime | None:
+    """None stands for now."""
+    if not form.text("when"):
+        return None
+    (date, _, time), zones = form.text("when").partition("T"), _zones()
+    day, at = form.checked("when", Day(), date), form.checked("when", TimeOfDay(), time or "00:00")
+    zone = form.require("zone", Choice(zones))
+    instant = zones[zone].instant(day, at) if day and at and zone else None
+    if instant and instant > clock.now():
+        form.errors["when"] = f"This is still to come in {zone}."
+    return instant
+
+
+def _zones() -> dict[str, Zone]:
+    """Those of the campaigns, by name."""
+    boards = sorted(catalog(community()).boards(Kind.CAMPAIGN), key=lambda board: board.position)
+    return {zone_name(zone): zone for zone in (*(board.definition.zone for board in boards), Zone())}
 
 
 def _page(form: Form, member: Member, status: int = 200) -> Response:
     return render(
-        "event_form.html", status, form=form, member=member, metrics=metric_names(), actions=ACTIONS
+        "event_form.html",
+        status,
+        form=form,
+        member=member,
+        metrics=metric_names(),
+        actions=ACTIONS,
+        zones=_zones(),
     )

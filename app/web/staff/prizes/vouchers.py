@@ -6,14 +6,16 @@ from app.actions.payouts.vouchers import (
     LONGEST_CODE,
     MOST_CODES_AT_ONCE,
     confirm_unused,
+    delete_pool,
     empty_pool,
     fill_pool,
 )
-from app.http.fields import Text
+from app.http.fields import Choice, Text
 from app.http.parsing import load_field
 from app.queries.oversight.attention import unsettled_payouts
 from app.queries.prizes.to_send import stocks
-from app.results.vouchers import POOL_NAME
+from app.results.vouchers import POOL_NAME, VoucherPool
+from app.rules.names import name_key
 from app.storage.clock import clock
 from app.web.base.wording import counted
 from app.web.staff.forms import Form
@@ -34,7 +36,7 @@ def show() -> Response:
 def fill() -> Response:
     form = Form(request.form)
     with form.noting_refusal():
-        name, codes = form.require("name", _NAME), _codes(form, "codes")
+        name, codes = _pool_to_fill(form), _codes(form, "codes")
         form.insist()
         _, added, duplicates = fill_pool(actor(), name or "", codes)
         skipped = [f"Skipped {counted(duplicates, 'code')} that some pool has or had."] if duplicates else []
@@ -58,6 +60,29 @@ def confirm() -> Response:
 def empty() -> Response:
     pool = empty_pool(actor(), load_field("The pool", _NAME, request.form.get("name", "")))
     return done(link("vouchers.show"), f"The unused codes of {pool.name} are removed.")
+
+
+@routes.post("/delete")
+def delete() -> Response:
+    name = load_field("The pool", _NAME, request.form.get("name", ""))
+    delete_pool(actor(), name)
+    return done(link("vouchers.show"), f"{name} is deleted.")
+
+
+def _pool_to_fill(form: Form) -> str | None:
+    """Only the input for a new pool makes one."""
+    pools = list(VoucherPool.each(community=community()))
+    if form.text("existing"):
+        if form.text("name"):
+            form.errors["name"] = "Pick a pool or name a new one, but not both."
+        return form.read("existing", Choice([pool.name for pool in pools]))
+    name = form.require("name", _NAME)
+    alike = [
+        pool.name for pool in pools if not pool.is_deleted and name_key(pool.name) == name_key(name or "")
+    ]
+    if alike and name not in alike:
+        form.errors["name"] = f"There is a pool called {alike[0]}. Pick it, or choose another name."
+    return name
 
 
 def _codes(form: Form, name: str) -> list[str]:

@@ -1,0 +1,88 @@
+"""What is typed in the console takes effect as it reads, and a typo makes nothing new."""
+
+from tests.support.api import paying, prize, run_jobs
+from tests.support.staff import board_page, member_page
+
+POOLS = "/staff/payouts/vouchers"
+PHONE = {"width": 360, "height": 740}
+
+
+def test_a_cap_that_nothing_uses_is_not_saved(api, admin):
+    api.board()
+    cap = {"measure_name": "Points", "measure_metric": "points", "measure_daily_cap": "10"}
+
+    refused = admin.get("/staff/campaigns/new").submit(name="Cup", slug="cup", metric="points", **cap)
+
+    assert "Nothing uses the measure “Points”" in refused.errors[1]
+    assert api.get("/v1/leaderboards/cup").status == 404
+    assert refused.submit(metric="Points").errors == []
+    api.score(ann=25)
+    assert [row["score"] for row in api.get("/v1/leaderboards/cup/standings").data] == [10]
+
+
+def test_a_cap_that_nothing_uses_is_not_stated_as_a_rule(api, admin):
+    board = api.board(measures=[{"name": "capped", "metric": "points", "dailyCap": 777}])
+    assert "777" not in admin.get(board_page(board)).text
+    assert admin.get(board_page(board, "/edit")).submit(name="Cup").errors == []
+
+    board.edit(rankingField="capped")
+
+    assert "777" in admin.get(board_page(board)).text
+
+
+def test_a_typed_score_can_be_negative_and_dated_in_a_campaigns_zone(api, admin, time):
+    board = api.board(timeZoneName="Europe/Berlin")
+    api.user("ann")
+    time.set("2026-10-21T09:00:00Z")
+    form = admin.get(member_page(api, "ann", "/events/new"))
+    score = {"metric": "points", "value": "-2.5", "reason": "Penalty"}
+
+    assert "still to come" in form.submit(**score, when="2026-10-21T11:30").text
+    assert form.submit(**score, when="2026-10-20T00:30").errors == []
+
+    (event,) = api.get("/v1/events?user=ann&metric=points").data
+    assert (event["value"], event["occurredAt"][:16]) == (-2.5, "2026-10-19T22:30")
+    board.finish()
+    assert "a period that has closed" in form.submit(**score, when="2026-10-20T00:45").text
+
+
+def test_a_shared_link_outlives_its_slug_until_another_campaign_takes_it(api):
+    board = api.board(slug="cup", name="First cup")
+    api.user("ann")
+    ann = api.as_member("ann")
+    shared = f"/c/{api.community}/cup"
+
+    def opened():
+        return (
+            api.transport.app.test_client().get(shared, headers={"Authorization": f"Bearer {ann.token}"}).text
+        )
+
+    board.edit(slug="cup-1")
+    board.edit(slug="cup-2")
+    assert "First cup" in opened()
+    assert api.get("/v1/leaderboards/cup").status == 404
+
+    api.board(slug="cup", name="Second cup")
+    assert "Second cup" in opened()
+
+
+def test_a_pool_is_picked_and_is_deleted_once_nothing_needs_it(api, admin):
+    page = admin.get(POOLS).submit(name="Shop", codes="A")
+    assert "There is a pool called Shop" in page.submit(name="shop", codes="B").text
+    assert "Added 1 code to Shop." in page.submit(existing="Shop", codes="B").text
+    board = api.board(**paying(prize(1, 0, voucherPool="Shop")))
+    api.score(ann=1)
+    board.finish()
+    run_jobs()
+
+    def delete():
+        return admin.post(f"{POOLS}/delete", {"token": admin.token, "name": "Shop"}).text
+
+    assert "names this pool" in delete()
+    api.delete(f"/v1/leaderboards/{board.id}")
+    assert "Empty it first" in delete()
+    page = admin.get(POOLS).submit("/empty").submit("/delete")
+
+    assert "No voucher pools" in page.text
+    assert api.delete("/v1/voucher-pools/Shop/codes").status == 404
+    assert "Skipped 1 code" in page.submit(name="Shop", codes="A\nC").text
