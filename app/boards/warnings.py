@@ -18,8 +18,9 @@ from app.communities.fields import UserField
 from app.errors import Field, InvalidError, Message
 from app.rules.claims import CHECKED_TYPES, TEXT_TYPES, Unclaimed
 from app.rules.exact_json import from_json
-from app.rules.instants import FOREVER, MILLISECOND, iso
+from app.rules.instants import FOREVER, MILLISECOND
 from app.rules.metrics import BUILT_IN
+from app.rules.moments import Moment
 from app.rules.prizes import AwardKind
 from app.rules.scoring import SCORE
 
@@ -59,7 +60,9 @@ def schedule_warnings(old: Board, board: Board, now: datetime) -> Iterator[Messa
             "This {board} had ended. The new dates add a period, with prizes of its own.", board=subject
         )
     elif slot and schedule.start not in (old.terms.schedule.start, slot.span.start):
-        yield Message(f"The open period keeps its start, {iso(slot.span.start)}.")
+        yield Message(
+            "The open period keeps its start, {start}.", start=Moment(slot.span.start, board.definition.zone)
+        )
 
 
 def claim_warnings(rows: Sequence[RewardRow], *path: str) -> Iterator[Message]:

@@ -17,7 +17,7 @@ from app.communities.members import (
     load_members,
     member_id,
 )
-from app.rules.names import accentless_key
+from app.rules.names import accentless_key, name_key
 from app.storage.connection import Raw
 from app.storage.documents import unpack
 from app.storage.lanes import try_barrier
@@ -57,6 +57,15 @@ def search_members(community: ObjectId, text: str, limit: int) -> list[Member]:
         if len(numbers) == limit:
             break
     return _numbered(community, numbers)
+
+
+def members_displayed_as(community: ObjectId, name: str) -> list[Member]:
+    """All whose whole display name this is."""
+    if not (words := accentless_key(name).split()):
+        return []
+    query = _present(community) | {"words": {"$exists": True, "$all": sorted(words, key=len, reverse=True)}}
+    found = unpack(MemberDocument.collection().find(query, hint=BY_WORD).to_list(), list[Member])
+    return [member for member in found if name_key(member.display_name or "") == name_key(name)]
 
 
 def count_members(community: ObjectId) -> int:

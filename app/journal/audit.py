@@ -92,13 +92,20 @@ def audit_trail(
     actor: str | None = None,
     action: str | None = None,
     about: ObjectId | None = None,
+    holding: str | None = None,
 ) -> tuple[list[AuditEntry], int]:
-    """A page of entries, newest first, and how many match. `action` is a prefix."""
+    """A page of entries, newest first, and how many match. `action` is a prefix.
+
+    `holding` is sought anywhere in the action and the details, but not in the name of an empty detail.
+    """
     conditions: dict[str, object] = {"community": community}
     if actor:
         conditions["actor"] = actor
     if action:
         conditions["action"] = re.compile(f"^{re.escape(action)}")
+    if holding:
+        text = re.compile(rf'{re.escape(holding)}(?!\w*":(\[\]|null|false))', re.IGNORECASE)
+        conditions["__raw__"] = {"$or": [{"action": text}, {"details": text}]}
     if about:
         conditions["mentions"] = about
     return AuditEntry.some(offset, limit, "-at", "-id", **conditions), AuditEntry.how_many(**conditions)

@@ -7,7 +7,8 @@ from app.boards.entries import EntryRules
 from app.communities.member_groups import everyone
 from app.communities.members import Member, Status
 from app.errors import ConflictError, ForbiddenError
-from app.rules.instants import FOREVER, iso
+from app.rules.instants import FOREVER
+from app.rules.moments import Moment
 
 
 def check_open(board: Board, now: datetime, heeds_deadline: bool = True) -> None:
@@ -15,7 +16,9 @@ def check_open(board: Board, now: datetime, heeds_deadline: bool = True) -> None
     if board.timeline.has_ended(now):
         raise ConflictError("This leaderboard has ended.", "ENTRY_CLOSED")
     if heeds_deadline and closes_at and now >= closes_at:
-        raise ConflictError(f"Entries closed at {iso(closes_at)}.", "ENTRY_CLOSED")
+        raise ConflictError(
+            "Entries closed at {time}.", "ENTRY_CLOSED", time=Moment(closes_at, board.definition.zone)
+        )
 
 
 def check_may_enter(board: Board, member: Member | None, now: datetime) -> None:

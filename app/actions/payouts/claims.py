@@ -7,12 +7,13 @@ from bson import ObjectId
 
 from app.actions.payouts.deadlines import overdue
 from app.actions.payouts.decisions import change_payout
+from app.boards.board import Board
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
 from app.results.payouts import Payout, find_payout, save_payouts, unknown_payout
 from app.results.periods import Period
 from app.rules.claims import comparable
-from app.rules.instants import iso
+from app.rules.moments import Moment
 from app.storage.documents import derived_id
 from app.storage.lanes import Transaction
 
@@ -27,8 +28,9 @@ def claim_payout(
 
     def work(txn: Transaction, period: Period, payout: Payout) -> None:
         if overdue(period, [payout], txn.now) and payout.claim_by:
-            detail = f"The time to claim this prize ran out at {iso(payout.claim_by)}."
-            raise ConflictError(detail, "PAYOUT_NOT_CLAIMABLE")
+            zone = Board.one(community=period.community, id=period.board).definition.zone
+            detail = "The time to claim this prize ran out at {time}."
+            raise ConflictError(detail, "PAYOUT_NOT_CLAIMABLE", time=Moment(payout.claim_by, zone))
         entitlement = payout.entitlement.claimed(answers)
         if changed := sorted({name for name, _ in {*entitlement.answers} ^ {*payout.entitlement.answers}}):
             keys = {

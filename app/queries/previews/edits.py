@@ -31,7 +31,7 @@ def apply_edit(board: Board, campaign: Campaign, now: datetime) -> Effects:
     with detached():
         lost = list(losses(before, board, now))
     warnings = [
-        *(Message(each.sentence) for each in lost),
+        *(each.message for each in lost),
         *schedule_warnings(before, board, now),
         *_about_the_ended(before, board, now),
         *setting_warnings(board.community, campaign),

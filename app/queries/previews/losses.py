@@ -4,7 +4,7 @@ No setting is known here by name. The period is ranked with and without the edit
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -12,9 +12,11 @@ from typing import NamedTuple
 from msgspec import structs
 
 from app.boards.board import Board
+from app.errors import Message
 from app.ledger.reading import time_of_event
 from app.results.outcome import ranked_rows
-from app.rules.instants import FOREVER, MILLISECOND, iso
+from app.rules.instants import FOREVER, MILLISECOND
+from app.rules.moments import Moment
 from app.rules.prizes import AwardKind, Prize, PrizeList
 from app.rules.rewards import Reward
 from app.rules.timeline import WIDEST_SHIFT, Slot, Terms
@@ -39,9 +41,19 @@ class LossKind(StrEnum):
 @dataclass(frozen=True)
 class Loss:
     kind: LossKind
-    sentence: str
+    template: str
     costs_prizes: bool
     """Whether it takes a prize, or the chance of one, and leaves no held payout to show for it."""
+    times: dict[str, Moment] = field(default_factory=dict)
+    """The parameters of `template`."""
+
+    @property
+    def message(self) -> Message:
+        return Message(self.template, **self.times)
+
+    @property
+    def sentence(self) -> str:
+        return self.message.detail
 
 
 class _Result(NamedTuple):
@@ -75,17 +87,18 @@ def _of_the_period(before: Board, was: Slot, after: Board, now: datetime) -> Ite
         sentence = f"The new dates drop the open period, {label}: it has no result and pays nothing."
         yield Loss(LossKind.DROPPED, sentence, is_at_stake)
         return
-    edited = period_table(after, kept)
+    edited, zone = period_table(after, kept), after.definition.zone
     if kept.is_cut_short:
-        yield from _of_a_cut(table, edited, is_at_stake)
+        yield from _of_a_cut(table, edited, is_at_stake, Moment(edited.span.end, zone))
     elif was.span.end <= now and not was.is_cut_short:
         fate = ", and its payouts are held for approval" if edited.terms.has_prizes else ""
         sentence = f"{label} has ended. The new end opens it again, so its result can change{fate}."
         yield Loss(LossKind.REOPENED, sentence, costs_prizes=False)
     elif _merges(was, kept):
-        until = f"until {iso(kept.span.end)}" if kept.span.end < FOREVER else "without end"
-        sentence = f"{label} would not close at {iso(was.span.end)}, but run on {until} as one period."
-        yield Loss(LossKind.MERGED, sentence, is_at_stake)
+        until = "until {end}" if kept.span.end < FOREVER else "without end"
+        sentence = f"{label} would not close at {{reset}}, but run on {until} as one period."
+        times = {"reset": Moment(was.span.end, zone), "end": Moment(kept.span.end, zone)}
+        yield Loss(LossKind.MERGED, sentence, is_at_stake, times)
     if lost := {each.draw for each in table.terms.prizes.draws} - {e.draw for e in edited.terms.prizes.draws}:
         yield Loss(LossKind.DRAWS, f"{label} would lose {len(lost)} of its draws.", is_at_stake)
     if _deciding(table) != _deciding(edited):
@@ -93,17 +106,18 @@ def _of_the_period(before: Board, was: Slot, after: Board, now: datetime) -> Ite
         yield from _of_the_result(_until(table, end), _until(edited, end))
 
 
-def _of_a_cut(table: Table, cut: Table, is_at_stake: bool) -> Iterator[Loss]:
+def _of_a_cut(table: Table, cut: Table, is_at_stake: bool, end: Moment) -> Iterator[Loss]:
     fate = ", and its payouts are held for approval" if cut.terms.has_prizes else ""
-    ends = f"The new end has passed, so {cut.span.label} closes without the scores since {iso(cut.span.end)}"
+    ends = f"The new end has passed, so {cut.span.label} closes without the scores since {{end}}"
+    times = {"end": end}
     if cut.terms.prizes.draws:
         sentence = f"{ends}{fate}. That makes its draws and publishes their seeds, which cannot be undone."
-        yield Loss(LossKind.CUT_SHORT, sentence, costs_prizes=True)
+        yield Loss(LossKind.CUT_SHORT, sentence, costs_prizes=True, times=times)
     elif is_at_stake and not _has_winners(cut) and _has_winners(table):
-        yield Loss(LossKind.CUT_SHORT, f"{ends}, and nobody wins its prizes.", costs_prizes=True)
+        yield Loss(LossKind.CUT_SHORT, f"{ends}, and nobody wins its prizes.", costs_prizes=True, times=times)
     else:
         sentence = f"{ends}{fate}. Putting the end back undoes that, as long as no payout is approved."
-        yield Loss(LossKind.CUT_SHORT, sentence, costs_prizes=False)
+        yield Loss(LossKind.CUT_SHORT, sentence, costs_prizes=False, times=times)
 
 
 def _of_the_result(table: Table, edited: Table) -> Iterator[Loss]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from app.queries.explanations import Explanation
 from app.queries.statements.statement import Statement
+from app.results.archive import ArchivedRanking
 from app.results.payouts import Payout
 from app.rules.holds import Hold
 from app.rules.payouts import PayoutState
@@ -63,7 +64,7 @@ class Withdrawn(Statement):
 
 
 def revision(facts: Explanation) -> Iterator[Statement]:
-    if (number := facts.period.revision or 0) > 1:
+    if isinstance(facts.ranking, ArchivedRanking) and (number := facts.ranking.revision.number or 0) > 1:
         yield Corrected(number)
 
 

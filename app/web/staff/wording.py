@@ -1,7 +1,11 @@
 """What the console calls fields that are no settings, and its own sentences for some errors and warnings."""
 
+from enum import StrEnum
+
 from app.errors import Field, Message
 from app.http.campaign_settings.table import setting
+from app.rules.moments import Moment
+from app.web.base.wording import moment
 
 _NAMES = {
     "board": "campaign",
@@ -12,6 +16,7 @@ _NAMES = {
     "field_key": "the key",
     "division": "the division",
     "team": "the team",
+    "as_of": "this page",
 }
 _SENTENCES = {
     "TERMS_NOT_ACCEPTED": "This campaign has terms. Tick that they have accepted them.",
@@ -23,8 +28,15 @@ _SENTENCES = {
 
 
 def worded(message: Message) -> str:
-    sentence = message.worded(_name, _SENTENCES.get(message.code))
+    params = {name: _readable(each) for name, each in message.params.items()}
+    sentence = Message(message.sentence, **params).worded(_name, _SENTENCES.get(message.code))
     return sentence[0].upper() + sentence[1:] if message.params else sentence
+
+
+def _readable(param: object) -> object:
+    if isinstance(param, Moment):
+        return moment(param.at, param.zone)
+    return param.replace("-", " ") if isinstance(param, StrEnum) else param
 
 
 def _name(field: Field) -> str:

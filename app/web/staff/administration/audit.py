@@ -1,6 +1,9 @@
 """The audit log."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 
 from bson import ObjectId
 from flask import Blueprint, Response
@@ -34,6 +37,8 @@ _SAID_BY_CHANGES = (
     "format",
     "enabled",
 )
+# The console's words for what the log calls otherwise.
+_AS_LOGGED = {"reinstate": '"from":"suspended"', "erase": "users.delete"}
 
 
 @routes.get("/audit")
@@ -45,8 +50,9 @@ def show() -> Response:
     entries: list[AuditEntry] = []
     total = 0
     if about or not sought:
+        holding = action and _AS_LOGGED.get(action.lower(), action)
         entries, total = audit_trail(
-            community(), paging.offset, paging.limit, who, action, about.id if about else None
+            community(), paging.offset, paging.limit, who, about=about.id if about else None, holding=holding
         )
     return render(
         "audit.html",
@@ -55,6 +61,7 @@ def show() -> Response:
         sought=sought,
         fitting=fitting,
         about=about,
+        instant_in=_instant_in,
         path_in_words=_path_in_words,
         most_listed=MOST_LISTED,
         paging=paging,
@@ -89,7 +96,16 @@ def _names(ids: list[ObjectId]) -> dict[str, tuple[str, str | None]]:
     return names
 
 
+def _instant_in(value: object) -> datetime | None:
+    """The log holds its times as text."""
+    with suppress(ValueError):
+        if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", value):
+            return datetime.fromisoformat(value)
+    return None
+
+
 def _path_in_words(path: str) -> str:
-    """`prize_rows.0.coins` is `Prize rows 1, coins`."""
+    """`prize_rows.0.coins` is `Prize rows 1, coins`, and `includeLate` is `Include late`."""
+    path = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", path)
     steps = (f" {int(step) + 1}" if step.isdecimal() else f", {step}" for step in path.split("."))
     return "".join(steps).removeprefix(", ").replace("_", " ").capitalize()

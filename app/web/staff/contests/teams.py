@@ -5,12 +5,15 @@ from collections import Counter
 from flask import Blueprint, Response
 
 from app.boards.teams import LONGEST_TEAM_NAME, load_teams, team_named
+from app.http.downloads import download
 from app.http.fields import QueryWhole, Text
 from app.queries.divisions import named_division
+from app.queries.exports import teams_file
 from app.queries.periods import period_ranking
-from app.queries.teams import team_row, teams_page
+from app.queries.teams import team_row, team_rows, teams_page
 from app.rules.divisions import MOST_TIERS
 from app.standings.divisions import divisions_of
+from app.storage.spreadsheets import FileFormat
 from app.web.staff.lookups import members_on, period_of
 from app.web.staff.parameters import Paging, asked
 from app.web.staff.results.periods import period_page
@@ -41,6 +44,13 @@ def show(board_id: str, period_id: str) -> Response:
         paging=paging,
         total=total,
     )
+
+
+@routes.get("/teams.<any(csv, xlsx):file_format>")
+def export(file_format: FileFormat, board_id: str, period_id: str) -> Response:
+    board, period = period_of(board_id, period_id)
+    file = teams_file(file_format, board.community, team_rows(period_ranking(board, period)))
+    return download(file_format, file, board.slug, period.label, "teams")
 
 
 @routes.get("/groups")

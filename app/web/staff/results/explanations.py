@@ -1,10 +1,12 @@
 """Why a member got what they got in one period."""
 
+from dataclasses import replace
+
 from flask import Blueprint, Response
 
 from app.boards.teams import load_teams
 from app.errors import NotFoundError
-from app.http.fields import Choice
+from app.http.fields import Choice, QueryWhole
 from app.queries.explanations import explain
 from app.queries.score_history import trace
 from app.queries.statements.reasons import reasons
@@ -25,7 +27,11 @@ def show(member_id: str, board_id: str, period_id: str) -> Response:
     if board.terms.audience is None:
         raise NotFoundError("This board ranks players by their own ids, so it has no members to explain.")
     now, paging, only_omitted = clock.now(), Paging(), bool(asked("events", Choice(["omitted"])))
-    explanation = explain(board, period, member, may_wait=True)
+    number = asked("revision", QueryWhole(1))
+    earlier_revision = number if number != period.revision else None
+    explanation = explain(board, period, member, number, may_wait=True)
+    if earlier_revision:  # The payout follows the latest.
+        explanation = replace(explanation, payout=None)
     traced = trace(explanation, now, paging.offset, paging.limit, only_omitted)
     last, team = explanation.last_winner, explanation.team
     others = [tie.rival for tie in explanation.ties] + ([last] if last else [])
@@ -40,6 +46,7 @@ def show(member_id: str, board_id: str, period_id: str) -> Response:
         board=board,
         period=period,
         explanation=explanation,
+        earlier_revision=earlier_revision,
         reasons=reasons(explanation, traced),
         trace=traced,
         only_omitted=only_omitted,
