@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from bson import ObjectId
+from msgspec import structs
 
 from app.results.archive import Revision, total_owed
 from app.results.payouts import HistoryEntry, Payout
@@ -19,12 +20,23 @@ GIVING = ("paid", "delivered")
 
 def history_problems(payout: Payout, period: Period) -> Iterator[str]:
     """Goes by the history, so that it does not trust the flags by which the payout was released."""
-    if payout.entitlement.credited and _lacks_approval(payout, period):
+    history = payout.history
+    # An overtaken delivery is judged as if it had been recorded when it was asked for.
+    in_time = [
+        (*history[: each.refers_to], structs.replace(history[each.refers_to - 1], what="delivered", refers_to=None))
+        for each in history
+        if each.what == "delivered" and each.refers_to
+    ]
+    if payout.entitlement.credited and any(_lacks_approval(each, period) for each in (history, *in_time)):
         yield f"payout {payout.id} was credited without the approval that it needed."
-    sent = Reward()
-    for entry, kept in _with_kept(payout):
+    sent, deliveries = Reward(), dict[int | None, Reward]()
+    for step, (entry, kept) in enumerate(_with_kept(history), 1):
         if entry.what == "delivered":
-            sent += (kept or entry.owed).for_delivery.beyond(sent)
+            due = (kept or entry.owed).for_delivery.beyond(sent)
+            deliveries[step] = history[entry.refers_to - 1].to_deliver if entry.refers_to else due
+            sent += deliveries[step]
+        elif entry.what == "undelivered":
+            sent = sent.beyond(deliveries.pop(entry.refers_to, Reward()))
         elif entry.what == "reclaimed":
             sent = sent.beyond(sent.beyond(entry.owed | (kept or Reward())))
     if sent != (recorded := payout.entitlement.credited.for_delivery):
@@ -69,6 +81,8 @@ class Gifts:
                 approved |= agreed
             elif entry.what == "awarded" and entry.revision in self._corrections and agreed != owed:
                 corrected |= agreed
+            elif entry.what == "delivered" and entry.refers_to and entry.credited.for_delivery.beyond(entry.owed):
+                approved |= entry.credited.for_delivery  # It had left before a limit could hold it.
             owed = entry.owed
         unapproved = payout.entitlement.credited.beyond(approved)
         self._unapproved += unapproved.counted
@@ -86,16 +100,19 @@ class Gifts:
                 yield f"it gave out more {unit} than its budget, which nobody agreed to."
 
 
-def _with_kept(payout: Payout) -> Iterator[tuple[HistoryEntry, Reward | None]]:
+def _with_kept(history: Sequence[HistoryEntry]) -> Iterator[tuple[HistoryEntry, Reward | None]]:
     """Each entry, with the earlier prize if that alone could be given until then."""
-    return zip(payout.history, (None, *(each.kept for each in payout.history)), strict=False)
+    return zip(history, (None, *(each.kept for each in history)), strict=False)
 
 
-def _lacks_approval(payout: Payout, period: Period) -> bool:
+def _lacks_approval(history: Sequence[HistoryEntry], period: Period) -> bool:
     approved: Reward | None = None
     is_held = was_cancelled = False
     released, earlier = Reward(), Reward()
-    for entry, kept in _with_kept(payout):
+    for entry, kept in _with_kept(history):
+        if entry.refers_to and entry.what == "delivered":
+            is_held = entry.state is PayoutState.HELD
+            continue
         if kept and entry.what in GIVING:
             if kept.beyond(released):
                 return True

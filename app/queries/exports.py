@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from decimal import Decimal
 from typing import IO
 
 from bson import ObjectId
@@ -12,15 +13,18 @@ from app.communities.members import Member, every_member, load_members
 from app.ledger.wallets import balances
 from app.queries.divisions import named_division
 from app.queries.prizes.awards import awarded_rows
+from app.queries.prizes.to_send import Unsent, unsent_prizes
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.instants import iso
+from app.rules.payouts import PayoutState
 from app.rules.rewards import Reward
 from app.rules.teams import TeamRow, TeamRules
 from app.standings.entrants import load_entrants
 from app.standings.ranking import LiveRanking, Ranking, Row
 from app.standings.tables import Table
 from app.storage.batches import batches
+from app.storage.connection import Raw
 from app.storage.spreadsheets import Cells, FileFormat, write_table
 from app.storage.transactions import snapshot
 
@@ -97,8 +101,7 @@ def _places(table: Table, rows: Sequence[Row]) -> dict[str, Cells]:
 
 def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
     where = {"community": period.community, "period": period.id}
-    names = (f"entitlement.{part}.claim_fields.name" for part in ("award", "kept"))
-    asked: list[str] = sorted({name for each in names for name in Payout.collection().distinct(each, where)})
+    asked = _claim_fields(where)
     kinds = (
         f"entitlement.{part}.{kind}"
         for part in ("award.reward", "kept.reward", "credited")
@@ -116,10 +119,12 @@ def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
         "creditedXp",
         "state",
         *((*_BEYOND_WALLET, *(f"credited{each.title()}" for each in _BEYOND_WALLET)) if gives_more else ()),
+        *(["toSend"] if gives_more else ()),
     )
 
     def cells(payout: Payout, member: Member) -> Cells:
         entitlement = payout.entitlement
+        to_send = str(entitlement.to_deliver) if payout.state is PayoutState.AWAITING_DELIVERY else None
         return (
             payout.id,
             payout.rank,
@@ -129,7 +134,7 @@ def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
             *_reward_cells(entitlement.credited),
             payout.state,
             *(
-                (*_beyond_wallet(entitlement.due), *_beyond_wallet(entitlement.credited))
+                (*_beyond_wallet(entitlement.due), *_beyond_wallet(entitlement.credited), to_send)
                 if gives_more
                 else ()
             ),
@@ -143,6 +148,34 @@ def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
 
     with snapshot():  # A correction moves payouts to other positions.
         return write_table(file_format, (*header, *(f"claim: {name}" for name in asked)), pages())
+
+
+def to_send_file(file_format: FileFormat, community: ObjectId, with_emails: bool) -> IO[bytes]:
+    """Only what is left to send. `importing/receipts.py` takes it back with references."""
+    asked = _claim_fields({"state": PayoutState.AWAITING_DELIVERY, "community": community})
+    header = (
+        *("payoutId", "step", "reference", "toSend", "amount", "currency", "items"),
+        *(*_MEMBER_HEADER, "email", "status", "leaderboard", "period", "prizeName"),
+        *(f"claim: {name}" for name in asked),
+    )
+
+    def cells(unsent: Unsent) -> Cells:
+        payout, member, board, period = unsent
+        due = payout.entitlement.to_deliver
+        cash = (Decimal(due.cash[0].digits), due.cash[0].currency) if len(due.cash) == 1 else (None, None)
+        return (
+            *(payout.id, payout.step, None, str(due), *cash, ", ".join(due.item_names)),
+            *(*_member_cells(member), member.email if with_emails else None, member.status),
+            *(board.name, period.label, payout.entitlement.due_name),
+            *map(dict(payout.entitlement.answers).get, asked),
+        )
+
+    return write_table(file_format, header, batches(map(cells, unsent_prizes(community)), STRIDE))
+
+
+def _claim_fields(payouts: Raw) -> list[str]:
+    names = (f"entitlement.{part}.claim_fields.name" for part in ("award", "kept"))
+    return sorted({name for each in names for name in Payout.collection().distinct(each, payouts)})
 
 
 def members_file(file_format: FileFormat, community: ObjectId) -> IO[bytes]:

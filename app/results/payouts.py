@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import dropwhile, pairwise, takewhile
+from typing import NamedTuple
 
 from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, IntField, ListField, ObjectIdField, StringField
@@ -14,7 +15,7 @@ from app.results.notices import awaiting_claim, awaiting_delivery
 from app.results.periods import Period
 from app.results.vouchers import Code, VoucherPool, issued_codes
 from app.rules.holds import LIMITS
-from app.rules.payouts import UNPAID, Entitlement, PayoutState
+from app.rules.payouts import RELEASED, UNPAID, Entitlement, PayoutState
 from app.rules.rewards import Reward
 from app.storage.connection import Raw
 from app.storage.documents import Stored, object_id, replacing, value_field
@@ -25,7 +26,7 @@ PAYOUT_LANE = 0
 
 
 class HistoryEntry(Struct, frozen=True, omit_defaults=True):
-    """One line of a payout's history."""
+    """One line of a payout's history. Its number, from 1, is its step."""
 
     at: datetime
     what: str
@@ -39,10 +40,26 @@ class HistoryEntry(Struct, frozen=True, omit_defaults=True):
     """Of a delivery, such as a transfer's or a parcel's number."""
     kept: Reward | None = None
     """What they had before, where that alone could be given."""
+    refers_to: int | None = None
+    """The step that an overtaken delivery was sent for, or of a delivery that is undone or referenced."""
 
     @property
     def due(self) -> Reward:
         return self.kept or self.owed
+
+    @property
+    def to_deliver(self) -> Reward:
+        is_due = self.state is PayoutState.AWAITING_DELIVERY
+        return self.due.beyond(self.credited).for_delivery if is_due else Reward()
+
+
+class Delivery(NamedTuple):
+    step: int
+    at: datetime
+    by: str | None
+    sent: Reward
+    reference: str | None
+    is_undone: bool = False
 
 
 BY_TEAM = {"teams": "entitlement.award.team", "teams_of_parts": "entitlement.award.parts.team"}
@@ -118,6 +135,7 @@ class Payout(Stored):
         by: str | None = None,
         reason: str | None = None,
         reference: str | None = None,
+        refers_to: int | None = None,
     ) -> None:
         self.take(entitlement)
         self.empty_pool = None
@@ -139,6 +157,7 @@ class Payout(Stored):
             reason,
             reference,
             kept,
+            refers_to,
         )
         self.history = (*self.history, entry)
 
@@ -146,7 +165,7 @@ class Payout(Stored):
         """What it has just recorded came out otherwise."""
         *earlier, last = self.history
         self.history = tuple(earlier)
-        self.record(entitlement, last.what, last.at, last.by, last.reason, last.reference)
+        self.record(entitlement, last.what, last.at, last.by, last.reason, last.reference, last.refers_to)
 
     def due_under(self, revision: int) -> Reward:
         return next((each.due for each in reversed(self.history) if each.revision <= revision), Reward())
@@ -175,8 +194,47 @@ class Payout(Stored):
         return min((entry.at for entry in waiting), default=self.history[-1].at)
 
     @property
-    def deliveries(self) -> list[HistoryEntry]:
-        return [entry for entry in self.history if entry.what == "delivered"]
+    def step(self) -> int:
+        return len(self.history)
+
+    @property
+    def all_deliveries(self) -> dict[int, Delivery]:
+        """By step, with those that were undone."""
+        found: dict[int, Delivery] = {}
+        credited = Reward()
+        for step, entry in enumerate(self.history, 1):
+            if entry.what == "delivered":
+                sent = entry.credited.beyond(credited).for_delivery
+                found[step] = Delivery(step, entry.at, entry.by, sent, entry.reference)
+            elif entry.refers_to and entry.what == "undelivered":
+                found[entry.refers_to] = found[entry.refers_to]._replace(is_undone=True)
+            elif entry.refers_to and entry.what == "referenced":
+                found[entry.refers_to] = found[entry.refers_to]._replace(reference=entry.reference)
+            credited = entry.credited
+        return found
+
+    @property
+    def deliveries(self) -> list[Delivery]:
+        return [each for each in self.all_deliveries.values() if not each.is_undone]
+
+    @property
+    def unrecorded(self) -> dict[int, Reward]:
+        """By step, what staff were asked to send, where no later delivery has answered that."""
+        asked: dict[int, Reward] = {}
+        deliveries = self.all_deliveries
+        for step, entry in enumerate(self.history, 1):
+            if made := deliveries.get(step):
+                asked = {at: each for at, each in asked.items() if made.is_undone and each != made.sent}
+            if entry.to_deliver:
+                asked[step] = entry.to_deliver
+        if self.state is PayoutState.AWAITING_DELIVERY:
+            asked[self.step] = self.entitlement.to_deliver
+        return asked
+
+    @property
+    def may_have_been_sent(self) -> dict[Reward, int]:
+        """Each of those once, with its last step."""
+        return {reward: step for step, reward in self.unrecorded.items()}
 
 
 def save_payouts(period: Period, payouts: Sequence[Payout]) -> None:
@@ -211,9 +269,10 @@ def apply_limits(period: Period, payouts: Sequence[Payout]) -> None:
     for payout, before in changed:
         counted = before.beyond(before.beyond(payout.entitlement.commitment))
         others = period.committed.beyond(counted)
-        if (
-            entitlement := period.limits.applied(payout.entitlement, others, before).settled()
-        ) != payout.entitlement:
+        # One that `hold_unfitting` has just held has given up its room.
+        room = before if payout.stored.is_over_limit else counted
+        entitlement = period.limits.applied(payout.entitlement, others, room).settled()
+        if entitlement != payout.entitlement:
             payout.amend(entitlement)
         period.committed = others + entitlement.commitment
 
@@ -229,6 +288,25 @@ def release_fitting(period: Period, now: datetime, most: int) -> None:
             total = others + entitlement.commitment
             fitting.append(payout)
     save_payouts(period, fitting)
+
+
+def hold_unfitting(period: Period, now: datetime, taken: Reward) -> None:
+    """Those of the worst ranks whose room has been `taken` by something that was sent but no longer owed."""
+    total, held = period.committed, list[Payout]()
+    unagreed = {"state__in": RELEASED, "__raw__": {"entitlement.is_agreed": {"$ne": True}}}
+    for payout in Payout.each("-position", community=period.community, period=period.id, **unagreed):
+        if taken.beyond(payout.entitlement.shortfall) == taken:
+            continue
+        others = total.beyond(payout.entitlement.commitment)
+        entitlement = period.limits.applied(payout.entitlement, others, payout.entitlement.credited.counted)
+        if entitlement.is_over_limit:
+            payout.record(entitlement, "checked", now, reason="Another winner was sent more than they won.")
+            taken = taken.beyond(payout.stored.commitment.beyond(entitlement.commitment))
+            total = others + entitlement.commitment
+            held.insert(0, payout)
+        if not taken or not period.limits.is_passed_by(total):
+            break
+    save_payouts(period, held)
 
 
 def _news(period: Period, payout: Payout) -> Notice | None:

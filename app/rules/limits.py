@@ -55,6 +55,11 @@ class Limits(NamedTuple):
     prizes: Reward | None = None
     """All that the last result that a person answers for gave, once prizes have passed down from it."""
 
+    def is_passed_by(self, total: Reward) -> bool:
+        amounts, caps = amounts_of(total), self.budget.caps if self.budget else {}
+        is_over_prizes = self.prizes is not None and bool(total.beyond(self.prizes.counted))
+        return is_over_prizes or any(amounts.get(unit, 0) > cap for unit, cap in caps.items())
+
     def applied(self, entitlement: Entitlement, others: Reward, before: Reward) -> Entitlement:
         """Held if it has grown from the commitment `before`, and no longer fits beside the `others`."""
         free = entitlement.within_limits()

@@ -75,7 +75,7 @@ class Entitlement(Struct, frozen=True, omit_defaults=True):
     @property
     def prize(self) -> Award | None:
         """The award without what has lapsed, unless that is all of it."""
-        if self._has_gone_back:
+        if self.has_gone_back:
             return self.kept
         return (self.lapsed_awards and combined(*self._live_wins)) or self.award
 
@@ -159,9 +159,14 @@ class Entitlement(Struct, frozen=True, omit_defaults=True):
         return [win for win in self._live_wins if self._lacking(win.claim_fields)]
 
     @property
+    def has_gone_back(self) -> bool:
+        """Whether the prize that passed down is cancelled, and the one that they had is not."""
+        return bool(self.kept) and self._was_cancelled(self.award) and not self._was_cancelled(self.kept)
+
+    @property
     def is_cancelled(self) -> bool:
         return (
-            self.is_erased or self.has_lapsed or (self._was_cancelled(self.award) and not self._has_gone_back)
+            self.is_erased or self.has_lapsed or (self._was_cancelled(self.award) and not self.has_gone_back)
         )
 
     @property
@@ -192,7 +197,7 @@ class Entitlement(Struct, frozen=True, omit_defaults=True):
             is_passed_down=is_passed_down,
             is_agreed=False,
         )
-        if new._has_gone_back:
+        if new.has_gone_back:
             return new._without_new_prize()
         if not new.shortfall:
             return new
@@ -206,7 +211,7 @@ class Entitlement(Struct, frozen=True, omit_defaults=True):
         """Once the new prize is certain, there is no lesser one to go back to."""
         if self.kept is None or self._is_in_question or self.unclaimed_wins or self.lapsed_wins:
             return self
-        return self if self._has_gone_back else structs.replace(self, kept=None, is_kept_held=False)
+        return self if self.has_gone_back else structs.replace(self, kept=None, is_kept_held=False)
 
     def claimed(self, given: Mapping[str, str]) -> "Entitlement":
         """An empty answer clears the earlier one."""
@@ -228,7 +233,7 @@ class Entitlement(Struct, frozen=True, omit_defaults=True):
         return entitlement
 
     def approved(self) -> "Entitlement":
-        is_kept_held = self.is_kept_held and not self._has_gone_back
+        is_kept_held = self.is_kept_held and not self.has_gone_back
         return structs.replace(self, holds=(), is_agreed=True, is_kept_held=is_kept_held)
 
     def within_limits(self) -> "Entitlement":
@@ -252,11 +257,11 @@ class Entitlement(Struct, frozen=True, omit_defaults=True):
         return self._cancelling(self.award, self.kept)
 
     def prize_cancelled(self) -> "Entitlement":
-        """If it had passed down to them, they go back to the one that they had."""
+        """If it had passed down to them, they go back to the one that they had. A repeat changes nothing."""
+        if self.has_gone_back:
+            return self
         new = self._cancelling(self.award)
-        return (
-            new._without_new_prize() if new._has_gone_back and not self._has_gone_back else self.cancelled()
-        )
+        return new._without_new_prize() if new.has_gone_back else self.cancelled()
 
     def lapsed(self) -> "Entitlement":
         return structs.replace(self, lapsed_awards=(*self.lapsed_awards, *self.unclaimed_wins))
@@ -278,6 +283,14 @@ class Entitlement(Struct, frozen=True, omit_defaults=True):
             )
         return structs.replace(self, credited=self.credited + self.to_deliver)
 
+    def overtaken(self, sent: Reward) -> "Entitlement":
+        """They were sent what was due before a change. A person decides if another thing goes on top."""
+        new = structs.replace(self, credited=self.credited + sent)
+        return new.held(Hold.REPLACES_ITEM) if new.excess.for_delivery and new.state in UNPAID else new
+
+    def undelivered(self, sent: Reward) -> "Entitlement":
+        return structs.replace(self, credited=self.credited.beyond(sent))
+
     def reclaimed(self) -> "Entitlement":
         return structs.replace(self, credited=self.credited.beyond(self.excess))
 
@@ -286,7 +299,7 @@ class Entitlement(Struct, frozen=True, omit_defaults=True):
 
     @property
     def _live_wins(self) -> list[Award]:
-        if self.kept and self._has_gone_back:
+        if self.kept and self.has_gone_back:
             return list(self.kept.wins)
         lapsed = self.lapsed_wins
         return [win for win in (self.award.wins if self.award else ()) if win not in lapsed]
@@ -317,11 +330,6 @@ class Entitlement(Struct, frozen=True, omit_defaults=True):
     @property
     def _is_in_question(self) -> bool:
         return self.is_over_limit or (any(hold in OF_A_PRIZE for hold in self.holds) and bool(self.shortfall))
-
-    @property
-    def _has_gone_back(self) -> bool:
-        """Whether the prize that passed down is cancelled, and the one that they had is not."""
-        return bool(self.kept) and self._was_cancelled(self.award) and not self._was_cancelled(self.kept)
 
     def _was_cancelled(self, award: Award | None) -> bool:
         return any(_is_same(award, each) for each in self.cancelled_awards)

@@ -33,6 +33,20 @@ class Payout:
     def codes(self):
         return {each["code"] for each in self["vouchers"] if each.get("code")}
 
+    @property
+    def overtaken_step(self):
+        """The last at which it was in To send, if it has since changed without a delivery."""
+        for step, line in reversed(list(enumerate(self["history"], 1))):
+            if line["state"] == "awaiting-delivery" and (line["owed"], line["state"]) != self._latest:
+                return step
+            if line["what"] == "delivered":
+                break
+        return None
+
+    @property
+    def _latest(self):
+        return self["history"][-1]["owed"], self["state"]
+
     def count(self, what):
         return sum(each["what"] == what for each in self["history"])
 

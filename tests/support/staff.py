@@ -33,13 +33,16 @@ class Forms(HTMLParser):
                 self.found.append((given.get("action", ""), self._values))
         elif tag == "input" and (given.get("type") != "checkbox" or "checked" in given):
             default = "on" if "checked" in given else ""
-            values = self._by_id.setdefault(given["form"], {}) if "form" in given else self._values
-            values.setdefault(given["name"], []).append(given.get("value", default))
+            self._of(given).append(given.get("value", default))
         elif tag in ("select", "textarea"):
-            self._open = (tag, self._values.setdefault(given["name"], []))
+            self._open = (tag, self._of(given))
             self._open[1].append(None if tag == "select" else "")
         elif tag == "option" and self._open and ("selected" in given or self._open[1][-1] is None):
             self._open[1][-1] = given["value"]
+
+    def _of(self, control):
+        values = self._by_id.setdefault(control["form"], {}) if "form" in control else self._values
+        return values.setdefault(control["name"], [])
 
     def handle_data(self, data):
         if self._open and self._open[0] == "textarea":

@@ -59,17 +59,20 @@ def cancel_payouts(
     reason: str,
     entrants: Sequence[str] | None = None,
     revision: int | None = None,
+    with_earlier: bool = False,
 ) -> int:
     """Cancel the unpaid payouts of everyone, or of `entrants`, in the revision seen. Returns how many.
 
-    One who is named loses only the prize that passed down to them, if they had another before it.
+    One who is named loses only the prize that passed down to them, unless it is `with_earlier` ones.
     """
     number = revision or period.require_archived()
-    change = Entitlement.cancelled if entrants is None else Entitlement.prize_cancelled
+    change = Entitlement.cancelled if entrants is None or with_earlier else Entitlement.prize_cancelled
 
     def some(is_first: bool, **only: object) -> int:
         current = _at_revision(period.id, number)
         unpaid = _next_batch(current, state__in=UNPAID, **only)
+        if change is Entitlement.prize_cancelled:
+            unpaid = [each for each in unpaid if not each.entitlement.has_gone_back]
         if is_first and unpaid:
             if entrants is None:  # Whoever a correction brings in must not be paid unasked either.
                 current.update(is_approved=False)
@@ -87,7 +90,6 @@ def cancel_payouts(
 
     if entrants is None:
         return _in_batches(period, some)
-    # Each once, as what they go back to is unpaid too.
     period.require_archived()
     sync_payouts(period.id)
     total = 0

@@ -10,8 +10,8 @@ from msgspec import structs
 
 from app.actions.payouts.claims import claim_payout
 from app.actions.payouts.decisions import approve_payouts, cancel_payouts, reclaim_payout
-from app.actions.payouts.delivery import LONGEST_REFERENCE, Receipt, deliver_payout
-from app.api.campaigns.access import actor, requires, viewer, visible_period
+from app.actions.payouts.delivery import LONGEST_REFERENCE, Receipt, deliver_payout, set_reference, undo_delivery
+from app.api.campaigns.access import actor, credential, requires, viewer, visible_period
 from app.api.campaigns.envelope import ListMetaSchema, PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.corrections import as_of, reason
 from app.api.campaigns.schemas.payouts import PayoutSchema
@@ -19,9 +19,9 @@ from app.communities.credentials import Permission
 from app.communities.directory import resolve_members
 from app.communities.members import Status, load_members
 from app.http.downloads import download
-from app.http.fields import Choice, Identifier, Items, Schema, Text, Whole
+from app.http.fields import Choice, Flag, Identifier, Items, Schema, Text, Whole
 from app.http.warnings import warn
-from app.queries.exports import payouts_file
+from app.queries.exports import payouts_file, to_send_file
 from app.queries.prizes.approvals import count_unseen
 from app.queries.viewers.masking import Person
 from app.results.payouts import Payout, find_payout, in_state, list_payouts, unknown_payout, vouchers_of
@@ -69,10 +69,24 @@ class ReceiptSchema(Schema):
         1, LONGEST_REFERENCE, doc="Such as a transfer's or a parcel's number. The winner sees it."
     )
     revision = Whole(1, doc="Refuse this if something else is owed than under that revision.")
+    step = Whole(1, doc="The payout's, as you read it. Records what was to be sent then, whatever is owed now.")
+
+
+class DeliverySchema(Schema):
+    delivery = Whole(1, required=True, doc="The `step` of one of the payout's `deliveries`.")
+
+
+class UndoingSchema(DeliverySchema):
+    reason = reason()
+
+
+class ReferenceSchema(DeliverySchema):
+    reference = Text(1, LONGEST_REFERENCE, required=True)
 
 
 class CancellationSchema(SelectionSchema):
     reason = reason()
+    includeEarlier = Flag(load_default=False, doc="Also the prize that they had before one passed down.")
 
 
 class ClaimSchema(Schema):
@@ -141,8 +155,8 @@ def approve(body: dict[str, Any], id: str, period: str) -> dict[str, int]:
 def cancel(body: dict[str, Any], id: str, period: str) -> dict[str, int]:
     """Cancel a period's unpaid payouts"""
     _, found = visible_period(id, period)
-    entrants = _entrants(found, body)
-    return {"cancelled": cancel_payouts(actor(), found, body["reason"], entrants, body.get("revision"))}
+    entrants, seen = _entrants(found, body), body.get("revision")
+    return {"cancelled": cancel_payouts(actor(), found, body["reason"], entrants, seen, body["includeEarlier"])}
 
 
 @routes.get("/payouts")
@@ -154,6 +168,14 @@ def get_queue(paging: Paging, state: PayoutState) -> Reply:
     where = {"__raw__": in_state(state), "community": viewer().community}
     payouts = Payout.some(paging.offset, paging.limit, "period", "position", "id", **where)
     return paging.reply(presented_payouts(payouts), Payout.how_many(**where))
+
+
+@routes.exports("/payouts/to-send")
+@requires(Permission.PAYOUTS)
+def export_to_send(file_format: FileFormat) -> Response:
+    """Export the cash and items that are left to send, with their winners' details"""
+    with_emails = Permission.GET_USER_DATA in credential().permissions
+    return download(file_format, to_send_file(file_format, viewer().community, with_emails), "to-send")
 
 
 @routes.get("/payouts/<payoutId>")
@@ -187,6 +209,24 @@ def claim(body: dict[str, Any], payoutId: str) -> dict[str, object]:
 def deliver(body: dict[str, Any], payoutId: str) -> dict[str, object]:
     """Record that its cash and items have been sent"""
     return presented_payouts([deliver_payout(actor(), payoutId, Receipt(**body))])[0]
+
+
+@routes.post("/payouts/<payoutId>/reference")
+@requires(Permission.PAYOUTS)
+@routes.body(ReferenceSchema)
+@routes.replies(PayoutSchema, "Set reference success.")
+def give_reference(body: dict[str, Any], payoutId: str) -> dict[str, object]:
+    """Give a delivery its reference, or change it"""
+    return presented_payouts([set_reference(actor(), payoutId, body["delivery"], body["reference"])])[0]
+
+
+@routes.post("/payouts/<payoutId>/undeliver")
+@requires(Permission.PAYOUTS)
+@routes.body(UndoingSchema)
+@routes.replies(PayoutSchema, "Undo delivery success.")
+def undeliver(body: dict[str, Any], payoutId: str) -> dict[str, object]:
+    """Undo a delivery that was not made, so that it is owed again"""
+    return presented_payouts([undo_delivery(actor(), payoutId, body["delivery"], body["reason"])])[0]
 
 
 @routes.post("/payouts/<payoutId>/reclaim")
@@ -248,6 +288,8 @@ def presented_payouts(payouts: Sequence[Payout]) -> list[dict[str, object]]:
             "holdReason": entitlement.hold if holds and sees_all else None,
             **({"holdReasons": holds, "isSuspended": member.status is Status.SUSPENDED} if sees_all else {}),
             "revision": payout.revision,
+            "step": payout.step,
+            "deliveries": [each._asdict() for each in payout.deliveries],
             "history": [
                 each if sees_all else structs.replace(each, by=None, reason=None) for each in payout.history
             ],

@@ -47,13 +47,15 @@ def test_a_limit_holds_only_the_new_prize_and_the_old_one_is_sent(api, time):
     assert (to_send(api), api.problems()) == ({"bob": [usd(300)]}, [])
 
 
-@pytest.mark.parametrize("cancellations", [[()], [("cy", "dee"), ("cy", "dee")]])
-def test_cancelling_everyones_or_cancelling_again_takes_the_old_prize_too(api, time, cancellations):
+@pytest.mark.parametrize("whose", [{}, {"users": ["cy", "dee"], "includeEarlier": True}])
+def test_a_repeated_cancel_spares_the_old_prize_which_goes_only_when_that_is_asked_for(api, time, whose):
     board = tied_for_cash(api)
     miss_deadline(time)
+    for _ in range(2):
+        cancel(board, "cy", "dee")
+        assert to_send(api) == {"cy": [usd(300)], "dee": [usd(300)]}
 
-    for users in cancellations:
-        cancel(board, *users)
+    board.post("/periods/all-time/cancel", {"reason": "Cheated"} | whose)
 
     assert (board.states()["cy"], to_send(api), api.problems()) == ("cancelled", {}, [])
 

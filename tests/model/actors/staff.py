@@ -100,6 +100,23 @@ class Staff(World):
             if accepted(self.api.post(f"/v1/payouts/{payout['_id']}/deliver")):
                 self.did("deliver", period=period, name=name)
 
+    @precondition(lambda self: any(each.overtaken_step for _, _, each in self.view.payouts))
+    @rule(choice=choices)
+    def staff_record_an_overtaken_delivery(self, choice):
+        if chosen := pick((each for each in self.view.payouts if each[-1].overtaken_step), choice):
+            period, name, payout = chosen
+            if accepted(self.api.post(f"/v1/payouts/{payout['_id']}/deliver", {"step": payout.overtaken_step})):
+                self.did("deliver late", period=period, name=name)
+
+    @precondition(lambda self: any(each["deliveries"] for _, _, each in self.view.payouts))
+    @rule(choice=choices)
+    def staff_undo_a_delivery(self, choice):
+        if chosen := pick((each for each in self.view.payouts if each[-1]["deliveries"]), choice):
+            period, name, payout = chosen
+            body = {"delivery": payout["deliveries"][-1]["step"], "reason": "It bounced"}
+            if accepted(self.api.post(f"/v1/payouts/{payout['_id']}/undeliver", body)):
+                self.did("undeliver", period=period, name=name)
+
     @given_a_payout("overpaid")
     @rule(choice=choices)
     def staff_reclaim(self, choice):

@@ -22,6 +22,8 @@ class NoMoreThanThePrizes(Check):
             self._follow_approval(step)
         if step.act == "correct":
             self._follow_correction(step)
+        if step.act == "deliver late":
+            self._follow_late_delivery(step)
         for period, name, gift in step.gifts():
             self._check_gift(step, period, name, gift)
         for period, name, payout in step.after.payouts:
@@ -46,6 +48,11 @@ class NoMoreThanThePrizes(Check):
             if payout.count("approved") > (earlier.count("approved") if earlier else 0):
                 seen = amounts.of_prize(shown.get(name))
                 self.require(payout.owed == seen, f"{name}: {seen} was shown, and {payout.owed} approved.")
+
+    def _follow_late_delivery(self, step):
+        period, name = step.details.period, step.details.name
+        sent = step.after.payout(period, name).credited - step.before.payout(period, name).credited
+        self.require(sent <= self.most_owed[period.id, name], f"{name} never won the {dict(sent)} recorded.")
 
     def _follow_correction(self, step):
         period, sent = step.after.periods[step.details.period.id], step.details.correction

@@ -1,10 +1,31 @@
 """The queue of prizes to send, and voucher pools."""
 
+import csv
+import io
+
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+
+from tests.api.campaigns.test_limits import miss_deadline
+from tests.api.campaigns.test_passing_down import tied_for_cash, to_send
 from tests.support.api import paying, prize, run_jobs
 from tests.support.prizes import IBAN, act, cash_prize, fill, usd
 from tests.support.staff import board_page
 
 QUEUE, POOLS = "/staff/payouts/to-send", "/staff/payouts/vouchers"
+
+
+def downloaded(admin):
+    text = admin.get(QUEUE).follow("prizes.csv").html
+    return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
+
+
+def upload(admin, rows, separator=","):
+    writer = csv.DictWriter(text := io.StringIO(), rows[0], delimiter=separator)
+    writer.writeheader()
+    writer.writerows(rows)
+    return admin.get(QUEUE).submit("/file", file=(io.BytesIO(text.getvalue().encode()), "sent.csv"))
 
 
 def two_boards(api):
@@ -24,9 +45,8 @@ def test_one_queue_totals_every_board_and_marks_prizes_with_their_references(api
     for words in ("1,700.00 USD", "40.00 EUR", "Mug 1 to send", "IBAN: GB01", "bob Suspended"):
         assert words in page.text
 
-    after = page.submit(
-        reference=["TR-1", "", ""], sent=[page.values["payout"][2]], common_reference="Batch 7"
-    )
+    first, _, last = page.values["payout"]
+    after = page.submit(sent=[last], common_reference="Batch 7", **{f"reference-{first}": "TR-1"})
 
     assert "Marked 2 prizes as delivered." in after.text
     assert [each.payouts()["ann"]["history"][-1]["reference"] for each in (dollars, euros)] == [
@@ -36,15 +56,110 @@ def test_one_queue_totals_every_board_and_marks_prizes_with_their_references(api
     assert dollars.states()["bob"] == "awaiting-delivery"
 
 
-def test_a_prize_that_changed_since_the_page_was_drawn_is_not_marked(api, admin):
+def test_a_prize_that_changed_since_the_page_was_drawn_is_recorded_as_the_page_showed_it(api, admin):
     dollars, _ = two_boards(api)
     page = admin.get(QUEUE)
-    dollars.correct(prizes=[cash_prize(1, 1500, customFields=IBAN), cash_prize(2, 250)])
+    dollars.correct(prizes=[cash_prize(1, 1500, customFields=IBAN), cash_prize(2, 250, item="Mug")])
+    assert "choose what you sent" in admin.get(QUEUE).submit(sent=page.values["payout"]).text
 
-    after = page.submit(sent=page.values["payout"])
+    for _ in range(2):
+        after = page.submit(sent=page.values["payout"])
 
-    assert "Marked 2 prizes" in after.text
-    assert "leaves 250.00 USD to send" in after.text
+        assert "Marked 3 prizes" in after.text
+        assert "They are still owed 50.00 USD." in after.text
+        assert (to_send(api), api.problems()) == ({"bob": [usd(50)]}, [])
+
+
+def test_the_file_comes_back_with_references_as_often_as_they_are_filled_in(api, admin):
+    dollars, _ = two_boards(api)
+    ann, bob, euros = rows = downloaded(admin)
+    ann |= {"reference": "TR-1", "amount": "1500,0"}
+    assert "Marked 1 prize as delivered. Left 2 rows" in upload(admin, rows, ";").text
+    dollars.correct(disqualify=["bob"])
+    admin.get(QUEUE).submit(sent=[euros["payoutId"]])
+    bob["reference"], euros["reference"] = "TR-2", "TR-3"
+
+    page = upload(admin, rows)
+
+    assert "They have Mug and 200.00 USD too much." in page.text
+    assert "ann: not marked. the-admin has since marked 40.00 EUR as delivered." in page.text
+    assert [[each["reference"] for each in payout["deliveries"]] for payout in dollars.payouts().values()] == [["TR-1"], ["TR-2"]]
+    assert api.problems() == []
+
+
+def test_the_workbook_comes_back_too(api, admin):
+    two_boards(api)
+    with admin.client.get(f"{QUEUE}/prizes.xlsx") as reply:
+        book = openpyxl.load_workbook(io.BytesIO(reply.data))
+    book.active["C2"], book.active["C3"] = 10042, "TR-2"
+    book.save(file := io.BytesIO())
+
+    page = admin.get(QUEUE).submit("/file", file=(io.BytesIO(file.getvalue()), "sent.xlsx"))
+
+    assert "Marked 2 prizes" in page.text
+    assert "10042" in api.get("/v1/payouts?state=paid").text
+
+
+@pytest.mark.parametrize(
+    ("cells", "problem"),
+    [
+        ({"amount": "20"}, "it was downloaded as Mug and 200.00 USD"),
+        ({"items": "Cap"}, "it was downloaded as"),
+        ({"step": "99"}, "its step is not"),
+        ({"payoutId": "x"}, "no payout has the id"),
+        ({"reference": "1.23457E+15"}, "the spreadsheet has rounded"),
+    ],
+)
+def test_a_file_with_a_wrong_row_marks_nothing(api, admin, cells, problem):
+    two_boards(api)
+    rows = [row | {"reference": "Batch 7"} for row in downloaded(admin)]
+    rows[1] |= cells
+
+    assert f"Line 3: {problem}" in upload(admin, rows).text
+    assert len(downloaded(admin)) == 3
+
+
+def test_a_cancel_that_is_sent_twice_spares_the_earlier_prize(api, admin, time):
+    board = tied_for_cash(api)
+    miss_deadline(time)
+    address, cancel = board_page(board, "/periods/all-time/payouts"), f"{board.payouts()['cy']['_id']}/cancel"
+    page = admin.get(address)
+
+    assert [page.submit(cancel, reason="One phone").status for _ in range(2)] == [200, 409]
+
+    assert "cy" in to_send(api)
+    admin.get(address).submit(cancel, reason="Cheated")
+    assert "cy" not in to_send(api)
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_references_are_scanned_kept_over_a_reload_and_mended(api, tab, width):
+    dollars, _ = two_boards(api)
+    tab.set_viewport_size({"width": width, "height": 800})
+    tab.goto(QUEUE)
+    tab.get_by_label("Sent to ann").last.check()
+    tab.get_by_label("Reference for bob").press_sequentially("PARCEL-1\n")
+    tab.get_by_label("Reference for ticked rows").press("Enter")
+    tab.wait_for_function("Object.values(sessionStorage).join().includes('PARCEL-1')")
+    act(dollars, "ann", "deliver")
+
+    tab.reload()
+
+    expect(tab.get_by_label("Sent to ann")).to_be_checked()
+    expect(tab.get_by_label("Reference for bob")).to_have_value("PARCEL-1")
+    assert tab.evaluate("document.documentElement.scrollWidth") <= width
+    tab.get_by_role("button", name="Mark as delivered").click()
+    expect(tab.get_by_role("status")).to_have_text("Marked 2 prizes as delivered.")
+
+    tab.goto(board_page(dollars, "/periods/all-time/payouts"))
+    tab.get_by_role("button", name="Add reference").click()
+    tab.get_by_role("dialog").get_by_role("textbox").press_sequentially("TR-1\n")
+    expect(tab.get_by_text("Reference TR-1")).to_be_visible()
+    tab.get_by_role("button", name="Undo delivery").last.click()
+    tab.get_by_role("dialog").get_by_label("Reason").press_sequentially("Returned\n")
+    expect(tab.get_by_role("status")).to_have_text("The delivery is undone.")
+    assert tab.evaluate("document.documentElement.scrollWidth") <= width
+    assert (list(to_send(api)), api.problems()) == (["bob"], [])
 
 
 def test_staff_fix_a_typo_in_a_claim_and_the_audit_log_names_the_field_alone(api, admin):

@@ -29,6 +29,13 @@ class HappeningSchema(Schema):
     reference = fields.String(allow_none=True)
 
 
+class SentSchema(Schema):
+    step = fields.Integer(required=True, metadata={"description": "Its line in the history, from 1."})
+    at = Instant(required=True)
+    sent = fields.Nested(GivenSchema, required=True)
+    reference = fields.String(required=True, allow_none=True)
+
+
 class PayoutSchema(Schema):
     _id = fields.String(required=True)
     leaderboardId = fields.String(required=True)
@@ -61,4 +68,6 @@ class PayoutSchema(Schema):
         required=True, metadata={"description": "It is pending until a pool is filled."}
     )
     revision = fields.Integer(required=True)
+    step = fields.Integer(required=True, metadata={"description": "How many lines its history has."})
+    deliveries = fields.List(fields.Nested(SentSchema), required=True)
     history = fields.List(fields.Nested(HappeningSchema), required=True)

@@ -1,10 +1,12 @@
 """Payouts that wait for someone, and what an admin does about them."""
 
+from collections.abc import Sequence
+
 from flask import Blueprint, Response, request
 
 from app.actions.payouts.claims import claim_payout
 from app.actions.payouts.decisions import approve_payouts, cancel_payouts, reclaim_payout
-from app.actions.payouts.delivery import deliver_payout
+from app.actions.payouts.delivery import LONGEST_REFERENCE, deliver_payout, set_reference, undo_delivery
 from app.errors import ConflictError, InvalidError
 from app.http.fields import Choice, QueryWhole, Text
 from app.http.parsing import load_field
@@ -18,7 +20,7 @@ from app.web.staff.forms import Form, posted_reason, tidy
 from app.web.staff.lookups import boards_of, period_of
 from app.web.staff.pages import done, link, render, see_other
 from app.web.staff.parameters import Paging, asked
-from app.web.staff.prizes.to_send import receipt_of
+from app.web.staff.prizes.to_send import receipt_of, remarks
 from app.web.staff.sessions import actor, community
 
 routes = Blueprint("payouts", __name__)
@@ -88,11 +90,23 @@ def edit_claim(payout_id: str) -> Response:
 
 @routes.post("/payouts/<payout_id>/deliver")
 def deliver(payout_id: str) -> Response:
-    period = _period_paying(find_payout(community(), payout_id))
-    deliver_payout(
-        actor(), payout_id, receipt_of(request.form.get("reference", ""), request.form.get("revision", ""))
-    )
-    return _back_to(period, "The prize is marked as delivered.")
+    form = Form(request.form)
+    receipt = receipt_of(form.text("reference"), form.text("step"))
+    period = _period_paying(deliver_payout(actor(), payout_id, receipt))
+    return _back_to(period, "The prize is marked as delivered.", remarks({payout_id: receipt}, {}))
+
+
+@routes.post("/payouts/<payout_id>/reference")
+def give_reference(payout_id: str) -> Response:
+    reference = load_field("The reference", Text(1, LONGEST_REFERENCE), Form(request.form).text("reference"))
+    payout = set_reference(actor(), payout_id, _delivery(), reference)
+    return _back_to(_period_paying(payout), "The reference is saved.")
+
+
+@routes.post("/payouts/<payout_id>/undeliver")
+def undeliver(payout_id: str) -> Response:
+    payout = undo_delivery(actor(), payout_id, _delivery(), posted_reason())
+    return _back_to(_period_paying(payout), "The delivery is undone.")
 
 
 @routes.post(f"{_OF_PERIOD}/cancel")
@@ -113,15 +127,21 @@ def reclaim(payout_id: str) -> Response:
 
 
 def _cancel(period: Period, entrants: list[str] | None) -> Response:
-    if cancelled := cancel_payouts(actor(), period, posted_reason(), entrants, _seen()):
+    with_earlier = "with_earlier" in request.form
+    if cancelled := cancel_payouts(actor(), period, posted_reason(), entrants, _seen(), with_earlier):
         return _back_to(period, f"Cancelled {counted(cancelled, 'payout')}.")
-    raise ConflictError("Nothing was cancelled, because nothing here is unpaid any more.")
+    raise ConflictError("Nothing was cancelled, because what the page showed is paid or cancelled already.")
 
 
 def _seen() -> int:
     """The revision that the page showed."""
     revision: int = load_field("The revision", QueryWhole(1), request.form.get("revision", ""))
     return revision
+
+
+def _delivery() -> int:
+    step: int = load_field("The delivery", QueryWhole(1), request.args.get("delivery", ""))
+    return step
 
 
 def _as_of() -> int:
@@ -133,5 +153,5 @@ def _period_paying(payout: Payout) -> Period:
     return Period.one(id=payout.period)
 
 
-def _back_to(period: Period, text: str) -> Response:
-    return done(link("periods.payouts", board_id=period.board, period_id=period.id), text)
+def _back_to(period: Period, text: str, warnings: Sequence[str] = ()) -> Response:
+    return done(link("periods.payouts", board_id=period.board, period_id=period.id), text, warnings)

@@ -29,7 +29,11 @@
   // Rows that can be added and removed are an ordered list, which is kept whole.
   const listsOf = (form) => [...form.querySelectorAll("ol")].filter((list) => !list.closest("[aria-live]"));
   const valuesOf = (controls) => controls.map((each) => (isTick(each) ? each.checked : each.value));
-  const controlsIn = (parent) => [...parent.querySelectorAll("input, select, textarea")].filter(isKept);
+  // A form's controls may stand outside it, as in the rows of a table.
+  const controlsIn = (parent) =>
+    [...(parent.elements ?? parent.querySelectorAll("input, select, textarea"))].filter(
+      (each) => each.matches("input, select, textarea") && isKept(each),
+    );
   const stateOf = (list) => ({ html: list.innerHTML, values: valuesOf(controlsIn(list)) });
 
   function fieldsOf(form) {
@@ -81,6 +85,8 @@
     form.autocomplete = "off"; // Or the browser would put values back too, and pass them off as the server's.
     // On a slow line, typing starts before this script has arrived.
     const untouched = form.cloneNode(true);
+    untouched.append(...controlsIn(form).filter((each) => !form.contains(each)).map((each) => each.cloneNode(true)));
+    for (const each of untouched.querySelectorAll("[form]")) each.removeAttribute("form");
     untouched.reset();
     const shown = fieldsOf(untouched);
     if (restored.includes(form)) putBack(form, draftOf(form));
@@ -92,7 +98,11 @@
       if (touched.length) sessionStorage.setItem(keyOf(form), JSON.stringify(Object.fromEntries(touched)));
     };
     // Once every other listener has run, since those add rows and fill in slugs.
-    for (const kind of ["input", "click"]) form.addEventListener(kind, () => setTimeout(keep));
+    for (const kind of ["input", "click"]) {
+      document.addEventListener(kind, (event) => {
+        if (event.target.form === form || event.composedPath().includes(form)) setTimeout(keep);
+      });
+    }
     form.addEventListener("submit", () => {
       keep();
       sessionStorage.setItem(SENT_FROM, here);
