@@ -60,7 +60,7 @@ def _rows(file: IO[bytes]) -> Iterator[tuple[int, dict[str, str]]]:
             header, _ = next(parts)
             places = {title: found[0] for title in _COLUMNS if (found := header.find(title))}
             for line, cells in (row for rows, _ in parts for row in rows):
-                yield line, {title: cells[at] for title, at in places.items()}
+                yield line, {title: str(cells[at]) for title, at in places.items()}
 
 
 def _payouts(community: ObjectId, ids: list[str]) -> dict[str, Payout]:
@@ -91,9 +91,13 @@ def _is_as_downloaded(row: dict[str, str], due: Reward) -> bool:
     if len(due.cash) == 1:
         texts["currency"] = due.cash[0].currency
         if amount := row.get("amount", "").replace(",", "."):
-            if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", amount) or Decimal(amount) != Decimal(due.cash[0].digits):
+            if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", amount) or Decimal(amount) != Decimal(
+                due.cash[0].digits
+            ):
                 return False
     # An export puts an apostrophe before what looks like a formula.
     return all(
-        row[title].replace("'", "") == text.replace("'", "") for title, text in texts.items() if row.get(title)
+        row[title].replace("'", "") == text.replace("'", "")
+        for title, text in texts.items()
+        if row.get(title)
     )

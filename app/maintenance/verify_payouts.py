@@ -23,7 +23,10 @@ def history_problems(payout: Payout, period: Period) -> Iterator[str]:
     history = payout.history
     # An overtaken delivery is judged as if it had been recorded when it was asked for.
     in_time = [
-        (*history[: each.refers_to], structs.replace(history[each.refers_to - 1], what="delivered", refers_to=None))
+        (
+            *history[: each.refers_to],
+            structs.replace(history[each.refers_to - 1], what="delivered", refers_to=None),
+        )
         for each in history
         if each.what == "delivered" and each.refers_to
     ]
@@ -81,7 +84,11 @@ class Gifts:
                 approved |= agreed
             elif entry.what == "awarded" and entry.revision in self._corrections and agreed != owed:
                 corrected |= agreed
-            elif entry.what == "delivered" and entry.refers_to and entry.credited.for_delivery.beyond(entry.owed):
+            elif (
+                entry.what == "delivered"
+                and entry.refers_to
+                and entry.credited.for_delivery.beyond(entry.owed)
+            ):
                 approved |= entry.credited.for_delivery  # It had left before a limit could hold it.
             owed = entry.owed
         unapproved = payout.entitlement.credited.beyond(approved)

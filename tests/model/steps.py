@@ -22,7 +22,10 @@ class Step:
         """(period, username, amounts) for all that it credited, issued or put in To send."""
         for period, name, payout in self.after.payouts:
             earlier = self.before.payout(period, name)
-            if self.act == "deliver late" and (period.id, name) == (self.details.period.id, self.details.name):
+            if self.act == "deliver late" and (period.id, name) == (
+                self.details.period.id,
+                self.details.name,
+            ):
                 continue  # It was a gift when it was in To send.
             if more := payout.given - earlier.given if earlier else payout.given:
                 yield period, name, more

@@ -64,7 +64,9 @@ def undo_delivery(actor: Actor, payout_id: str, step: int, reason: str) -> Payou
         delivery, since = _delivery(payout, step), payout.history[step - 1 :]
         if delivery.is_undone:
             return
-        reclaims = (old.credited.beyond(new.credited) for old, new in pairwise(since) if new.what == "reclaimed")
+        reclaims = (
+            old.credited.beyond(new.credited) for old, new in pairwise(since) if new.what == "reclaimed"
+        )
         if any(delivery.sent.beyond(each) != delivery.sent for each in reclaims):
             raise ConflictError("Some of this delivery has since been reclaimed.", "DELIVERY_RECLAIMED")
         entitlement = payout.entitlement.undelivered(delivery.sent)
@@ -180,6 +182,8 @@ def _delivery(payout: Payout, step: int) -> Delivery:
     raise NotFoundError(f"Step {step} of this payout is not a delivery.", "DELIVERY_NOT_FOUND")
 
 
-def _audit(actor: Actor, action: str, payout: Payout, sent: Reward, reference: str | None, **more: str) -> None:
+def _audit(
+    actor: Actor, action: str, payout: Payout, sent: Reward, reference: str | None, **more: str
+) -> None:
     details = {"leaderboard": payout.board, "user": payout.entrant, "sent": str(sent), "reference": reference}
     audit(actor, action, payout.id, **details, **more)

@@ -10,7 +10,13 @@ from msgspec import structs
 
 from app.actions.payouts.claims import claim_payout
 from app.actions.payouts.decisions import approve_payouts, cancel_payouts, reclaim_payout
-from app.actions.payouts.delivery import LONGEST_REFERENCE, Receipt, deliver_payout, set_reference, undo_delivery
+from app.actions.payouts.delivery import (
+    LONGEST_REFERENCE,
+    Receipt,
+    deliver_payout,
+    set_reference,
+    undo_delivery,
+)
 from app.api.campaigns.access import actor, credential, requires, viewer, visible_period
 from app.api.campaigns.envelope import ListMetaSchema, PageQuery, Paging, Reply, Routes
 from app.api.campaigns.schemas.corrections import as_of, reason
@@ -69,7 +75,9 @@ class ReceiptSchema(Schema):
         1, LONGEST_REFERENCE, doc="Such as a transfer's or a parcel's number. The winner sees it."
     )
     revision = Whole(1, doc="Refuse this if something else is owed than under that revision.")
-    step = Whole(1, doc="The payout's, as you read it. Records what was to be sent then, whatever is owed now.")
+    step = Whole(
+        1, doc="The payout's, as you read it. Records what was to be sent then, whatever is owed now."
+    )
 
 
 class DeliverySchema(Schema):
@@ -156,7 +164,9 @@ def cancel(body: dict[str, Any], id: str, period: str) -> dict[str, int]:
     """Cancel a period's unpaid payouts"""
     _, found = visible_period(id, period)
     entrants, seen = _entrants(found, body), body.get("revision")
-    return {"cancelled": cancel_payouts(actor(), found, body["reason"], entrants, seen, body["includeEarlier"])}
+    return {
+        "cancelled": cancel_payouts(actor(), found, body["reason"], entrants, seen, body["includeEarlier"])
+    }
 
 
 @routes.get("/payouts")

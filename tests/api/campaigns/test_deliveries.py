@@ -114,7 +114,9 @@ def test_an_undone_delivery_is_owed_again_and_no_retry_changes_that(api):
 
     assert undo(board, first).data["deliveries"] == []
 
-    assert [act(board, "ann", "deliver", reference="TR-1", **more).status for more in ({}, {"step": seen})] == [409] * 2
+    assert [
+        act(board, "ann", "deliver", reference="TR-1", **more).status for more in ({}, {"step": seen})
+    ] == [409] * 2
     assert (to_send(api), api.problems()) == ({"ann": [usd(200)]}, [])
     act(board, "ann", "deliver", reference="TR-1", step=step_of(board))
     assert (undo(board, first).data["state"], api.problems()) == ("paid", [])

@@ -105,7 +105,9 @@ class Staff(World):
     def staff_record_an_overtaken_delivery(self, choice):
         if chosen := pick((each for each in self.view.payouts if each[-1].overtaken_step), choice):
             period, name, payout = chosen
-            if accepted(self.api.post(f"/v1/payouts/{payout['_id']}/deliver", {"step": payout.overtaken_step})):
+            if accepted(
+                self.api.post(f"/v1/payouts/{payout['_id']}/deliver", {"step": payout.overtaken_step})
+            ):
                 self.did("deliver late", period=period, name=name)
 
     @precondition(lambda self: any(each["deliveries"] for _, _, each in self.view.payouts))

@@ -83,7 +83,9 @@ def test_the_file_comes_back_with_references_as_often_as_they_are_filled_in(api,
 
     assert "They have Mug and 200.00 USD too much." in page.text
     assert "ann: not marked. the-admin has since marked 40.00 EUR as delivered." in page.text
-    assert [[each["reference"] for each in payout["deliveries"]] for payout in dollars.payouts().values()] == [["TR-1"], ["TR-2"]]
+    assert [
+        [each["reference"] for each in payout["deliveries"]] for payout in dollars.payouts().values()
+    ] == [["TR-1"], ["TR-2"]]
     assert api.problems() == []
 
 

@@ -9,16 +9,16 @@ from app.actions.payouts.delivery import LONGEST_REFERENCE, Receipt, deliver_pay
 from app.communities.members import load_members
 from app.errors import InvalidError, LaurelError
 from app.http.downloads import download
-from app.importing.receipts import LARGEST_FILE, deliver_from_file
-from app.queries.exports import to_send_file
-from app.results.payouts import Payout
-from app.storage.documents import object_id
-from app.storage.spreadsheets import FileFormat
 from app.http.fields import QueryWhole, Text
 from app.http.parsing import load_field
+from app.importing.receipts import LARGEST_FILE, deliver_from_file
+from app.queries.exports import to_send_file
 from app.queries.oversight.attention import unsettled_payouts
 from app.queries.prizes.to_send import total_to_deliver, unsent_prizes
+from app.results.payouts import Payout
 from app.rules.payouts import UNPAID, PayoutState
+from app.storage.documents import object_id
+from app.storage.spreadsheets import FileFormat
 from app.web.base.wording import counted
 from app.web.staff.forms import Form
 from app.web.staff.pages import done, link, render
@@ -106,7 +106,11 @@ def remarks(receipts: Mapping[str, Receipt], refused: Mapping[str, LaurelError])
     names = {key: members[each.entrant].name for key, each in payouts.items()}
     found = [f"{names.get(key, key[:24])}: not marked. {worded(why)}" for key, why in refused.items()]
     for key, payout in payouts.items():
-        if key not in refused and payout.deliveries and payout.history[payout.deliveries[-1].step - 1].refers_to:
+        if (
+            key not in refused
+            and payout.deliveries
+            and payout.history[payout.deliveries[-1].step - 1].refers_to
+        ):
             rest, excess = payout.entitlement.shortfall.for_delivery, payout.entitlement.excess.for_delivery
             found.append(
                 f"{names[key]}: recorded {payout.deliveries[-1].sent}, but the payout had changed."
