@@ -13,7 +13,9 @@ from bson import ObjectId
 from app.actions.payouts.delivery import LONGEST_REFERENCE, Receipt, deliver_payouts
 from app.errors import InvalidError, LaurelError
 from app.importing.mapping import FileMapping
+from app.importing.problems import extended
 from app.importing.stored.uploads import PREVIEW_LIMITS
+from app.importing.tables.cells import identifier, read_cell
 from app.importing.tables.isolation import parsed
 from app.importing.tables.layout import read_table
 from app.journal.audit import Actor
@@ -24,7 +26,7 @@ from app.storage.documents import object_id
 LARGEST_FILE = 10 * 2**20
 _NEEDED = ("payoutId", "step", "reference")
 _COLUMNS = (*_NEEDED, "toSend", "amount", "currency", "items")
-_ROUNDED = re.compile(r"\d[.,]?\d*E\+\d+")
+_AMOUNT = re.compile(r"[0-9]+(\.[0-9]+)?")
 
 
 class Returned(NamedTuple):
@@ -44,9 +46,12 @@ def deliver_from_file(actor: Actor, file: IO[bytes]) -> Returned:
     payouts = _payouts(actor.community, [row["payoutId"] for _, row in filled])
     receipts: dict[str, Receipt] = {}
     for line, row in filled:
-        if problem := _problem(row, payouts.get(row["payoutId"]), row["payoutId"] in receipts):
-            raise InvalidError("Line {line}: {problem} Nothing was marked.", line=line, problem=problem)
-        receipts[row["payoutId"]] = Receipt(row["reference"], step=int(row["step"]))
+        try:
+            if row["payoutId"] in receipts:
+                raise InvalidError("an earlier line has the same payout.")
+            receipts[row["payoutId"]] = _receipt(row, payouts)
+        except InvalidError as error:
+            raise extended(error, "Line {line}: {} Nothing was marked.", line=line) from None
     return Returned(receipts, deliver_payouts(actor, receipts), len(rows) - len(filled))
 
 
@@ -60,7 +65,7 @@ def _rows(file: IO[bytes]) -> Iterator[tuple[int, dict[str, str]]]:
             header, _ = next(parts)
             places = {title: found[0] for title in _COLUMNS if (found := header.find(title))}
             for line, cells in (row for rows, _ in parts for row in rows):
-                yield line, {title: str(cells[at]) for title, at in places.items()}
+                yield line, {title: cells[at] for title, at in places.items()}
 
 
 def _payouts(community: ObjectId, ids: list[str]) -> dict[str, Payout]:
@@ -68,21 +73,17 @@ def _payouts(community: ObjectId, ids: list[str]) -> dict[str, Payout]:
     return {str(payout.id): payout for payout in found}
 
 
-def _problem(row: dict[str, str], payout: Payout | None, is_repeated: bool) -> str | None:
-    if payout is None:
-        return f"no payout has the id {row['payoutId'][:30]!r}."
-    if is_repeated:
-        return "an earlier line has the same payout."
-    if len(row["reference"]) > LONGEST_REFERENCE or not row["reference"].isprintable():
-        return f"a reference is one line of at most {LONGEST_REFERENCE} characters."
-    if _ROUNDED.fullmatch(row["reference"]):
-        return f"the spreadsheet has rounded the reference to {row['reference']}. Format that column as text."
+def _receipt(row: dict[str, str], payouts: dict[str, Payout]) -> Receipt:
+    if (payout := payouts.get(row["payoutId"])) is None:
+        raise InvalidError("no payout has the id {id}.", id=repr(row["payoutId"][:30]))
     asked = {str(step): each.to_deliver for step, each in enumerate(payout.history, 1)}
     if not (due := asked.get(row["step"])):
-        return "its step is not the one that was downloaded."
+        raise InvalidError("its step is not the one that was downloaded.")
     if not _is_as_downloaded(row, due):
-        return f"it was downloaded as {due}, and only that can be recorded."
-    return None
+        raise InvalidError("it was downloaded as {due}, and only that can be recorded.", due=str(due))
+    return Receipt(
+        read_cell("reference", row["reference"], identifier, LONGEST_REFERENCE), step=int(row["step"])
+    )
 
 
 def _is_as_downloaded(row: dict[str, str], due: Reward) -> bool:
@@ -90,11 +91,9 @@ def _is_as_downloaded(row: dict[str, str], due: Reward) -> bool:
     texts = {"toSend": str(due), "items": ", ".join(due.item_names)}
     if len(due.cash) == 1:
         texts["currency"] = due.cash[0].currency
-        if amount := row.get("amount", "").replace(",", "."):
-            if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", amount) or Decimal(amount) != Decimal(
-                due.cash[0].digits
-            ):
-                return False
+        amount = row.get("amount", "").replace(",", ".")
+        if amount and not (_AMOUNT.fullmatch(amount) and Decimal(amount) == Decimal(due.cash[0].digits)):
+            return False
     # An export puts an apostrophe before what looks like a formula.
     return all(
         row[title].replace("'", "") == text.replace("'", "")

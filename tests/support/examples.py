@@ -15,7 +15,8 @@ from tests.support.console import PASSWORD, log_in
 # These come first and in this order, as each needs what those before it made. Deletions come last.
 PLOT = [
     *("createUser", "upsertUsers", "createUserField", "addWebhook", "createLeaderboard", "editLeaderboard"),
-    *("recordEvents", "endLeaderboard", "cancel", "approve", "claim", "deliver", "correct", "reclaim"),
+    *("recordEvents", "endLeaderboard", "cancel", "approve", "claim", "deliver"),
+    *("giveReference", "undeliver", "correct", "reclaim"),
     *("uploadFile", "startImport", "voidImport", "recordHistory"),
     *("putSettings", "createInstall", "createTicket", "createRun"),
 ]

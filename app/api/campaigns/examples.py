@@ -101,6 +101,8 @@ EXAMPLES = Examples(
         f"POST {PERIOD}/corrections": {"reason": "Used a second account", "disqualify": ["bob"]},
         "POST /v1/payouts/{payoutId}/claim": {"fields": {"Entitlement": "GB33BUKB20201555555555"}},
         "POST /v1/payouts/{payoutId}/deliver": {"reference": "Transfer 1042"},
+        "POST /v1/payouts/{payoutId}/reference": {"delivery": 5, "reference": "Transfer 1043"},
+        "POST /v1/payouts/{payoutId}/undeliver": {"delivery": 5, "reason": "The transfer bounced"},
         "POST /v1/payouts/{payoutId}/reclaim": {"reason": "Disqualified"},
         "POST /v1/voucher-pools": {"name": "Coffee", "codes": ["BEAN-0001", "BEAN-0002"]},
         "POST /v1/voucher-pools/{name}/confirm": {"codes": ["BEAN-0002"]},

@@ -58,12 +58,12 @@ def test_one_queue_totals_every_board_and_marks_prizes_with_their_references(api
 
 def test_a_prize_that_changed_since_the_page_was_drawn_is_recorded_as_the_page_showed_it(api, admin):
     dollars, _ = two_boards(api)
-    page = admin.get(QUEUE)
+    page, _ = pages = [admin.get(QUEUE) for _ in range(2)]
     dollars.correct(prizes=[cash_prize(1, 1500, customFields=IBAN), cash_prize(2, 250, item="Mug")])
     assert "choose what you sent" in admin.get(QUEUE).submit(sent=page.values["payout"]).text
 
-    for _ in range(2):
-        after = page.submit(sent=page.values["payout"])
+    for each in pages:
+        after = each.submit(sent=page.values["payout"])
 
         assert "Marked 3 prizes" in after.text
         assert "They are still owed 50.00 USD." in after.text
@@ -109,7 +109,7 @@ def test_the_workbook_comes_back_too(api, admin):
         ({"items": "Cap"}, "it was downloaded as"),
         ({"step": "99"}, "its step is not"),
         ({"payoutId": "x"}, "no payout has the id"),
-        ({"reference": "1.23457E+15"}, "the spreadsheet has rounded"),
+        ({"reference": "1.23457E+15"}, "reference '1.23457E+15' has lost digits"),
     ],
 )
 def test_a_file_with_a_wrong_row_marks_nothing(api, admin, cells, problem):
@@ -125,9 +125,9 @@ def test_a_cancel_that_is_sent_twice_spares_the_earlier_prize(api, admin, time):
     board = tied_for_cash(api)
     miss_deadline(time)
     address, cancel = board_page(board, "/periods/all-time/payouts"), f"{board.payouts()['cy']['_id']}/cancel"
-    page = admin.get(address)
+    pages = [admin.get(address) for _ in range(2)]
 
-    assert [page.submit(cancel, reason="One phone").status for _ in range(2)] == [200, 409]
+    assert [page.submit(cancel, reason="One phone").status for page in pages] == [200, 409]
 
     assert "cy" in to_send(api)
     admin.get(address).submit(cancel, reason="Cheated")

@@ -90,23 +90,25 @@ def edit_claim(payout_id: str) -> Response:
 
 @routes.post("/payouts/<payout_id>/deliver")
 def deliver(payout_id: str) -> Response:
-    form = Form(request.form)
+    period, form = _period_paying(find_payout(community(), payout_id)), Form(request.form)
     receipt = receipt_of(form.text("reference"), form.text("step"))
-    period = _period_paying(deliver_payout(actor(), payout_id, receipt))
+    deliver_payout(actor(), payout_id, receipt)
     return _back_to(period, "The prize is marked as delivered.", remarks({payout_id: receipt}, {}))
 
 
 @routes.post("/payouts/<payout_id>/reference")
 def give_reference(payout_id: str) -> Response:
+    period = _period_paying(find_payout(community(), payout_id))
     reference = load_field("The reference", Text(1, LONGEST_REFERENCE), Form(request.form).text("reference"))
-    payout = set_reference(actor(), payout_id, _delivery(), reference)
-    return _back_to(_period_paying(payout), "The reference is saved.")
+    set_reference(actor(), payout_id, _delivery(), reference)
+    return _back_to(period, "The reference is saved.")
 
 
 @routes.post("/payouts/<payout_id>/undeliver")
 def undeliver(payout_id: str) -> Response:
-    payout = undo_delivery(actor(), payout_id, _delivery(), posted_reason())
-    return _back_to(_period_paying(payout), "The delivery is undone.")
+    period = _period_paying(find_payout(community(), payout_id))
+    undo_delivery(actor(), payout_id, _delivery(), posted_reason())
+    return _back_to(period, "The delivery is undone.")
 
 
 @routes.post(f"{_OF_PERIOD}/cancel")
