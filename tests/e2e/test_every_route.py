@@ -223,13 +223,14 @@ class Community:
             "user": user,
             "accepted": True,
         }
+        delivery = board.payouts()[SECRET]["step"] + 1
         self._own_fields = {
             "POST /v1/events": {"events": [{"user": user, "metric": "points", "value": 1}]},
             "POST /v1/webhooks": {"url": webhook_url, "events": ["payout.paid"]},
             "POST /v1/voucher-pools": {"name": "other", "codes": []},
             "POST /v1/voucher-pools/<name>/confirm": {"codes": []},
-            "POST /v1/payouts/<payoutId>/reference": {"delivery": 1, "reference": "TR-1"},
-            "POST /v1/payouts/<payoutId>/undeliver": {"delivery": 1},
+            "POST /v1/payouts/<payoutId>/reference": {"delivery": delivery, "reference": "TR-1"},
+            "POST /v1/payouts/<payoutId>/undeliver": {"delivery": delivery},
             "PUT /v1/run-settings": {"externalValidator": True},
             f"POST {PERIOD}/approve": {"users": [user]},
             f"POST {PERIOD}/cancel": {"users": [user]},
