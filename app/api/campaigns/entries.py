@@ -6,6 +6,7 @@ from typing import Any
 from marshmallow import fields
 
 from app.actions.entries.changes import Application, enter, withdraw
+from app.actions.entries.leaders import MOST_RANKS, enter_leaders
 from app.actions.entries.open_period import already_scored
 from app.actions.scores.events import MOST_SUBMISSIONS
 from app.api.campaigns.access import actor, credential, requires, viewer, visible_board
@@ -13,17 +14,19 @@ from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
 from app.api.campaigns.rejections import rejections, separated
 from app.api.campaigns.schemas.members import PersonSchema, RejectionSchema
 from app.api.campaigns.schemas.teams import TeamSchema
+from app.boards.board import Board
 from app.boards.entries import Entry, EntryRequest, accepted_terms, list_entries
 from app.boards.teams import LONGEST_TEAM_NAME, Team, team_named, teams_of
 from app.communities.credentials import Permission
 from app.communities.directory import find_member
 from app.communities.members import load_members
 from app.errors import ForbiddenError
-from app.http.fields import Flag, Identifier, Instant, Object, Schema, SeparateItems, Text
+from app.http.fields import Flag, Identifier, Instant, Object, Schema, SeparateItems, Text, Whole
 from app.http.warnings import warn
 from app.queries.oversight.entry_requests import without_lapsed_requests
 from app.queries.viewers.masking import Person
 from app.queries.viewers.permissions import ME
+from app.results.periods import find_period
 from app.rules.divisions import DivisionRules
 from app.storage.clock import clock
 
@@ -46,6 +49,14 @@ class NewEntriesSchema(Schema):
     createUsers = Flag(load_default=False)
 
 
+class LeadersSchema(Schema):
+    leaderboard = Identifier(required=True, doc="The one that they come from, by `_id` or slug.")
+    period = Identifier(required=True, doc="An archived one of it, by `_id` or label.")
+    top = Whole(1, MOST_RANKS, required=True, doc="The last rank that is entered, in each group.")
+    acceptTerms = Flag(load_default=False)
+    group = Identifier(100, doc="One of `groups.names`. Without it, each keeps the one that they had.")
+
+
 class EntriesQuery(PageQuery):
     user = Text(1, 300, doc="Only this member's.")
     team = Text(1, LONGEST_TEAM_NAME, doc="Only this team's, by name or `_id`.")
@@ -60,6 +71,14 @@ class EnteredSchema(Schema):
         required=True, metadata={"description": "Rejected as `ALREADY_SCORED`, and kept as an entry request."}
     )
     rejected = fields.List(fields.Nested(RejectionSchema), required=True)
+
+
+class EnteredLeadersSchema(EnteredSchema):
+    users = fields.List(
+        fields.Nested(PersonSchema),
+        required=True,
+        metadata={"description": "By rank. `rejected` has their indexes."},
+    )
 
 
 class EntryRequestSchema(Schema):
@@ -91,14 +110,31 @@ def enter_leaderboard(body: dict[str, Any], id: str) -> dict[str, object]:
         credential().require(Permission.CREATE_USER)
     applications = list(map(_application, sent.values()))
     result = enter(actor(), board.id, applications, body["createUsers"])
-    if not board.terms.reads_entries:
-        warn(["entry.mode is automatic, so members are ranked whether or not they enter."])
+    _warn_if_open_to_all(board)
     has_fixed_groups = board.terms.divisions and board.terms.divisions.names
     if has_fixed_groups and any(each.get("division", "") is None for each in sent.values()):
         warn(["A null group changes nothing: every entry is in one of groups.names."])
     indexes = list(sent)
     errors |= {indexes[number]: error for number, error in result.rejected.items()}
     return vars(result) | {"rejected": rejections(errors)}
+
+
+@routes.post("/from-period")
+@requires(Permission.LEADERBOARD)
+@routes.body(LeadersSchema)
+@routes.replies(EnteredLeadersSchema, "Enter leaderboard success.")
+def enter_from_period(body: dict[str, Any], id: str) -> dict[str, object]:
+    """Enter the top ranks of a finished period of another leaderboard"""
+    board = visible_board(id)
+    period = find_period(visible_board(body["leaderboard"]), body["period"], clock.now())
+    members, result = enter_leaders(
+        actor(), board, period, body["top"], body["acceptTerms"], body.get("group")
+    )
+    _warn_if_open_to_all(board)
+    return vars(result) | {
+        "rejected": rejections(result.rejected),
+        "users": list(map(Person.in_full, members)),
+    }
 
 
 @routes.get("")
@@ -129,6 +165,11 @@ def withdraw_entry(id: str, user: str) -> dict[str, object]:
     if (entry := withdraw(actor(), board.id, member)) is None:
         raise already_scored()
     return presented_entries([entry])[0]
+
+
+def _warn_if_open_to_all(board: Board) -> None:
+    if not board.terms.reads_entries:
+        warn(["entry.mode is automatic, so members are ranked whether or not they enter."])
 
 
 def _application(sent: dict[str, Any]) -> Application:

@@ -95,6 +95,7 @@ EXAMPLES = Examples(
         f"PATCH {BOARD}": {"description": "Earn the most XP.", "allowedTimeFilters": ["daily", "weekly"]},
         f"POST {BOARD}/end": {"graceMinutes": 0},
         f"POST {BOARD}/entries": {"entries": [{"user": "ann"}]},
+        f"POST {BOARD}/entries/from-period": {"leaderboard": "spring-cup", "period": "all-time", "top": 2},
         f"POST {PERIOD}/accept": {"reason": "The winners stay the same"},
         f"POST {PERIOD}/cancel": {"users": ["cy"], "reason": "Declined the prize"},
         f"POST {PERIOD}/approve": {"revision": 1},

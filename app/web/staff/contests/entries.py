@@ -2,13 +2,16 @@
 
 from flask import Blueprint, Response, request
 
-from app.actions.entries.changes import Application, enter, withdraw
-from app.boards.board import Board
+from app.actions.entries.changes import Application, Entered, enter, withdraw
+from app.actions.entries.leaders import MOST_RANKS, enter_leaders
+from app.boards.board import Board, Kind
+from app.boards.catalog import catalog
 from app.boards.entries import accepted_terms, list_entries
 from app.boards.teams import LONGEST_TEAM_NAME, Team, load_teams, team_named
 from app.communities.listing import search_members
 from app.errors import InvalidError
-from app.http.fields import Text
+from app.http.fields import Choice, Text, Whole
+from app.results.periods import Period
 from app.web.base.wording import counted
 from app.web.staff.forms import Form
 from app.web.staff.lookups import campaign_of, member_of, members_on
@@ -21,6 +24,7 @@ from app.web.staff.wording import worded
 routes = Blueprint("entries", __name__, url_prefix="/boards/<board_id>/entries")
 
 TEAMS_SUGGESTED = 200
+PERIODS_OFFERED = 200
 _NAME = Text(1, LONGEST_TEAM_NAME)
 
 
@@ -38,16 +42,29 @@ def add(board_id: str) -> Response:
     with form.noting_refusal():
         form.insist()
         result = enter(actor(), board.id, applications, creates_members=bool(form.text("creates_members")))
-        outcome = f"{counted(result.entered, 'member')} entered."
-        if result.changed:
-            outcome += f" {counted(result.changed, 'entry', 'entries')} changed."
-        if result.duplicates:
-            outcome += f" {result.duplicates:,} had entered already."
+        outcome = _outcome(result)
         if not result.rejected:
             return done(link("entries.show", board_id=board.id), outcome)
         refused = {named[index]: worded(error) for index, error in result.rejected.items()}
         form.values["members"] = "\n".join(refused)
         form.problem = f"{outcome} Those who could not be entered are still in the form."
+    return _page(board, form, 400, refused)
+
+
+@routes.post("/from-period")
+def add_leaders(board_id: str) -> Response:
+    board, form, refused = campaign_of(board_id), Form(request.form), {}
+    chosen = form.require("period", Choice(_finished_periods(board)))
+    top, division = form.require("top", Whole(1, MOST_RANKS)), form.read("leaders_division", _NAME)
+    with form.noting_refusal():
+        form.insist()
+        period = Period.one(community=community(), id=chosen)
+        accepts_terms = bool(form.text("leaders_accept_terms"))
+        members, result = enter_leaders(actor(), board, period, top or 1, accepts_terms, division)
+        if not result.rejected:
+            return done(link("entries.show", board_id=board.id), _outcome(result))
+        refused = {members[index].username: worded(error) for index, error in result.rejected.items()}
+        form.problem = f"{_outcome(result)} Those below could not be entered."
     return _page(board, form, 400, refused)
 
 
@@ -67,6 +84,26 @@ def take_out(board_id: str, member_id: str) -> Response:
     board = campaign_of(board_id)
     withdraw(actor(), board.id, member_of(member_id))
     return done(link("entries.show", board_id=board.id), "The entry is withdrawn.")
+
+
+def _outcome(result: Entered) -> str:
+    outcome = f"{counted(result.entered, 'member')} entered."
+    if result.changed:
+        outcome += f" {counted(result.changed, 'entry', 'entries')} changed."
+    if result.duplicates:
+        outcome += f" {result.duplicates:,} had entered already."
+    return outcome
+
+
+def _finished_periods(board: Board) -> dict[str, str]:
+    """The latest of the other campaigns: what each is called, by id."""
+    others = {
+        each.id: each.name for each in catalog(community()).boards(Kind.CAMPAIGN) if each.id != board.id
+    }
+    found = Period.some(
+        0, PERIODS_OFFERED, "-end", community=community(), board__in=list(others), revision__gte=1
+    )
+    return {str(period.id): f"{others[period.board]}: {period.label}" for period in found}
 
 
 def _application(form: Form, member: str) -> Application:
@@ -94,6 +131,7 @@ def _page(board: Board, form: Form, status: int = 200, refused: dict[str, str] |
         team=team,
         teams=load_teams(community(), (entry.team for entry in entries)),
         suggested=Team.some(0, TEAMS_SUGGESTED, "name", community=community(), board=board.id),
+        finished=_finished_periods(board),
         search=search,
         paging=paging,
         total=total,
