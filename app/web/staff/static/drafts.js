@@ -3,9 +3,10 @@
 // What is typed into a form is kept for as long as the tab is open, and put back when its page is seen
 // again: after Back, a reload, or signing in anew. Only what was touched is put back, so the rest of the
 // form, and its token, are as the server has them now. Passwords and files are never kept.
+// A draft keeps what it was typed over and its page's nonce, so the server still knows a stale or repeated send.
 (() => {
-  const { login, method } = document.querySelector("main").dataset;
-  const [SENT_FROM, RESUME] = ["laurel:sent-from", "laurel:resume"];
+  const { login, method, done } = document.querySelector("main").dataset;
+  const [SENT_FROM, SENT, RESUME] = ["laurel:sent-from", "laurel:sent", "laurel:resume"];
   const here = location.pathname + location.search;
 
   if (!login) {
@@ -45,7 +46,20 @@
     return { ...fields, ...Object.fromEntries(listsOf(form).map((list, at) => [`#${at}`, stateOf(list)])) };
   }
 
+  function putBackOrigin(form, draft) {
+    const { token, shown } = form.elements;
+    if (!draft["#origin"]) return;
+    token.value = `${token.value.split(".")[0]}.${draft["#origin"].nonce}`;
+    if (!shown?.value) return;
+    const blankRows = listsOf(form).filter((_, at) => draft[`#${at}`]).map((list) => list.nextElementSibling.content);
+    const cells = blankRows.flatMap((row) => [...row.querySelectorAll("[name]")].map((each) => each.name));
+    const isTouched = ([name]) => name in draft || cells.includes(name);
+    const [then, now] = [draft["#origin"].shown, shown.value].map((each) => [...new URLSearchParams(each)]);
+    shown.value = new URLSearchParams([...then.filter(isTouched), ...now.filter((each) => !isTouched(each))]);
+  }
+
   function putBack(form, draft) {
+    putBackOrigin(form, draft);
     listsOf(form).forEach((list, at) => {
       if (!draft[`#${at}`]) return;
       const { html, values } = draft[`#${at}`];
@@ -76,6 +90,9 @@
   const isResumed = sessionStorage.getItem(RESUME) === here;
   const isSeenAgain = isResumed || performance.getEntriesByType("navigation")[0]?.type !== "navigate";
   sessionStorage.removeItem(RESUME);
+  // What has been saved is no draft any more.
+  if (done !== undefined) sessionStorage.removeItem(sessionStorage.getItem(SENT));
+  sessionStorage.removeItem(SENT);
   // Back must open a page that answered a form, not offer to send the form again.
   if (method === "POST") history.replaceState(null, "", location.href);
   else if (!isSeenAgain) discard();
@@ -95,7 +112,10 @@
       const touched = Object.entries(fieldsOf(form)).filter(
         ([name, value]) => name in earlier || JSON.stringify(value) !== JSON.stringify(shown[name]),
       );
-      if (touched.length) sessionStorage.setItem(keyOf(form), JSON.stringify(Object.fromEntries(touched)));
+      if (!touched.length) return false;
+      const origin = { nonce: form.elements.token.value.split(".")[1], shown: form.elements.shown?.value };
+      sessionStorage.setItem(keyOf(form), JSON.stringify({ ...Object.fromEntries(touched), "#origin": origin }));
+      return true;
     };
     // Once every other listener has run, since those add rows and fill in slugs.
     for (const kind of ["input", "click"]) {
@@ -104,7 +124,7 @@
       });
     }
     form.addEventListener("submit", () => {
-      keep();
+      if (keep()) sessionStorage.setItem(SENT, keyOf(form));
       sessionStorage.setItem(SENT_FROM, here);
     });
   }
