@@ -279,7 +279,9 @@ class Entitlement(Struct, frozen=True, omit_defaults=True):
     def delivered(self) -> "Entitlement":
         if self.state is not PayoutState.AWAITING_DELIVERY:
             raise ConflictError(
-                f"This payout is {self.state}, and not awaiting delivery.", "PAYOUT_NOT_AWAITING_DELIVERY"
+                "This payout is {state}, and not awaiting delivery.",
+                "PAYOUT_NOT_AWAITING_DELIVERY",
+                state=self.state,
             )
         return structs.replace(self, credited=self.credited + self.to_deliver)
 

@@ -109,7 +109,9 @@ def reclaim_payout(
         excess = payout.entitlement.excess
         if not excess:
             raise ConflictError(
-                f"This payout is {payout.state}, with nothing to take back.", "PAYOUT_NOT_OVERPAID"
+                "This payout is {state}, with nothing to take back.",
+                "PAYOUT_NOT_OVERPAID",
+                state=payout.state,
             )
         payout.record(payout.entitlement.reclaimed(), "reclaimed", txn.now, actor.name, reason)
         entry, notice = transfer(txn, period, payout, excess, Cause.RECLAIM)

@@ -257,7 +257,7 @@ def test_back_does_not_bring_a_member_who_has_signed_out_back(api, page, site, s
 
         pages["/"] = snippet_of(board).replace(f"#token={TOKEN_PLACEHOLDER}", "")
         page.goto(f"{host}/signed-out")
-        page.go_back()
+        page.go_back(wait_until="networkidle")
 
         expect(view.get_by_role("heading", level=1)).to_have_text("Sign in to see this leaderboard")
         kept = "JSON.stringify([history.state, location.href, sessionStorage, localStorage])"

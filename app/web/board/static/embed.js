@@ -27,6 +27,7 @@
     { subtree: true, attributeFilter: ["src"] },
   );
   // On a reload, Firefox opens a frame where it last was, by when the board had taken the token out of its address.
-  if (performance.getEntriesByType("navigation")[0]?.type !== "navigate") frames().forEach(reopen);
+  // Not after Back, when this page may be a stored copy with the token of one who has signed out.
+  if (performance.getEntriesByType("navigation")[0]?.type === "reload") frames().forEach(reopen);
   frames().forEach((frame) => tell(frame, { laurel: "hello" }));
 })();
