@@ -8,7 +8,8 @@ from bson import ObjectId
 from mongoengine import DateTimeField, ObjectIdField, StringField
 
 from app.errors import NotFoundError
-from app.storage.documents import Stored
+from app.rules.self_reports import ReportRules
+from app.storage.documents import Stored, value_field
 from app.storage.transactions import detached
 
 NUMERICAL_TYPES = ("numerical", "number")
@@ -22,6 +23,8 @@ class UserField(Stored):
     name: str = StringField(required=True)
     type: str = StringField(required=True)
     created_at: datetime = DateTimeField(required=True)
+    self_report: ReportRules | None = value_field(ReportRules)
+    """Without these, members cannot report it."""
 
     meta = {"collection": "user_fields", "indexes": [{"fields": ["community", "key"], "unique": True}]}
 

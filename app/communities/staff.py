@@ -12,6 +12,8 @@ from app.storage.documents import Stored, value_field
 class StaffRole(StrEnum):
     ADMIN = "admin"
     VIEWER = "viewer"
+    SCOREKEEPER = "scorekeeper"
+    """Reviews reports and types scores in the staff console, and reads nothing else."""
 
 
 class Staff(Stored):

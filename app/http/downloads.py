@@ -1,4 +1,4 @@
-"""An export as an HTTP response."""
+"""An export or a photo as an HTTP response."""
 
 import os
 from typing import IO
@@ -24,3 +24,9 @@ def download(file_format: FileFormat, file: IO[bytes], *name: str) -> Response:
     filename = secure_filename(f"{'-'.join(name)}.{file_format}")
     response.headers.set("Content-Disposition", "attachment", filename=filename)
     return response
+
+
+def photo(jpeg: bytes) -> Response:
+    """It is private, so no cache may keep it."""
+    headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+    return Response(jpeg, mimetype="image/jpeg", headers=headers)

@@ -7,6 +7,7 @@ from bson.raw_bson import DEFAULT_RAW_BSON_OPTIONS
 from pymongo.errors import OperationFailure
 
 from app.errors import UnavailableError
+from app.ledger.self_reports import ReportPhoto
 from app.maintenance.migrate import Format, stored_kinds
 from app.storage.batches import batches
 from app.storage.clock import clock
@@ -15,6 +16,7 @@ from app.storage.history import SNAPSHOT_TOO_OLD, WINDOW, remembered
 from app.storage.transactions import snapshot
 
 BATCH = 2_000
+PHOTO_BATCH = 10
 
 
 def back_up(path: Path, progress: Callable[[int], None]) -> tuple[Heading, int]:
@@ -25,8 +27,9 @@ def back_up(path: Path, progress: Callable[[int], None]) -> tuple[Heading, int]:
         nonlocal copied
         for kind in filter(lambda kind: kind is not Format, stored_kinds()):
             collection = kind.collection().with_options(DEFAULT_RAW_BSON_OPTIONS)
-            with collection.find(batch_size=BATCH) as cursor:
-                for documents in batches(cursor, BATCH):
+            size = PHOTO_BATCH if kind is ReportPhoto else BATCH
+            with collection.find(batch_size=size) as cursor:
+                for documents in batches(cursor, size):
                     yield Batch(collection.name, documents)
                     keep_up()
                     progress(copied := copied + len(documents))

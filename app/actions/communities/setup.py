@@ -19,9 +19,12 @@ from app.communities.member_groups import (
 from app.errors import ConflictError, Field, InvalidError, NotFoundError
 from app.journal.audit import Actor, audit, diff
 from app.ledger.reading import count_events
+from app.ledger.self_reports import ReportState, SelfReport
 from app.rules.instants import EPOCH
 from app.rules.metrics import BUILT_IN
+from app.rules.self_reports import ReportRules
 from app.storage.clock import clock
+from app.storage.documents import pack
 from app.storage.lanes import LANES, open_lanes, take_lane
 from app.storage.transactions import transact
 
@@ -100,12 +103,39 @@ def delete_group(actor: Actor, kind: MemberGroupKind, reference: str) -> MemberG
     return change(actor.community, work)
 
 
-def create_field(actor: Actor, key: str, name: str, type: str) -> UserField:
+def create_field(
+    actor: Actor, key: str, name: str, type: str, self_report: ReportRules | None = None
+) -> UserField:
     if key.casefold() in (metric.casefold() for metric in BUILT_IN):
         sentence = "{field} cannot be {key}: every community has {built_in} already."
         raise InvalidError(sentence, field=Field("field_key"), key=key, built_in=", ".join(BUILT_IN))
 
-    return change(actor.community, lambda changing: add_field(actor, changing, key, name, type))
+    def work(changing: Change) -> UserField:
+        return _set_self_report(actor, add_field(actor, changing, key, name, type), self_report)
+
+    return change(actor.community, work)
+
+
+def set_self_report(actor: Actor, reference: str, rules: ReportRules | None) -> UserField:
+    """Reports that have been sent already stay in the queue."""
+    return change(actor.community, lambda _: _set_self_report(actor, _stored_field(actor, reference), rules))
+
+
+def _set_self_report(actor: Actor, field: UserField, rules: ReportRules | None) -> UserField:
+    if rules and not field.is_numerical:
+        raise InvalidError("{field} is only for a numerical user field.", field=Field("self_report"))
+    if rules and rules.max_value is not None and rules.max_value <= 0:
+        raise InvalidError("{field} must be above 0.", field=Field("self_report", "max_value"))
+    if rules != field.self_report:
+        changes = diff({"self_report": pack(field.self_report)}, {"self_report": pack(rules)})
+        audit(actor, "fields.update", field.key, changes=changes)
+        field.self_report = rules
+        field.save()
+    return field
+
+
+def _stored_field(actor: Actor, reference: str) -> UserField:
+    return find_field({each.key: each for each in UserField.each(community=actor.community)}, reference)
 
 
 def add_field(actor: Actor, changing: Change, key: str, name: str, type: str) -> UserField:
@@ -123,7 +153,7 @@ def delete_field(actor: Actor, reference: str) -> UserField:
     """Only one that has no events and that no campaign goes by, so that results stay explainable."""
 
     def work(changing: Change) -> UserField:
-        field = find_field({each.key: each for each in UserField.each(community=actor.community)}, reference)
+        field = _stored_field(actor, reference)
         for board in catalog(actor.community, changing.version - 1).fed_by(field.key):
             raise ConflictError(
                 "{key} cannot be deleted: the {field} {name} shows it, or ranks or once ranked by it.",
@@ -137,6 +167,8 @@ def delete_field(actor: Actor, reference: str) -> UserField:
             take_lane(actor.community, lane)
         if count_events(actor.community, [field.key], EPOCH, at_most=1):
             raise ConflictError(f"{field.key} cannot be deleted: it has events.", "FIELD_IN_USE")
+        if SelfReport.exists(community=actor.community, metric=field.key, state=ReportState.PENDING):
+            raise ConflictError(f"{field.key} cannot be deleted: reports of it await review.", "FIELD_IN_USE")
         field.delete()
         audit(actor, "fields.delete", field.key, name=field.name, type=field.type)
         return field

@@ -12,6 +12,7 @@ from app.communities.erased import remember_erased
 from app.communities.fields import UserField
 from app.communities.members import Member, Status, replace_members
 from app.journal.audit import Actor, audit, diff, forget_changes
+from app.ledger.self_reports import erase_reports
 from app.ledger.writing import erase_texts
 from app.results.payouts import Payout, lock_period, save_payouts
 from app.rules.claims import Unclaimed
@@ -69,6 +70,7 @@ def erase_member(actor: Actor, reference: str, reason: str | None = None) -> Mem
         replace_members([member])
         texts = [field.key for field in UserField.each(community=actor.community) if not field.is_numerical]
         erase_texts(txn, member.entrant, texts)
+        erase_reports(txn.community, member.entrant)
         withdraw_everywhere(txn, member)
         forget_player(txn, member, actor.name)
         for payout in list(Payout.each(community=actor.community, entrant=member.entrant)):

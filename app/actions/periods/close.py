@@ -12,6 +12,7 @@ from app.journal.outbox import announce
 from app.results.accepted_imports import lacks_an_import, wait_for_imports
 from app.results.archive import Revision
 from app.results.archive_writer import attempt, publish
+from app.results.awaited_reports import awaits_reports
 from app.results.notices import period_archived
 from app.results.periods import Period, PeriodState
 from app.rules.holds import Hold
@@ -77,7 +78,9 @@ def _freeze_due_periods(community: ObjectId, board_id: ObjectId) -> None:
 def _freeze(changing: Change, board: Board) -> ObjectId | None:
     slot = next(board.unarchived())
     if slot.span.end > board.frozen_until:
-        if awaits_runs(board) or wait_for_imports(board, max(changing.now, board.close_at or changing.now)):
+        if awaits_runs(board) or awaits_reports(board):
+            return None
+        if wait_for_imports(board, max(changing.now, board.close_at or changing.now)):
             return None
         period = Period.frozen(board, slot, changing.now)
         if lacks_an_import(board, slot):

@@ -8,6 +8,7 @@ from app.errors import InvalidError
 from app.journal.audit import Actor, audit
 from app.ledger.events import Event
 from app.ledger.reading import find_event
+from app.ledger.self_reports import reject_reports_of
 from app.ledger.writing import mark_void, void_and_release
 from app.results.outdating import outdate_periods
 from app.results.periods import Period
@@ -25,6 +26,7 @@ def void_events(
     txn: Transaction, events: Sequence[Event], by: str, reason: str, frees_keys: bool = False
 ) -> list[Period]:
     """Returns the closed periods that counted them. The caller has the entrants' rows refreshed."""
+    reject_reports_of(events, by, txn.now)
     if frees_keys:
         void_and_release(txn, events, by, reason)
     else:

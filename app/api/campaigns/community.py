@@ -9,6 +9,7 @@ from app.actions.communities.setup import (
     create_group,
     delete_field,
     delete_group,
+    set_self_report,
     update_community,
 )
 from app.api.campaigns.access import actor, community_fields, requires, viewer
@@ -17,11 +18,13 @@ from app.api.campaigns.schemas.members import GroupSchema, NewGroupSchema
 from app.communities.community import MOST_ORIGINS, Community
 from app.communities.credentials import Permission
 from app.communities.directory import Directory
-from app.communities.fields import NUMERICAL_TYPES, TEXT_TYPES, UserField
+from app.communities.fields import NUMERICAL_TYPES, TEXT_TYPES, UserField, find_field
 from app.communities.member_groups import MemberGroup, MemberGroupKind
-from app.http.fields import Choice, Flag, Instant, Items, Origin, Schema, Text
+from app.http.campaign_settings.objects import RulesSchema, ValueSchema
+from app.http.fields import Choice, Flag, Instant, Items, Number, Object, Origin, Schema, Text, Whole
 from app.journal.audit import audit_trail
 from app.rules.metrics import METRIC
+from app.rules.self_reports import MOST_BACKDATE_DAYS, Evidence, ReportRules, Review
 
 routes = Routes("Community", __name__, url_prefix="/v1")
 
@@ -44,7 +47,25 @@ class CommunitySchema(CommunityEditSchema):
     created_at = Instant(data_key="createdAt", required=True)
 
 
-class NewUserFieldSchema(Schema):
+class ReportRulesSchema(RulesSchema, ValueSchema):
+    struct = ReportRules
+
+    review = Choice(Review, doc="Whether staff see a report `before` it counts, the default, or `after`.")
+    evidence = Choice(Evidence, doc="Whether it needs a link or a photo. By default it is `optional`.")
+    max_value = Number(data_key="maxValue", allow_none=True, doc="The most in one report.")
+    backdate_days = Whole(0, MOST_BACKDATE_DAYS, data_key="backdateDays", doc="7 by default.")
+
+
+class UserFieldEditSchema(Schema):
+    self_report = Object(
+        ReportRulesSchema,
+        data_key="selfReport",
+        allow_none=True,
+        doc="Lets members report their own values of a numerical field. An edit replaces it whole.",
+    )
+
+
+class NewUserFieldSchema(UserFieldEditSchema):
     key = Text(1, 100, data_key="field", pattern=METRIC, required=True)
     name = Text(1, 100, doc="The key, if left out.")
     type = Choice(NUMERICAL_TYPES + TEXT_TYPES, required=True, doc="Only numerical fields can rank.")
@@ -95,7 +116,19 @@ def edit_community(body: dict[str, Any]) -> Community:
 def create_user_field(body: dict[str, Any], communityId: str) -> UserField:
     """Create a user field"""
     community_fields(communityId)
-    return create_field(actor(), body["key"], body.get("name", body["key"]), body["type"])
+    return create_field(
+        actor(), body["key"], body.get("name", body["key"]), body["type"], body.get("self_report")
+    )
+
+
+@routes.patch("/communities/<communityId>/user-fields/<field>")
+@requires(Permission.USER_FIELDS)
+@routes.body(UserFieldEditSchema)
+@routes.replies(UserFieldSchema, "Update user field success.")
+def edit_user_field(body: dict[str, Any], communityId: str, field: str) -> UserField:
+    """Let members report a field, or stop them with null"""
+    found = find_field(community_fields(communityId), field)
+    return set_self_report(actor(), found.key, body["self_report"]) if "self_report" in body else found
 
 
 @routes.get("/communities/<communityId>/user-fields")

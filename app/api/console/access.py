@@ -11,10 +11,16 @@ from app.http.guards import guard
 from app.journal.audit import Actor
 
 
-def _check_staff() -> None:
+def _check_login() -> None:
     g.caller = admit_caller(bearer_token() or "")
     if _caller().credential.holder is not Holder.STAFF:
         raise UnauthenticatedError("This needs a staff login.")
+
+
+def _check_staff() -> None:
+    _check_login()
+    if actor().role == StaffRole.SCOREKEEPER:
+        raise ForbiddenError("this needs the admin or the viewer role")
 
 
 def _check_admin() -> None:
@@ -23,7 +29,8 @@ def _check_admin() -> None:
         raise ForbiddenError("this needs the admin role")
 
 
-any_role = guard(_check_staff, 401, 429)
+any_login = guard(_check_login, 401, 429)
+reading_role = guard(_check_staff, 401, 403, 429)
 admin_only = guard(_check_admin, 401, 403, 429)
 
 

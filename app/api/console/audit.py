@@ -1,7 +1,7 @@
 """The community's audit log, in the console's shape."""
 
 from app.api.console.access import actor as caller
-from app.api.console.access import any_role
+from app.api.console.access import reading_role
 from app.api.console.schemas import AuditQuery, AuditTrailSchema
 from app.http.warnings import Routes
 from app.journal.audit import AuditEntry, audit_trail
@@ -15,7 +15,7 @@ routes = Routes("Console audit", __name__, url_prefix="/console/v1")
 
 
 @routes.get("/audit")
-@any_role
+@reading_role
 @routes.arguments(AuditQuery, location="query", as_kwargs=True)
 @routes.response(200, AuditTrailSchema)
 def read_audit(limit: int, actor: str | None = None, action: str | None = None) -> dict[str, object]:

@@ -15,7 +15,7 @@ from app.actions.boards.console import (
 )
 from app.actions.scores.console import Record, delete_record, ranked_records, submit_record
 from app.api.console import schemas
-from app.api.console.access import actor, admin_only, any_role, boards
+from app.api.console.access import actor, admin_only, boards, reading_role
 from app.boards.board import Board, Kind
 from app.boards.console import ConsoleBoard
 from app.http.guards import refuses
@@ -29,7 +29,7 @@ routes = Routes("Console leaderboards", __name__, url_prefix="/console/v1/leader
 
 
 @routes.get("")
-@any_role
+@reading_role
 @routes.response(200, schemas.LeaderboardListSchema)
 def list_leaderboards() -> dict[str, object]:
     """Every board, in the order of their ids"""
@@ -70,7 +70,7 @@ def submit(record: Record, id: str) -> dict[str, object]:
 
 
 @routes.get("/<opaque:id>/records")
-@any_role
+@reading_role
 @refuses(404)
 @routes.arguments(schemas.RecordsQuery, location="query", as_kwargs=True)
 @routes.response(200, schemas.RecordPageSchema)
@@ -91,7 +91,7 @@ def delete_one_record(id: str, user_id: str) -> Response:
 
 
 @routes.get("/<opaque:id>/periods")
-@any_role
+@reading_role
 @refuses(404)
 @routes.arguments(schemas.PageQuery, location="query", as_kwargs=True)
 @routes.response(200, schemas.PeriodPageSchema)

@@ -3,7 +3,7 @@
 from flask import request
 
 from app.actions.communities.staff import SESSION_LIFETIME, log_in
-from app.api.console.access import actor, any_role
+from app.api.console.access import actor, any_login
 from app.api.console.schemas import IdentitySchema, LoginSchema, SessionSchema
 from app.http.callers import admit_guest
 from app.http.guards import guard
@@ -24,7 +24,7 @@ def login(username: str, password: str) -> dict[str, object]:
 
 
 @routes.get("/me")
-@any_role
+@any_login
 @routes.response(200, IdentitySchema)
 def me() -> Actor:
     """Whose token this is"""

@@ -11,6 +11,7 @@ from bson import ObjectId
 from app.boards.board import Board
 from app.journal.outbox import DeliveryState, Webhook, WebhookDelivery
 from app.ledger.reading import late_events
+from app.ledger.self_reports import count_waiting
 from app.queries.oversight.entry_requests import count_waiting_requests
 from app.queries.oversight.outdated import count_outdated
 from app.queries.prizes.to_send import stocks
@@ -54,6 +55,8 @@ class Attention:
     backlogs: dict[ObjectId, Backlog]
     """By webhook, for those that have one."""
     entry_requests: int
+    waiting_reports: int
+    """In one community, up to `MOST_COUNTED`."""
     undecided_runs: int
     overdue_runs: int
     """Those of the undecided that a validator should have judged by now."""
@@ -85,6 +88,7 @@ def needing_attention(now: datetime, community: ObjectId | None = None) -> Atten
         low_pools=sum(stock.is_low for stock in stocks(community, now)) if community else 0,
         backlogs=webhook_backlogs(community),
         entry_requests=count_waiting_requests(now, community),
+        waiting_reports=count_waiting(community) if community else 0,
         undecided_runs=count_undecided(community),
         overdue_runs=count_undecided(community, now - OVERDUE_AFTER),
         jobs_ran_at=ran_at,

@@ -26,6 +26,7 @@ class View(StrEnum):
     TEAMS = "teams"
     GROUPS = "groups"
     DRAWS = "draws"
+    SCREEN = "screen"
 
 
 _QUERY: dict[str, fields.Field[Any]] = {
@@ -98,3 +99,7 @@ def asked_theme() -> str | None:
     """Never an error, because error pages have a theme too."""
     asked = request.args.get("theme")
     return asked if asked in THEMES else None
+
+
+def is_on_a_wall() -> bool:
+    return request.args.get("view") == View.SCREEN

@@ -26,6 +26,7 @@ from app.web.board.joining import joining_of, own_entry
 from app.web.board.names import Names
 from app.web.board.past import neighbours, own_wins, recent_podiums
 from app.web.board.rendering import render
+from app.web.board.reporting import reporting_of
 from app.web.board.standings import StandingsPage
 from app.web.board.tabs import tabs_of
 from app.web.board.views import Views
@@ -65,6 +66,7 @@ def draw_page(visit: Visit, choices: Choices) -> str:
         return own_part(board, visit.state, (member and member.id, choices), draw, (as_of, division, inputs))
 
     joining, wins = joining_of(visit, entry, now), own_wins(visit)
+    reporting = reporting_of(visit, entry, now)
     mine: dict[str, Any] = values | middle | {"visit": visit, "joining": joining, "wins": wins}
 
     def own(template: str) -> str:
@@ -75,6 +77,7 @@ def draw_page(visit: Visit, choices: Choices) -> str:
         "claims": own("claims.html") if wins else "",
         "wins": own("wins.html") if wins else "",
         "join": own("join.html") if joining and joining.is_incomplete else "",
+        "reporting": render("reporting.html", **mine, reporting=reporting) if reporting else "",
         "entry": own("entry.html") if joining and joining.entry else "",
         "own": own("own_team.html") if member and view == "teams" else "",
         "podiums": shared("podiums", (row for each in podiums for row in each.rows), podiums=podiums),

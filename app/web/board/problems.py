@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from app.errors import LaurelError
 from app.http.failures import Failure, failure_of
+from app.rules.numbers import Amount
 from app.web.board.languages import SOURCE, language
 from app.web.board.languages import gettext as _
-from app.web.board.locales import as_typed
+from app.web.board.locales import as_typed, figure
 from app.web.board.visits import NOT_SHOWN, SIGN_IN
 
 
@@ -55,6 +56,16 @@ def refusal(error: LaurelError) -> str:
         "TEAM_LIMIT": _("You can start only one team. Give the name of one that exists."),
         "TERMS_NOT_ACCEPTED": _("Accept the terms to join."),
         "TERMS_CHANGED": _("The terms have just changed. Read them again before you accept."),
+        "VALUE_TOO_HIGH": _("At most %(most)s."),
+        "REPORT_TOO_OLD": _("It is too late to report for that day."),
+        "EVIDENCE_REQUIRED": _("Add a photo or a link as evidence."),
+        "TOO_MANY_REPORTS": _(
+            "Many of your reports await review. Send more once the organisers have seen them."
+        ),
+        "SELF_REPORT_ID_CONFLICT": _("Your last report did arrive. Send this one again if it is another."),
+        "PHOTO_TOO_LARGE": _("The photo is larger than 10 MB."),
+        "TOO_MANY_PIXELS": _("The photo has too many pixels. Send a smaller one."),
+        "NOT_A_PICTURE": _("The photo must be a JPEG, PNG or WebP picture."),
         "PAYOUT_NOT_CLAIMABLE": _("This prize can no longer be claimed."),
         "TOKEN_CANNOT_CLAIM": _("Prizes cannot be claimed from this site. Ask the organisers."),
         "PAYOUT_ALREADY_CLAIMED": _("%(name)s cannot change once the prize is paid."),
@@ -68,7 +79,10 @@ def refusal(error: LaurelError) -> str:
     }
     sentence = sentences.get(error.code) or answers.get(str(error.params.get("wanted")))
     if sentence:
-        return sentence % {"example": as_typed("12.5"), **error.params}
+        params = {
+            name: figure(each) if isinstance(each, Amount) else each for name, each in error.params.items()
+        }
+        return sentence % {"example": as_typed("12.5"), **params}
     return _in_general(failure_of(error).status, error.detail)
 
 

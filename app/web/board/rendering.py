@@ -6,15 +6,18 @@ from babel.lists import format_list
 from flask import Response, g
 from markupsafe import Markup
 
+from app.actions.self_reports.photos import LARGEST_PHOTO
 from app.boards.appearance import Widget
 from app.boards.display import Display
+from app.ledger.self_reports import ReportState
 from app.queries.statements.awards import outcome
 from app.queries.statements.groups import move, outlook
 from app.queries.statements.standing import unranked
+from app.rules.self_reports import Evidence
 from app.web.base.headers import protect
 from app.web.base.templating import templates_of
 from app.web.board import locales
-from app.web.board.choices import asked_theme
+from app.web.board.choices import asked_theme, is_on_a_wall
 from app.web.board.heading import has_pictures
 from app.web.board.languages import gettext, language, ngettext, pgettext
 from app.web.board.markdown import markdown
@@ -35,7 +38,8 @@ _templates = templates_of("app.web.board")
 _templates.trim_blocks = False  # The line break after a tag is the space between two sentences.
 _templates.filters |= {each.__name__: each for each in (*FILTERS, *locales.FILTERS, bdi, listed, refusal)}
 _templates.filters["markdown"] = markdown
-_templates.globals |= {each.__name__: each for each in (unranked, outcome, outlook, move)}
+_templates.globals |= {each.__name__: each for each in (unranked, outcome, outlook, move, is_on_a_wall)}
+_templates.globals |= {"Evidence": Evidence, "ReportState": ReportState, "LARGEST_PHOTO": LARGEST_PHOTO}
 _templates.add_extension("jinja2.ext.i18n")
 _templates.install_gettext_callables(gettext, ngettext, newstyle=True, pgettext=pgettext)  # type: ignore[attr-defined]
 

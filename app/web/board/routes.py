@@ -1,7 +1,5 @@
 """The page, and what a member can do from it: join, withdraw and claim."""
 
-from functools import partial
-
 from flask import Blueprint, Response, request
 from marshmallow import fields
 from werkzeug.exceptions import UnsupportedMediaType
@@ -10,6 +8,7 @@ from werkzeug.http import generate_etag
 from app.actions.entries.changes import Application, enter, withdraw
 from app.actions.entries.requests import cancel_request
 from app.actions.payouts.claims import claim_payout
+from app.boards.days import today
 from app.boards.entries import terms_id
 from app.boards.teams import LONGEST_TEAM_NAME
 from app.communities.members import Member
@@ -24,10 +23,11 @@ from app.results.payouts import find_payout, unknown_payout
 from app.rules.instants import iso
 from app.storage.clock import clock
 from app.web.base.headers import protect
-from app.web.board.choices import Choices
+from app.web.board.choices import Choices, is_on_a_wall
 from app.web.board.locales import read_figure
 from app.web.board.page import draw_page, draw_prizes_page
 from app.web.board.rendering import respond
+from app.web.board.screen import draw_screen
 from app.web.board.visits import Visit, admit_visitor, not_shown, sign_in
 
 PREFIX = "/c"
@@ -41,13 +41,13 @@ _ANSWERS = fields.Dict(Text(1, 100), Text(0, 2_000, multiline=True))
 def page(community: str, slug: str) -> Response:
     visit = admit_visitor(community, slug)
     choices = Choices.asked()
-    draw = partial(draw_page if visit.sees_board else draw_prizes_page, visit, choices)
+    draw = draw_screen if is_on_a_wall() else draw_page if visit.sees_board else draw_prizes_page
     # An ETag names the state at which the page was drawn, and then its content.
     stamp, held = _stamp(visit, choices), request.if_none_match.as_set(include_weak=True)
     if etag := next((each for each in held if each.startswith(stamp)), None):
         response = respond("", 304)
     else:
-        html = draw()
+        html = draw(visit, choices)
         content = generate_etag(html.encode())
         response = respond("", 304) if any(each.endswith(content) for each in held) else respond(html)
         etag = stamp + content
@@ -124,7 +124,7 @@ def _stamp(visit: Visit, choices: Choices) -> str:
     """It changes with all that the page shows."""
     board, viewer = visit.board, visit.viewer
     who = viewer.member and (viewer.member.entrant, viewer.sees_codes, viewer.sees_claims)
-    seen = visit.state, board.id, next_change(board, clock.now()), who, choices
+    seen = visit.state, board.id, next_change(board, clock.now()), who, choices, today(board, clock.now())
     return generate_etag(repr(seen).encode())
 
 

@@ -5,6 +5,7 @@ from flask import Flask, Response, request
 from app.boards.appearance import Widget
 from app.http.failures import Failure
 from app.http.surfaces import Surface
+from app.web.board import report_routes
 from app.web.board.choices import asked_theme
 from app.web.board.problems import Problem
 from app.web.board.rendering import asked_display, render, respond
@@ -13,6 +14,7 @@ from app.web.board.routes import PREFIX, routes
 
 def register(app: Flask) -> None:
     app.register_blueprint(routes)
+    app.register_blueprint(report_routes.routes)
 
 
 def render_failure(failure: Failure) -> Response:

@@ -15,6 +15,7 @@ from app.journal.audit import Actor
 from app.queries.viewers.permissions import Viewer
 from app.storage.documents import object_id
 from app.storage.outages import prompt_in_outage
+from app.web.board.choices import is_on_a_wall
 from app.web.board.languages import gettext as _
 
 SIGN_IN, NOT_SHOWN = "SIGN_IN", "NOT_SHOWN"
@@ -47,7 +48,8 @@ def admit_visitor(community: str, slug: str) -> Visit:
     # An embed first loads without its token, so even a refusal has to load in the board's frames.
     g.display = board.display if board else None
     viewer: Viewer | None
-    if token := bearer_token():
+    # Whoever set it up, a wall shows nothing that a guest may not see.
+    if token := not is_on_a_wall() and bearer_token():
         viewer, actor = _member(token, state)
     else:
         admit_guest()

@@ -36,3 +36,9 @@ class Paging:
 
     def of(self, everything: Sequence[T]) -> Sequence[T]:
         return everything[self.offset : self.offset + self.limit]
+
+
+class LongPaging(Paging):
+    """For pages on which staff work through every row."""
+
+    limit = 100

@@ -17,6 +17,7 @@ from app.journal.audit import Actor
 PREFIX = "/staff"
 SESSION_COOKIE = "laurel_session"
 READING = ("GET", "HEAD", "OPTIONS")
+FOR_SCOREKEEPERS = ("staff.self_reports", "staff.grid")
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,23 @@ class Session:
     def is_admin(self) -> bool:
         return self.credential.role == StaffRole.ADMIN
 
+    @property
+    def is_scorekeeper(self) -> bool:
+        return self.credential.role == StaffRole.SCOREKEEPER
+
+    @property
+    def keeps_score(self) -> bool:
+        return self.is_admin or self.is_scorekeeper
+
 
 def admit_staff() -> None:
     """Runs before every page but signing in and out, so that no view can forget a check."""
-    open_session()
-    if request.method not in READING:
+    if open_session().is_scorekeeper:
+        if request.blueprint not in FOR_SCOREKEEPERS:
+            raise ForbiddenError(
+                "Your login is a scorekeeper's, which only reviews reports and types scores."
+            )
+    elif request.method not in READING:
         require_admin()
 
 

@@ -1,4 +1,4 @@
-from flask import Blueprint, Flask, Response
+from flask import Blueprint, Flask, Response, request
 
 from app.errors import UnauthenticatedError
 from app.http.failures import Failure
@@ -13,7 +13,8 @@ from app.web.staff.people import events, member_groups, members, profiles
 from app.web.staff.prizes import payouts, to_send, vouchers
 from app.web.staff.repeats import allow_retry, refuse_repeat
 from app.web.staff.results import corrections, explanations, outdated, periods
-from app.web.staff.sessions import PREFIX, admit_staff
+from app.web.staff.scorekeeping import grid, self_reports
+from app.web.staff.sessions import PREFIX, admit_staff, session_if_any
 
 GUARDED = (
     overview,
@@ -32,6 +33,8 @@ GUARDED = (
     members,
     profiles,
     events,
+    self_reports,
+    grid,
     explanations,
     runs,
     imports,
@@ -66,6 +69,8 @@ def _home() -> Response:
 def render_failure(failure: Failure) -> Response:
     if isinstance(failure.error, UnauthenticatedError):
         return protect(login.ask_to_sign_in())
+    if request.endpoint == "staff.overview.show" and (session := session_if_any()) and session.is_scorekeeper:
+        return protect(see_other(link("self_reports.show")))
     return protect(render("failure.html", failure.status, failure=failure))
 
 

@@ -17,6 +17,7 @@ from tests.support.api import Api, paying, prize, run_jobs
 from tests.support.console import PASSWORD
 from tests.support.contests import waiting_request
 from tests.support.runs import Player, take_runs
+from tests.support.self_reports import allow_reports, report_with_photo
 from tests.support.staff import Visitor
 
 MARKUP = "<xmp a=\"'>{{7*7}}"
@@ -41,11 +42,16 @@ INPUTS = {
         r"periods/\w+/groups": "tier",
         "/members": "q group status",
         "/events": "metric",
+        "/self-reports": "state page",
+        r"/scores/\w+": "day q",
         "/audit": "actor action member",
     },
     "POST": {
         "/new|/edit": "shown",
         "/entries": "members team",
+        "/self-reports/accept": "reports only",
+        r"/scores/\w+": "day entrants",
+        r"/metrics/\w+/edit": "review max_value backdate_days",
         "/move": "team division",
         "/end": "grace",
         "/approve": "revision",
@@ -95,6 +101,7 @@ def routes(api, time, receiver):
     api.with_key("wallet", name=MARKUP, owner=MARKUP)
     api.put("/v1/import-mappings/our-steps", {"sheet": MARKUP})
     file = f"user,metric,value,occurredAt,{MARKUP}\nann,points,1,2026-10-01T09:00Z,{MARKUP}"
+    allow_reports(api)
     ids = {
         "import_id": imports.sent(api, file, f"name={MARKUP}&dryRun=true")["_id"],
         "mapping_name": "our-steps",
@@ -108,6 +115,7 @@ def routes(api, time, receiver):
         "delivery_id": api.get(f"/v1/webhooks/{webhook['_id']}/deliveries").data[0]["_id"],
         "group_id": role["_id"],
         "field_id": field["_id"],
+        "report_id": report_with_photo(api, "ann", note=MARKUP),
         "login_id": str(create_staff(api.actor, MARKUP, PASSWORD, StaffRole.VIEWER).id),
         "run_id": str(Run.one().id),
         "request_id": waiting_request(api, "ann", MARKUP),
@@ -177,6 +185,17 @@ def test_only_an_admin_of_the_community_changes_anything_and_only_from_its_own_f
     assert everything_stored() != before
 
 
+def test_a_scorekeeper_reaches_only_the_queue_and_the_grid(api, routes):
+    keeper, before = Visitor.on_staff(api, "scorekeeper"), everything_stored()
+
+    for method, address, _ in routes:
+        page = keeper.send(method, address, data=FILLED | {"token": keeper.token})
+        is_theirs = re.match("/staff($|/self-reports|/scores)", address)
+        assert page.status == (403 if not is_theirs else 200 if method == "GET" else 400), address
+
+    assert everything_stored() == before
+
+
 def test_every_page_keeps_text_as_text_under_a_strict_policy(api, admin, viewer, routes):
     marked = 0
     for address in (route.address for route in routes if route.method == "GET"):
@@ -187,7 +206,7 @@ def test_every_page_keeps_text_as_text_under_a_strict_policy(api, admin, viewer,
         for each in (page, read_only):
             assert each.headers["Content-Security-Policy"] == POLICY
             assert each.headers["Cache-Control"] == "no-store"
-        if not address.endswith((".csv", ".xlsx")):
+        if not address.endswith((".csv", ".xlsx", ".jpg")):
             assert not re.search(r'<xmp|<style|<script(?! src="/)|<[^>]* (style|on\w+)=', page.html), address
             marked += escape(MARKUP, quote=False)[:7] in page.html
     assert marked > 15

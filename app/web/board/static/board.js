@@ -69,10 +69,10 @@ function reopen() {
   location.reload();
 }
 
-async function send(address, { headers, ...options }) {
+async function send(address, { headers, patience = TIMEOUT_MS, ...options }) {
   const authorization = token ? { Authorization: `Bearer ${token}` } : {};
   const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(), TIMEOUT_MS);
+  const timer = setTimeout(() => limit.abort(), patience);
   try {
     const response = await fetch(address, { ...options, headers: { ...headers, ...authorization }, signal: limit.signal });
     return { response, page: new DOMParser().parseFromString(await response.text(), "text/html") };

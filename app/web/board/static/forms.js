@@ -4,6 +4,7 @@
 // What was typed and not yet sent, by input id. A claim's ids name its payout, which only its winner's page shows.
 const DRAFTS = `${location.pathname}#drafts`;
 const KEPT = "[data-field]:not([readonly], [type=checkbox])"; // Consent is given anew.
+const UPLOAD_MS = 600_000;
 const drafts = withStorage(() => JSON.parse(sessionStorage.getItem(DRAFTS))) ?? {};
 
 function withStorage(use) {
@@ -56,6 +57,23 @@ function review(form) {
   showStep(form, "review");
 }
 
+function asJson(inputs) {
+  const body = JSON.stringify({ fields: Object.fromEntries(inputs.map((input) => [input.dataset.field, input.value])) });
+  return { headers: { "Content-Type": "application/json" }, body };
+}
+
+function asUpload(form) {
+  form.dataset.key ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
+  return { headers: { "Idempotency-Key": form.dataset.key }, body: new FormData(form), patience: UPLOAD_MS };
+}
+
+// Before it is sent, which would take minutes on a slow line.
+function checkSize({ target }) {
+  if (!target.matches("[data-most-bytes]")) return;
+  target.setCustomValidity(target.files[0]?.size > Number(target.dataset.mostBytes) ? target.dataset.tooLarge : "");
+  target.reportValidity();
+}
+
 async function submit(event) {
   event.preventDefault();
   const form = event.target;
@@ -64,14 +82,20 @@ async function submit(event) {
   if (form.querySelector("[data-step=review]")?.hidden) return review(form);
 
   const inputs = inputsOf(form);
-  const body = JSON.stringify({ fields: Object.fromEntries(inputs.map((input) => [input.dataset.field, input.value])) });
+  const { headers, ...content } = form.enctype === "multipart/form-data" ? asUpload(form) : asJson(inputs);
   // The page's language, which may not be the browser's, decides how numbers are read and refusals worded.
-  const headers = { "Content-Type": "application/json", "Accept-Language": document.documentElement.lang };
-  const request = { method: "POST", headers, body };
+  const request = { method: "POST", headers: { ...headers, "Accept-Language": document.documentElement.lang }, ...content };
   form.setAttribute("aria-busy", "true");
   const { response, page } = await send(form.action, request).catch(() => ({}));
   form.removeAttribute("aria-busy");
+  // Without an answer it may have been stored, so the next try keeps its key.
+  if (response?.status < 500) delete form.dataset.key;
   if (response?.ok) {
+    if (form.enctype === "multipart/form-data") {
+      form.reset();
+      form.closest("details").open = false;
+      form.previousElementSibling.focus();
+    }
     inputs.forEach((input) => delete drafts[input.id]);
     storeDrafts();
     markUnsent();
@@ -109,6 +133,7 @@ function announce(words, tone) {
 }
 
 document.addEventListener("input", keepDraft);
+document.addEventListener("change", checkSize);
 document.addEventListener("drawn", restoreDrafts);
 document.addEventListener("submit", submit);
 document.addEventListener("click", download);

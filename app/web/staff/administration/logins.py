@@ -21,7 +21,11 @@ from app.web.staff.sessions import actor, community, session
 
 routes = Blueprint("logins", __name__, url_prefix="/logins")
 
-ROLES = {StaffRole.VIEWER: "Viewer: reads everything", StaffRole.ADMIN: "Admin: also changes things"}
+ROLES = {
+    StaffRole.VIEWER: "Viewer: reads everything",
+    StaffRole.ADMIN: "Admin: also changes things",
+    StaffRole.SCOREKEEPER: "Scorekeeper: only reviews reports and types scores",
+}
 
 
 @routes.get("")
@@ -48,7 +52,7 @@ def change_password(login_id: str) -> Response:
     return done(link("logins.show"), f"{login.username} can sign in with the new password.")
 
 
-@routes.post("/<login_id>/role/<any(admin, viewer):role>")
+@routes.post("/<login_id>/role/<any(admin, viewer, scorekeeper):role>")
 def change_role(login_id: str, role: str) -> Response:
     login = _colleague(login_id)
     set_role(actor(), login, StaffRole(role))

@@ -1,16 +1,18 @@
 """What the community measures or notes: the built-in metrics, and its user fields."""
 
 from flask import Blueprint, Response, request
+from msgspec.structs import asdict, replace
 
-from app.actions.communities.setup import create_field, delete_field
+from app.actions.communities.setup import create_field, delete_field, set_self_report
 from app.boards.catalog import catalog
-from app.communities.fields import UserField
-from app.http.fields import Choice, Text
+from app.communities.fields import UserField, find_field
+from app.http.fields import Choice, Number, Text, Whole
 from app.rules.metrics import COINS, METRIC, REFERRALS, XP
-from app.web.staff.forms import Form
+from app.rules.self_reports import MOST_BACKDATE_DAYS, Evidence, ReportRules, Review
+from app.web.staff.forms import Form, showing
 from app.web.staff.pages import done, link, render
 from app.web.staff.parameters import Paging
-from app.web.staff.sessions import actor, community
+from app.web.staff.sessions import actor, community, require_admin
 
 routes = Blueprint("metrics", __name__, url_prefix="/metrics")
 
@@ -20,6 +22,8 @@ BUILT_IN = {
     COINS: "Kept in each member's wallet",
     REFERRALS: "One for each member whom they bring in",
 }
+REVIEWS = {Review.BEFORE: "Once staff accept it", Review.AFTER: "At once, and staff can reject it"}
+EVIDENCE = {Evidence.OPTIONAL: "Optional", Evidence.REQUIRED: "Required"}
 
 
 @routes.get("")
@@ -42,6 +46,51 @@ def create() -> Response:
 @routes.post("/<field_id>/delete")
 def delete(field_id: str) -> Response:
     return done(link("metrics.show"), f"{delete_field(actor(), field_id).name} is deleted.")
+
+
+@routes.get("/<field_id>/edit")
+def edit(field_id: str) -> Response:
+    require_admin()
+    field = _field_of(field_id)
+    return _reports_page(field, Form(showing(_stored(field))))
+
+
+@routes.post("/<field_id>/edit")
+def save(field_id: str) -> Response:
+    field, form = _field_of(field_id), Form(request.form)
+    form.compare_with(_stored(field))
+    typed = {
+        "review": form.require("review", Choice(Review)),
+        "evidence": form.require("evidence", Choice(Evidence)),
+        "max_value": form.read("max_value", Number()),
+        "backdate_days": form.require("backdate_days", Whole(0, MOST_BACKDATE_DAYS)),
+    }
+    changes = {name: value for name, value in typed.items() if form.changed(name)}
+    rules = replace(field.self_report or ReportRules(), **changes)
+    is_allowed = form.text("allowed") if form.changed("allowed") else field.self_report
+    with form.noting_refusal():
+        form.insist()
+        field = set_self_report(actor(), field.key, rules if is_allowed else None)
+        return done(
+            link("metrics.show"), f"Members {'can' if field.self_report else 'cannot'} report {field.name}."
+        )
+    return _reports_page(field, form, 400)
+
+
+def _stored(field: UserField) -> list[tuple[str, str]]:
+    rules = asdict(field.self_report or ReportRules()) | {"allowed": field.self_report and "on"}
+    return [(name, "" if value is None else str(value)) for name, value in rules.items()]
+
+
+def _field_of(reference: str) -> UserField:
+    return find_field({each.key: each for each in UserField.each(community=community())}, reference)
+
+
+def _reports_page(field: UserField, form: Form, status: int = 200) -> Response:
+    fed = [board for board in catalog(community()).fed_by(field.key) if not board.is_deleted]
+    return render(
+        "metric_reports.html", status, field=field, form=form, fed=fed, reviews=REVIEWS, evidence=EVIDENCE
+    )
 
 
 def _page(form: Form, status: int = 200) -> Response:

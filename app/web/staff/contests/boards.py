@@ -16,6 +16,7 @@ from app.queries.prizes.winners import winners_page
 from app.queries.teams import teams_page
 from app.results.accepted_imports import awaited_imports
 from app.results.archive import find_revision
+from app.results.awaited_reports import awaits_reports
 from app.results.periods import Period, counted, list_periods
 from app.rules.costs import period_cost
 from app.rules.timeline import Terms
@@ -67,6 +68,7 @@ def show(board_id: str) -> Response:
         time_filter=time_filter,
         embed=embed_of(board) if board.campaign else None,
         awaits_runs=awaits_runs(board) and board.close_at is not None and board.close_at < now,
+        awaits_reports=board.close_at is not None and board.close_at < now and awaits_reports(board),
         awaited_imports=awaited_imports(board, now),
         standings=standings_of(board, current.ranking) if current.ranking else None,
         coming=[slot.span for slot in islice(board.timeline.onward(now), PERIODS_AT_A_GLANCE)],

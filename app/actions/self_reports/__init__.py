@@ -1,0 +1,1 @@
+"""Scores that members report, and their review."""
