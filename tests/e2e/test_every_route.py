@@ -13,6 +13,7 @@ from tests.support.contests import pick
 from tests.support.imports import sent
 from tests.support.receiver import receiving
 from tests.support.runs import Player, take_runs
+from tests.support.self_reports import allow_reports, report_with_photo
 
 SECRET = "classified"
 """It is in every name and text of the community, and in no request."""
@@ -83,7 +84,12 @@ FOR_KEYS = {
     f"DELETE {BOARD}": "leaderboard",
     f"POST {FIELDS}": "userFields",
     f"GET {FIELDS}": "userFields",
+    f"PATCH {FIELDS}/<field>": "userFields",
     f"DELETE {FIELDS}/<field>": "userFields",
+    "GET /v1/self-reports": "userFields",
+    "GET /v1/self-reports/<reportId>/photo": "userFields",
+    "POST /v1/self-reports/<reportId>/accept": "userFields",
+    "POST /v1/self-reports/<reportId>/reject": "userFields",
     f"POST {HISTORIES}": "userFields",
     f"GET {HISTORIES}": "userFields",
     "POST /v1/events": "userFields",
@@ -137,6 +143,7 @@ FOR_KEYS = {
 # These take any member's token and no key. Run boards have no audience.
 FOR_PLAYERS = [
     "GET /v1/users/me/payouts",
+    "POST /v1/self-reports",
     "POST /v1/installs",
     "POST /v1/run-tickets",
     "POST /v1/runs",
@@ -182,6 +189,7 @@ class Community:
         for relay in relays:
             pick(relay, user, team=SECRET)
         to_accept, to_reject = (each["request"]["_id"] for each in api.get("/v1/entry-requests").data)
+        allow_reports(api)
         self._id = ObjectId(api.community)
         self._parameters = {
             "leaderboards/<id>": board.id,
@@ -194,6 +202,7 @@ class Community:
             "voucher-pools/<name>": "shop",
             "<requestId>/accept": to_accept,
             "<requestId>": to_reject,
+            "<reportId>": report_with_photo(api, user, note=SECRET),
             "<period>": "all-time",
             "<user>": user,
             "<draw>": 1,
@@ -290,7 +299,8 @@ def test_no_route_leaks_or_changes_anything_for_a_caller_without_the_right(api, 
         is_ours = ("<" in route or "referrals" in route) and not route.startswith("PUT /v1/import-mappings")
         assert status(stranger, route) in ((404,) if is_ours else (200, 201, 202)), route
         assert needed == ANY_KEY or status(lacking[needed], route) == 403, route
-        assert status(outsider, route) in ((200,) if lists_boards else (403, 404)), route
+        lists_own = lists_boards or route == "GET /v1/self-reports"
+        assert status(outsider, route) in ((200,) if lists_own else (403, 404)), route
         assert status(guest, route) == (200 if lists_boards else 401), route
     for route in FOR_PLAYERS:
         assert list(map(partial(status, route=route), (stranger, lacking[""], guest))) == [403, 403, 401], (

@@ -27,6 +27,7 @@ from tests.support.imports import sent
 from tests.support.prizes import act, cash_prize, fill, usd
 from tests.support.receiver import receiving
 from tests.support.runs import Player, take_runs
+from tests.support.self_reports import accept, allow_reports, reject, report, report_with_photo
 
 # Far ahead, so that MongoDB, which goes by the real clock, lets none of the documents expire.
 MONTH = "2150-06"
@@ -185,6 +186,17 @@ def imported_files(api):
     api.post(f"/v1/imports/{mistake['_id']}/void", {"reason": "The wrong day"})
     waiting = sent(api, "Name,Steps\nfay,6", f"{query}&dryRun=true")
     return ["/v1/imports", "/v1/import-mappings", f"/v1/imports/{waiting['_id']}/totals"]
+
+
+def self_reports(api):
+    """One in each state, and a photo."""
+    api.field("miles")
+    allow_reports(api, "miles", maxValue=100)
+    ann = api.as_member("ann")
+    accept(api, report(ann, 12, metric="miles", id="ride-1", link="https://rides.example/1"))
+    reject(api, report(ann, 90, metric="miles"))
+    report_with_photo(api, "bob", metric="miles", note="To the coast")
+    return ["/v1/self-reports"]
 
 
 def work_left_unfinished(api):

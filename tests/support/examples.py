@@ -11,6 +11,7 @@ from app.rules.exact_json import to_json
 from app.rules.instants import iso
 from tests.faults.world import run_jobs_but_deliveries
 from tests.support.console import PASSWORD, log_in
+from tests.support.self_reports import report_with_photo
 
 # These come first and in this order, as each needs what those before it made. Deletions come last.
 PLOT = [
@@ -139,6 +140,7 @@ class Story:
 
         sources = {
             "REQUEST_ID": entry_request,
+            "REPORT_ID": lambda: report_with_photo(self._api, "ann", metric="miles"),
             "COMMUNITY_ID": lambda: self._api.community,
             "PAYOUT_ID": payout,
             "EVENT_ID": lambda: first("/v1/events"),

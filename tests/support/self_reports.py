@@ -39,7 +39,7 @@ def phone_photo(size=(400, 300)):
     return file.getvalue()
 
 
-def report_with_photo(api, user, value=1, **more):
+def report_with_photo(api, user, value=1, metric="points", **more):
     """Returns its `_id`."""
-    sent = Report("points", Amount.of(value), photo=phone_photo(), **more)
+    sent = Report(metric, Amount.of(value), photo=phone_photo(), **more)
     return str(send_report(find_member(ObjectId(api.community), user), sent).report.id)

@@ -133,9 +133,18 @@ EXAMPLES = Examples(
         f"POST {COMMUNITY}/user-fields": Several(
             {
                 "A number to rank by": {"field": "laps", "name": "Laps", "type": "numerical"},
+                "A number that members report": {
+                    "field": "miles",
+                    "name": "Miles",
+                    "type": "numerical",
+                    "selfReport": {"maxValue": 200, "backdateDays": 3},
+                },
                 "A text to show": {"field": "motto", "name": "Motto", "type": "text"},
             }
         ),
+        f"PATCH {COMMUNITY}/user-fields/{{field}}": {"selfReport": None},
+        "POST /v1/self-reports": {"id": "ride-1", "metric": "miles", "value": 12, "note": "To the coast"},
+        "POST /v1/self-reports/{reportId}/reject": {"reason": "The photo shows another day"},
         "POST /v1/roles": {"name": "VIP"},
         "POST /v1/tags": {"name": "Newcomer"},
         "POST /v1/webhooks": {"url": "https://receiver.example/laurel", "events": ["period.closed"]},
@@ -165,6 +174,7 @@ EXAMPLES = Examples(
         "{payoutId}": "PAYOUT_ID",
         "{eventId}": "EVENT_ID",
         "{requestId}": "REQUEST_ID",
+        "{reportId}": "REPORT_ID",
         "{importId}": "IMPORT_ID",
         "webhooks/{id}": "WEBHOOK_ID",
         "{deliveryId}": "DELIVERY_ID",
@@ -174,6 +184,7 @@ EXAMPLES = Examples(
         "PAYOUT_ID": "An `_id` from a period's `payouts`: ann's to claim and deliver, bob's to reclaim",
         "EVENT_ID": "An `_id` from `GET /v1/events`",
         "REQUEST_ID": "A `request._id` from `GET /v1/entry-requests`, once ann picks a team in `relay`",
+        "REPORT_ID": "An `_id` from `GET /v1/self-reports`. One from the public board may have a photo",
         "IMPORT_ID": "An `_id` from `GET /v1/imports`",
         "WEBHOOK_ID": "An `_id` from `GET /v1/webhooks`",
         "DELIVERY_ID": "An `_id` from a webhook's `deliveries`",
