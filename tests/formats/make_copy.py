@@ -45,7 +45,7 @@ def test_make_the_copy(api, time, configure, monkeypatch):
     with monkeypatch.context() as large:
         large.setattr(summaries, "SMALL", 1)
         reads[api.token] += prizes_beside_coins(api)
-    reads[api.token] += imported_files(api)
+    reads[api.token] += imported_files(api) + self_reports(api)
     assert log_in(api, "nobody").status == 401  # A failed login is counted.
     work_left_unfinished(api)
 

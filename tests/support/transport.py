@@ -23,11 +23,11 @@ class Answer:
 
     @property
     def text(self):
-        """Of a workbook, that of its parts."""
+        """Of a workbook, that of its parts. Of a JPEG, its bytes."""
         if self.content.startswith(b"PK"):
             with ZipFile(io.BytesIO(self.content)) as parts:
                 return b"".join(map(parts.read, parts.namelist())).decode()
-        return self.content.decode()
+        return self.content.decode("latin-1" if self.content.startswith(b"\xff\xd8") else "utf-8")
 
     @property
     def json(self):
