@@ -11,7 +11,8 @@ def test_a_live_board_and_its_teams_are_downloaded_from_their_pages(api, admin):
     api.score(ann=5, bob=2)
     page = admin.get(board_page(board))
 
-    for each in (page.follow("/teams"),):
+    assert ",ann," in page.follow("standings.csv").html
+    for each in (page, page.follow("/teams")):
         assert each.follow("teams.csv").html.splitlines()[1].endswith(",Red,7,2,")
         assert each.follow("teams.xlsx").html.startswith("PK")
 
@@ -86,6 +87,7 @@ def test_on_a_phone_the_downloads_and_the_audit_log_fit(api, tab):
     for address in (
         "/staff/audit?action=enter",
         board_page(board, "/periods/all-time/teams"),
+        board_page(board),
     ):
         tab.goto(address)
         assert tab.evaluate("document.documentElement.scrollWidth") == 360, address

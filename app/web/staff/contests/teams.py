@@ -49,7 +49,8 @@ def show(board_id: str, period_id: str) -> Response:
 @routes.get("/teams.<any(csv, xlsx):file_format>")
 def export(file_format: FileFormat, board_id: str, period_id: str) -> Response:
     board, period = period_of(board_id, period_id)
-    file = teams_file(file_format, board.community, team_rows(period_ranking(board, period)))
+    ranking = period_ranking(board, period)
+    file = teams_file(file_format, board.community, team_rows(ranking) if ranking.table.terms.teams else [])
     return download(file_format, file, board.slug, period.label, "teams")
 
 
