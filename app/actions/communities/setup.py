@@ -149,6 +149,19 @@ def add_field(actor: Actor, changing: Change, key: str, name: str, type: str) ->
     return field.insert()
 
 
+def rename_field(actor: Actor, reference: str, name: str) -> UserField:
+    """Its key stays, so files and programs notice nothing."""
+
+    def work(_: Change) -> UserField:
+        field = _stored_field(actor, reference)
+        audit(actor, "fields.update", field.key, changes=diff({"name": field.name}, {"name": name}))
+        field.name = name
+        field.save()
+        return field
+
+    return change(actor.community, work)
+
+
 def delete_field(actor: Actor, reference: str) -> UserField:
     """Only one that has no events and that no campaign goes by, so that results stay explainable."""
 

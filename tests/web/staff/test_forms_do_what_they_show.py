@@ -1,5 +1,7 @@
 """What is typed in the console takes effect as it reads, and a typo makes nothing new."""
 
+from playwright.sync_api import expect
+
 from tests.support.api import paying, prize, run_jobs
 from tests.support.staff import board_page, member_page
 
@@ -86,3 +88,29 @@ def test_a_pool_is_picked_and_is_deleted_once_nothing_needs_it(api, admin):
     assert "No voucher pools" in page.text
     assert api.delete("/v1/voucher-pools/Shop/codes").status == 404
     assert "Skipped 1 code" in page.submit(name="Shop", codes="A\nC").text
+
+
+def test_a_metric_is_renamed_and_keeps_its_key(api, admin):
+    api.board()
+    assert "is now called Sales." in admin.get("/staff/metrics").submit("/rename", name="Sales").text
+    fields = api.get(f"/v1/communities/{api.community}/user-fields").data
+    assert [each["field"] for each in fields if each["name"] == "Sales"] == ["points"]
+
+
+def test_adding_a_metric_leaves_the_campaign_form_as_it_is(tab):
+    tab.set_viewport_size(PHONE)
+    tab.goto("/staff/campaigns/new")
+    tab.get_by_label("Name", exact=True).fill("Sales cup")
+    with tab.context.expect_page() as opened:
+        tab.get_by_role("link", name="add a metric").click()
+    opened.value.wait_for_load_state()
+    opened.value.get_by_label("Name", exact=True).fill("Sales")
+    opened.value.get_by_role("button", name="Add metric").click()
+    expect(opened.value.get_by_role("status")).to_contain_text("Sales is added")
+    opened.value.close()
+    tab.evaluate("dispatchEvent(new Event('focus'))")  # A headless tab never loses it.
+
+    tab.get_by_label("Rank by").select_option("sales")
+    tab.get_by_role("button", name="Create campaign").click()
+
+    expect(tab.get_by_role("heading", level=1)).to_contain_text("Sales cup")

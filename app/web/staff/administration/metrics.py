@@ -3,10 +3,11 @@
 from flask import Blueprint, Response, request
 from msgspec.structs import asdict, replace
 
-from app.actions.communities.setup import create_field, delete_field, set_self_report
+from app.actions.communities.setup import create_field, delete_field, rename_field, set_self_report
 from app.boards.catalog import catalog
 from app.communities.fields import UserField, find_field
 from app.http.fields import Choice, Number, Text, Whole
+from app.http.parsing import load_field
 from app.rules.metrics import COINS, METRIC, REFERRALS, XP
 from app.rules.self_reports import MOST_BACKDATE_DAYS, Evidence, ReportRules, Review
 from app.web.staff.forms import Form, showing
@@ -41,6 +42,14 @@ def create() -> Response:
         create_field(actor(), key or "", name or "", kind or "")
         return done(link("metrics.show"), f"{name} is added. Files and integrations call it {key}.")
     return _page(form, 400)
+
+
+@routes.post("/<field_id>/rename")
+def rename(field_id: str) -> Response:
+    field = _field_of(field_id)
+    name = load_field("The name", Text(1, 100), Form(request.form).text("name"))
+    rename_field(actor(), field.key, name)
+    return done(link("metrics.show"), f"{field.name} is now called {name}.")
 
 
 @routes.post("/<field_id>/delete")

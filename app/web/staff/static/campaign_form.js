@@ -52,6 +52,22 @@
     }
   }
 
+  // A metric that was added in another tab can be chosen on coming back.
+  async function offerNewMetrics() {
+    const reply = await fetch(location.href, { redirect: "error" }).catch(() => null);
+    if (!reply?.ok) return;
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    const lists = [form, ...all("template").map((each) => each.content)].flatMap((parent) =>
+      all("#metric > optgroup:first-of-type, #tie_metric > optgroup:first-of-type, [name=measure_metric]", parent),
+    );
+    for (const { value, text } of all("#metric > optgroup:first-of-type > option", page)) {
+      for (const list of lists) {
+        if (![...list.children].some((option) => option.value === value)) list.append(new Option(text, value));
+      }
+    }
+  }
+  addEventListener("focus", offerNewMetrics);
+
   // "Everyone" and a choice of roles contradict each other, so the later tick wins.
   function keepOneAudience(box) {
     const circle = box.closest("[data-everyone]");
