@@ -61,6 +61,10 @@ class SelfReport(Stored):
     }
 
     @property
+    def event_key(self) -> str:
+        return f"{EVENT_KEY}{self.id}"
+
+    @property
     def is_counted(self) -> bool:
         return self.event is not None and self.state is not ReportState.REJECTED
 
@@ -127,7 +131,7 @@ def reject_reports_of(events: Sequence[Event], by: str, now: datetime) -> None:
         if event.key and event.key.startswith(EVENT_KEY):
             report = object_id(event.key.removeprefix(EVENT_KEY))
             SelfReport.collection().update_one(
-                {"community": event.community, "_id": report, "event": event.id},
+                {"community": event.community, "_id": report, "state": {"$ne": ReportState.REJECTED}},
                 {"$set": {"state": ReportState.REJECTED, "reviewed_at": now, "reviewed_by": by}},
             )
 

@@ -13,6 +13,7 @@ from tests.bench import (
     importing,
     members,
     neighbours,
+    review,
     runs,
     serving,
     shapes,
@@ -45,6 +46,7 @@ PARTS = ON_THE_LARGE_BOARD | {
     "midnight": closing.a_crowd_at_midnight,
     "runs": runs.runs,
     "members": members.finding_members,
+    "review": review.the_queue,
     "import": importing.two_files,
     # Last, since it leaves work undone.
     "neighbours": neighbours.behind_three_loads,

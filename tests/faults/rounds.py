@@ -22,6 +22,7 @@ from tests.faults.clients.imports import Imports
 from tests.faults.clients.leagues import League
 from tests.faults.clients.prizes import ClaimedPrizes
 from tests.faults.clients.runs import Runs
+from tests.faults.clients.self_reports import SelfReports
 from tests.faults.clients.webhooks import Webhooks
 from tests.faults.faults import Faults
 from tests.faults.launcher import ACTIONS
@@ -35,7 +36,7 @@ OF_DATABASE = ("cut_off_primary", "kill_primary", "cut_off_node", "kill_database
 ON_REPLICA_SET = OF_NODES | dict.fromkeys(OF_DATABASE, 1)
 ON_TWO_SHARDS = OF_NODES | {"kill_shard": 4}
 MOST_DAYS_TO_SETTLE = 40
-SHARING_A_COMMUNITY = ((TeamContests, Draws, League), (ClaimedPrizes, Imports))
+SHARING_A_COMMUNITY = ((TeamContests, Draws, League), (ClaimedPrizes, SelfReports, Imports))
 MAIN_PATH = ("recording", "closing", "paying", "correcting")
 
 

@@ -17,6 +17,7 @@ from tests.faults.clients.imports import Imports
 from tests.faults.clients.leagues import League
 from tests.faults.clients.prizes import ClaimedPrizes
 from tests.faults.clients.runs import Runs
+from tests.faults.clients.self_reports import SelfReports
 from tests.faults.clients.webhooks import Webhooks
 from tests.support.api import run_jobs
 from tests.support.console import Console
@@ -51,6 +52,7 @@ BREAKS = {
     "group size": (League, 1, '"size": 3', '"size": 4', "has groups of"),
     "promotion": (League, 3, '"promote": 1', '"promote": 2', "but had earned"),
     "row twice": (Imports, 2, r"(?<=,pages,)\d+", doubled, "but the files give"),
+    "report twice": (SelfReports, 1, r'(?<="value": )\d+', doubled, "but the accepted reports give"),
     "increment twice": (ConsoleRecords, 1, r'(?<="score": )\d+', doubled, "counted 2 times"),
     "game entry": (GameEntries, 1, r'(?<="value": )\d+', doubled, "but the entries give"),
     "run prize twice": (Runs, 1, '"coins": 10', '"coins": 20', "but is due 10"),

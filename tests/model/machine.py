@@ -3,10 +3,10 @@
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, rule
 
-from tests.model.actors.keys import Keys
 from tests.model.actors.members import Members, ibans, placement, takes_entries
 from tests.model.actors.operator import Operator
 from tests.model.actors.organiser import Organiser
+from tests.model.actors.reporters import Reporters
 from tests.model.actors.staff import Staff
 from tests.model.actors.time import Time
 from tests.model.campaigns import MEMBERS, campaigns, values
@@ -19,7 +19,7 @@ PLAYERS = MEMBERS[:-1]
 claims = st.lists(st.none() | ibans, max_size=4)
 
 
-class Campaign(Members, Keys, Staff, Organiser, Time, Operator):
+class Campaign(Members, Reporters, Staff, Organiser, Time, Operator):
     @initialize(
         settings=campaigns,
         sides=st.tuples(*(st.integers(0, 1) for _ in PLAYERS)),
@@ -55,6 +55,7 @@ class Campaign(Members, Keys, Staff, Organiser, Time, Operator):
         """Whatever state a run ends in, it must be safe to pay out."""
         if self.is_sound:
             self.jobs_lag = False
+            self.staff_accept_what_waits()
             self.period_closes()
             self.run_jobs()
             self.add_codes(20)

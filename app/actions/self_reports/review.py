@@ -14,8 +14,8 @@ from app.actions.scores.voids import void_events
 from app.boards.catalog import catalog
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
-from app.ledger.reading import find_event
-from app.ledger.self_reports import EVENT_KEY, ReportState, SelfReport
+from app.ledger.reading import events_with_keys
+from app.ledger.self_reports import ReportState, SelfReport
 from app.results.periods import Period
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.lanes import Transaction, in_lane
@@ -64,8 +64,9 @@ def reject_reports(actor: Actor, ids: Sequence[ObjectId], reason: str) -> Review
 
     def work(txn: Transaction) -> tuple[Reviewed, PendingRefresh | None]:
         reports = _among(txn, ids, ReportState.PENDING, ReportState.ACCEPTED)
-        events = (find_event(txn.community, str(each.event)) for each in reports if each.event)
-        counted = [each for each in events if not each.void]
+        # By key, since a program may have replaced the first event.
+        events = events_with_keys(txn.community, [(each.metric, each.event_key) for each in reports])
+        counted = [each for each in events.values() if not each.void]
         # The reason is erased with the member, so the ledger does not repeat it.
         outdated = void_events(txn, counted, actor.name, "Its self-report was rejected.")
         for report in reports:
@@ -94,7 +95,7 @@ def _submission(report: SelfReport) -> Submission:
         report.metric,
         report.value,
         occurred_at=report.occurred_at,
-        key=f"{EVENT_KEY}{report.id}",
+        key=report.event_key,
         arrived_at=report.sent_at,
     )
 

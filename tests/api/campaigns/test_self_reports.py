@@ -93,6 +93,17 @@ def test_rejecting_what_a_closed_period_counted_holds_its_prizes(api, ann):
     assert "stale-result" in board.payouts()["ann"]["holdReasons"]
 
 
+def test_rejecting_a_report_voids_the_event_that_has_replaced_its_own(api, ann):
+    board, sent = api.board(), report(ann, 120)
+    accept(api, sent)
+    api.events({"id": f"self-report:{sent.data['_id']}", "user": "ann", "value": 12, "replace": True})
+    assert board.table() == [(1, "ann", 12)]
+
+    reject(api, sent)
+
+    assert board.table() == []
+
+
 def test_voiding_its_event_rejects_a_report_and_keeps_the_reason_for_staff(api, ann):
     event = accept(api, report(ann, 12)).data["eventId"]
 

@@ -1,4 +1,4 @@
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from tests.model.campaigns import FORMULAS
 from tests.model.checks.check import Check, Embargo
@@ -29,6 +29,7 @@ class AllThatWasInTime(Check):
         for _, period in step.revisions():
             if period.revision == 1 and step.act == "jobs":
                 self._check_result(step, period)
+                self._check_reports(step, period)
 
     def _follow_amendment(self, step):
         self.uploaded.pop(step.details.key, None)
@@ -38,6 +39,15 @@ class AllThatWasInTime(Check):
             self.require(period.id in reply, f"The reply does not name {period}, which is now stale: {reply}")
             for name, payout in step.after.periods[period.id].payouts.items():
                 self.require(not payout["toDeliver"], f"{name} is still in To send for the stale {period}.")
+
+    def _check_reports(self, step, period):
+        events = step.board.api.get("/v1/events?metric=points&limit=100").data
+        counting = Counter(each["id"] for each in events if not each["voided"])
+        for report in step.board.api.get("/v1/self-reports?limit=100").data:
+            was_in_time = period.covers(at(report["occurredAt"])) and at(report["sentAt"]) < period.end
+            self.require(not was_in_time or report["state"] != "pending", f"{period} closed before {report}.")
+            times = counting[f"self-report:{report['_id']}"]
+            self.require(times == report["counted"], f"{report} counts {times} times.")
 
     def _check_result(self, step, period):
         events = step.board.api.get("/v1/events?metric=points&limit=100").data
