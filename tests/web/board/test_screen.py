@@ -38,6 +38,16 @@ def test_a_wall_goes_round_the_divisions(api):
     assert shown == ["North points 1 ann 20", "South points 1 bob 10", "North points 1 ann 20"]
 
 
+def test_a_wall_whose_group_is_gone_finds_its_way_back(api, page):
+    board = open_to_guests(api, groups={"names": ["North", "South"]})
+    page.clock.install()
+    page.goto(f"{address_of(board)}{SCREEN}&group=West")
+
+    page.clock.run_for(16_000)
+
+    expect(page.locator("#members")).to_contain_text("North")
+
+
 def test_the_pages_turn_through_every_row_and_begin_again(api, page):
     board = open_to_guests(api, teams={}, endDate="2026-10-31")
     names = [f"m{number}" for number in range(30)]

@@ -21,9 +21,16 @@ function showTables() {
   document.querySelectorAll("[data-turns]").forEach(showRows);
 }
 
+// A league's group may be gone with its period, and nobody is there to go back.
+function startAgain() {
+  const address = new URL(location);
+  ["group", "page"].forEach((name) => address.searchParams.delete(name));
+  history.replaceState(null, "", address);
+}
+
 async function turn() {
   const members = document.querySelector(".screen #members");
-  if (!members) return;
+  if (!members) return startAgain();
   turns.teams += 1;
   if (turns.members + 1 < showRows(members)) turns.members += 1;
   else {
