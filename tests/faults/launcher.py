@@ -21,6 +21,7 @@ from app.actions.payouts.delivery import deliver_payout
 from app.actions.periods import close, corrections, leagues
 from app.actions.runs import submission, verdicts
 from app.actions.scores import console, events, games
+from app.actions.self_reports import review, sending
 from app.actions.webhooks import delivery
 from app.application import create_app
 from app.cli import processes
@@ -45,6 +46,9 @@ ACTIONS = {
     "filling pools": vouchers.fill_pool,
     "importing": run_upload,
     "voiding imports": void_some,
+    "reporting": sending.send_report,
+    "accepting reports": review.accept_reports,
+    "rejecting reports": review.reject_reports,
     "seating": leagues.seat_waiting_members,
     "announcing": delivery._send,
     "console records": console.submit_record,
