@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from app.boards.campaign import Campaign
 from app.errors import Field, Message
 from app.rules.costs import period_cost
-from app.rules.limits import amounts_of, is_unbounded
+from app.rules.limits import Unit, amounts_of, is_unbounded, is_uncovered
 from app.rules.prizes import AwardRule, Prize
 from app.rules.rewards import Reward
 
@@ -18,6 +18,9 @@ def budget_warnings(campaign: Campaign) -> Iterator[Message]:
                 "{name} has no upper limit for one member, so its payouts are held unless {field} covers it."
             )
             yield Message(sentence, field=at, name=rule.name)
+    pool = terms.prizes.pool
+    if is_uncovered(pool, campaign.budget):
+        yield Message("The prize pool's payouts are held unless {field} covers its currency.", field=at)
     if campaign.budget is None:
         return
     rows: list[Prize | AwardRule] = [
@@ -26,6 +29,7 @@ def budget_warnings(campaign: Campaign) -> Iterator[Message]:
         *(terms.teams.prizes if terms.teams else ()),
     ]
     given = amounts_of(sum((row.reward or Reward(named=(row.name,)) for row in rows), Reward()))
+    given |= {Unit("cash", pool.currency): 0} if pool else {}
     cost = amounts_of(period_cost(terms).fixed)
     for unit, cap in campaign.budget.caps.items():
         if unit not in given:

@@ -3,12 +3,12 @@
 from datetime import date, time, timedelta
 from decimal import Decimal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from app.boards.award_rows import AwardRow, check_awards
 from app.boards.display import Display
 from app.boards.entries import CountFrom, EntryMode, EntryRules
-from app.boards.prize_rows import PrizeRow, check_tiers, prizes_of
+from app.boards.prize_rows import PrizeRow, check_conditions, check_pool_parts, check_tiers, prizes_of
 from app.boards.teams import TeamSettings
 from app.errors import Field, InvalidError
 from app.rules.audience import Audience, MemberSet
@@ -19,6 +19,7 @@ from app.rules.draws import numbered
 from app.rules.formulas import check_formula, formula
 from app.rules.limits import Budget
 from app.rules.measures import Measure, check_measures
+from app.rules.pools import Pool
 from app.rules.prizes import PrizeList, TiePolicy
 from app.rules.scoring import SCORE, Ranked, Rule
 from app.rules.tie_breaks import RankOrder
@@ -27,6 +28,7 @@ from app.rules.timeline import Terms
 DEFAULT_GRACE_MINUTES = 5
 MOST_GRACE_MINUTES = 10_080
 LONGEST_INTERVAL = 500
+MOST_PERIODS_PASSED_OVER = 1_000
 SLUG = (r"[a-z0-9]+(?:-[a-z0-9]+)*", "must be lowercase letters, numbers and single hyphens.")
 MISSING = "FIELD_REQUIRED"
 
@@ -61,6 +63,9 @@ class Campaign(Struct, frozen=True, kw_only=True):
     pays_prizes: bool = False
     prize_rows: tuple[PrizeRow, ...] = ()
     award_rows: tuple[AwardRow, ...] | None = None
+    one_prize_each: bool | None = None
+    win_once_in: int | None = None
+    pool: Pool | None = None
     requires_approval: bool | None = None
     budget: Budget | None = None
     claim_minutes: int | None = None
@@ -110,7 +115,12 @@ class Campaign(Struct, frozen=True, kw_only=True):
     def prize_list(self) -> PrizeList:
         prizes = prizes_of(self.prize_rows) if self.pays_prizes else ()
         awards = numbered([row.rule for row in self.award_rows or ()]) if self.pays_prizes else ()
-        return PrizeList(prizes, self.tie_policy or TiePolicy.EARLIEST, awards=awards)
+        plain = PrizeList(prizes, self.tie_policy or TiePolicy.EARLIEST, awards=awards)
+        if not self.pays_prizes:
+            return plain
+        return structs.replace(
+            plain, one_each=bool(self.one_prize_each), win_once_in=self.win_once_in, pool=self.pool
+        )
 
     @property
     def terms(self) -> Terms:
@@ -155,11 +165,26 @@ class Campaign(Struct, frozen=True, kw_only=True):
                 "{field} and {other} cannot go together.", field=Field("teams"), other=Field("divisions")
             )
         if self.teams:
-            self.teams.check()
+            self.teams.check([each.name for each in self.measures or ()])
         if self.divisions:
             self.divisions.check([*(each.name for each in self.measures or ()), SCORE, RANK], self.resets)
         check_tiers(self.prize_rows, self.divisions)
         check_tiers(self.teams.prize_rows if self.teams else (), None, Field("teams", "prizes"))
+
+    def _check_prize_rules(self) -> None:
+        measures = [each.name for each in self.measures or ()]
+        check_conditions(self.prize_rows, measures)
+        prizes = [row.prize for row in self.prize_rows]
+        for_teams = [row.prize for row in self.teams.prize_rows] if self.teams else []
+        check_pool_parts(prizes, for_teams, self.pool, Field("teams", "prizes"))
+        if self.pool:
+            self.pool.check([*measures, SCORE], Field("pool"))
+            if not any(each.pool_percent for each in (*prizes, *for_teams)):
+                raise InvalidError(
+                    "No prize is a part of {field}. Give one a percentage.", field=Field("pool")
+                )
+        if self.win_once_in and not self.resets:
+            raise InvalidError("{field} needs a campaign that resets.", field=Field("win_once_in"))
 
     def _check_scoring(self) -> None:
         names = check_measures(self.measures or ())
@@ -183,6 +208,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
         self._check_teams_and_divisions()
         prizes_of(self.prize_rows, may_overlap=not self.pays_prizes)
         check_awards(self.award_rows or (), [each.name for each in self.measures or ()])
+        self._check_prize_rules()
         if self.budget:
             self.budget.check()
         if self.display.top_only and self.display.top_limit < 1:

@@ -1,6 +1,6 @@
 """Prizes as their owner wrote them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from msgspec import Struct
@@ -10,9 +10,12 @@ from app.rules.cash import Cash
 from app.rules.claims import ClaimField
 from app.rules.divisions import DivisionRules
 from app.rules.exact_json import JsonText, from_json
+from app.rules.formulas import check_formula
 from app.rules.numbers import ZERO, Amount
+from app.rules.pools import WHOLE, Pool
 from app.rules.prizes import Prize
 from app.rules.rewards import Reward
+from app.rules.scoring import SCORE
 
 MOST_PRIZE_ROWS = 1_000
 LAST_POSITION = 10_000_000
@@ -58,12 +61,22 @@ class PrizeRow(RewardRow, frozen=True, kw_only=True):
     position_to: int | None = None
     named_by_reward: bool = False
     tier: str | None = None
+    when: str | None = None
+    pool_percent: Amount | None = None
 
     @property
     def prize(self) -> Prize:
         first, last = (self.position_from, self.position_to) if self.is_range else (self.position,) * 2
         return Prize(
-            first or 0, last or 0, self.name, self.reward, self.named_by_reward, self.claim_fields, self.tier
+            first or 0,
+            last or 0,
+            self.name,
+            self.reward,
+            self.named_by_reward,
+            self.claim_fields,
+            self.tier,
+            self.when,
+            self.pool_percent,
         )
 
     def check(self, at: Field) -> None:
@@ -75,6 +88,8 @@ class PrizeRow(RewardRow, frozen=True, kw_only=True):
         prize = self.prize
         if prize.last < prize.first:
             raise InvalidError("{field} runs backwards: its last position is before its first.", field=at)
+        if self.pool_percent is not None and not 0 < self.pool_percent <= WHOLE:
+            raise InvalidError("{field} must be above 0, and at most 100.", field=Field(*at, "pool_percent"))
         super().check(at)
 
 
@@ -107,3 +122,38 @@ def check_tiers(
                 f"must be one of {', '.join(tiers)}" if tiers else "needs groups that have tiers or names"
             )
             raise InvalidError("{field} {problem}.", field=Field(*at, index, "tier"), problem=problem)
+
+
+def check_conditions(rows: Sequence[PrizeRow], measures: Collection[str], at: Field = _ROWS) -> None:
+    for index, row in enumerate(rows):
+        if row.when:
+            check_formula(row.when, [*measures, SCORE], Field(*at, index, "when"))
+
+
+def check_unconditional(rows: Sequence[PrizeRow]) -> None:
+    for index, row in enumerate(rows):
+        for name in ("when", "pool_percent"):
+            if getattr(row, name) is not None:
+                raise InvalidError(
+                    "{field} is only for the prizes of a campaign.", field=Field(*_ROWS, index, name)
+                )
+
+
+def check_pool_parts(
+    prizes: Sequence[Prize], for_teams: Sequence[Prize], pool: Pool | None, teams_at: Field
+) -> None:
+    """Each tier's groups have pools of their own."""
+    parts = [
+        (Field(*at, index, "pool_percent"), prize.tier, prize.pool_percent * (prize.last - prize.first + 1))
+        for at, rows in ((_ROWS, prizes), (teams_at, for_teams))
+        for index, prize in enumerate(rows)
+        if prize.pool_percent
+    ]
+    if parts and pool is None:
+        raise InvalidError("{field} needs {other}.", field=parts[0][0], other=Field("pool"))
+    for tier in dict.fromkeys(tier for _, tier, _ in parts):
+        total = ZERO
+        for at, own_tier, percent in parts:
+            if own_tier in (None, tier) and (total := total + percent) > WHOLE:
+                sentence = "With {field}, the winners' parts come to {total}% of the pool."
+                raise InvalidError(sentence, field=at, total=total)

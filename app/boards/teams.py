@@ -1,15 +1,17 @@
 """A board's teams, each made when an entry first names it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from bson import ObjectId
 from mongoengine import ObjectIdField, StringField
 from msgspec import Struct
 
 from app.boards.entries import Entry
-from app.boards.prize_rows import PrizeRow, prizes_of
+from app.boards.prize_rows import PrizeRow, check_conditions, prizes_of
 from app.errors import Field, InvalidError
+from app.rules.formulas import check_formula
 from app.rules.names import name_key, visible
+from app.rules.scoring import SCORE
 from app.rules.teams import TeamAggregate, TeamPayout, TeamRules
 from app.storage.documents import Stored, derived_id, object_id
 
@@ -23,15 +25,24 @@ class TeamSettings(Struct, frozen=True):
     max_members: int | None = None
     prize_rows: tuple[PrizeRow, ...] = ()
     payout: TeamPayout = TeamPayout.EACH
+    weight: str | None = None
 
     def rules(self, pays_prizes: bool) -> TeamRules:
         prizes = prizes_of(self.prize_rows, at=Field("teams", "prizes"))
+        weight = (self.weight or SCORE) if self.payout is TeamPayout.WEIGHTED else None
         return TeamRules(
-            self.aggregate, self.best, self.min_members, self.payout, prizes if pays_prizes else ()
+            self.aggregate, self.best, self.min_members, self.payout, prizes if pays_prizes else (), weight
         )
 
-    def check(self) -> None:
+    def check(self, measures: Collection[str]) -> None:
         self.rules(pays_prizes=True)
+        check_conditions(self.prize_rows, (), Field("teams", "prizes"))
+        if self.weight:
+            check_formula(self.weight, [*measures, SCORE], at := Field("teams", "weight"))
+            if self.payout is not TeamPayout.WEIGHTED:
+                raise InvalidError(
+                    "{field} needs {other} to be weighted.", field=at, other=Field("teams", "payout")
+                )
         for name in ("min_members", "best"):
             if self.max_members and (getattr(self, name) or 0) > self.max_members:
                 fields = {"field": Field("teams", name), "other": Field("teams", "max_members")}

@@ -13,6 +13,7 @@ from app.rules.exact_json import from_json, to_json
 from app.rules.formulas import formula
 from app.rules.measures import Measure
 from app.rules.prizes import AwardKind, AwardRule
+from app.rules.rewards import Reward
 from app.rules.scoring import SCORE
 from app.rules.timeline import Terms
 
@@ -93,6 +94,41 @@ class Visibility:
         follows_leader = TOP_SCORE in _names_in(rule)
         return self.shows_award(rule) if needs_totals(rule) else self.shows_score or not follows_leader
 
+    @cached_property
+    def shows_pool(self) -> bool:
+        """A total is also made of the rows that are blurred."""
+        totalled = pool.totalled if (pool := self.terms.prizes.pool) else []
+        return self._shows(totalled) and not (totalled and self.display.top_only)
+
+    @cached_property
+    def shows_place_prizes(self) -> bool:
+        """Usually they follow from the order. A condition, a pool or passing over a winner can tell more."""
+        prizes = self.terms.prizes
+        return (
+            self._shows(name for text in prizes.conditions for name in formula(text).names)
+            and (self.shows_pool or not any(prize.pool_percent for prize in prizes.prizes))
+            and not (prizes.win_once_in and prizes.prizes and not all(map(self.shows_award, prizes.draws)))
+        )
+
+    @cached_property
+    def shows_team_prizes(self) -> bool:
+        prizes = self.terms.teams.prizes if self.terms.teams else ()
+        return (self.shows_score or not any(prize.when for prize in prizes)) and (
+            self.shows_pool or not any(prize.pool_percent for prize in prizes)
+        )
+
+    @cached_property
+    def shows_team_parts(self) -> bool:
+        """What each member gets of their team's prize."""
+        weight = self.terms.teams.weight if self.terms.teams else None
+        names = formula(weight).names if weight else ()
+        return self.shows_team_prizes and self._shows(names) and not (names and self.display.top_only)
+
+    @cached_property
+    def has_telling_prizes(self) -> bool:
+        """Whether a prize that is no award tells more of a row than its rank, so that blurring hides it."""
+        return bool(self.terms.prizes.conditions)
+
     def masks_stakes(self, rule: AwardRule) -> bool:
         """Whether they are made of something masked, and not merely left off the board."""
         shown = self.measures | dict.fromkeys((SCORE, TOP_SCORE), self.shows_score)
@@ -120,10 +156,18 @@ class Visibility:
     def _holds_hidden_prizes(self, column: str) -> bool:
         """A balance would tell what an award has paid into it."""
         return column in WALLET_COLUMNS and any(
-            getattr(rule.reward, column) and not each.shows_award(rule)
+            getattr(reward, column)
             for each in (self, Visibility(self.display, self.present, self.present))
-            for rule in each.terms.prizes.awards
+            for reward in each._hidden_rewards()
         )
+
+    def _hidden_rewards(self) -> Iterator[Reward]:
+        prizes, teams = self.terms.prizes, self.terms.teams
+        yield from (rule.reward for rule in prizes.awards if not self.shows_award(rule))
+        if not self.shows_place_prizes:
+            yield from (prize.reward for prize in prizes.prizes)
+        if teams and not self.shows_team_parts:
+            yield from (prize.reward for prize in teams.prizes)
 
 
 def following_measures(display: Display, old: Collection[Measure], new: Collection[Measure]) -> Display:

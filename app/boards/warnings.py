@@ -93,6 +93,11 @@ def _about_what_is_hidden(campaign: Campaign) -> Iterator[Message]:
         if seen.columns.get(name) is False and name not in display.masked_details:
             sentence = "The column {name} is masked, as it would tell of something that is hidden."
             yield Message(sentence, name=name)
+    if not (seen.shows_place_prizes and seen.shows_team_parts):
+        yield Message(
+            "Some prizes depend on values that members do not see of each other. "
+            "So each member is shown only their own, once the period has closed."
+        )
     for rule in terms.prizes.awards:
         if rule.kind is AwardKind.DRAW and seen.masks_stakes(rule):
             yield Message(

@@ -11,6 +11,7 @@ from mongoengine import BooleanField, DateTimeField, IntField, StringField
 from pymongo import ReturnDocument
 
 from app.errors import NotFoundError
+from app.rules.cash import OwnCurrency
 from app.storage.clock import clock
 from app.storage.documents import Stored, object_id, value_field
 from app.storage.transactions import queued, transact
@@ -27,6 +28,7 @@ class Community(Stored):
     allow_guest_preview: bool = BooleanField(default=False)
     allowed_origins: tuple[str, ...] = value_field(tuple[str, ...], default=())
     """The sites whose scripts may call the API for a member or a guest."""
+    currencies: tuple[OwnCurrency, ...] = value_field(tuple[OwnCurrency, ...], default=())
     created_at: datetime = DateTimeField(required=True)
     version: int = IntField(default=0)
     updated_at: datetime | None = DateTimeField()

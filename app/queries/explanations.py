@@ -15,6 +15,7 @@ from app.queries.caching.summary_parts import Age
 from app.queries.divisions import Prospects, prospects_of
 from app.queries.periods import period_ranking
 from app.queries.prizes.awards import STAKE_TOTALS, Participation, participations, with_present_awards
+from app.queries.prizes.places import PLACE_PRIZES, funding_in, with_place_prizes
 from app.queries.prizes.winners import last_place_winner
 from app.queries.teams import TEAMS, team_row
 from app.queries.viewers.masking import shown_award, shows_score
@@ -23,17 +24,21 @@ from app.queries.viewers.permissions import Viewer
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.audience import Eligibility
+from app.rules.formulas import formula
 from app.rules.measures import Limit
 from app.rules.numbers import ZERO, Amount
 from app.rules.order import Criterion, decided_by
+from app.rules.pools import Funding
 from app.rules.prizes import Award, Prize, combined
-from app.rules.qualifying import Shortfall, shortfalls
+from app.rules.qualifying import Shortfall, shortfalls, unmet
 from app.rules.scoring import Score, Scorecard
 from app.rules.teams import TeamRow
 from app.standings.entrants import entrant_in
 from app.standings.ranking import STRIDE, Ranking, Row
 from app.standings.replay import count_events_of, events_of, score_of
 from app.standings.tables import Entrant, Omission, Table
+
+MOST_MISSED = 5
 
 
 class Decider(StrEnum):
@@ -60,6 +65,10 @@ class Verdict(StrEnum):
     UNCOVERED = "uncovered"
     TOO_LITTLE = "too-little"
     ONLY_AWARDS = "only-awards"
+    WON_RECENTLY = "won-recently"
+    HAS_ANOTHER = "has-another"
+    CONDITIONS_UNMET = "conditions-unmet"
+    WITHHELD = "withheld"
 
 
 class Line(NamedTuple):
@@ -97,6 +106,11 @@ class Explanation:
     awards: Sequence[Participation | Withheld] = ()
     ties_with_a_winner: bool = False
     tells_team_score: bool = True
+    funding: Funding | None = None
+    """Of the pool, where the viewer may know it."""
+    withholds_prize: bool = False
+    withholds_team_prize: bool = False
+    tells_team_weight: bool = True
     age: Age | None = None
     """Of the team and the totals."""
 
@@ -139,6 +153,21 @@ class Explanation:
         award = self.row.award if self.row else self.payout.entitlement.award if self.payout else None
         return next((each for each in award.wins if each.team), None) if award else None
 
+    @property
+    def missed(self) -> list[tuple[Prize, list[Shortfall]]]:
+        """The nearest prizes above their own, if they have one, whose conditions they do not meet."""
+        terms, row, own = self.ranking.table.terms, self.row, self.place_prize
+        if row is None or row.is_excluded or row.won_in:
+            return []
+        values = terms.scoring.values(row.score)
+        better = (each for each in terms.prizes_in(row.division).prizes if not own or each.last < own.place)
+        lacking = (
+            (prize, unmet(terms.scoring, formula(prize.when), values))
+            for prize in sorted(better, key=lambda each: each.first)
+            if prize.when
+        )
+        return [each for each in lacking if each[1]][-MOST_MISSED:]
+
     def lines(self) -> Iterator[Line]:
         """Each of the member's events in the period, in order, with the score that it left."""
         table = self.ranking.table
@@ -178,9 +207,17 @@ class Explanation:
             return Verdict.UNQUALIFIED if self.eligibility is Eligibility.ELIGIBLE else Verdict.EXCLUDED
         if not prizes.prizes:
             return Verdict.ONLY_AWARDS if prizes.awards else Verdict.NO_PRIZES
+        if self.row.won_in:
+            return Verdict.WON_RECENTLY
+        if self.ranking.table.rulings.only_prize.get(self.row.entrant):
+            return Verdict.HAS_ANOTHER
+        if self.withholds_prize:
+            return Verdict.WITHHELD
+        is_below = self.last_winner is not None and self.row.position > self.last_winner.position
+        if self.missed and not is_below:
+            return Verdict.CONDITIONS_UNMET
         if self.ties_with_a_winner:
             return Verdict.TOO_LITTLE
-        is_below = self.last_winner is not None and self.row.position > self.last_winner.position
         return Verdict.TOO_LOW if is_below else Verdict.UNCOVERED
 
     @property
@@ -196,10 +233,11 @@ def explain(
 ) -> Explanation:
     """`may_wait` is as for `summary_of`."""
     ranking = period_ranking(board, period, revision)
-    age = age_of((STAKE_TOTALS, TEAMS), board, ranking, may_wait)
+    age = age_of((STAKE_TOTALS, PLACE_PRIZES, TEAMS), board, ranking, may_wait)
     table, entrant = ranking.table, entrant_in(ranking.table, member)
     window, entrants = ranking.around(member.entrant, 1)
     row = next((each for each in window if each.entrant == member.entrant), None)
+    row = with_present_awards(board, ranking, [row])[0] if row else None
     rivals = [each for each in window if row and abs(each.position - row.position) == 1]
     field = ranking.within(entrant.division) if entrant.division else ranking
     last_winner = last_place_winner(board, ranking, entrant.division, may_wait)
@@ -209,12 +247,13 @@ def explain(
         ranking=ranking,
         entrant=entrant,
         score=row.score if row else score_of(table, entrant, events_of(table, entrant)),
-        row=with_present_awards(board, ranking, [row])[0] if row else None,
+        row=row,
+        funding=funding_in(board, ranking, entrant.division, may_wait),
         entrants=entrants,
         ties=[_tie(table, row, rival) for rival in rivals if row and rival.score.value == row.score.value],
         last_winner=last_winner,
         ties_with_a_winner=bool(
-            row and last_winner and row.rank <= last_winner.rank and _tie_wins(field, row)
+            row and last_winner and row.rank <= last_winner.rank and _tie_wins(board, field, row)
         ),
         awards=participations(board, ranking, row) if row else (),
         team=team_row(board, ranking, entrant.team, may_wait),
@@ -231,6 +270,9 @@ def as_seen_by(viewer: Viewer, board: Board, explanation: Explanation) -> Explan
     ties = [tie for tie in explanation.ties if shows_score(*seen, tie.rival)]
     if terms.tie_metric and not (viewer.sees_all or board.visibility(terms).shows_tie_break):
         ties = [tie if tie.is_won is None else tie._replace(decided_by=Decider.HIDDEN) for tie in ties]
+    if not viewer.sees_all:
+        explanation = _without_hidden_prizes(board, explanation)
+        last = explanation.last_winner
     return replace(
         explanation,
         row=row and structs.replace(row, award=shown_award(*seen, row)),
@@ -242,10 +284,28 @@ def as_seen_by(viewer: Viewer, board: Board, explanation: Explanation) -> Explan
     )
 
 
-def _tie_wins(ranking: Ranking, row: Row) -> bool:
+def _without_hidden_prizes(board: Board, facts: Explanation) -> Explanation:
+    """Their own prize, and their team's, are told once they are final."""
+    seen, is_live, team = (
+        board.visibility(facts.ranking.table.terms),
+        facts.period.revision is None,
+        facts.team,
+    )
+    if not seen.shows_place_prizes:
+        facts = replace(facts, last_winner=None, ties_with_a_winner=False, withholds_prize=is_live)
+    if team and is_live and not seen.shows_team_prizes:
+        facts = replace(facts, team=structs.replace(team, award=None, weight=None), withholds_team_prize=True)
+    return replace(
+        facts, funding=facts.funding if seen.shows_pool else None, tells_team_weight=seen.shows_team_parts
+    )
+
+
+def _tie_wins(board: Board, ranking: Ranking, row: Row) -> bool:
     """What cannot be shared goes to the first of a tie, so its leading rows tell."""
     leading = ranking.page(row.rank - 1, min(row.position - row.rank + 2, STRIDE)).rows
-    return any(each.award and each.award.is_for_place for each in (row, *leading))
+    return any(
+        each.award and each.award.is_for_place for each in (row, *with_place_prizes(board, ranking, leading))
+    )
 
 
 def _tie(table: Table, row: Row, rival: Row) -> Tie:

@@ -39,7 +39,7 @@ def standings_file(file_format: FileFormat, ranking: Ranking) -> IO[bytes]:
     has_members, scoring = ranking.table.terms.audience is not None, ranking.table.terms.scoring
     prizes = (*table.terms.prizes.prizes, *(table.terms.teams or TeamRules()).prizes)
     offered = [each.reward for each in prizes] + [each.reward for each in table.terms.prizes.awards]
-    gives_more = any(each != each.for_wallet for each in offered)
+    gives_more = table.terms.prizes.pool is not None or any(each != each.for_wallet for each in offered)
     header = (
         "rank",
         *(_MEMBER_HEADER if has_members else ["entrant"]),

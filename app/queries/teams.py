@@ -123,6 +123,11 @@ def show_teams(
     rules = ranking.table.terms.teams
     last_place = max((prize.last for prize in rules.prizes), default=0) if rules else 0
 
+    def shows_prize(row: TeamRow) -> bool:
+        return (
+            not seen or seen.shows_team_prizes or (row.team == own and isinstance(ranking, ArchivedRanking))
+        )
+
     def tells_may_win(row: TeamRow) -> bool:
         """In the places that pay, the prizes tell it."""
         return not seen or seen.shows_who_counts or row.rank <= last_place or row.team == own
@@ -136,10 +141,10 @@ def show_teams(
             None if seen and not seen.shows_score else row.score,
             row.members,
             row.may_win if tells_may_win(row) else None,
-            row.award,
+            row.award if shows_prize(row) else None,
             row.team == own,
             row.missing,
-            row.cancelled_award,
+            row.cancelled_award if shows_prize(row) else None,
         )
         for row in rows
     ]

@@ -76,6 +76,7 @@ class ArchiveRow(Stored):
     division = StringField()
     movement = value_field(Movement)
     is_ranked = BooleanField()
+    won_in = StringField()
 
     meta = {
         "collection": "archive_rows",

@@ -92,6 +92,7 @@ def _wins_without(table: Table, revision: Revision, later: Rulings) -> set[Win]:
         disqualified=old.disqualified | later.disqualified,
         forfeited=later.forfeited,
         lapses=later.lapses,
+        only_prize=later.only_prize,
     )
     return {
         (revision.prizes.awards[part.prize_index].draw, row.entrant)

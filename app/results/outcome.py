@@ -1,13 +1,14 @@
 """A table's whole result. Closes, corrections, previews and `verify` all work it out here."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
 from itertools import groupby
 
 from msgspec import structs
 
+from app.results.recent_winners import recent_winners
 from app.results.summaries import is_plain
 from app.rules.prizes import combined
 from app.rules.scoring import Score
@@ -28,6 +29,7 @@ def ranked_rows(
     on_teams: Callable[[list[TeamRow]], object] = len,
 ) -> Iterator[Row]:
     """Best first, and from the ledger unless `standings` are given. Memory is constant, except for teams."""
+    awarded = partial(_awarded, table, recent_winners(table))
     # A nameless SQLite database is a temporary file, which makes it a sort on disk.
     with closing(sqlite3.connect("")) as spool:
         spool.execute("CREATE TABLE rows (key TEXT, division TEXT, standing BLOB)")
@@ -41,14 +43,14 @@ def ranked_rows(
                 yield from_bytes(blob, Standing)
 
         if table.terms.divisions:
-            rows = (row for division in _divisions(table, read) for row in division)
+            rows = (row for division in _divisions(table, read, awarded) for row in division)
             yield from (structs.replace(row, position=position) for position, row in enumerate(rows))
         elif table.terms.teams:
             teams = TeamStandings(table, read("TRUE"))
             on_teams(teams.rows)
-            yield from _with_team_prizes(_awarded(table, partial(read, "key NOTNULL")), teams)
+            yield from _with_team_prizes(awarded(partial(read, "key NOTNULL")), teams)
         else:
-            yield from _awarded(table, partial(read, "key NOTNULL"))
+            yield from awarded(partial(read, "key NOTNULL"))
 
 
 def all_winners(ranking: Ranking) -> Iterator[Row]:
@@ -60,19 +62,24 @@ def all_winners(ranking: Ranking) -> Iterator[Row]:
 
 
 def _awarded(
-    table: Table, read: Callable[[], Iterable[Standing]], division: str | None = None
+    table: Table,
+    won_in: Mapping[str, str],
+    read: Callable[[], Iterable[Standing]],
+    division: str | None = None,
 ) -> Iterator[Row]:
-    return with_awards(table, rank_whole(table, read, division))
+    return with_awards(table, rank_whole(table, read, division, won_in))
 
 
-def _divisions(table: Table, read: Callable[..., Iterator[Standing]]) -> Iterator[Iterator[Row]]:
+def _divisions(
+    table: Table, read: Callable[..., Iterator[Standing]], awarded: Callable[..., Iterator[Row]]
+) -> Iterator[Iterator[Row]]:
     """A league's groups are many and small, so they come from one sort. Fixed divisions are few and large."""
     if table.terms.is_league:
         for code, group in groupby(read("key NOTNULL"), lambda standing: standing.division):
-            yield _awarded(table, list(group).__iter__, code)
+            yield awarded(list(group).__iter__, code)
     else:
         for division in divisions_of(table):
-            yield _awarded(table, partial(read, "key NOTNULL AND division = ?", division.code), division.code)
+            yield awarded(partial(read, "key NOTNULL AND division = ?", division.code), division.code)
 
 
 def _with_team_prizes(rows: Iterator[Row], teams: TeamStandings) -> Iterator[Row]:

@@ -26,6 +26,7 @@ class Subject(StrEnum):
     WINNERS = "winners"
     TEAMS = "teams"
     STAKE_TOTALS = "stake-totals"
+    PLACE_PRIZES = "place-prizes"
     DRAWS = "draws"
     TICKET_WORKBOOKS = "ticket-workbooks"
 
@@ -37,6 +38,8 @@ class Subject(StrEnum):
                 return terms.teams is not None
             case Subject.STAKE_TOTALS:  # A league's groups are small, and each has its own.
                 return not terms.is_league and any(map(needs_totals, terms.prizes.awards))
+            case Subject.PLACE_PRIZES:
+                return terms.prizes.needs_whole_table
             case Subject.DRAWS | Subject.TICKET_WORKBOOKS:
                 return bool(terms.prizes.draws)
 
@@ -82,7 +85,7 @@ class SummaryPart(Stored):
 
 def is_plain(terms: Terms) -> bool:
     """Whether its winners are its leading rows."""
-    return not (terms.teams or terms.divisions or terms.prizes.awards)
+    return not (terms.teams or terms.divisions or terms.prizes.awards or terms.prizes.needs_whole_table)
 
 
 def find_summary(table: Table, revision: ObjectId | None, subject: Subject) -> StoredSummary | None:

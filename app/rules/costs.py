@@ -16,7 +16,7 @@ class PeriodCost(NamedTuple):
     each_group: tuple[tuple[str | None, Reward], ...] = ()
     """By tier. A league makes as many groups as its members fill."""
     unbounded: tuple[str, ...] = ()
-    """The names of the thresholds that have no bound, and so are left out."""
+    """The names of the thresholds, and of a pool, that have no bound, and so are left out."""
 
     @property
     def grows_with_members(self) -> bool:
@@ -24,13 +24,14 @@ class PeriodCost(NamedTuple):
 
 
 def period_cost(terms: Terms) -> PeriodCost:
-    return _bounded_cost(terms)._replace(unbounded=tuple(rule.name for rule in terms.prizes.unbounded))
+    names = [rule.name for rule in terms.prizes.unbounded] + ["The prize pool"] * bool(terms.prizes.pool)
+    return _bounded_cost(terms)._replace(unbounded=tuple(names))
 
 
 def _bounded_cost(terms: Terms) -> PeriodCost:
     if teams := terms.teams:
         for_teams = PrizeList(teams.prizes).cost
-        if teams.payout is TeamPayout.SPLIT:
+        if teams.payout is not TeamPayout.EACH:
             return PeriodCost(terms.prizes.cost + for_teams)
         return PeriodCost(terms.prizes.cost, each_teammate=for_teams)
     if (rules := terms.divisions) is None:

@@ -1,18 +1,13 @@
 """Passing down the prizes that were not claimed in time. Whoever moved up and then lapsed goes back."""
 
 import sys
-from bisect import bisect_left, insort
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterable
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from app.rules.payouts import Entitlement
-from app.rules.prizes import Award, PrizeList, TiePolicy, combined
-from app.rules.ranks import Contender, Placing, placings, tie_sizes
+from app.rules.prizes import Award
 from app.rules.rewards import Reward
-from app.rules.scoring import Rule
 
 NO_PLACE = sys.maxsize
 
@@ -53,79 +48,3 @@ def passing_by(award: Award | None, given: Reward, sources: Iterable[str]) -> li
 
 def best_place(lapses: Iterable[Lapse], source: str) -> int:
     return max((each.best_place for each in lapses if each.source == source), default=1)
-
-
-def placings_after_lapses(
-    rule: Rule, prizes: PrizeList, read: Callable[[], Iterable[Contender]]
-) -> Iterator[Placing]:
-    """Each contender takes the first free place that they may have. `read` gives them all, in order."""
-    places = _Places(prizes)
-    apart = dict(_gone_back(rule, places, read()))
-
-    def others() -> Iterator[Contender]:
-        return (each._replace(may_win=False) if at in apart else each for at, each in enumerate(read()))
-
-    for at, (rank, award) in enumerate(placings(rule, places.free_prizes(), others(), tie_sizes(others()))):
-        yield Placing(rank, apart[at] if at in apart else places.renumbered(award))
-
-
-class _Places:
-    """Those of a prize list, without the ones that are taken out of turn. Free places count from 1."""
-
-    def __init__(self, prizes: PrizeList) -> None:
-        self.prizes = prizes
-        self._taken: list[int] = []
-
-    def place(self, number: int) -> int:
-        for taken in self._taken:
-            number += taken <= number
-        return number
-
-    def number(self, place: int) -> int:
-        """Of the first free place from this one on."""
-        return place - bisect_left(self._taken, place)
-
-    def free_prizes(self) -> PrizeList:
-        rows = (
-            structs.replace(row, first=self.number(row.first), last=self.number(row.last + 1) - 1)
-            for row in self.prizes.prizes
-        )
-        return structs.replace(self.prizes, prizes=tuple(rows))
-
-    def renumbered(self, award: Award | None) -> Award | None:
-        wins = award.wins if award else ()
-        return combined(*(structs.replace(win, place=self.place(win.place)) for win in wins))
-
-    def take(self, number: int, tied: int) -> list[Award | None]:
-        free = self.free_prizes()
-        awards = [self.renumbered(free.award(number, tied, index)) for index in range(tied)]
-        for _ in awards:
-            insort(self._taken, self.place(number))
-        return awards
-
-
-def _gone_back(
-    rule: Rule, places: _Places, contenders: Iterable[Contender]
-) -> Iterator[tuple[int, Award | None]]:
-    """By position: those who may not have the place that is next in turn, and what they win instead."""
-    in_turn, last_place = 0, places.prizes.last_place
-    for _, tie in groupby(
-        enumerate(contenders), lambda each: each[1].result if rule.joint_ranks else each[0]
-    ):
-        if (next_place := places.place(in_turn + 1)) > last_place:
-            return
-        by_place = defaultdict(list)
-        for position, each in tie:
-            if each.may_win and each.best_place > next_place:
-                by_place[each.best_place].append(position)
-            else:
-                in_turn += each.may_win
-        for place, positions in sorted(by_place.items()):
-            if place > last_place:
-                yield from dict.fromkeys(positions).items()
-            else:
-                awards = places.take(max(places.number(place), in_turn + 1), len(positions))
-                if places.prizes.tie_policy is TiePolicy.DUPLICATE:
-                    # Those of their tie who moved up may fill that place, but each of a tie gets its prize.
-                    awards = [places.prizes.award(place, len(positions), at) for at in range(len(positions))]
-                yield from zip(positions, awards, strict=True)

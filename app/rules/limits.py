@@ -10,6 +10,7 @@ from app.rules.cash import Cash
 from app.rules.holds import Hold
 from app.rules.numbers import SCALE, Amount
 from app.rules.payouts import UNPAID, Entitlement
+from app.rules.pools import Pool
 from app.rules.prizes import AwardKind, AwardRule
 from app.rules.rewards import Counts, Reward
 
@@ -88,6 +89,11 @@ def is_unbounded(rule: AwardRule, budget: Budget | None) -> bool:
     if rule.kind is not AwardKind.THRESHOLD or has_upper_bound(rule.formula):
         return False
     return bool(amounts_of(rule.reward.amounts).keys() - (budget.caps if budget else ()))
+
+
+def is_uncovered(pool: Pool | None, budget: Budget | None) -> bool:
+    """Whether nobody has agreed to any amount of it."""
+    return pool is not None and Unit("cash", pool.currency) not in (budget.caps if budget else ())
 
 
 def _by_unit(amounts: Reward | Budget) -> dict[Unit, int]:

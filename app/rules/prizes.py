@@ -1,14 +1,15 @@
 """Who wins what. Places count only the entrants who may win, so prizes pass down."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable, Sequence
 from enum import StrEnum
 
 from msgspec import Struct, structs
 
 from app.rules.cash import by_currency
 from app.rules.claims import MOST_CLAIM_FIELDS, ClaimField, merged_fields
-from app.rules.formulas import formula, rounded
+from app.rules.formulas import Values, formula, rounded
 from app.rules.numbers import LIMIT, SCALE, Amount
+from app.rules.pools import Funding, Pool
 from app.rules.rewards import Reward, unit_of
 from app.rules.scoring import SCORE
 
@@ -40,10 +41,21 @@ class Prize(Struct, frozen=True):
     claim_fields: tuple[ClaimField, ...] = ()
     tier: str | None = None
     """If it is only for the groups of one tier, or for one fixed division."""
+    when: str | None = None
+    pool_percent: Amount | None = None
+    """Its part of the pool, for each winner. `funded` adds that to its reward."""
 
     @property
     def own_name(self) -> str:
-        return "" if self.named_by_reward and self.reward else _own_name(self.name, self.reward)
+        is_unnamed = self.named_by_reward and (self.reward or self.pool_percent)
+        return "" if is_unnamed else _own_name(self.name, self.reward)
+
+    def funded(self, funding: Funding) -> "Prize":
+        """If that leaves it nothing to give, it covers no place."""
+        if not self.pool_percent:
+            return self
+        reward = self.reward + Reward(cash=(funding.part(self.pool_percent),))
+        return structs.replace(self, reward=reward) if reward else structs.replace(self, first=1, last=0)
 
     def name_for(self, won: Reward) -> str:
         return str(won) if self.named_by_reward and won else self.name
@@ -114,6 +126,7 @@ class Award(Struct, frozen=True, omit_defaults=True):
     """If it is their part of this team's prize."""
     kind: AwardKind | None = None
     """If an award rule gave it. `prize_index` is then that rule's, and `place` is their rank."""
+    is_from_pool: bool = False
 
     def __str__(self) -> str:
         if self.parts:
@@ -130,6 +143,11 @@ class Award(Struct, frozen=True, omit_defaults=True):
     def is_for_place(self) -> bool:
         """Whether it holds a prize for the entrant's own place."""
         return not (self.team or self.kind)
+
+    @property
+    def is_exclusive(self) -> bool:
+        """Whether it counts where a member may win only one prize, or only once."""
+        return self.is_for_place or self.kind is AwardKind.DRAW
 
     @property
     def source(self) -> str:
@@ -157,6 +175,28 @@ class PrizeList(Struct, frozen=True):
     pools_everything: bool = False
     """To recount archives of format 1, where a split gave each sharer the same thing and all fields."""
     awards: tuple[AwardRule, ...] = ()
+    one_each: bool = False
+    """Nobody wins two of its prizes for places and its draws."""
+    win_once_in: int | None = None
+    """The winners of so many earlier periods are passed over."""
+    pool: Pool | None = None
+
+    @property
+    def conditions(self) -> set[str]:
+        return {prize.when for prize in self.prizes if prize.when}
+
+    @property
+    def needs_whole_table(self) -> bool:
+        """Whether a prize for a place depends on more than how many who may win are ahead."""
+        return bool(self.pool or self.win_once_in or any(prize.when for prize in self.prizes))
+
+    @property
+    def by_rank_alone(self) -> "PrizeList":
+        """What a live row can be given without reading the others."""
+        return structs.replace(self, prizes=(), pool=None) if self.needs_whole_table else self
+
+    def funded(self, funding: Funding) -> "PrizeList":
+        return structs.replace(self, prizes=tuple(prize.funded(funding) for prize in self.prizes))
 
     @property
     def has_any(self) -> bool:
@@ -180,14 +220,19 @@ class PrizeList(Struct, frozen=True):
     def draws(self) -> list[AwardRule]:
         return [rule for rule in self.awards if rule.draw]
 
-    def award(self, place: int, tied: int = 1, tie_index: int = 0) -> Award | None:
-        """The award of one of `tied` entrants who share `place`; `tie_index` 0 is the earliest of them."""
+    def award(
+        self, place: int, tied: int = 1, tie_index: int = 0, places: Sequence[range] | None = None
+    ) -> Award | None:
+        """The award of one of `tied` entrants who share `place`; `tie_index` 0 is the earliest of them.
+
+        They take up the `places`, or else those from `place` on.
+        """
         sharers = tied if self.tie_policy is TiePolicy.SPLIT else 1
-        last = place + sharers - 1
         pool = [
-            (prize, min(prize.last, last) - max(prize.first, place) + 1)
+            (prize, min(prize.last + 1, run.stop) - max(prize.first, run.start))
+            for run in places or (range(place, place + sharers),)
             for prize in self.prizes
-            if max(prize.first, place) <= min(prize.last, last)
+            if max(prize.first, run.start) < min(prize.last + 1, run.stop)
         ]
         if self.pools_everything:
             return self._share_of(pool, place, tied, tie_index) if pool else None
@@ -198,7 +243,8 @@ class PrizeList(Struct, frozen=True):
             return share
         reward, fields, index = thing.reward.things, thing.claim_fields, self.prizes.index(thing)
         if share and share.prize_index == index:
-            reward, fields, share = reward + share.reward, share.claim_fields, None
+            reward += share.reward
+            return structs.replace(share, name=thing.name_for(reward), reward=reward)
         return combined(Award(thing.name_for(reward), reward, place, index, tied, fields), share)
 
     def _share_of(self, pool: list[tuple[Prize, int]], place: int, tied: int, tie_index: int) -> Award | None:
@@ -216,7 +262,12 @@ class PrizeList(Struct, frozen=True):
         fields = merged_fields(prize.claim_fields for prize, _ in pool)
         if len(fields) > MOST_CLAIM_FIELDS and not self.pools_everything:
             fields = best.claim_fields
-        return Award(best.name_for(reward), reward, place, self.prizes.index(best), tied, fields)
+        index, is_from_pool = self.prizes.index(best), any(prize.pool_percent for prize, _ in pool)
+        return Award(best.name_for(reward), reward, place, index, tied, fields, is_from_pool=is_from_pool)
+
+
+def unmet_of(conditions: Iterable[str], values: Values) -> frozenset[str | None]:
+    return frozenset(text for text in conditions if not formula(text).holds(values))
 
 
 def _own_name(name: str, reward: Reward) -> str:

@@ -17,6 +17,8 @@ class Contender(NamedTuple):
     may_win: bool
     best_place: int = 1
     """Whose prize they may still have, after letting a better one lapse."""
+    unmet: frozenset[str | None] = frozenset()
+    """The conditions of the prizes that they may not have. None stands for those that have no condition."""
 
 
 class Placing(NamedTuple):

@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
+from app.rules.awards import stake_totals, won
 from app.rules.formulas import exact, rounded
-from app.rules.lapses import placings_after_lapses
 from app.rules.numbers import ZERO, Amount
 from app.rules.order import sort_key
-from app.rules.prizes import Award, Prize, PrizeList, TiePolicy
+from app.rules.places import free_placings
+from app.rules.prizes import Award, AwardKind, AwardRule, Prize, PrizeList, TiePolicy, unmet_of
 from app.rules.ranks import Contender
-from app.rules.scoring import Ranked, Rule, Score
+from app.rules.rewards import Reward
+from app.rules.scoring import SCORE, Ranked, Rule, Score
 
 CONTRIBUTIONS_KEPT = 100
 STRICT_SINCE = 3
@@ -30,6 +32,7 @@ class TeamAggregate(StrEnum):
 class TeamPayout(StrEnum):
     EACH = "each"
     SPLIT = "split"
+    WEIGHTED = "weighted"
 
 
 class TeamRules(Struct, frozen=True, omit_defaults=True):
@@ -38,6 +41,8 @@ class TeamRules(Struct, frozen=True, omit_defaults=True):
     min_members: int | None = None
     payout: TeamPayout = TeamPayout.EACH
     prizes: tuple[Prize, ...] = ()
+    weight: str | None = None
+    """The formula for a member's part. It is set just where the payout is weighted."""
     finish_at: Amount | None = None
 
 
@@ -49,6 +54,8 @@ class Teammate(NamedTuple):
     is_qualified: bool = True
     best_place: int = 1
     """Whose prize they may still have a part of, after letting a better one lapse."""
+    weight: int = 0
+    """In billionths."""
 
 
 class Progress(NamedTuple):
@@ -80,6 +87,8 @@ class TeamRow(Struct, frozen=True, omit_defaults=True):
     award: Award | None = None
     missing: int = 0
     """How many scores its sum lacks, where the lowest wins. It ranks after teams that lack fewer."""
+    weight: Amount | None = None
+    """Of those who share its prize, where that is weighted."""
     cancelled_award: Award | None = None
     """In place of `award`, where all its payouts are cancelled. It is set for readers, and never stored."""
     finished: int | None = None
@@ -109,17 +118,26 @@ def rank_teams(
         for team, members in teams.items()
     )
     rows = [row for _, row in sorted(filter(None, keyed), key=lambda each: (each[1].missing, each[0]))]
+    prizes = PrizeList(rules.prizes, tie_policy)
+    conditions = prizes.conditions
     contenders = [
         Contender(
             (row.score, row.missing, row.finished),
             row.may_win,
             min((each.best_place for each in teams[row.team] if each.may_win), default=1),
+            unmet_of(conditions, {SCORE: exact(row.score)}),
         )
         for row in rows
     ]
-    placed = placings_after_lapses(rule, PrizeList(rules.prizes, tie_policy), lambda: contenders)
+    placed = free_placings(rule, prizes, lambda: contenders)
+
+    def weight(team: str, award: Award | None) -> Amount | None:
+        if not (award and rules.weight):
+            return None
+        return Amount(sum(e.weight for e in teams[team] if e.may_win and e.best_place <= award.place))
+
     return [
-        structs.replace(row, position=position, rank=rank, award=award)
+        structs.replace(row, position=position, rank=rank, award=award, weight=weight(row.team, award))
         for position, (row, (rank, award)) in enumerate(zip(rows, placed, strict=True))
     ]
 
@@ -142,14 +160,32 @@ def _parts(
     rules: TeamRules, row: TeamRow, award: Award | None, winners: Sequence[Teammate]
 ) -> Iterator[tuple[str, Award]]:
     """What is left over of a split, and what cannot be divided, goes to the best of them."""
-    policy = TiePolicy.SPLIT if rules.payout is TeamPayout.SPLIT else TiePolicy.DUPLICATE
-    for won in award.wins if award else ():
-        named_by_reward = rules.prizes[won.prize_index].named_by_reward
-        shared = PrizeList((Prize(1, 1, won.name, won.reward, named_by_reward, won.claim_fields),), policy)
-        for index, member in enumerate(winners):
-            if part := shared.award(1, len(winners), index):
-                where = {"place": won.place, "prize_index": won.prize_index, "tied": won.tied}
-                yield member.entrant, structs.replace(part, **where, team=row.team)
+    for win in award.wins if award else ():
+        prize = Prize(
+            1, 1, win.name, win.reward, rules.prizes[win.prize_index].named_by_reward, win.claim_fields
+        )
+        if rules.weight and any(each.weight for each in winners):
+            parts = _by_weight(prize, winners)
+        else:
+            policy = TiePolicy.DUPLICATE if rules.payout is TeamPayout.EACH else TiePolicy.SPLIT
+            shared = PrizeList((prize,), policy)
+            parts = ((each.entrant, shared.award(1, len(winners), at)) for at, each in enumerate(winners))
+        where = {"place": win.place, "prize_index": win.prize_index, "tied": win.tied, "team": row.team}
+        for entrant, part in parts:
+            if part:
+                yield entrant, structs.replace(part, **where, is_from_pool=win.is_from_pool)
+
+
+def _by_weight(prize: Prize, winners: Sequence[Teammate]) -> Iterator[tuple[str, Award | None]]:
+    """Its amounts are divided as a share is, and its things go to the heaviest."""
+    stakes = [(each.entrant, each.weight) for each in sorted(winners, key=lambda each: -each.weight)]
+    share = AwardRule(AwardKind.SHARE, prize.name, prize.reward.amounts)
+    totals = stake_totals(share, lambda: stakes)
+    for position, (entrant, weight) in enumerate(stakes):
+        reward = won(share, totals, position, entrant, weight) or Reward()
+        reward += Reward() if position else prize.reward.things
+        if reward or not (position or prize.reward):
+            yield entrant, Award(prize.name_for(reward), reward, 1, 0, claim_fields=prize.claim_fields)
 
 
 def _scores_needed(rules: TeamRules, rule: Rule, teams: Iterable[Sequence[Teammate]]) -> int:

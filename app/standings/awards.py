@@ -59,7 +59,24 @@ def stakes_of(table: Table, row: Row, top_score: Amount) -> list[int]:
         return [0] * len(rules)
     values = values_of(table, row, top_score)
     lapsed = {each.source for each in table.rulings.lapses.get(row.entrant, ())}
-    return [0 if lapsed and rule.lapses_with(lapsed) else stake_in(rule, values) for rule in rules]
+    return [
+        0
+        if (lapsed and rule.lapses_with(lapsed)) or (rule.draw and is_passed_over(table, row, index))
+        else stake_in(rule, values)
+        for index, rule in enumerate(rules)
+    ]
+
+
+def is_passed_over(table: Table, row: Row, index: int) -> bool:
+    """In the draw at this index among the awards, for another win. Their tickets are then not published."""
+    prizes, rulings = table.terms.prizes, table.rulings
+    if row.won_in or not prizes.one_each or rulings.status_at == FOREVER:
+        return bool(row.won_in)
+    own = prizes.awards[index].draw
+    wins = row.award.wins if row.award else ()
+    return rulings.only_prize.get(row.entrant, own) != own or any(
+        win.is_exclusive and (win.is_for_place or win.prize_index < index) for win in wins
+    )
 
 
 def wins_of(
@@ -117,14 +134,18 @@ class _Spool:
     def totals(self, makes_draws: bool = False) -> list[StakeTotals]:
         table = self._table
         lowest = partial(kept_lowest_tickets, table.community) if table.keeps_tickets else lowest_tickets
-        return [
-            stake_totals(
-                rule, partial(self._stakes, index), _seed(table, rule), holder_ids(table, rule), lowest
-            )
-            if makes_draws
-            else stake_totals(rule, partial(self._stakes, index))
-            for index, rule in enumerate(table.terms.prizes.awards)
-        ]
+        totals, drawn = [], set[str]()
+
+        def stakes(index: int, rule: AwardRule) -> Iterator[tuple[str, int]]:
+            held = self._stakes(index)
+            return (each for each in held if each[0] not in drawn) if drawn and rule.draw else held
+
+        for index, rule in enumerate(table.terms.prizes.awards):
+            draw = (_seed(table, rule), holder_ids(table, rule), lowest) if makes_draws else ()
+            totals.append(stake_totals(rule, partial(stakes, index, rule), *draw))
+            if table.terms.prizes.one_each:
+                drawn |= totals[-1].winners
+        return totals
 
     def rows(self) -> Iterator[tuple[Row, tuple[int, ...]]]:
         stored = self._file.execute("SELECT batch FROM rows ORDER BY rowid")

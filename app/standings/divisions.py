@@ -137,7 +137,8 @@ class _LeagueGroup(_OneDivision):
                 .to_list()
             )
         standings = unpack(found, list[Standing])
-        return list(rank_whole(self.table, lambda: standings, self._code))
+        table = self.table.under(self.table.rulings, self.table.terms.prizes.by_rank_alone)
+        return list(rank_whole(table, lambda: standings, self._code))
 
 
 class _FixedDivision(_OneDivision):

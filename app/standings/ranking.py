@@ -10,10 +10,10 @@ from msgspec import Struct, structs
 from app.errors import InvalidError
 from app.rules.divisions import RANK, Division, DivisionRules, Movement
 from app.rules.formulas import Values, exact
-from app.rules.lapses import placings_after_lapses
 from app.rules.numbers import SCALE
 from app.rules.order import tie_bounds
-from app.rules.prizes import FOR_PLACE, Award
+from app.rules.places import free_placings
+from app.rules.prizes import FOR_PLACE, Award, unmet_of
 from app.rules.ranks import Ahead, Contender, placings, tie_sizes, window_start
 from app.rules.scoring import Score
 from app.rules.teams import TeamRow
@@ -40,6 +40,8 @@ class Row(Struct, frozen=True, omit_defaults=True, gc=False):
     movement: Movement | None = None
     is_ranked: bool = True
     """False for one who has only a part of their team's prize. Such rows follow all the others."""
+    won_in: str | None = None
+    """The label of a recent period, if they are passed over for having won in it."""
 
 
 class Page(NamedTuple):
@@ -73,15 +75,20 @@ class Ranking(Protocol):
 
 
 def rank_whole(
-    table: Table, read: Callable[[], Iterable[Standing]], division: str | None = None
+    table: Table,
+    read: Callable[[], Iterable[Standing]],
+    division: str | None = None,
+    recent_winners: Mapping[str, str] = {},
 ) -> Iterator[Row]:
     """A whole table, or a whole division. `read` gives its standings in order, as often as it is called."""
     terms = table.terms
     prizes = terms.prizes_in(division)
     standings: Iterable[Standing]
-    if table.rulings.lapses:
-        standings = read()
-        placed = placings_after_lapses(terms.rule, prizes, lambda: map(partial(_contender, table), read()))
+    if prizes.pool and any(prize.pool_percent for prize in prizes.prizes):
+        prizes = prizes.funded(prizes.pool.funding(terms.scoring.values(each.score) for each in read()))
+    if table.rulings.lapses or table.rulings.only_prize or recent_winners or prizes.conditions:
+        standings, contender = read(), partial(_contender, table, prizes.conditions, recent_winners)
+        placed = free_placings(terms.rule, prizes, lambda: map(contender, read()))
     else:
         standings, alongside = tee(read())
         sizes = tie_sizes(each.contender for each in read())
@@ -90,6 +97,8 @@ def rank_whole(
         Row(position, rank, each.entrant, each.score.final, award, bool(each.is_excluded), division)
         for position, (each, (rank, award)) in enumerate(zip(standings, placed, strict=True))
     )
+    if recent_winners:
+        rows = (structs.replace(row, won_in=recent_winners.get(row.entrant)) for row in rows)
     return (
         _with_movements(terms, terms.divisions, list(rows))
         if terms.divisions and terms.divisions.top_tier
@@ -97,8 +106,16 @@ def rank_whole(
     )
 
 
-def _contender(table: Table, standing: Standing) -> Contender:
-    return standing.contender._replace(best_place=table.rulings.best_place(standing.entrant, FOR_PLACE))
+def _contender(
+    table: Table, conditions: set[str], recent_winners: Mapping[str, str], standing: Standing
+) -> Contender:
+    entrant, plain = standing.entrant, standing.contender
+    unmet = unmet_of(conditions, table.terms.scoring.values(standing.score) if conditions else {})
+    return plain._replace(
+        may_win=plain.may_win and entrant not in recent_winners,
+        best_place=table.rulings.best_place(entrant, FOR_PLACE),
+        unmet=frozenset([*conditions, None]) if table.rulings.only_prize.get(entrant) else unmet,
+    )
 
 
 def _with_movements(terms: Terms, league: DivisionRules, rows: list[Row]) -> Iterator[Row]:
@@ -242,7 +259,7 @@ class LiveRanking:
             through_last_tie = self._ahead(ranks, ranks.prefix + tie_bounds(terms.rule, run[-1].score)[1])
             yield through_last_tie.eligible - ahead_of_tie.eligible - sum(earlier)
 
-        placed = placings(terms.rule, terms.prizes, contenders, sizes(), ahead, ahead_of_tie)
+        placed = placings(terms.rule, terms.prizes.by_rank_alone, contenders, sizes(), ahead, ahead_of_tie)
         return [
             Row(
                 position + index,

@@ -66,6 +66,13 @@ class Rulings(Struct, frozen=True):
     """The stored format whose rules gave the result, so that an old archive recounts to the same rows."""
     has_draw_ids: bool = False
     """Up to format 2, a draw went by members' own ids. A correction of such a period still does."""
+    earlier_results: tuple[ObjectId, ...] | None = None
+    """The revisions whose winners are passed over, as the close found them."""
+    only_prize: dict[str, int] = {}
+    """With one prize each, what members held when prizes passed down: a draw's number, or 0 for a place.
+
+    They can win no other, so that a deadline unseats no winner of a draw.
+    """
 
     @property
     def unclaimed(self) -> frozenset[str]:

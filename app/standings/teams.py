@@ -8,9 +8,12 @@ from msgspec import structs
 from app.boards.entries import team_entries
 from app.communities.members import load_memberships
 from app.rules.audience import Eligibility
+from app.rules.formulas import formula, rounded
+from app.rules.numbers import ZERO, Amount
 from app.rules.prizes import FOR_TEAM, Award, combined
 from app.rules.scoring import Score
 from app.rules.teams import Progress, Teammate, TeamRules, members_awards, rank_teams
+from app.rules.timeline import Terms
 from app.standings.replay import histories
 from app.standings.rows import Standing
 from app.standings.tables import Entrant, Table
@@ -21,8 +24,17 @@ class TeamStandings:
     def __init__(self, table: Table, standings: Iterable[Standing]) -> None:
         self._terms = terms = table.terms
         self._rules = terms.teams or TeamRules()
+        if terms.prizes.pool and any(prize.pool_percent for prize in self._rules.prizes):
+            standings = list(standings)
+            funding = terms.prizes.pool.funding(terms.scoring.values(e.score) for e in standings if e.key)
+            funded = tuple(prize.funded(funding) for prize in self._rules.prizes)
+            self._rules = structs.replace(self._rules, prizes=funded)
         self._members: defaultdict[str, list[Teammate]] = defaultdict(list)
-        scores = {each.entrant: _result(each.score) for each in standings}
+        scores, weights = dict[str, Score](), dict[str, int]()
+        for each in standings:
+            scores[each.entrant] = _result(each.score)
+            if self._rules.weight:
+                weights[each.entrant] = weight_of(terms, each.score)
         no_events = terms.scoring.judged(Score(has_value=False))
         racing: dict[str, Entrant] = {}
         for entries in batches(team_entries(table.community, table.board), 2_000):
@@ -42,6 +54,7 @@ class TeamStandings:
                             may_win,
                             score.is_qualified,
                             best_place,
+                            weights.get(entrant.id, 0),
                         )
                     )
 
@@ -61,6 +74,13 @@ class TeamStandings:
             for entrant, award in members_awards(self._rules, self._terms.rule, row, self._members[row.team]):
                 awards[entrant] = combined(awards.get(entrant), award)
         return awards
+
+
+def weight_of(terms: Terms, score: Score | None) -> Amount:
+    """In a team's prize. It is 0 for one who has no events, and where the formula gives less or nothing."""
+    if not (score and terms.teams and terms.teams.weight):
+        return ZERO
+    return max(rounded(formula(terms.teams.weight).evaluate(terms.scoring.values(score))) or ZERO, ZERO)
 
 
 def _result(score: Score) -> Score:

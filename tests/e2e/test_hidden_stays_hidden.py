@@ -46,6 +46,7 @@ RATIO = measuring(kg="weight", pts="points") | {"rankingField": ..., "scoreFormu
 BY_KG = measuring(kg="weight") | {"rankingField": "kg"}, {"weight": 71}, {"weight": 75}
 TEAMS = {"teams": {"prizes": [prize(1, 40)]}, "enablePrizePool": True}
 LEAGUE = {"groups": {"size": 9, "tiers": ["Low", "High"], "promote": 3}}
+POOL = {"prizePool": {"amount": "total(kg)", "currency": "USD"}}
 BUDGET = {"budget": {"coins": 10**6}}
 
 
@@ -94,6 +95,28 @@ CASES = {
         KG | threshold(when="kg < 75", maxWinners=1), *WEIGHT, moves_own_prize=True
     ),
     "a share's weight": Case(KG | share(weight="kg"), *WEIGHT, moves_own_prize=True),
+    "a prize's condition": Case(
+        KG | paying(prize(1, 9, when="kg > 90"), 8, 7, 6) | showing("coins"), *WEIGHT, moves_own_prize=True
+    ),
+    "a pool's total": Case(
+        KG | POOL | paying(prize((1, 4), 0, poolPercent=25)), *WEIGHT, moves_own_prize=True
+    ),
+    "a blurred pool": Case(
+        blurring(2)
+        | paying(prize(1, 0, poolPercent=25))
+        | {"prizePool": POOL["prizePool"] | {"amount": "total(score)"}},
+        *POINTS,
+    ),
+    "a team's part of a pool": Case(
+        KG | POOL | TEAMS | {"teams": {"prizes": [prize((1, 2), 0, poolPercent=25)]}},
+        *WEIGHT,
+        moves_own_prize=True,
+    ),
+    "a teammate's weight": Case(
+        KG | TEAMS | {"teams": {"prizes": [prize((1, 2), 900)], "payout": "weighted", "weight": "kg"}},
+        *WEIGHT,
+        moves_own_prize=True,
+    ),
     "a draw's tickets": Case(KG | masking("weight") | draw(tickets="kg"), *WEIGHT),
     "a blurred score": Case(blurring(2) | paying(9, 8, 7) | LEAGUE, {"points": 700}, {"points": 500}),
     "a blurred threshold": Case(blurring(2) | threshold(when="score > 650", times="score"), *POINTS),

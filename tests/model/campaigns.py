@@ -43,8 +43,19 @@ PRIZES = [
     [prize(1, 0, cash={"amount": 500, "currency": "EUR"}), cash_prize(2, 20)],
     [cash_prize(1, 90, coins=5, customFields=IBAN), prize((2, 3), 0, item="Mug", customFields=IBAN)],
     [prize((1, 2), 0, voucherPool=POOL), prize(3, 10)],
+    [prize(1, 100, when="score >= 45", customFields=IBAN), prize(2, 50), prize(3, 10, when="score >= 20")],
 ]
-TEAM_PRIZES = [[cash_prize(1, 300)], [prize(1, 60, item="Cup", customFields=IBAN), prize(2, 30)]]
+CONDITIONS = {"score >= 45": 45, "score >= 20": 20}
+"""The least score that meets each."""
+OWN_CURRENCY, FOR_EACH_ENTRANT = "ETH", 10
+POOLED = {
+    "prizes": [prize(1, 0, poolPercent=50, customFields=IBAN), prize((2, 3), 5, poolPercent=15)],
+    "prizePool": {"amount": f"{FOR_EACH_ENTRANT} * entrants", "currency": OWN_CURRENCY},
+}
+TEAM_PRIZES = [
+    [cash_prize(1, 300, prizeName="Team 1")],
+    [prize(1, 60, item="Cup", customFields=IBAN, prizeName="Team 1"), prize(2, 30, prizeName="Team 2")],
+]
 AWARDS = [
     award("threshold", "Finisher", when="score >= 10", coins=7),
     award("threshold", "Rebate", times="score", xp=2),
@@ -55,6 +66,7 @@ AWARDS = [
 ]
 DRAWS = {each["prizeName"]: each for each in AWARDS if each["kind"] == "draw"}
 BUDGETS = [None, {"coins": 120, "xp": 500}, {"cash": [usd(400)], "items": {"Mug": 1}, "vouchers": {POOL: 1}}]
+BUDGETS += [{"cash": [{"amount": 25, "currency": OWN_CURRENCY}]}]
 MEASURES = [
     {"name": "total", "metric": "points"},
     {"name": "best", "metric": "points", "aggregate": "max"},
@@ -89,7 +101,9 @@ paying = merged(
         unclaimedPrizes=["pass-down", "lapse"],
         holdWinnersSharing=[None, ["IBAN"]],
         budget=[None, *BUDGETS],
+        onePrizeEach=[False, True],
     ),
+    st.sampled_from([{}, {}, {}, POOLED]),
 )
 entry = one_of(
     mode=["automatic", "join"],
@@ -98,14 +112,20 @@ entry = one_of(
 ).map(lambda rules: {"entry": rules if rules["mode"] == "join" else {"closesAt": rules["closesAt"]}})
 teams = merged(
     st.fixed_dictionaries({"prizes": team_prize_lists}),
-    one_of(aggregate=["sum", "average"], payout=["each", "split"], best=[None, 2], minMembers=[None, 2]),
+    one_of(
+        aggregate=["sum", "average"],
+        payout=["each", "split", "weighted"],
+        best=[None, 2],
+        minMembers=[None, 2],
+    ),
 ).map(lambda rules: {"teams": rules})
 leagues = one_of(size=[2, 4], tiers=[["Bronze", "Silver"]], promote=[1], demote=[0, 1])
-any_periods = resets | st.just({})
+repeating = merged(resets, one_of(winOnceIn=[None, 1, 2]))
+any_periods = repeating | st.just({})
 formats = st.one_of(
     any_periods,
     merged(any_periods, teams),
-    merged(resets, st.fixed_dictionaries({"groups": leagues})),
+    merged(repeating, st.fixed_dictionaries({"groups": leagues})),
     merged(any_periods, st.just({"groups": {"names": list(DIVISIONS)}})),
 )
 
@@ -118,7 +138,8 @@ calendar_edits = st.one_of(
     resets,
 )
 rule_edits = st.one_of(
-    st.fixed_dictionaries({"prizes": prize_lists}),
+    st.fixed_dictionaries({"prizes": prize_lists, "prizePool": st.none()}),
+    st.just(POOLED),
     st.fixed_dictionaries({"awards": award_lists}),
     one_of(entry=[{"mode": "join"}]),
     one_of(rankOrder=["lowest", "highest"]),

@@ -11,6 +11,7 @@ from tests.model.checks.draws import FixedOnceKnown
 from tests.model.checks.edits import NoEditUnseen
 from tests.model.checks.in_time import AllThatWasInTime
 from tests.model.checks.own_acts import OnlyByScoring
+from tests.model.checks.passing_over import OnlyToThoseWhoMayWin
 from tests.model.checks.prizes import NoMoreThanThePrizes
 from tests.model.checks.restores import AnythingMayHaveHappened
 from tests.model.checks.teams import LikeAnyones
@@ -18,7 +19,7 @@ from tests.model.checks.verified import Verified
 from tests.model.machine import Campaign
 
 CHECKS = {
-    "1": [NoMoreThanThePrizes],
+    "1": [NoMoreThanThePrizes, OnlyToThoseWhoMayWin],
     "2": [OnlyByScoring],
     "3": [AllThatWasInTime],
     "4": [NoEditUnseen],

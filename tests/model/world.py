@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition
 
 from tests.model import database
-from tests.model.campaigns import BEGINNING, MEMBERS, POOL
+from tests.model.campaigns import BEGINNING, MEMBERS, OWN_CURRENCY, POOL
 from tests.model.steps import Step
 from tests.model.views import Viewer
 from tests.support.api import Api, run_jobs
@@ -35,6 +35,7 @@ class World(RuleBasedStateMachine):
         time.set(BEGINNING)
         database.come_up()
         self.api = Api.of_new_community(transport)
+        self.api.patch("/v1/community", {"currencies": [{"code": OWN_CURRENCY, "decimals": 3}]})
         for name in MEMBERS:
             self.api.user(name)
 

@@ -1,8 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.rules.lapses import NO_PLACE, placings_after_lapses
+from app.rules.lapses import NO_PLACE
 from app.rules.numbers import Amount
+from app.rules.places import free_placings
 from app.rules.prizes import Prize, PrizeList, TiePolicy
 from app.rules.ranks import Contender, placings, tie_sizes
 from app.rules.rewards import Reward
@@ -32,7 +33,7 @@ def test_each_takes_the_first_free_place_that_they_may_have(field):
         free = [other for other in free if other != place]
         expected.append(place)
 
-    placed = placings_after_lapses(Rule(), PrizeList(PRIZES), lambda: contenders)
+    placed = free_placings(Rule(), PrizeList(PRIZES), lambda: contenders)
 
     assert [award and award.place for _, award in placed] == expected
 
@@ -41,7 +42,7 @@ def test_each_takes_the_first_free_place_that_they_may_have(field):
 def test_split_ties_never_give_more_than_the_prizes(field):
     prizes = PrizeList(PRIZES, TiePolicy.SPLIT)
 
-    placed = placings_after_lapses(Rule(joint_ranks=True), prizes, lambda: contenders_of(field))
+    placed = free_placings(Rule(joint_ranks=True), prizes, lambda: contenders_of(field))
 
     assert not sum((award.reward for _, award in placed if award), Reward()).beyond(prizes.cost)
 
@@ -51,6 +52,6 @@ def test_without_a_lapse_nothing_changes(field, policy):
     contenders = [each._replace(best_place=1) for each in contenders_of(field)]
     rule, prizes = Rule(joint_ranks=policy is not TiePolicy.EARLIEST), PrizeList(PRIZES, policy)
 
-    assert list(placings_after_lapses(rule, prizes, lambda: contenders)) == list(
+    assert list(free_placings(rule, prizes, lambda: contenders)) == list(
         placings(rule, prizes, contenders, tie_sizes(contenders))
     )

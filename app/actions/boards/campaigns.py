@@ -17,6 +17,7 @@ from app.boards.catalog import unknown_board
 from app.boards.contest_warnings import contest_warnings
 from app.boards.warnings import setting_warnings
 from app.communities.community import Change, change
+from app.communities.currencies import currencies_of, in_currencies
 from app.communities.fields import NUMERICAL_TYPES, UserField
 from app.communities.member_groups import MemberGroup, unresolved
 from app.errors import ConflictError, Field, InvalidError, Message
@@ -53,10 +54,14 @@ def create_campaign(
     actor: Actor, campaign: Campaign, position: int = 0, new_metrics: Mapping[str, str] = {}
 ) -> Saved:
     """A `position` of 0, or one past the end, puts it last. It makes the `new_metrics` that it uses."""
+    currencies = currencies_of(actor.community)
+    campaign = in_currencies(campaign, currencies)
     campaign.check()
     warnings = setting_warnings(actor.community, campaign)
 
     def work(changing: Change) -> Board:
+        if in_currencies(campaign, currencies_of(actor.community)) != campaign:
+            raise ConflictError("The community's currencies have just changed. Try again.", "CURRENCY_IN_USE")
         for key in (each for each in campaign.terms.metrics if each in new_metrics):
             add_field(actor, changing, key, new_metrics[key], NUMERICAL_TYPES[0])
         _check_against_community(actor.community, campaign)
@@ -91,7 +96,7 @@ def edit_campaign(
     def work(changing: Change) -> tuple[Saved, list[Revision]]:
         board = _load(actor, board_id)
         old = board.definition
-        new = edit(old)
+        new = in_currencies(edit(old), currencies_of(actor.community))
         new.check()
         changed = [name for name in new.__struct_fields__ if getattr(old, name) != getattr(new, name)]
         _check_against_community(actor.community, new, board)

@@ -7,6 +7,7 @@ from bson import ObjectId
 
 from app.boards.catalog import catalog
 from app.communities.community import Change, Community, change
+from app.communities.currencies import in_currencies
 from app.communities.fields import MOST_FIELDS, UserField, find_field
 from app.communities.member_groups import (
     EVERYONE,
@@ -20,6 +21,7 @@ from app.errors import ConflictError, Field, InvalidError, NotFoundError
 from app.journal.audit import Actor, audit, diff
 from app.ledger.reading import count_events
 from app.ledger.self_reports import ReportState, SelfReport
+from app.rules.cash import OwnCurrency, check_currencies
 from app.rules.instants import EPOCH
 from app.rules.metrics import BUILT_IN
 from app.rules.self_reports import ReportRules
@@ -49,14 +51,21 @@ class Settings(TypedDict, total=False):
     name: str
     allow_guest_preview: bool
     allowed_origins: Sequence[str]
+    currencies: Sequence[OwnCurrency]
 
 
 def update_community(actor: Actor, **settings: Unpack[Settings]) -> Community:
     if "allowed_origins" in settings:
         settings["allowed_origins"] = tuple(dict.fromkeys(settings["allowed_origins"]))
+    if "currencies" in settings:
+        settings["currencies"] = tuple(settings["currencies"])
+        check_currencies(settings["currencies"])
 
-    def work(_: Change) -> Community:
+    def work(changing: Change) -> Community:
         community = Community.one(id=actor.community)
+        for each in community.currencies:
+            if each not in settings.get("currencies", community.currencies):
+                _check_unused(changing, each, community.currencies)
         changes = diff({name: community[name] for name in settings}, settings)
         for name, value in settings.items():
             community[name] = value
@@ -66,6 +75,20 @@ def update_community(actor: Actor, **settings: Unpack[Settings]) -> Community:
         return community
 
     return change(actor.community, work)
+
+
+def _check_unused(changing: Change, currency: OwnCurrency, declared: Sequence[OwnCurrency]) -> None:
+    others = [each for each in declared if each != currency]
+    for board in catalog(changing.community, changing.version - 1).boards():
+        offer = board.campaign or board.terms.prizes
+        if in_currencies(offer, others) != in_currencies(offer, declared):
+            raise ConflictError(
+                "{currency} cannot be changed or removed: the {field} {name} uses it.",
+                "CURRENCY_IN_USE",
+                currency=currency.code,
+                field=Field("board"),
+                name=board.name,
+            )
 
 
 def create_group(actor: Actor, kind: MemberGroupKind, name: str) -> MemberGroup:

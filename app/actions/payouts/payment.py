@@ -20,7 +20,7 @@ from app.results.periods import Period
 from app.results.row_holds import marked_holds
 from app.results.shared_values import shared_fields
 from app.rules.holds import Hold
-from app.rules.limits import is_unbounded
+from app.rules.limits import is_unbounded, is_uncovered
 from app.rules.payouts import UNPAID, Entitlement, PayoutState
 from app.rules.rewards import Reward
 from app.standings.ranking import Row
@@ -87,10 +87,15 @@ def revised_payouts(
     marked = marked_holds(revision, entrants)
     unclaimed, reinstated = set(revision.unclaimed), set(revision.reinstated)
     unbounded = {at for at, rule in enumerate(revision.prizes.awards) if is_unbounded(rule, period.budget)}
+    holds_pool = is_uncovered(revision.prizes.pool, period.budget)
 
     def unbounded_wins(entitlement: Entitlement) -> list[Reward]:
-        wins = entitlement.award.wins if entitlement.award and unbounded else ()
-        return [win.reward for win in wins if win.kind and win.prize_index in unbounded]
+        wins = entitlement.award.wins if entitlement.award and (unbounded or holds_pool) else ()
+        return [
+            win.reward
+            for win in wins
+            if (win.prize_index in unbounded if win.kind else win.is_from_pool and holds_pool)
+        ]
 
     def revised(entrant: str) -> Payout:
         payout, row = known.get(entrant) or _blank_payout(period, entrant), rows.get(entrant)

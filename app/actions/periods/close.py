@@ -15,6 +15,7 @@ from app.results.archive_writer import attempt, publish
 from app.results.awaited_reports import awaits_reports
 from app.results.notices import period_archived
 from app.results.periods import Period, PeriodState
+from app.results.recent_winners import earlier_results
 from app.rules.holds import Hold
 from app.runs.undecided import awaits_runs
 from app.standings.tables import Rulings
@@ -37,7 +38,11 @@ def close_next_period(community: ObjectId, board_id: ObjectId) -> Period | None:
     table = period.table(Board.one(id=board_id))
     horizon = period.horizon or 0
     rulings = Rulings(
-        period.frozen_at or period.end, voids_through=horizon, frozen_through=horizon, has_draw_ids=True
+        period.frozen_at or period.end,
+        voids_through=horizon,
+        frozen_through=horizon,
+        has_draw_ids=True,
+        earlier_results=earlier_results(table),
     )
     with (
         in_order(),

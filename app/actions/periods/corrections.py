@@ -8,10 +8,11 @@ from typing import NamedTuple
 from msgspec import structs
 
 from app.actions.payouts.payment import BATCH, revised_payouts, sync_payouts
-from app.actions.periods.awards import corrected_awards
+from app.actions.periods.awards import corrected_awards, held_prizes
 from app.boards.award_rows import AwardRow
 from app.boards.board import Board
-from app.boards.prize_rows import PrizeRow, check_tiers, prizes_of
+from app.boards.prize_rows import PrizeRow, check_conditions, check_pool_parts, check_tiers, prizes_of
+from app.communities.currencies import currencies_of, in_currencies
 from app.errors import Field, InvalidError
 from app.journal.audit import Actor, audit
 from app.journal.outbox import announce
@@ -51,7 +52,7 @@ class Correction:
     passed_by: Mapping[str, Sequence[Lapse]] = field(default_factory=dict)
     """What keeps those prizes from stopping at erased members."""
     include_late: bool = False
-    prizes: tuple[Prize, ...] | None = None
+    prizes: tuple[PrizeRow, ...] | None = None
     team_prizes: tuple[PrizeRow, ...] | None = None
     awards: tuple[AwardRow, ...] | None = None
     based_on: int | None = None
@@ -93,19 +94,26 @@ def correct_period(
             other=Field(name),
         )
     table = period.table(board)
-    check_tiers(correction.prizes or (), table.terms.divisions)
-    check_pools(period.community, (prize.reward for prize in correction.prizes or ()))
+    sent = correction.prizes, correction.team_prizes, correction.awards
+    prize_rows, team_rows, award_rows = in_currencies(sent, currencies_of(period.community))
+    rows = None if prize_rows is None else _prizes(table, prize_rows)
     sync_payouts(period.id)
     old = find_revision(period, number)
-    rows = old.prizes.prizes if correction.prizes is None else correction.prizes
-    prizes = structs.replace(old.prizes, prizes=rows, pools_everything=False)
-    if correction.awards is not None:
-        prizes = structs.replace(prizes, awards=corrected_awards(period, table.terms, old, correction.awards))
+    prizes = structs.replace(old.prizes, pools_everything=False)
+    if rows is not None:
+        prizes = structs.replace(prizes, prizes=rows)
+    if award_rows is not None:
+        prizes = structs.replace(prizes, awards=corrected_awards(period, table.terms, old, award_rows))
     with in_order():
         rulings = _rulings(old.rulings, correction, pass_barrier(period.community))
-        if correction.team_prizes is not None:
-            rulings = structs.replace(rulings, team_prizes=_team_prizes(table, correction.team_prizes))
+        if correction.lapses:
+            held = held_prizes(old, {*correction.lapses, *correction.passed_by})
+            rulings = structs.replace(rulings, only_prize=rulings.only_prize | held)
+        if team_rows is not None:
+            rulings = structs.replace(rulings, team_prizes=_team_prizes(table, team_rows))
         table = table.under(rulings, prizes)
+        for_teams = table.terms.teams.prizes if table.terms.teams else ()
+        check_pool_parts(prizes.prizes, for_teams, prizes.pool, Field("team_prizes"))
         _check_admitted(table, correction.admit)
         with attempt(period, table) as new:
             new.author, new.reason = actor.name, correction.reason
@@ -133,11 +141,20 @@ def _check_admitted(table: Table, admitted: Sequence[str]) -> None:
             raise InvalidError(sentence, "UNKNOWN_GROUP", field=Field("admit", index))
 
 
+def _prizes(table: Table, rows: Sequence[PrizeRow]) -> tuple[Prize, ...]:
+    prizes = prizes_of(rows)
+    check_tiers(prizes, table.terms.divisions)
+    check_conditions(rows, table.terms.scoring.named)
+    check_pools(table.community, (prize.reward for prize in prizes))
+    return prizes
+
+
 def _team_prizes(table: Table, rows: Sequence[PrizeRow]) -> tuple[Prize, ...]:
     at = Field("team_prizes")
     if table.terms.teams is None:
         raise InvalidError("{field} cannot be given, as this period had no teams.", field=at)
     check_tiers(rows, None, at)
+    check_conditions(rows, (), at)
     check_pools(table.community, (row.reward for row in rows), "team_prizes")
     return prizes_of(rows, at=at)
 
@@ -199,6 +216,9 @@ def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:
         forfeited=old.forfeited.difference(correction.reinstate),
         lapses={entrant: each for entrant, each in old.lapses.items() if entrant not in correction.reinstate}
         | {entrant: (*old.lapses.get(entrant, ()), *each) for entrant, each in lapses.items()},
+        only_prize={
+            entrant: each for entrant, each in old.only_prize.items() if entrant not in correction.reinstate
+        },
         admitted=old.admitted | dict.fromkeys(correction.admit, clock.now()),
         reinstated=old.reinstated.union(correction.reinstate).difference(correction.disqualify),
     )

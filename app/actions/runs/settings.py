@@ -6,8 +6,9 @@ from bson import ObjectId
 from msgspec import structs
 
 from app.boards.board import Board, Kind
-from app.boards.prize_rows import check_tiers, prizes_of
+from app.boards.prize_rows import check_tiers, check_unconditional, prizes_of
 from app.communities.community import Change, change
+from app.communities.currencies import currencies_of, in_currencies
 from app.journal.audit import Actor, audit, diff
 from app.results.vouchers import check_pools
 from app.rules.prizes import PrizeList
@@ -19,7 +20,9 @@ NAMES = {Series.WEEKLY: "Weekly runs", Series.ALL_TIME: "All-time runs"}
 
 def save_run_settings(actor: Actor, settings: RunSettings) -> RunSettings:
     """Returns the settings that these replace. A week that has ended keeps its prizes."""
+    settings = in_currencies(settings, currencies_of(actor.community))
     check_tiers(settings.prize_rows, None)
+    check_unconditional(settings.prize_rows)
     prizes = PrizeList(prizes_of(settings.prize_rows))
     check_pools(actor.community, (prize.reward for prize in prizes.prizes))
 

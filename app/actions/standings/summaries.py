@@ -5,6 +5,7 @@ from bson import ObjectId
 from app.boards.board import Board
 from app.queries.caching.summaries import renew
 from app.queries.prizes.awards import STAKE_TOTALS
+from app.queries.prizes.places import PLACE_PRIZES
 from app.queries.prizes.tickets import DRAWS, TICKET_WORKBOOKS
 from app.queries.prizes.winners import WINNERS
 from app.queries.teams import TEAMS
@@ -16,7 +17,9 @@ from app.standings.ranking import Ranking
 from app.standings.tables import Table, live_tables, period_table
 from app.storage.clock import clock
 
-RECIPES = {each.subject: each for each in (WINNERS, TEAMS, STAKE_TOTALS, DRAWS, TICKET_WORKBOOKS)}
+RECIPES = {
+    each.subject: each for each in (WINNERS, TEAMS, STAKE_TOTALS, PLACE_PRIZES, DRAWS, TICKET_WORKBOOKS)
+}
 
 
 def prepare_growing_table(board: ObjectId, table: str) -> None:

@@ -21,8 +21,10 @@ from app.communities.directory import Directory
 from app.communities.fields import NUMERICAL_TYPES, TEXT_TYPES, UserField, find_field
 from app.communities.member_groups import MemberGroup, MemberGroupKind
 from app.http.campaign_settings.objects import RulesSchema, ValueSchema
+from app.http.currencies import CurrencySchema
 from app.http.fields import Choice, Flag, Instant, Items, Number, Object, Origin, Schema, Text, Whole
 from app.journal.audit import audit_trail
+from app.rules.cash import MOST_OWN_CURRENCIES
 from app.rules.metrics import METRIC
 from app.rules.self_reports import MOST_BACKDATE_DAYS, Evidence, ReportRules, Review
 
@@ -39,6 +41,9 @@ class CommunityEditSchema(Schema):
         MOST_ORIGINS,
         data_key="allowedOrigins",
         doc="The sites whose scripts may call the API with a member token, or as a guest.",
+    )
+    currencies = Items(
+        Object(CurrencySchema), MOST_OWN_CURRENCIES, doc="Its own units for cash prizes, such as ETH."
     )
 
 

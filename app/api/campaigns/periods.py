@@ -21,7 +21,6 @@ from app.api.campaigns.schemas.results import (
 from app.api.campaigns.standings import UsersQuery, select_rows
 from app.api.campaigns.wording import worded
 from app.boards.board import Board
-from app.boards.prize_rows import prizes_of
 from app.boards.warnings import claim_warnings
 from app.communities.credentials import Permission
 from app.communities.directory import resolve_members
@@ -157,7 +156,7 @@ def correct(body: dict[str, Any], id: str, period: str) -> Reply:
         reinstate=resolve_members(board.community, body["reinstate"], "reinstate", with_erased=True),
         admit=resolve_members(board.community, body["admit"], "admit"),
         include_late=body["includeLate"],
-        prizes=prizes_of(tuple(body["prizes"])) if "prizes" in body else None,
+        prizes=tuple(body["prizes"]) if "prizes" in body else None,
         team_prizes=tuple(body["teamPrizes"]) if "teamPrizes" in body else None,
         awards=tuple(body["awards"]) if "awards" in body else None,
         based_on=body.get("basedOnRevision"),

@@ -33,7 +33,10 @@ class TeamRulesSchema(SettingsSchema, RulesSchema):
     min_members = Whole(1, data_key="minMembers", allow_none=True, label="the fewest members")
     max_members = Whole(1, data_key="maxMembers", allow_none=True, label="the most members")
     prize_rows = prize_rows(data_key="prizes", noun="team prize")
-    payout = Choice(TeamPayout)
+    payout = Choice(TeamPayout, label="a team's prize")
+    weight = FormulaText(
+        "Of each member, where the payout is `weighted`. `score` by default.", label="the weight"
+    )
 
 
 class GroupRulesSchema(SettingsSchema, RulesSchema):

@@ -17,9 +17,13 @@ from app.rules.cash import Cash
 from app.rules.claims import MOST_CLAIM_FIELDS
 from app.rules.draws import MOST_DRAWN, MOST_TICKETS
 from app.rules.limits import MOST_BUDGET_LINES, Budget
+from app.rules.pools import Pool
 from app.rules.prizes import AwardKind
 
 _REQUIRED = "isRequired"
+
+
+_CURRENCY = "An ISO 4217 code, such as USD, or one of the community's `currencies`."
 
 
 def pool_name(**options: Any) -> Text:
@@ -28,7 +32,7 @@ def pool_name(**options: Any) -> Text:
 
 class CashSchema(RulesSchema):
     amount = Number(required=True, label="the cash")
-    currency = Text(1, 20, required=True, label="the currency", doc="An ISO 4217 code, such as USD.")
+    currency = Text(1, 20, required=True, label="the currency", doc=_CURRENCY)
 
     @post_load
     def typed(self, cash: dict[str, Any], **_: object) -> Cash:
@@ -104,6 +108,16 @@ class PrizeRowSchema(RewardRowSchema):
     coins = Number(required=True)
     xp = Number(required=True)
     custom_fields = custom_fields(required=True)
+    when = FormulaText(
+        "What its winner must meet, from the measures and `score`. For a team, from its `score`.",
+        label="the condition",
+    )
+    pool_percent = Number(
+        data_key="poolPercent",
+        allow_none=True,
+        label="the part of the pool",
+        doc="Each winner's part of the `prizePool`.",
+    )
 
 
 def prize_rows(**options: Any) -> Items:
@@ -120,6 +134,16 @@ class Stake(FormulaText):
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
         is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
         return str(Number().deserialize(value)) if is_number else super()._deserialize(value)
+
+
+class PrizePoolSchema(ValueSchema):
+    struct = Pool
+
+    amount = Stake(
+        "A formula of `entrants` and `total(measure)`.", required=True, label="the amount of the pool"
+    )
+    currency = Text(1, 20, required=True, label="the currency of the pool", doc=_CURRENCY)
+    amount.allow_none = False
 
 
 class AwardRowSchema(RewardRowSchema):

@@ -10,12 +10,12 @@ from typing import Any
 
 from marshmallow import ValidationError, fields
 
-from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, SLUG, Campaign
+from app.boards.campaign import LONGEST_INTERVAL, MOST_GRACE_MINUTES, MOST_PERIODS_PASSED_OVER, SLUG, Campaign
 from app.boards.display import LARGEST_TRANSLATIONS, MOST_MASKS, Display, TimeFilter
 from app.http.campaign_settings.appearance import BannerSchema, MaskSchema, TranslationsSchema, WidgetSettings
 from app.http.campaign_settings.entrants import EntryRulesSchema, GroupRulesSchema, TeamRulesSchema
 from app.http.campaign_settings.objects import SettingsSchema
-from app.http.campaign_settings.prizes import BudgetSchema, award_rows, prize_rows
+from app.http.campaign_settings.prizes import BudgetSchema, PrizePoolSchema, award_rows, prize_rows
 from app.http.campaign_settings.scoring import FormulaText, MeasureSchema, ScoreFormatSchema
 from app.http.fields import Choice, Flag, FreeForm, Items, Number, Object, Text, Whole, ZoneName
 from app.rules.calendar import Anchor, Frequency
@@ -92,6 +92,18 @@ class CampaignSettings(SettingsSchema):
     pays_prizes = Flag(data_key="enablePrizePool")
     prize_rows = prize_rows(data_key="prizes", noun="prize")
     award_rows = award_rows(data_key="awards", allow_none=True, noun="award")
+    one_prize_each = Flag(
+        data_key="onePrizeEach", allow_none=True, doc="Nobody wins two of a period's place prizes and draws."
+    )
+    win_once_in = Whole(
+        1,
+        MOST_PERIODS_PASSED_OVER,
+        data_key="winOnceIn",
+        allow_none=True,
+        label="passing over recent winners",
+        doc="Whoever won a place prize or a draw in so many earlier periods is passed over.",
+    )
+    pool = Object(PrizePoolSchema, data_key="prizePool", allow_none=True, label="the prize pool")
     requires_approval = Flag(data_key="requirePrizeApproval", allow_none=True)
     budget = Object(BudgetSchema, allow_none=True, label="the budget")
     claim_minutes = Whole(

@@ -21,6 +21,7 @@ from app.queries.caching.shared_pages import shared_page, shared_part
 from app.queries.caching.summary_parts import Age, Summary, Writer
 from app.results import summaries
 from app.results.archive import ArchivedRanking, ArchiveTeam
+from app.results.recent_winners import earlier_results
 from app.results.summaries import (
     LONGEST_PAUSE,
     Edition,
@@ -86,7 +87,10 @@ def summary_if_ready(recipe: Recipe, board: Board, ranking: Ranking) -> Summary 
     key, find = _key(recipe, whole), partial(_find, recipe, board, whole)
     if isinstance(whole, ArchivedRanking) and (kept := shared_part(board, state, (key, "final"), find)):
         return kept
-    return shared_page(board, state, key, find)
+    # The request may have made the first edition since it read its state.
+    return shared_page(board, state, key, find) or shared_page(
+        board, state_of(board.community, None), key, find
+    )
 
 
 def renew(recipe: Recipe, board: Board, ranking: Ranking) -> None:
@@ -176,6 +180,7 @@ def _digest(recipe: Recipe, board: Board, ranking: Ranking) -> str:
         FORMAT,
         msgspec.structs.replace(ranking.table.terms, schedule=None),
         recipe.depends_on(board, ranking),
+        earlier_results(ranking.table),
     )
     return sha256(msgspec.json.encode(terms, enc_hook=str, order="deterministic")).hexdigest()
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, groupby
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple, TypeVar
 from zlib import crc32
@@ -115,10 +115,17 @@ class Summary:
         return self.items(name, kind, 0, sys.maxsize)[0]
 
     def index(self, name: str, kind: type[T], key: str) -> T | None:
-        index = _part_of(key, self.fact(name, int))
-        (part,) = self.load(name, range(index, index + 1))
-        values = from_json_bytes(part, dict[str, msgspec.Raw])
-        return from_json_bytes(values[key], kind) if key in values else None
+        return self.indexed(name, kind, [key]).get(key)
+
+    def indexed(self, name: str, kind: type[T], keys: Iterable[str]) -> dict[str, T]:
+        """Those of the keys that an index has. Each part is read once."""
+        count, found = self.fact(name, int), dict[str, T]()
+        part_of = partial(_part_of, parts=count)
+        for index, wanted in groupby(sorted(keys, key=part_of), part_of):
+            (part,) = self.load(name, range(index, index + 1))
+            values = from_json_bytes(part, dict[str, msgspec.Raw])
+            found |= {key: from_json_bytes(values[key], kind) for key in wanted if key in values}
+        return found
 
     def file(self, name: str) -> IO[bytes]:
         file = SpooledTemporaryFile(8 * BYTES_IN_A_PART)  # noqa: SIM115

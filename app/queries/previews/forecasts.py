@@ -12,6 +12,7 @@ from app.boards.campaign import Campaign
 from app.boards.contest_warnings import contest_warnings
 from app.boards.warnings import setting_warnings
 from app.communities.community import Change
+from app.communities.currencies import currencies_of, in_currencies
 from app.errors import Message
 from app.queries.previews.edits import apply_edit
 from app.rules.calendar import Span
@@ -75,6 +76,7 @@ class Ending:
 
 
 def forecast(community: ObjectId, campaign: Campaign, now: datetime, edited: Board | None = None) -> Forecast:
+    campaign = in_currencies(campaign, currencies_of(community))
     campaign.check()
     if edited:
         board = edited.draft()

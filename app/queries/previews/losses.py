@@ -17,7 +17,7 @@ from app.ledger.reading import time_of_event
 from app.results.outcome import ranked_rows
 from app.rules.instants import FOREVER, MILLISECOND
 from app.rules.moments import Moment
-from app.rules.prizes import AwardKind, Prize, PrizeList
+from app.rules.prizes import AwardKind, Prize
 from app.rules.rewards import Reward
 from app.rules.timeline import WIDEST_SHIFT, Slot, Terms
 from app.standings.replay import fold_table
@@ -179,7 +179,7 @@ def _deciding(table: Table) -> object:
     """All that decides who is ranked and who wins: not the end, and not what a prize is."""
     terms = table.terms
     others = (name for name in Terms.__struct_fields__ if name not in ("schedule", "prizes", "teams"))
-    prizes = PrizeList(_places(terms.prizes.prizes), terms.prizes.tie_policy)
+    prizes = structs.replace(terms.prizes, prizes=_places(terms.prizes.prizes), awards=(), one_each=False)
     awards = [(each.kind, each.when, each.stake, each.winners) for each in terms.prizes.awards]
     teams = terms.teams and structs.replace(terms.teams, prizes=_places(terms.teams.prizes))
     days = terms.scoring.zone if terms.measures else None
@@ -187,4 +187,6 @@ def _deciding(table: Table) -> object:
 
 
 def _places(prizes: tuple[Prize, ...]) -> tuple[Prize, ...]:
-    return tuple(Prize(each.first, each.last, "", Reward(), tier=each.tier) for each in prizes)
+    return tuple(
+        Prize(each.first, each.last, "", Reward(), tier=each.tier, when=each.when) for each in prizes
+    )

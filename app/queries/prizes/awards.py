@@ -12,6 +12,7 @@ from msgspec import structs
 from app.boards.board import Board
 from app.queries.caching.summaries import Recipe, summary_if_ready, summary_of
 from app.queries.caching.summary_parts import Age, Writer
+from app.queries.prizes.places import PLACE_PRIZES, with_place_prizes
 from app.results.outcome import ranked_rows
 from app.results.summaries import Subject
 from app.rules.awards import StakeTotals, needs_totals
@@ -19,7 +20,7 @@ from app.rules.formulas import formula
 from app.rules.numbers import ZERO, Amount
 from app.rules.prizes import Award, AwardKind, AwardRule, combined
 from app.rules.qualifying import Shortfall, unmet
-from app.standings.awards import stakes_of, totals_of, values_of, wins_of
+from app.standings.awards import is_passed_over, stakes_of, totals_of, values_of, wins_of
 from app.standings.divisions import divisions_of
 from app.standings.ranking import LiveRanking, Ranking, Row
 from app.standings.rows import rows_by_entrant
@@ -37,6 +38,9 @@ class Participation(NamedTuple):
     """Of a share's weights."""
     won: Award | None
     """While the period is open, as things stand."""
+    is_passed_over: bool = False
+    """In a draw, for another win."""
+    won_in: str | None = None
 
     @property
     def tickets(self) -> int | None:
@@ -74,6 +78,8 @@ def participations(board: Board, ranking: Ranking, row: Row) -> list[Participati
             stakes[index],
             field.totals[index].total if field.totals else 0,
             won.get(index),
+            bool(rule.draw) and is_passed_over(table, row, index),
+            row.won_in,
         )
         for index, rule in enumerate(table.terms.prizes.awards)
         if field.totals or not needs_totals(rule)
@@ -81,8 +87,8 @@ def participations(board: Board, ranking: Ranking, row: Row) -> list[Participati
 
 
 def with_present_awards(board: Board, ranking: Ranking, rows: Sequence[Row]) -> list[Row]:
-    """Live rows with what thresholds and shares would give them now. Those of an archive have theirs."""
-    rules = ranking.table.terms.prizes.awards
+    """Live rows with all that they would win now, but for draws and teams. An archive's have theirs."""
+    rules, rows = ranking.table.terms.prizes.awards, with_place_prizes(board, ranking, rows)
     if not isinstance(ranking, LiveRanking) or all(rule.draw for rule in rules):
         return list(rows)
     awarded = []
@@ -95,14 +101,20 @@ def with_present_awards(board: Board, ranking: Ranking, rows: Sequence[Row]) -> 
 
 def age_of_awards(board: Board, ranking: Ranking | None, may_wait: bool = False) -> Age | None:
     """Of the totals behind present awards. Ask first, since it makes them for one who `may_wait`."""
-    if not (isinstance(ranking, LiveRanking) and Subject.STAKE_TOTALS.applies_to(ranking.table.terms)):
+    if not isinstance(ranking, LiveRanking):
         return None
-    summary = (
-        summary_of(STAKE_TOTALS, board, ranking, True)
-        if may_wait
-        else summary_if_ready(STAKE_TOTALS, board, ranking)
-    )
-    return summary.age if summary else Age(None, False)
+    ages = []
+    for recipe in (STAKE_TOTALS, PLACE_PRIZES):
+        if recipe.subject.applies_to(ranking.whole.table.terms):
+            summary = (
+                summary_of(recipe, board, ranking, True)
+                if may_wait
+                else summary_if_ready(recipe, board, ranking)
+            )
+            if summary is None:
+                return Age(None, False)
+            ages += [summary.age] if summary.age else []
+    return min(ages, key=lambda age: (age.is_current, age.made_at), default=None)
 
 
 def top_score(ranking: Ranking) -> Amount:
@@ -112,7 +124,8 @@ def top_score(ranking: Ranking) -> Amount:
 def awarded_rows(ranking: Ranking) -> Iterator[Row]:
     """`every_row`, with present awards. Read a live one in a snapshot."""
     table = ranking.table
-    if isinstance(ranking, LiveRanking) and table.terms.prizes.awards:
+    prizes = table.terms.prizes
+    if isinstance(ranking, LiveRanking) and (prizes.awards or prizes.needs_whole_table):
         return (
             row for row in ranked_rows(table, rows_by_entrant(table.community, table.id)) if row.is_ranked
         )

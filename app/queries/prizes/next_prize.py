@@ -24,6 +24,8 @@ def next_prize(viewer: Viewer, board: Board, ranking: Ranking, row: Row) -> Next
     prizes = table.terms.prizes_in(row.division)
     if row.rank == 1 or not prizes.prizes or not isinstance(ranking, LiveRanking):
         return None
+    if ranking.whole.table.terms.prizes.needs_whole_table:  # No score is then sure to win a given prize.
+        return None
     # A league's group has been read whole already, and a league has more groups than the cache has room.
     if table.terms.is_league:
         holders = _last_holders(ranking, prizes)

@@ -12,6 +12,7 @@ from app.queries.divisions import NamedDivision, named_division
 from app.queries.prizes.awards import STRIDE, every_row, top_score
 from app.results.archive import ArchivedRanking, drawn_entrants
 from app.results.draw_changes import changes_of
+from app.results.recent_winners import with_recent_wins
 from app.results.summaries import Subject
 from app.rules.prizes import AwardRule
 from app.standings.awards import holder_ids, stakes_of
@@ -34,6 +35,7 @@ def holdings_in(ranking: Ranking, draws: Sequence[AwardRule], rows: Iterable[Row
     table = ranking.table
     top = cache(lambda code: top_score(ranking.within(code) if code else ranking))
     named = cache(lambda code: named_division(table, code) if code else None)
+    rows = rows if isinstance(ranking, ArchivedRanking) else with_recent_wins(table, rows)
     held = [(row.entrant, named(row.division), stakes_of(table, row, top(row.division))) for row in rows]
     for draw in draws:
         index, id_of = table.terms.prizes.awards.index(draw), holder_ids(table, draw)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from app.boards.board import Board
 from app.queries.caching.summaries import Recipe, summary_of
 from app.queries.caching.summary_parts import Age, Writer
+from app.queries.prizes.places import with_place_prizes
 from app.queries.viewers.masking import shown_winners
 from app.queries.viewers.permissions import Viewer
 from app.results import summaries
@@ -13,7 +14,7 @@ from app.results.outcome import all_winners
 from app.results.summaries import Subject, is_plain
 from app.rules.divisions import LARGEST_SIZE
 from app.rules.rewards import Reward
-from app.standings.ranking import STRIDE, Ranking, Row
+from app.standings.ranking import STRIDE, LiveRanking, Ranking, Row
 from app.storage.batches import batches
 
 NEAR_THE_LAST_PLACE = 10
@@ -49,10 +50,11 @@ def last_place_winner(board: Board, whole: Ranking, division: str | None, may_wa
     if not (places := terms.prizes_in(division).last_place):
         return None
     if division and terms.is_league:
-        return _last_for_place(ranking.page(0, LARGEST_SIZE).rows)
+        return _last_for_place(list(with_place_prizes(board, ranking, ranking.page(0, LARGEST_SIZE).rows)))
+    is_summarised = isinstance(ranking, LiveRanking) and terms.prizes.needs_whole_table
     near = max(0, min(places, ranking.page(0, 0).total) - NEAR_THE_LAST_PLACE)
     for start in dict.fromkeys((near, 0)):
-        if (few := _few_winners(ranking, start)) is None:
+        if is_summarised or (few := _few_winners(ranking, start)) is None:
             entrant = summary_of(WINNERS, board, whole, may_wait).fact(f"last/{division}", str)
             return next(iter(ranking.among([entrant]).rows), None) if entrant else None
         if last := _last_for_place(few):
@@ -78,7 +80,10 @@ def _hidden(board: Board, ranking: Ranking) -> object:
     """What decides which wins are left out of the public list. None if it has them all."""
     seen = board.visibility(ranking.table.terms)
     shown = [seen.shows_award(rule) for rule in ranking.table.terms.prizes.awards]
-    blurred_below = seen.display.top_limit if seen.display.top_only and shown else None
+    blurred_below = (
+        seen.display.top_limit if seen.display.top_only and (shown or seen.has_telling_prizes) else None
+    )
+    shown += [seen.shows_place_prizes, seen.shows_team_parts]
     return None if all(shown) and blurred_below is None else (shown, blurred_below)
 
 

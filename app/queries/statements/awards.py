@@ -27,6 +27,11 @@ class Tickets(AboutAward):
     """None before the draw, or without a ticket."""
 
 
+class NotInDraw(AboutAward):
+    won_in: str | None
+    """The earlier period in which they won. None if they have another prize in this one."""
+
+
 class Share(AboutAward):
     weight: Amount
     total: Amount
@@ -64,6 +69,8 @@ def _result(own: Participation | Withheld, is_final: bool) -> Statement:
     about = own.rule, is_final
     if isinstance(own, Withheld):
         return BareResult(*about, own.won) if is_final else ResultWithheld(*about)
+    if own.is_passed_over:
+        return NotInDraw(*about, own.won_in)
     if own.lacks:
         return AwardUnmet(*about, own.lacks)
     if own.tickets is not None:

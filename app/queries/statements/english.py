@@ -109,6 +109,31 @@ _say(
 )
 
 
+_say(prizes.WonRecently, lambda s: f", because they won in {s.period}, and {_sits_out(s.periods)}.")
+_say(prizes.HasAnotherPrize, ", because they had won a draw when prizes passed down, and nobody wins two.")
+_say(prizes.ConditionsUnmet, ", because no prize is left whose condition they meet.")
+_say(prizes.PrizeWithheld, "What their place wins is told when the period closes.")
+
+
+def _sits_out(periods: int) -> str:
+    return f"a winner is passed over for {'the next period' if periods == 1 else f'{periods} periods'}"
+
+
+def _missed(s: prizes.PrizeMissed) -> str:
+    lacks = (each.sentence("They", "Their") for each in s.shortfalls)
+    return " ".join([f"They do not meet the condition of prize place {s.prize.first}.", *lacks])
+
+
+def _pool(s: prizes.PoolComesTo) -> str:
+    working = "" if s.filled_in == s.formula else f", as {s.formula} is {s.filled_in}"
+    part = f" Their prize is {s.percent}% of it." if s.percent else ""
+    return f"The prize pool {'came' if s.is_final else 'comes'} to {s.cash}{working}.{part}"
+
+
+_say(prizes.PrizeMissed, _missed)
+_say(prizes.PoolComesTo, _pool)
+
+
 def _gives(s: awards.AboutAward) -> str:
     return "gives" if s.is_final else "would give"
 
@@ -131,6 +156,13 @@ def _share(s: awards.Share) -> str:
 
 _say(awards.AwardUnmet, _unmet)
 _say(awards.Tickets, _tickets)
+_say(
+    awards.NotInDraw,
+    lambda s: (
+        f"They take no part in the draw {s.rule.name}, because they "
+        + (f"won in {s.won_in}." if s.won_in else "won another prize, and nobody wins two.")
+    ),
+)
 _say(awards.Share, _share)
 _say(
     awards.StakeTooSmall,
@@ -160,6 +192,23 @@ _say(teams.TeamPrizeCancelled, lambda s: f"Its prize, {s.prize}, was cancelled."
 _say(teams.TeamPrizeWon, lambda s: f"It {_wins(s.is_final)} {s.prize}.")
 _say(teams.TeamShare, lambda s: f"Their share is {s.prize.reward or s.prize}.")
 _say(teams.NoTeamPrizes, lambda s: "" if s.may_win else _CANNOT_WIN)
+_say(teams.TeamPrizeWithheld, "What it wins is told when the period closes.")
+_say(
+    teams.TeamPrizeMissed,
+    lambda s: (
+        f"Prize place {s.prize.first} takes {s.prize.when}, which it does not meet"
+        + (f": {s.filled_in}." if s.filled_in else ".")
+    ),
+)
+_say(
+    teams.TeamWeight,
+    lambda s: (
+        f"Nobody in it has any {s.formula}, so its prize is split equally."
+        if s.total == 0
+        else f"Its prize is divided by {s.formula}, of which they have {s.weight}"
+        + ("." if s.total is None else f" out of {s.total}.")
+    ),
+)
 _say(teams.TeamHasNoScore, _CANNOT_WIN)
 _say(teams.TeamTooSmall, _CANNOT_WIN)
 _say(teams.TeamHasNoWinner, _CANNOT_WIN)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from app.queries.explanations import Explanation, Verdict
 from app.queries.statements.statement import Paragraph, Statement
+from app.rules.cash import Cash
 from app.rules.numbers import Amount
-from app.rules.prizes import Award, TiePolicy
+from app.rules.prizes import Award, Prize, TiePolicy
 from app.rules.qualifying import Shortfall
 
 
@@ -69,6 +70,39 @@ class TooLittleToShare(NoPrize):
     pass
 
 
+class WonRecently(NoPrize):
+    period: str
+    periods: int
+
+
+class HasAnotherPrize(NoPrize):
+    pass
+
+
+class ConditionsUnmet(NoPrize):
+    pass
+
+
+class PrizeWithheld(Statement):
+    pass
+
+
+class PrizeMissed(Statement):
+    """A better prize than theirs, whose condition they do not meet."""
+
+    prize: Prize
+    shortfalls: list[Shortfall]
+
+
+class PoolComesTo(Statement):
+    cash: Cash
+    formula: str
+    filled_in: str
+    percent: Amount | None
+    """Of the prize row that they win, if that is a part of it."""
+    is_final: bool
+
+
 class MustQualify(Statement):
     """For anyone who may yet be ranked."""
 
@@ -89,14 +123,24 @@ def place_prize(facts: Explanation, is_final: bool) -> Iterator[Statement]:
         if prize.tied > 1:
             is_split = facts.ranking.table.terms.prizes.tie_policy is TiePolicy.SPLIT
             yield PrizesShared(prize.tied) if is_split else PrizeRepeated(prize.tied)
+    elif facts.verdict is Verdict.WITHHELD:
+        yield PrizeWithheld()
     elif reason := _no_prize(facts, is_final):
         yield reason
+
+
+def conditions_and_pool(facts: Explanation, is_final: bool) -> Iterator[Paragraph]:
+    for prize, shortfalls in facts.missed:
+        yield [PrizeMissed(prize, shortfalls)]
+    if (funding := facts.funding) and (pool := facts.ranking.table.terms.prizes.pool):
+        percent = facts.prize.pool_percent if facts.prize else None
+        yield [PoolComesTo(funding.cash, pool.amount, pool.filled_in(funding), percent, is_final)]
 
 
 def _no_prize(facts: Explanation, is_final: bool) -> NoPrize | None:
     terms, last = facts.ranking.table.terms, facts.last_winner
     match facts.verdict:
-        case Verdict.WON | Verdict.UNRANKED | Verdict.ONLY_AWARDS:
+        case Verdict.WON | Verdict.UNRANKED | Verdict.ONLY_AWARDS | Verdict.WITHHELD:
             return None
         case Verdict.TOO_LOW:
             assert last is not None
@@ -113,6 +157,13 @@ def _no_prize(facts: Explanation, is_final: bool) -> NoPrize | None:
             return Unqualified(is_final)
         case Verdict.FORFEITED:
             return Forfeited()
+        case Verdict.WON_RECENTLY:
+            assert facts.row is not None
+            return WonRecently(facts.row.won_in or "", terms.prizes.win_once_in or 0)
+        case Verdict.HAS_ANOTHER:
+            return HasAnotherPrize()
+        case Verdict.CONDITIONS_UNMET:
+            return ConditionsUnmet()
         case Verdict.TOO_LITTLE:
             return TooLittleToShare()
 

@@ -14,6 +14,7 @@ def reasons(facts: Explanation, trace: Trace | None = None) -> list[Paragraph]:
         standing.working(facts),
         standing.remedy(facts, is_final),
         prizes.place_prize(facts, is_final),
+        *prizes.conditions_and_pool(facts, is_final),
         *(awards.outcome(each, is_final) for each in facts.awards),
         *prizes.qualification(facts),
         *([ties.settled(facts, each)] for each in facts.ties),

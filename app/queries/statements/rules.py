@@ -8,6 +8,7 @@ from app.boards.idle_measures import idle_measures
 from app.queries.statements.statement import Paragraph, Statement
 from app.rules.divisions import DivisionRules
 from app.rules.measures import Measure
+from app.rules.pools import Pool
 from app.rules.prizes import PrizeList, TiePolicy
 from app.rules.qualifying import Comparison, requirements
 from app.rules.scoring import Ranked
@@ -103,6 +104,22 @@ class TieRepeatsPrize(TieRule):
     pass
 
 
+class PoolIs(AboutRules):
+    pool: Pool
+
+
+class PrizesHaveConditions(AboutRules):
+    pass
+
+
+class OnePrizeEach(AboutRules):
+    pass
+
+
+class WinOnceIn(AboutRules):
+    periods: int
+
+
 class Rules(NamedTuple):
     """Each page lays these out in its own way."""
 
@@ -113,6 +130,7 @@ class Rules(NamedTuple):
     qualifying: Paragraph
     grouping: Paragraph
     ties: Paragraph
+    prizes: Paragraph
 
 
 _UNRANKED: dict[Ranked, Paragraph] = {
@@ -133,6 +151,7 @@ def rules_of(campaign: Campaign, terms: Terms, prizes: PrizeList) -> Rules:
         qualifying=[ToQualify(terms.qualify_when, requirements(terms.scoring))] if terms.qualify_when else [],
         grouping=list(_grouping(campaign, terms)),
         ties=list(_ties(terms, prizes)),
+        prizes=list(_prizes(prizes)),
     )
 
 
@@ -149,6 +168,17 @@ def _grouping(campaign: Campaign, terms: Terms) -> Iterator[Statement]:
         yield InLeague(rules.size) if rules.size else InDivisions(rules.names or ())
         if rules.top_tier:
             yield Tiers(rules)
+
+
+def _prizes(prizes: PrizeList) -> Iterator[Statement]:
+    if prizes.pool:
+        yield PoolIs(prizes.pool)
+    if prizes.conditions:
+        yield PrizesHaveConditions()
+    if prizes.one_each:
+        yield OnePrizeEach()
+    if prizes.win_once_in:
+        yield WinOnceIn(prizes.win_once_in)
 
 
 def _ties(terms: Terms, prizes: PrizeList) -> Iterator[Statement]:

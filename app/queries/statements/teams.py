@@ -4,10 +4,14 @@ from collections.abc import Iterator
 
 from app.queries.explanations import Explanation
 from app.queries.statements.statement import Statement
+from app.rules.audience import Eligibility
+from app.rules.formulas import exact, formula
 from app.rules.numbers import Amount
-from app.rules.prizes import Award
+from app.rules.prizes import Award, Prize
+from app.rules.scoring import SCORE
 from app.rules.teams import TeamPayout, TeamRow, TeamRules
 from app.rules.timeline import Terms
+from app.standings.teams import weight_of
 
 
 class AboutTeam(Statement):
@@ -44,6 +48,23 @@ class TeamShare(AboutTeam):
     prize: Award
 
 
+class TeamPrizeWithheld(AboutTeam):
+    pass
+
+
+class TeamPrizeMissed(AboutTeam):
+    prize: Prize
+    filled_in: str | None
+    """None where the team's score is hidden."""
+
+
+class TeamWeight(AboutTeam):
+    formula: str
+    weight: Amount
+    total: Amount | None
+    """None where it is hidden."""
+
+
 class NoTeamPrizes(AboutTeam):
     may_win: bool
 
@@ -75,7 +96,16 @@ def result(facts: Explanation, is_final: bool) -> Iterator[Statement]:
         yield TeamPlaced(team.team, team.rank, team.score if facts.tells_team_score else None, is_final)
         if team.missing:
             yield TeamLacksScores(team.missing)
-        yield _prize(terms, terms.teams, team, is_final)
+        if facts.withholds_team_prize:
+            yield TeamPrizeWithheld()
+        else:
+            missed = list(_missed(terms.teams, team, facts.tells_team_score))
+            prize = _prize(terms, terms.teams, team, is_final)
+            yield from missed if missed and isinstance(prize, TeamPlaceUncovered) else (prize, *missed)
+        if terms.teams.weight and team.weight is not None:
+            may_win = facts.eligibility is Eligibility.ELIGIBLE and not facts.shortfalls
+            total = team.weight if facts.tells_team_weight else None
+            yield TeamWeight(terms.teams.weight, weight_of(terms, facts.score if may_win else None), total)
         if team.award and (share := facts.team_share):
             yield TeamShare(share)
         yield Contributions()
@@ -83,11 +113,18 @@ def result(facts: Explanation, is_final: bool) -> Iterator[Statement]:
         yield InNoTeam(is_final)
 
 
+def _missed(rules: TeamRules, team: TeamRow, tells_score: bool) -> Iterator[TeamPrizeMissed]:
+    values, won = {SCORE: exact(team.score)}, team.award or team.cancelled_award
+    for prize in rules.prizes if team.may_win else ():
+        if prize.when and not (won and won.place <= prize.last) and not formula(prize.when).holds(values):
+            yield TeamPrizeMissed(prize, formula(prize.when).filled_in(values) if tells_score else None)
+
+
 def _prize(terms: Terms, rules: TeamRules, team: TeamRow, is_final: bool) -> Statement:
     if team.cancelled_award:
         return TeamPrizeCancelled(team.cancelled_award)
     if team.award:
-        return TeamPrizeWon(team.award, rules.payout is TeamPayout.SPLIT, is_final)
+        return TeamPrizeWon(team.award, rules.payout is not TeamPayout.EACH, is_final)
     if not rules.prizes:
         return NoTeamPrizes(team.may_win)
     if team.may_win:

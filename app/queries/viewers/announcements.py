@@ -13,6 +13,7 @@ from app.queries.viewers.masking import ShownRow, show, shown_winners
 from app.queries.viewers.permissions import Viewer
 from app.results.archive import find_revision
 from app.results.periods import Period
+from app.results.summaries import is_plain
 from app.runs.series import Series
 
 MOST_NAMED = 10
@@ -42,7 +43,7 @@ def announcement_of(period: Period, number: int, picked: Container[ObjectId]) ->
     ranking = period_ranking(board, period, number)
     winners = shown_winners(guest, board, ranking, ranking.winners())
     named = list(islice(winners, MOST_NAMED))
-    count = len(named) + sum(1 for _ in winners) if revision.prizes.awards else revision.winners
+    count = revision.winners if is_plain(ranking.table.terms) else len(named) + sum(1 for _ in winners)
     leaders = named or ranking.page(0, PODIUM).rows
     rows = [row for row in show(guest, board, ranking, leaders) if isinstance(row, ShownRow)]
     awaits_approval = bool(count) and not period.is_approved

@@ -142,19 +142,24 @@ def _person(viewer: Viewer, display: Display, member: Member) -> Person:
 
 
 def _award(viewer: Viewer, seen: Visibility, ranking: Ranking, row: Row) -> Award | None:
-    """A prize for a place follows from the order. A threshold, share or draw may tell more."""
+    """A prize for a place mostly follows from the order. A threshold, share or draw may tell more."""
     rules = seen.terms.prizes.awards
-    if viewer.sees_all or not (row.award and rules):
+    if viewer.sees_all or not row.award:
         return row.award
+    is_own = viewer.is_self(row.entrant)
 
     def is_shown(win: Award) -> bool:
         if not win.kind:
-            return True
-        if viewer.is_self(row.entrant):
+            is_public = seen.shows_team_parts if win.team else seen.shows_place_prizes
+            if is_own:
+                return is_public or not isinstance(ranking, LiveRanking)
+            return is_public and not (seen.has_telling_prizes and seen.is_blurred(row.rank))
+        if is_own:
             return not isinstance(ranking, LiveRanking) or seen.shows_own_outlook(rules[win.prize_index])
         return seen.shows_award(rules[win.prize_index]) and not seen.is_blurred(row.rank)
 
-    return combined(*filter(is_shown, row.award.wins))
+    wins = row.award.wins
+    return row.award if all(map(is_shown, wins)) else combined(*filter(is_shown, wins))
 
 
 def _column_values(

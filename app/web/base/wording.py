@@ -25,7 +25,7 @@ def decimals(numbers: Iterable[Amount | int]) -> int:
 
 
 def money(cash: Cash) -> str:
-    return f"{figure(cash.amount, cash.decimals)} {cash.currency}"
+    return f"{figure(cash.amount, cash.places)} {cash.currency}"
 
 
 def worth(reward: Reward) -> str:

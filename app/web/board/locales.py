@@ -81,6 +81,8 @@ def gap(difference: Amount, form: ScoreFormat) -> str:
 
 
 def money(cash: Cash) -> str:
+    if cash.is_own:
+        return f"{figure(cash.amount)}\N{NO-BREAK SPACE}{cash.currency}"
     locale = language().locale
     symbol = get_currency_symbol(cash.currency, locale)
     return scored(cash.amount, ScoreFormat(Style.CURRENCY, cash.decimals, symbol))

@@ -131,7 +131,7 @@ def neighbours(board: Board, period: Period, now: datetime) -> Neighbours:
 
 @cached(
     LRUCache(maxsize=1_000),
-    key=lambda _, period: (period.id, period.frozen_at, period.revision),
+    key=lambda board, period: (period.id, period.frozen_at, period.revision, board.version),
     lock=threading.Lock(),
 )
 def _top_of(board: Board, period: Period) -> tuple[Ranking, list[Row], Team | None]:
@@ -139,7 +139,8 @@ def _top_of(board: Board, period: Period) -> tuple[Ranking, list[Row], Team | No
     ranking = period_ranking(board, period)
     leading = ranking.winners(0, min(ranking.table.terms.prizes.last_place + PODIUM, MOST_SEARCHED))
     winners = (row for row in leading if row.award and row.award.is_for_place)
-    rows = list(islice(winners, PODIUM)) or ranking.page(0, PODIUM).rows
+    is_public = board.visibility(ranking.table.terms).shows_place_prizes
+    rows = list(islice(winners, PODIUM if is_public else 0)) or ranking.page(0, PODIUM).rows
     has_teams = ranking.table.terms.teams is not None
     best = best_team(ranking.revision) if has_teams and isinstance(ranking, ArchivedRanking) else None
     team = load_teams(board.community, [best]).get(best or "")

@@ -1,10 +1,12 @@
 """Prizes in the reader's language. Each function is a template filter of the same name."""
 
+from app.rules.numbers import Amount
 from app.rules.prizes import Award, AwardRule, Prize
 from app.rules.rewards import Notation, Reward
+from app.rules.score_format import ScoreFormat, Style
 from app.web.board.languages import gettext as _
 from app.web.board.languages import language
-from app.web.board.locales import figure, money, ordinal
+from app.web.board.locales import figure, money, ordinal, scored
 
 DASH = "\N{EN DASH}"
 
@@ -17,7 +19,13 @@ def worth(reward: Reward) -> str:
 def prize_name(prize: Prize | Award | AwardRule) -> str:
     if isinstance(prize, Award) and prize.parts:
         return " + ".join(map(prize_name, prize.parts))
-    return prize.own_name or worth(prize.reward) or _("Prize")
+    part = pool_part(prize.pool_percent) if isinstance(prize, Prize) and prize.pool_percent else ""
+    return prize.own_name or worth(prize.reward) or part or _("Prize")
+
+
+def pool_part(percent: Amount) -> str:
+    written = scored(percent, ScoreFormat(Style.PERCENT))
+    return _("%(percent)s of the prize pool") % {"percent": written}
 
 
 def won(award: Award) -> str:
@@ -34,4 +42,4 @@ def places(prize: Prize) -> str:
     return ordinal(prize.first) + (f"{DASH}{ordinal(prize.last)}" if prize.last > prize.first else "")
 
 
-FILTERS = (worth, prize_name, won, places)
+FILTERS = (worth, prize_name, won, places, pool_part, money)

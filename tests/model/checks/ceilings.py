@@ -1,14 +1,18 @@
 """The most that a period's prizes come to, worked out from its settings and its rows."""
 
 from collections import Counter
+from decimal import Decimal
 
 from tests.model import amounts
+from tests.model.campaigns import FOR_EACH_ENTRANT, OWN_CURRENCY
 
 
 def ceiling(settings, period):
     groups = max(len(group_sizes(period)), 1)
     rows, teams = period.rows.values(), period.teams.values()
-    most = amounts.times(_cost_of_places(settings["prizes"], settings, rows), groups)
+    pool = FOR_EACH_ENTRANT * max(group_sizes(period).values(), default=len(rows))
+    prizes = [_funded(each, pool) for each in settings["prizes"]]
+    most = amounts.times(_cost_of_places(prizes, settings, rows), groups)
     for award in settings["awards"]:
         most += amounts.times(amounts.of_row(award), _times_given(award, rows, groups))
     if rules := settings.get("teams"):
@@ -20,7 +24,8 @@ def ceiling(settings, period):
 def unbounded_units(settings, row):
     """Those in which this member wins a prize that has no upper bound, and that no budget covers."""
     units = {unit for award in settings["awards"] if "times" in award for unit in amounts.of_row(award)}
-    return units - set(amounts.of_budget(settings["budget"])) if row["score"] > 0 else set()
+    units = (units if row["score"] > 0 else set()) | {OWN_CURRENCY}  # Only a pool pays in that.
+    return units - set(amounts.of_budget(settings["budget"]))
 
 
 def group_sizes(period):
@@ -35,6 +40,11 @@ def is_in_small_group(settings, period, name):
     own = period.rows[name]["group"]
     beside = {row["group"]["_id"] for row in period.rows.values() if row["group"]["tier"] == own["tier"]}
     return sizes[own["_id"]] < size / 2 and any(sizes[each] >= size for each in beside)
+
+
+def _funded(prize, pool):
+    part = {"amount": Decimal(pool * prize.get("poolPercent", 0)) / 100, "currency": OWN_CURRENCY}
+    return prize | {"cash": part} if part["amount"] else prize
 
 
 def _cost_of_places(prizes, settings, rows):

@@ -66,4 +66,10 @@ class AwardSchema(WinSchema):
 class PrizeRowUsedSchema(GivenSchema):
     first = fields.Integer(data_key="positionFrom", required=True)
     last = fields.Integer(data_key="positionTo", required=True)
+    when = fields.String(allow_none=True)
+    pool_percent = Number(data_key="poolPercent", allow_none=True)
     name = fields.String(data_key="prizeName", required=True)
+
+    @post_dump
+    def _omit_unset(self, row: dict[str, object], **_: object) -> dict[str, object]:
+        return {name: value for name, value in row.items() if value is not None}

@@ -6,6 +6,7 @@ from decimal import Decimal
 from msgspec import structs
 
 from app.boards.campaign import Campaign
+from app.communities.currencies import currencies_of
 from app.http.campaign_settings.table import setting
 from app.http.fields import Text
 from app.rules.cash import DECIMALS
@@ -29,9 +30,10 @@ def edited(form: Edit, old: Campaign) -> Campaign:
     if not form.changed("budget"):
         return old
     caps: dict[Unit, Decimal] = {}
+    currencies = {*DECIMALS, *(each.code for each in currencies_of(form.community))}
     for line in form.read_lines("budget", Text(1, 300), MOST_BUDGET_LINES):
         amount, _, name = line.partition(" ")
-        if not re.fullmatch(FIGURE, amount) or (unit := _unit(name.strip())) is None:
+        if not re.fullmatch(FIGURE, amount) or (unit := _unit(name.strip(), currencies)) is None:
             form.errors["budget"] = f"The budget has the line {line}. {_ADVICE}"
         elif unit in caps:
             form.errors["budget"] = f"The budget names {unit} twice."
@@ -53,11 +55,11 @@ def _as_json(caps: dict[Unit, Decimal]) -> dict[str, object]:
     return {**wallet, "cash": cash, "items": of("goods"), "vouchers": of("vouchers")}
 
 
-def _unit(name: str) -> Unit | None:
+def _unit(name: str, currencies: set[str]) -> Unit | None:
     if name.startswith(_ITEM):
         return Unit("goods", name.removeprefix(_ITEM).strip())
     if name.endswith(_VOUCHERS):
         return Unit("vouchers", name.removesuffix(_VOUCHERS).strip())
-    if name.upper() in DECIMALS:
+    if name.upper() in currencies:
         return Unit("cash", name.upper())
     return {"coins": Unit("coins"), "xp": Unit("XP")}.get(name.lower())

@@ -9,6 +9,7 @@ from werkzeug.datastructures import MultiDict
 
 from app.boards.award_rows import STAKES
 from app.boards.campaign import Campaign
+from app.communities.currencies import currencies_of, in_currencies
 from app.errors import Field, LaurelError
 from app.web.staff.campaign_form import (
     appearance,
@@ -66,7 +67,7 @@ class CampaignForm(Edit):
         self.compare_with(_values(campaign))
         for section in SECTIONS.values():
             campaign = section.edited(self, campaign)
-        return campaign
+        return in_currencies(campaign, currencies_of(self.community))
 
     @contextmanager
     def marking_the_input(self) -> Iterator[None]:

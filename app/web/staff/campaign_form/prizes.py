@@ -39,7 +39,7 @@ class PrizeInputs(RewardInputs[PrizeRow]):
         if form.changed("name"):
             name = form.read("name", setting("prize_rows", "name"))
             row = structs.replace(row, name=name or row.name, named_by_reward=not name)
-        if not (row.reward or row.name or form.errors):
+        if not (row.reward or row.pool_percent or row.name or form.errors):
             form.errors["coins"] = "Give this prize a name or a reward."
         return row
 
@@ -64,6 +64,8 @@ def row_of(prize: Prize) -> PrizeRow:
         voucher_pool=next(iter(prize.reward.voucher_pools), None),
         custom_fields=to_json(asked),
         tier=prize.tier,
+        when=prize.when,
+        pool_percent=prize.pool_percent,
     )
     return _placed(row, prize.first, prize.last)
 

@@ -18,9 +18,11 @@ from app.rules.audience import MemberSet
 from app.rules.calendar import Frequency
 from app.rules.cash import Cash
 from app.rules.divisions import DivisionRules
+from app.rules.limits import Budget
 from app.rules.measures import Aggregate, Measure
 from app.rules.metrics import XP
 from app.rules.numbers import ZERO, Amount
+from app.rules.pools import Pool
 from app.rules.prizes import AwardKind
 from app.rules.rhythm import moved_up_to
 from app.rules.score_format import ScoreFormat, Style
@@ -89,6 +91,34 @@ EXAMPLES = {
                 columns=arranged([Column("trades")]), score_format=ScoreFormat(Style.PERCENT, 2)
             ),
             "prize_rows": _dollars(500, 200),
+        },
+    ),
+    "affiliate-launch": Example(
+        "Affiliate launch",
+        "Ranked by revenue. The prizes take five, three and two sales.",
+        {"revenue": "Revenue"},
+        {
+            "measures": (Measure("revenue", "revenue"), Measure("sales", "revenue", Aggregate.COUNT)),
+            "metric": "revenue",
+            "display": Display(columns=arranged([Column("sales")])),
+            "prize_rows": tuple(
+                structs.replace(row, when=f"sales >= {sales}")
+                for row, sales in zip(_dollars(500, 250, 100), (5, 3, 2), strict=True)
+            ),
+        },
+    ),
+    "volume-pool": Example(
+        "Volume pool",
+        "A dollar for each 100 traded in all, up to 5,000. The best two get 50% and 30%.",
+        {"volume": "Volume"},
+        {
+            "measures": (Measure("volume", "volume"),),
+            "metric": "volume",
+            "pool": Pool("min(total(volume) / 100, 5000)", "USD"),
+            "prize_rows": tuple(
+                structs.replace(row, coins=ZERO, pool_percent=row.coins) for row in _prizes(50, 30)
+            ),
+            "budget": Budget(cash=(Cash.of(Amount.of(4_000), "USD"),)),
         },
     ),
     "time-trial": Example(

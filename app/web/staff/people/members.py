@@ -2,6 +2,7 @@
 
 from flask import Blueprint, Response
 
+from app.boards.board import Board
 from app.boards.catalog import catalog
 from app.communities.listing import list_members, search_members
 from app.communities.member_groups import MemberGroups
@@ -11,7 +12,8 @@ from app.http.fields import Choice, Text
 from app.ledger.reading import EventFilter, list_events
 from app.ledger.wallets import balances
 from app.queries.exports import members_file
-from app.queries.periods import latest_rows
+from app.queries.periods import PeriodRow, latest_rows, period_ranking
+from app.queries.prizes.awards import with_present_awards
 from app.results.archive import placings_of
 from app.results.payouts import Payout
 from app.results.periods import Period
@@ -68,7 +70,7 @@ def show(member_id: str) -> Response:
     member, paging, now = member_of(member_id), Paging(), clock.now()
     boards = [board for board in catalog(community()).boards() if board.terms.audience]
     boards.sort(key=lambda board: (board.campaign is None, board.position, board.name))
-    results = [(board, latest_rows(board, member, now)) for board in paging.of(boards)]
+    results = [(board, _with_awards(board, latest_rows(board, member, now))) for board in paging.of(boards)]
     return _page("member_latest.html", member, results=results, paging=paging, total=len(boards))
 
 
@@ -138,3 +140,10 @@ def _page(template: str, member: Member, **context: object) -> Response:
     groups = MemberGroups(community()).expand(member.roles + member.tags)
     balance = balances(community(), [member.entrant])[member.entrant]
     return render(template, member=member, groups=groups, balance=balance, **context)
+
+
+def _with_awards(board: Board, latest: list[PeriodRow]) -> list[PeriodRow]:
+    return [
+        PeriodRow(period, row and with_present_awards(board, period_ranking(board, period), [row])[0])
+        for period, row in latest
+    ]

@@ -5,7 +5,7 @@ from werkzeug.datastructures import MultiDict
 
 from app.actions.periods.corrections import Correction, correct_period
 from app.boards.board import Board
-from app.boards.prize_rows import PrizeRow, prizes_of
+from app.boards.prize_rows import PrizeRow
 from app.communities.members import Member
 from app.errors import ConflictError
 from app.http.fields import QueryWhole
@@ -85,7 +85,7 @@ def _correction(form: Form, old: Revision, named: dict[str, list[Member]]) -> Co
         reinstate=tuple(member.entrant for member in named["reinstate"]),
         admit=tuple(member.entrant for member in named["admit"]),
         include_late=bool(form.text("include_late")),
-        prizes=None if rows is None else prizes_of(rows),
+        prizes=None if rows is None else tuple(rows),
         based_on=old.number,
         as_of=load_field("The preview", QueryWhole(0, 2**63), form.text("as_of"))
         if form.text("as_of")
