@@ -10,6 +10,8 @@ def idle_measures(campaign: Campaign, terms: Terms) -> list[Measure]:
     formulas = [
         terms.score_formula,
         terms.qualify_when,
+        *terms.prizes.conditions,
+        terms.teams.weight if terms.teams else None,
         *(each.subject for each in terms.rule.tie_breaks if not each.metric(terms.scoring.named)),
         terms.divisions.promote_when if terms.divisions else None,
         *(text for award in terms.prizes.awards for text in (award.when, award.stake)),

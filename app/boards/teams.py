@@ -55,19 +55,29 @@ class Team(Stored):
     name: str = StringField(required=True)
     founder: str | None = StringField()
     """The member who made it, unless staff did."""
+    alias: ObjectId | None = ObjectIdField()
+    """The `name_id` of its name, once it has been renamed. Its id is that of its first name."""
 
     meta = {
         "collection": "teams",
-        "indexes": [("community", "board", "name"), ("community", "board", "founder")],
+        "indexes": [
+            ("community", "board", "name"),
+            ("community", "board", "founder"),
+            ("community", "board", "alias"),
+        ],
     }
 
 
+def name_id(board: ObjectId, name: str) -> ObjectId:
+    return derived_id(board, "team", name_key(visible(name)))
+
+
 def team_named(community: ObjectId, board: ObjectId, reference: str) -> tuple[Team, bool]:
-    """By name or id, and whether it is stored yet."""
-    identifier = derived_id(board, "team", name_key(visible(reference)))
+    """By name, first name or id, and whether it is stored yet."""
+    identifier = name_id(board, reference)
     stored = Team.first(
         community=community, board=board, id__in=[identifier, object_id(reference) or identifier]
-    )
+    ) or Team.first(community=community, board=board, alias=identifier)
     return stored or Team(id=identifier, community=community, board=board, name=reference.strip()), bool(
         stored
     )

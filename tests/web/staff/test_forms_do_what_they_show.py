@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.api import paying, prize, run_jobs
+from tests.support.contests import enter
 from tests.support.staff import board_page, member_page
 
 POOLS = "/staff/payouts/vouchers"
@@ -114,3 +115,55 @@ def test_adding_a_metric_leaves_the_campaign_form_as_it_is(tab):
     tab.get_by_role("button", name="Create campaign").click()
 
     expect(tab.get_by_role("heading", level=1)).to_contain_text("Sales cup")
+
+
+def test_a_renamed_team_keeps_its_members_and_answers_to_both_names(api, admin):
+    board = api.board(teams={})
+    enter(board, "ann", team="Bleu")
+    enter(board, "bob", team="Red")
+    api.score(ann=2, bob=1)
+    page = admin.get(board_page(board, "/entries?team=Bleu"))
+
+    assert "belongs to the team Red" in page.submit("/rename-team", name="red").text
+    assert "now called Blue" in page.submit("/rename-team", name="Blue").text
+
+    enter(board, "cy", team="blue")
+    enter(board, "dee", team="Bleu")
+    assert "3 entries in Blue" in admin.get(board_page(board, "/entries?team=Blue")).text
+    assert [each["team"]["name"] for each in board.get("/teams").data] == ["Blue", "Red"]
+
+
+def test_a_typo_makes_no_team_and_no_member(api, admin):
+    board = api.board(teams={})
+    enter(board, "ann", team="Blue")
+    page = admin.get(board_page(board, "/entries"))
+
+    assert page.submit(members="ann", team="Bleu").errors == ["No team is called Bleu."]
+    assert "No team is called Bleu." in page.submit("/move", team="Bleu").text
+    assert "not both" in page.submit(members="ann", team="Blue", new_team="Red").text
+    assert "looks like several names" in page.submit(members="ann, bob", creates_members="on").text
+    assert "1 entry in Blue" in admin.get(board_page(board, "/entries?team=Blue")).text
+    assert [each["username"] for each in api.get("/v1/users").data] == ["ann"]
+
+
+def test_a_measure_that_only_a_prize_uses_is_saved(api, admin):
+    measures = [{"name": "capped", "metric": "points", "dailyCap": 10}]
+    board = api.board(**paying(prize(1, 5, when="capped > 3")), measures=measures)
+    assert admin.get(board_page(board, "/edit")).submit(measure_daily_cap="20").errors == []
+
+
+def test_the_forms_fit_a_phone(api, tab):
+    board = api.board(teams={})
+    enter(board, "ann", team="Bleu")
+    api.post("/v1/voucher-pools", {"name": "Shop", "codes": ["A"]})
+    tab.set_viewport_size(PHONE)
+    score = member_page(api, "ann", "/events/new")
+    for address in (POOLS, "/staff/metrics", score, board_page(board, "/entries?team=Bleu")):
+        tab.goto(address)
+        assert tab.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], address
+
+    tab.get_by_role("button", name="Rename the team").click()
+    tab.get_by_label("Call it").fill("Blue")
+    tab.get_by_role("button", name="Rename it").click()
+
+    expect(tab.get_by_role("status")).to_have_text("The team is now called Blue.")

@@ -77,7 +77,7 @@ def make_the_teams(reader):
     reader.choose("All entries")
     for team, members in (("Red", "hare\ntortoise"), ("Blue", "fox")):
         reader.input("Members").fill(members)
-        reader.input("Team", "combobox").fill(team)
+        reader.input("New team").fill(team)
         reader.input("Add those who are not members yet", "checkbox").check()
         reader.choose("Enter them", "button")
         expect(reader.tab.get_by_role("link", name=team).first).to_be_visible()

@@ -94,8 +94,8 @@ def test_staff_fill_teams_move_a_member_and_see_what_each_contributed(api, admin
     teams = {"aggregate": "average", "best": 2, "maxMembers": 3, "prizes": [prize(1, 90)], "payout": "split"}
     board = api.board(teams=teams, enablePrizePool=True)
     entries = admin.get(board_page(board, "/entries"))
-    entries.submit(members="ann\r\nbob\r\ncy", team="Red", creates_members="on")
-    entries = entries.submit(members="dee", team="<Blue>", creates_members="on")
+    entries.submit(members="ann\r\nbob\r\ncy", new_team="Red", creates_members="on")
+    entries = entries.submit(members="dee", new_team="<Blue>", creates_members="on")
     api.score(ann=30, bob=10, dee=15)
     ann, dee = (api.get(f"/v1/users/{name}").data["_id"] for name in ("ann", "dee"))
 

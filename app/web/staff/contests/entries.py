@@ -1,16 +1,22 @@
 """Who has joined a campaign. Staff enter members, move them between teams or divisions, and withdraw them."""
 
+import re
+
 from flask import Blueprint, Response, request
 
 from app.actions.entries.changes import Application, Entered, enter, withdraw
 from app.actions.entries.leaders import MOST_RANKS, enter_leaders
+from app.actions.entries.teams import rename_team
 from app.boards.board import Board, Kind
 from app.boards.catalog import catalog
 from app.boards.entries import accepted_terms, list_entries
 from app.boards.teams import LONGEST_TEAM_NAME, Team, load_teams, team_named
+from app.communities.directory import Directory
 from app.communities.listing import search_members
 from app.errors import InvalidError
 from app.http.fields import Choice, Text, Whole
+from app.http.parsing import load_field
+from app.queries.team_choices import find_team
 from app.results.periods import Period
 from app.web.base.wording import counted
 from app.web.staff.forms import Form
@@ -38,8 +44,12 @@ def add(board_id: str) -> Response:
     board, form = campaign_of(board_id), Form(request.form.copy())
     if not (named := references_in(form, "members")):
         form.errors.setdefault("members", "Name at least one member.")
-    applications, refused = [_application(form, each) for each in named], {}
+    if form.text("creates_members"):
+        _refuse_lists(form, named)
+    refused = {}
     with form.noting_refusal():
+        team = _team(form, board)
+        applications = [_application(form, each, team) for each in named]
         form.insist()
         result = enter(actor(), board.id, applications, creates_members=bool(form.text("creates_members")))
         outcome = _outcome(result)
@@ -71,7 +81,7 @@ def add_leaders(board_id: str) -> Response:
 @routes.post("/<member_id>/move")
 def move(board_id: str, member_id: str) -> Response:
     board, member, form = campaign_of(board_id), member_of(member_id), Form(request.form)
-    application = _application(form, f"_id:{member.id}")
+    application = _application(form, f"_id:{member.id}", _team(form, board))
     if not (place := application.team or application.division):
         raise InvalidError(next(iter(form.errors.values()), "Name the team or division to move them to."))
     if error := enter(actor(), board.id, [application]).rejected.get(0):
@@ -106,10 +116,35 @@ def _finished_periods(board: Board) -> dict[str, str]:
     return {str(period.id): f"{others[period.board]}: {period.label}" for period in found}
 
 
-def _application(form: Form, member: str) -> Application:
-    return Application(
-        member, bool(form.text("accepts_terms")), form.read("team", _NAME), form.read("division", _NAME)
-    )
+@routes.post("/rename-team")
+def rename(board_id: str) -> Response:
+    board, form = campaign_of(board_id), Form(request.form)
+    old, new = (load_field(f"The {name}", _NAME, form.text(name)) for name in ("team", "name"))
+    team = rename_team(actor(), board.id, old, new)
+    return done(link("entries.show", board_id=board.id, team=team.id), f"The team is now called {new}.")
+
+
+def _refuse_lists(form: Form, named: list[str]) -> None:
+    """Several names on one line would become one new member."""
+    lists = [line for line in named if re.search("[,;]", line)]
+    known = Directory(community(), lists)
+    if line := next((each for each in lists if not known.fitting(each)), None):
+        form.errors["members"] = (
+            f"“{line[:60]}” looks like several names. Put each on its own line. "
+            "If it is one name, add it under Members first."
+        )
+
+
+def _team(form: Form, board: Board) -> str | None:
+    """Only the input for a new team makes one."""
+    picked, new = form.read("team", _NAME), form.read("new_team", _NAME)
+    if picked and new:
+        raise InvalidError("Pick a team or name a new one, but not both.")
+    return find_team(community(), board.id, picked).name if picked else new
+
+
+def _application(form: Form, member: str, team: str | None) -> Application:
+    return Application(member, bool(form.text("accepts_terms")), team, form.read("division", _NAME))
 
 
 def _page(board: Board, form: Form, status: int = 200, refused: dict[str, str] | None = None) -> Response:
