@@ -124,6 +124,7 @@ def test_the_audit_log_finds_all_about_a_member_and_forgets_their_details_with_t
     void, upsert, update, create = api.get("/v1/audit?user=ann").data
 
     assert (void["action"], create["action"]) == ("events.void", "users.create")
+    assert void["details"]["value"] == api.get("/v1/events?user=ann").data[0]["value"]
     assert upsert["details"]["reinstated"] == [ann["_id"]]
     assert update["details"]["reason"] == "Used a bot"
     assert update["details"]["changes"] == {
