@@ -1,7 +1,7 @@
 """Correcting an archived period with a new revision beside the old."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from app.boards.board import Board
 from app.boards.prize_rows import PrizeRow, check_conditions, check_pool_parts, check_tiers, prizes_of
 from app.communities.currencies import currencies_of, in_currencies
 from app.errors import Field, InvalidError
-from app.journal.audit import Actor, audit
+from app.journal.audit import Actor, audit, diff
 from app.journal.outbox import announce
 from app.results.archive import Revision, find_revision, rows_of, total_owed
 from app.results.archive_writer import attempt, publish, superseded
@@ -26,8 +26,9 @@ from app.results.vouchers import check_pools
 from app.rules.audience import Eligibility
 from app.rules.lapses import Lapse
 from app.rules.payouts import Entitlement, PayoutState
-from app.rules.prizes import Prize
+from app.rules.prizes import AwardRule, Prize
 from app.rules.rewards import Reward
+from app.rules.timeline import Terms
 from app.standings.entrants import load_entrants
 from app.standings.tables import Rulings, Table
 from app.storage.batches import batches
@@ -130,6 +131,11 @@ def correct_period(
     if not dry_run:
         sync_payouts(period.id)
     return Corrected(period, new, changes, outlook)
+
+
+def terms_under(board: Board, period: Period, revision: Revision) -> Terms:
+    """The period's, with the prizes of that revision."""
+    return period.table(board).under(revision.rulings, revision.prizes).terms
 
 
 def _check_admitted(table: Table, admitted: Sequence[str]) -> None:
@@ -248,6 +254,23 @@ def _publish(
         admit=correction.admit,
         **({"unclaimed": revision.unclaimed} if revision.unclaimed else {}),
         includeLate=correction.include_late,
-        newPrizes=(correction.prizes, correction.team_prizes, correction.awards) != (None, None, None),
+        changes=diff(
+            *(_on_offer(board, period, each) for each in (find_revision(period, number - 1), revision))
+        ),
     )
     return period
+
+
+def _on_offer(board: Board, period: Period, revision: Revision) -> dict[str, object]:
+    """For the audit log, with each reward in words."""
+
+    def worded(rows: Iterable[Prize | AwardRule]) -> list[dict[str, object]]:
+        return [structs.asdict(row) | {"reward": str(row.reward)} for row in rows]
+
+    terms = terms_under(board, period, revision)
+    return {
+        "prizes": worded(terms.prizes.prizes),
+        "team_prizes": worded(terms.teams.prizes if terms.teams else ()),
+        "awards": worded(terms.prizes.awards),
+        "total": str(revision.total),
+    }

@@ -49,7 +49,12 @@ def void_event(actor: Actor, reference: str, reason: str) -> Voided:
             )
         if not event.void or event.void.reason != reason:
             action = "events.void_again" if event.void else "events.void"
-            details = {"user": event.entrant, "metric": event.metric, "action": event.action, "value": event.value}
+            details = {
+                "user": event.entrant,
+                "metric": event.metric,
+                "action": event.action,
+                "value": event.value,
+            }
             audit(actor, action, event.id, **details, reason=reason)
         if event.void:
             return Voided(event, []), None

@@ -3,10 +3,12 @@
 from msgspec import structs
 
 from app.boards.award_rows import LIMITS, STAKES, AwardRow
+from app.boards.prize_rows import RewardRow
 from app.http.campaign_settings.prizes import AwardRowSchema
 from app.http.campaign_settings.table import setting
-from app.rules.prizes import AwardKind
+from app.rules.prizes import AwardKind, AwardRule, Prize
 from app.web.staff.campaign_form.inputs import Values, written
+from app.web.staff.campaign_form.prizes import row_of
 from app.web.staff.campaign_form.rewards import RewardInputs
 from app.web.staff.campaign_form.rows import RowList
 from app.web.staff.forms import Form
@@ -35,3 +37,13 @@ class AwardInputs(RewardInputs[AwardRow]):
 
 
 AWARDS = RowList.of("award_rows", inputs=AwardInputs())
+
+
+def award_row_of(rule: AwardRule) -> AwardRow:
+    """An archive keeps rules, and not the rows that they were written as."""
+    prize = row_of(Prize(1, 1, rule.name, rule.reward, claim_fields=rule.claim_fields))
+    settings = {name: getattr(prize, name) for name in RewardRow.__struct_fields__}
+    settings[STAKES[rule.kind]] = rule.stake
+    if rule.kind in LIMITS:
+        settings[LIMITS[rule.kind]] = rule.winners
+    return AwardRow(kind=rule.kind, when=rule.when, **settings)

@@ -1,9 +1,13 @@
 """Correcting an archived period: a form, its preview, and then the confirmation."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from flask import Blueprint, Response, request
 from werkzeug.datastructures import MultiDict
 
-from app.actions.periods.corrections import Correction, correct_period
+from app.actions.periods.corrections import Correction, correct_period, terms_under
+from app.boards.award_rows import AwardRow
 from app.boards.board import Board
 from app.boards.prize_rows import PrizeRow
 from app.communities.members import Member
@@ -12,7 +16,11 @@ from app.http.fields import QueryWhole
 from app.http.parsing import load_field
 from app.results.archive import Revision, find_revision
 from app.results.periods import Period
-from app.web.staff.campaign_form.prizes import PRIZES, row_of
+from app.rules.timeline import Terms
+from app.web.staff.campaign_form.awards import AWARDS, award_row_of
+from app.web.staff.campaign_form.inputs import S, Values
+from app.web.staff.campaign_form.prizes import PRIZES, TEAM_PRIZES, row_of
+from app.web.staff.campaign_form.rows import RowList
 from app.web.staff.forms import REASON, Form
 from app.web.staff.lookups import members_on, period_of
 from app.web.staff.pages import done, link, render
@@ -24,13 +32,33 @@ routes = Blueprint("corrections", __name__, url_prefix="/boards/<board_id>/perio
 _LISTS = ("disqualify", "reinstate", "admit")
 
 
+class _PrizeRows(NamedTuple):
+    prizes: list[PrizeRow]
+    team_prizes: list[PrizeRow]
+    awards: list[AwardRow]
+
+    @classmethod
+    def of(cls, terms: Terms) -> "_PrizeRows":
+        return cls(
+            list(map(row_of, terms.prizes.prizes)),
+            list(map(row_of, terms.teams.prizes if terms.teams else ())),
+            list(map(award_row_of, terms.prizes.awards)),
+        )
+
+    def values(self) -> Values:
+        yield from PRIZES.values(self.prizes)
+        yield from TEAM_PRIZES.values(self.team_prizes)
+        yield from AWARDS.values(self.awards)
+
+
 @routes.get("")
 def start(board_id: str, period_id: str) -> Response:
     require_admin()
     board, period = _correctable(board_id, period_id)
     revision = find_revision(period)
     suggested = [(name, request.args.get(name, "")) for name in (*_LISTS, "include_late")]
-    values = [*suggested, ("based_on", str(revision.number)), *PRIZES.values(_prize_rows(revision))]
+    rows = _PrizeRows.of(terms_under(board, period, revision))
+    values = [*suggested, ("based_on", str(revision.number)), *rows.values()]
     return _form_page(Form(MultiDict(values)), board, period)
 
 
@@ -43,7 +71,7 @@ def submit(board_id: str, period_id: str) -> Response:
     old = find_revision(period, load_field("The revision", QueryWhole(1), form.text("based_on")))
     with form.noting_refusal():
         named = {name: members_in(form, name) for name in _LISTS}
-        correction = _correction(form, old, named)
+        correction = _correction(form, old, terms_under(board, period, old), named)
         _, new, changes, outlook = correct_period(
             actor(), board, period, correction, dry_run=step != "confirm"
         )
@@ -74,10 +102,11 @@ def _correctable(board_id: str, period_id: str) -> tuple[Board, Period]:
     return board, period
 
 
-def _correction(form: Form, old: Revision, named: dict[str, list[Member]]) -> Correction:
-    reason, stored = form.require("reason", REASON), _prize_rows(old)
-    shown = PRIZES.cells_in(Form(MultiDict(PRIZES.values(stored))))
-    rows = None if PRIZES.cells_in(form) == shown else PRIZES.read(form, stored)
+def _correction(form: Form, old: Revision, terms: Terms, named: dict[str, list[Member]]) -> Correction:
+    reason, stored = form.require("reason", REASON), _PrizeRows.of(terms)
+    prizes = _changed(PRIZES, form, stored.prizes)
+    team_prizes = _changed(TEAM_PRIZES, form, stored.team_prizes)
+    awards = _changed(AWARDS, form, stored.awards)
     form.insist()
     return Correction(
         reason=reason or "",
@@ -85,7 +114,9 @@ def _correction(form: Form, old: Revision, named: dict[str, list[Member]]) -> Co
         reinstate=tuple(member.entrant for member in named["reinstate"]),
         admit=tuple(member.entrant for member in named["admit"]),
         include_late=bool(form.text("include_late")),
-        prizes=None if rows is None else tuple(rows),
+        prizes=prizes,
+        team_prizes=team_prizes,
+        awards=awards,
         based_on=old.number,
         as_of=load_field("The preview", QueryWhole(0, 2**63), form.text("as_of"))
         if form.text("as_of")
@@ -93,11 +124,19 @@ def _correction(form: Form, old: Revision, named: dict[str, list[Member]]) -> Co
     )
 
 
-def _prize_rows(revision: Revision) -> list[PrizeRow]:
-    return [row_of(prize) for prize in revision.prizes.prizes]
+def _changed(rows: RowList[S], form: Form, stored: Sequence[S]) -> tuple[S, ...] | None:
+    shown = rows.cells_in(Form(MultiDict(rows.values(stored))))
+    return None if rows.cells_in(form) == shown else rows.read(form, stored)
 
 
 def _form_page(form: Form, board: Board, period: Period, status: int = 200) -> Response:
-    disqualified = members_on(board, find_revision(period).rulings.disqualified).values()
-    context = {"form": form, "prizes": PRIZES, "disqualified": list(disqualified)}
+    revision = find_revision(period)
+    context = {
+        "form": form,
+        "terms": terms_under(board, period, revision),
+        "disqualified": list(members_on(board, revision.rulings.disqualified).values()),
+        "prizes": PRIZES,
+        "team_prizes": TEAM_PRIZES,
+        "awards": AWARDS,
+    }
     return render("correction_form.html", status, board=board, period=period, **context)
