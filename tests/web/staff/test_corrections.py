@@ -55,7 +55,7 @@ def test_team_prizes_and_awards_are_corrected_and_the_next_form_starts_from_that
     assert (api.coins("ann", "bob"), api.problems()) == ([309, 9], [])
     changes = api.get("/v1/audit?action=periods.correct").data[0]["details"]["changes"]
     assert changes.keys() == {"team_prizes.0.reward", "awards.0.reward", "total"}
-    values = admin.get(board_page(board, "/periods/all-time/correct")).values
+    values = correction(admin, board).values
     assert (values["team_prize_coins"], values["award_coins"]) == (["300"], ["8", "", "1"])
 
 
