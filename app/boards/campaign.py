@@ -19,10 +19,11 @@ from app.rules.draws import numbered
 from app.rules.formulas import check_formula, formula
 from app.rules.limits import Budget
 from app.rules.measures import Measure, check_measures
+from app.rules.numbers import Amount
 from app.rules.pools import Pool
 from app.rules.prizes import PrizeList, TiePolicy
 from app.rules.scoring import SCORE, Ranked, Rule
-from app.rules.tie_breaks import RankOrder
+from app.rules.tie_breaks import RankOrder, TieBreak, check_tie_breaks
 from app.rules.timeline import Terms
 
 DEFAULT_GRACE_MINUTES = 5
@@ -56,6 +57,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
     interval: int | None = None
     grace_minutes: int | None = None
     tie_metric: str | None = None
+    tie_breaks: tuple[TieBreak, ...] | None = None
     tie_policy: TiePolicy | None = None
     only_positive: bool = False
     excluded_from_rank: MemberSet | None = None
@@ -75,6 +77,8 @@ class Campaign(Struct, frozen=True, kw_only=True):
     measures: tuple[Measure, ...] | None = None
     score_formula: str | None = None
     qualify_when: str | None = None
+    disqualify_when: str | None = None
+    finish_at: Amount | None = None
     rank_order: RankOrder | None = None
     rank_zero: bool | None = None
     entry: EntryRules | None = None
@@ -135,6 +139,8 @@ class Campaign(Struct, frozen=True, kw_only=True):
                 joint_ranks=tie_policy is not TiePolicy.EARLIEST,
                 lower_is_better=self.rank_order is RankOrder.LOWEST,
                 ranked=self._ranked_scores(),
+                tie_breaks=tuple(map(self._with_order, self.tie_breaks or ())),
+                finish_at=self.finish_at,
             ),
             audience=Audience(
                 self.ranked, self.excluded_from_rank or MemberSet(), self.excluded_from_prizes or MemberSet()
@@ -143,6 +149,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
             measures=self.measures or (),
             score_formula=self.score_formula,
             qualify_when=self.qualify_when,
+            disqualify_when=self.disqualify_when,
             needs_entry=needs_entry,
             counts_from_entry=ranks_only_entrants and self.entry_rules.count_from is CountFrom.JOIN,
             teams=self.teams.rules(self.pays_prizes) if self.teams else None,
@@ -152,6 +159,9 @@ class Campaign(Struct, frozen=True, kw_only=True):
     @property
     def entry_rules(self) -> EntryRules:
         return self.entry or EntryRules()
+
+    def _with_order(self, tie_break: TieBreak) -> TieBreak:
+        return structs.replace(tie_break, order=tie_break.order or self.rank_order or RankOrder.HIGHEST)
 
     def _ranked_scores(self) -> Ranked:
         if self.only_positive:
@@ -202,9 +212,25 @@ class Campaign(Struct, frozen=True, kw_only=True):
         if self.qualify_when:
             check_formula(self.qualify_when, [*names, SCORE], Field("qualify_when"))
 
+    def _check_order(self) -> None:
+        names = [each.name for each in self.measures or ()]
+        if self.tie_metric and self.tie_breaks:
+            raise InvalidError(
+                "{field} and {other} cannot both be given. Put every tie-break in the list.",
+                field=Field("tie_metric"),
+                other=Field("tie_breaks"),
+            )
+        check_tie_breaks(self.tie_breaks or (), names, (SCORE, (self.score_formula or self.metric).strip()))
+        if self.disqualify_when:
+            at = Field("disqualify_when")
+            check_formula(self.disqualify_when, [*names, SCORE], at)
+            if not formula(self.disqualify_when).names:
+                raise InvalidError("{field} uses no measure or score, so it is the same for all.", field=at)
+
     def check(self) -> None:
         """Refuse settings that contradict each other."""
         self._check_scoring()
+        self._check_order()
         self._check_teams_and_divisions()
         prizes_of(self.prize_rows, may_overlap=not self.pays_prizes)
         check_awards(self.award_rows or (), [each.name for each in self.measures or ()])

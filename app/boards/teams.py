@@ -11,6 +11,7 @@ from app.boards.prize_rows import PrizeRow, check_conditions, prizes_of
 from app.errors import Field, InvalidError
 from app.rules.formulas import check_formula
 from app.rules.names import name_key, visible
+from app.rules.numbers import Amount
 from app.rules.scoring import SCORE
 from app.rules.teams import TeamAggregate, TeamPayout, TeamRules
 from app.storage.documents import Stored, derived_id, object_id
@@ -26,12 +27,19 @@ class TeamSettings(Struct, frozen=True):
     prize_rows: tuple[PrizeRow, ...] = ()
     payout: TeamPayout = TeamPayout.EACH
     weight: str | None = None
+    finish_at: Amount | None = None
 
     def rules(self, pays_prizes: bool) -> TeamRules:
         prizes = prizes_of(self.prize_rows, at=Field("teams", "prizes"))
         weight = (self.weight or SCORE) if self.payout is TeamPayout.WEIGHTED else None
         return TeamRules(
-            self.aggregate, self.best, self.min_members, self.payout, prizes if pays_prizes else (), weight
+            self.aggregate,
+            self.best,
+            self.min_members,
+            self.payout,
+            prizes if pays_prizes else (),
+            weight,
+            self.finish_at,
         )
 
     def check(self, measures: Collection[str]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from msgspec import structs
 
@@ -15,6 +16,7 @@ from app.rules.measures import Measure
 from app.rules.prizes import AwardKind, AwardRule
 from app.rules.rewards import Reward
 from app.rules.scoring import SCORE
+from app.rules.tie_breaks import TieBreak
 from app.rules.timeline import Terms
 
 
@@ -64,11 +66,14 @@ class Visibility:
         return listed | {score: self.shows_score} if score in self.terms.scoring.named else listed
 
     @cached_property
-    def shows_tie_break(self) -> bool:
-        name = self.terms.tie_metric or ""
-        if name in self.terms.scoring.named:
-            return self._shows([name])
-        return any(is_full and column.lower() == name.lower() for column, is_full in self.columns.items())
+    def tie_breaks_shown(self) -> int:
+        """How many come before the first that is hidden. To name a later one would tell that it is level."""
+        return len(list(takewhile(self._shows_tie_break, self.terms.tie_breaks)))
+
+    def _shows_tie_break(self, tie_break: TieBreak) -> bool:
+        if metric := self.terms.metric_summed_by(tie_break):
+            return any(is_full and name.lower() == metric.lower() for name, is_full in self.columns.items())
+        return self._shows(formula(tie_break.subject).names)
 
     @cached_property
     def shows_qualified(self) -> bool:

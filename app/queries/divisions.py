@@ -97,7 +97,7 @@ def prospects_of(ranking: Ranking, row: Row) -> Prospects | None:
         found = found._replace(unmet=f"{condition.text}, which is {condition.filled_in(values)}")
     above: Sequence[Row] = ranking.within(row.division).page(0, rules.promote or 0).rows
     if row.rank > (rules.promote or 0) and above:
-        found = found._replace(
-            last_promoted=above[-1], gap=Amount(abs(above[-1].score.value - row.score.value))
-        )
+        last = above[-1].score
+        gap = None if last.finished else Amount(abs(last.value - row.score.value))
+        found = found._replace(last_promoted=above[-1], gap=gap)
     return found

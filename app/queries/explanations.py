@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -25,17 +26,20 @@ from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.audience import Eligibility
 from app.rules.formulas import formula
+from app.rules.instants import from_millis
 from app.rules.measures import Limit
 from app.rules.numbers import ZERO, Amount
 from app.rules.order import Criterion, decided_by
 from app.rules.pools import Funding
 from app.rules.prizes import Award, Prize, combined
-from app.rules.qualifying import Shortfall, shortfalls, unmet
+from app.rules.qualifying import Breach, Shortfall, breaches, shortfalls, unmet
 from app.rules.scoring import Score, Scorecard
 from app.rules.teams import TeamRow
+from app.rules.tie_breaks import TieBreak, first_difference
+from app.rules.timeline import Terms
 from app.standings.entrants import entrant_in
 from app.standings.ranking import STRIDE, Ranking, Row
-from app.standings.replay import count_events_of, events_of, score_of
+from app.standings.replay import count_events_of, events_of, histories, score_of
 from app.standings.tables import Entrant, Omission, Table
 
 MOST_MISSED = 5
@@ -44,7 +48,9 @@ MOST_MISSED = 5
 class Decider(StrEnum):
     """What settled a tie on score."""
 
+    FINISH = "finishAt"
     TIE_BREAK_FIELD = "tieBreakField"
+    TIE_BREAKS = "tieBreaks"
     EARLIEST = "earliest"
     MEMBER_ID = "member-id"
     JOINT = "joint-rank"
@@ -82,11 +88,23 @@ class Line(NamedTuple):
     """Whether it precedes the counting, and a change may be measured from it."""
 
 
+@dataclass(frozen=True)
+class DecidingTieBreak:
+    index: int
+    rule: TieBreak
+    nth: int
+    """From 1: in a countback, the first of their best events that differs."""
+    own: Amount | None
+    theirs: Amount | None
+
+
 class Tie(NamedTuple):
     rival: Row
     decided_by: Decider
     is_won: bool | None
     """None for a joint rank."""
+    tie_break: DecidingTieBreak | None = None
+    first_hidden: TieBreak | None = None
 
 
 @dataclass(frozen=True)
@@ -134,6 +152,17 @@ class Explanation:
     @property
     def shortfalls(self) -> list[Shortfall]:
         return shortfalls(self.ranking.table.terms.scoring, self.score or Score(has_value=False))
+
+    @property
+    def breaches(self) -> list[Breach]:
+        return breaches_of(self.ranking.table.terms, self.score) if self.eligibility.is_ranked else []
+
+    def disqualified_since(self) -> datetime | None:
+        """From when the condition has held without a break."""
+        since = None
+        for _, instant, score in histories(self.ranking.table, [self.entrant]):
+            since = (since or from_millis(instant)) if score.is_disqualified else None
+        return since
 
     @property
     def prize(self) -> Prize | None:
@@ -222,10 +251,15 @@ class Explanation:
 
     @property
     def gap(self) -> Amount | None:
-        """How far their score is from the last that wins a prize."""
-        if self.row is None or self.last_winner is None:
+        """How far their score is from the last that wins a prize. No score overtakes one who has finished."""
+        if self.row is None or self.last_winner is None or self.last_winner.score.finished:
             return None
         return Amount(abs(self.last_winner.score.value - self.row.score.value))
+
+
+def breaches_of(terms: Terms, score: Score | None) -> list[Breach]:
+    """In a team, a member without events counts too, and so can be disqualified."""
+    return breaches(terms.scoring, score or Score(has_value=False)) if score or terms.teams else []
 
 
 def explain(
@@ -268,8 +302,8 @@ def as_seen_by(viewer: Viewer, board: Board, explanation: Explanation) -> Explan
     ranking, row, last = explanation.ranking, explanation.row, explanation.last_winner
     seen, terms = (viewer, board, ranking), ranking.table.terms
     ties = [tie for tie in explanation.ties if shows_score(*seen, tie.rival)]
-    if terms.tie_metric and not (viewer.sees_all or board.visibility(terms).shows_tie_break):
-        ties = [tie if tie.is_won is None else tie._replace(decided_by=Decider.HIDDEN) for tie in ties]
+    if not viewer.sees_all and (shown := board.visibility(terms).tie_breaks_shown) < len(terms.tie_breaks):
+        ties = [_without_hidden(tie, shown, terms.tie_breaks[shown]) for tie in ties]
     if not viewer.sees_all:
         explanation = _without_hidden_prizes(board, explanation)
         last = explanation.last_winner
@@ -300,6 +334,12 @@ def _without_hidden_prizes(board: Board, facts: Explanation) -> Explanation:
     )
 
 
+def _without_hidden(tie: Tie, shown: int, first_hidden: TieBreak) -> Tie:
+    if tie.decided_by in (Decider.JOINT, Decider.FINISH) or (tie.tie_break and tie.tie_break.index < shown):
+        return tie
+    return Tie(tie.rival, Decider.HIDDEN, tie.is_won, first_hidden=first_hidden)
+
+
 def _tie_wins(board: Board, ranking: Ranking, row: Row) -> bool:
     """What cannot be shared goes to the first of a tie, so its leading rows tell."""
     leading = ranking.page(row.rank - 1, min(row.position - row.rank + 2, STRIDE)).rows
@@ -312,7 +352,17 @@ def _tie(table: Table, row: Row, rival: Row) -> Tie:
     criterion = decided_by(table.terms.rule, (row.entrant, row.score), (rival.entrant, rival.score))
     if criterion is None:
         return Tie(rival, Decider.JOINT, None)
-    deciders = {Criterion.ENTRANT_ID: Decider.MEMBER_ID}
-    if table.terms.tie_metric:  # Without one, a second score is a run's tie time.
-        deciders[Criterion.SECOND_SCORE] = Decider.TIE_BREAK_FIELD
-    return Tie(rival, deciders.get(criterion, Decider.EARLIEST), row.position < rival.position)
+    terms, is_won = table.terms, row.position < rival.position
+    if criterion is Criterion.TIE_BREAK and terms.tie_breaks:  # Without any, it is a run's tie time.
+        decider = Decider.TIE_BREAK_FIELD if terms.tie_metric else Decider.TIE_BREAKS
+        return Tie(rival, decider, is_won, _deciding(terms, row.score, rival.score))
+    deciders = {Criterion.FINISH: Decider.FINISH, Criterion.ENTRANT_ID: Decider.MEMBER_ID}
+    return Tie(rival, deciders.get(criterion, Decider.EARLIEST), is_won)
+
+
+def _deciding(terms: Terms, own: Score, theirs: Score) -> DecidingTieBreak:
+    index = first_difference(own.tie_numbers, theirs.tie_numbers)
+    sides = own.tie_numbers[index], theirs.tie_numbers[index]
+    at = first_difference(*sides)
+    ours, others = (next(iter(numbers[at:]), None) for numbers in sides)
+    return DecidingTieBreak(index, terms.tie_breaks[index], at + 1, ours, others)

@@ -16,7 +16,7 @@ from app.queries.prizes.awards import awarded_rows
 from app.queries.prizes.to_send import Unsent, unsent_prizes
 from app.results.payouts import Payout
 from app.results.periods import Period
-from app.rules.instants import iso
+from app.rules.instants import from_millis, iso
 from app.rules.payouts import PayoutState
 from app.rules.rewards import Reward
 from app.rules.teams import TeamRow, TeamRules
@@ -39,12 +39,15 @@ def standings_file(file_format: FileFormat, ranking: Ranking) -> IO[bytes]:
     has_members, scoring = ranking.table.terms.audience is not None, ranking.table.terms.scoring
     prizes = (*table.terms.prizes.prizes, *(table.terms.teams or TeamRules()).prizes)
     offered = [each.reward for each in prizes] + [each.reward for each in table.terms.prizes.awards]
+    has_finish = scoring.rule.finish_at is not None
     gives_more = table.terms.prizes.pool is not None or any(each != each.for_wallet for each in offered)
     header = (
         "rank",
         *(_MEMBER_HEADER if has_members else ["entrant"]),
         "score",
         "tieBreak",
+        *(f"tieBreak{number}" for number in range(2, len(scoring.rule.tie_breaks) + 1)),
+        *(["finishedAt"] if has_finish else []),
         "prizeName",
         "coins",
         "xp",
@@ -63,7 +66,9 @@ def standings_file(file_format: FileFormat, ranking: Ranking) -> IO[bytes]:
                     row.rank,
                     *(_member_cells(members[row.entrant]) if has_members else [row.entrant]),
                     row.score.value,
-                    row.score.second if ranking.table.terms.tie_metric or not has_members else None,
+                    row.score.second if table.terms.tie_breaks or not has_members else None,
+                    *(next(iter(each), None) for each in row.score.tie_breaks[1:]),
+                    *([_finish_cell(row.score.finished)] if has_finish else []),
                     *((row.award.name, *_reward_cells(row.award.reward)) if row.award else (None,) * 3),
                     *(_beyond_wallet(row.award.reward if row.award else Reward()) if gives_more else ()),
                     *([str(row.score.is_qualified).lower()] if scoring.condition else []),
@@ -80,11 +85,28 @@ def standings_file(file_format: FileFormat, ranking: Ranking) -> IO[bytes]:
 
 def teams_file(file_format: FileFormat, community: ObjectId, rows: Sequence[TeamRow]) -> IO[bytes]:
     teams = load_teams(community, (row.team for row in rows))
+    has_finish = any(row.finished for row in rows)
+    header = (
+        "rank",
+        "teamId",
+        "team",
+        "score",
+        "memberCount",
+        "prize",
+        *(["finishedAt"] if has_finish else []),
+    )
     cells: list[Cells] = [
-        (row.rank, row.team, teams[row.team].name, row.score, row.members, row.award and str(row.award))
+        (
+            *(row.rank, row.team, teams[row.team].name, row.score, row.members, row.award and str(row.award)),
+            *([_finish_cell(row.finished)] if has_finish else []),
+        )
         for row in rows
     ]
-    return write_table(file_format, ("rank", "teamId", "team", "score", "memberCount", "prize"), [cells])
+    return write_table(file_format, header, [cells])
+
+
+def _finish_cell(finished: int | None) -> str | None:
+    return iso(from_millis(finished)) if finished else None
 
 
 def _places(table: Table, rows: Sequence[Row]) -> dict[str, Cells]:

@@ -1,6 +1,7 @@
 """Teams as one viewer may see them."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
 from msgspec import structs
@@ -17,6 +18,7 @@ from app.results.archive import ArchivedRanking, Revision
 from app.results.payouts import BY_TEAM, Payout
 from app.results.summaries import Subject
 from app.rules.numbers import Amount
+from app.rules.order import finish_time
 from app.rules.payouts import PayoutState
 from app.rules.prizes import Award
 from app.rules.teams import Contribution, TeamRow
@@ -37,6 +39,8 @@ class ShownTeam:
     is_own: bool
     missing: int
     cancelled_award: Award | None
+    finished_at: datetime | None
+    """Hidden with the score."""
 
 
 class ShownContribution(NamedTuple):
@@ -145,6 +149,7 @@ def show_teams(
             row.team == own,
             row.missing,
             row.cancelled_award if shows_prize(row) else None,
+            None if seen and not seen.shows_score else finish_time(row.finished),
         )
         for row in rows
     ]

@@ -3,8 +3,10 @@
 It is written as a string, so that an index, a sort on disk and Python all agree on it.
 """
 
+from datetime import datetime
 from enum import Enum, auto
 
+from app.rules.instants import from_millis
 from app.rules.scoring import Ranked, Rule, Score
 
 _COMPLEMENT = str.maketrans("0123456789", "9876543210")
@@ -16,7 +18,7 @@ _TIE_BEGINS, _TIE_ENDS = ":", ";"
 class Criterion(Enum):
     FINISH = auto()
     SCORE = auto()
-    SECOND_SCORE = auto()
+    TIE_BREAK = auto()
     EARLIEST = auto()
     ENTRANT_ID = auto()
 
@@ -37,6 +39,10 @@ def tie_bounds(rule: Rule, score: Score) -> tuple[str, str]:
     """The keys between which lie exactly the entrants who tie with this score."""
     result = "".join(_parts(rule, "", score)[:3])
     return result + _TIE_BEGINS, result + _TIE_ENDS
+
+
+def finish_time(finished: int | None) -> datetime | None:
+    return None if finished is None else from_millis(finished)
 
 
 def is_ranked(rule: Rule, score: Score) -> bool:

@@ -48,8 +48,8 @@ def with_event(best: Numbers, number: Amount, is_lowest: bool) -> Numbers:
     return tuple(sorted((*best, number), reverse=not is_lowest)[:COUNTBACK_DEPTH])
 
 
-def first_difference(ours: Numbers, theirs: Numbers) -> int:
-    """From 0. One of the two may have no number there."""
+def first_difference(ours: Sequence[object], theirs: Sequence[object]) -> int:
+    """From 0. One of the two may end before it."""
     pairs = enumerate(zip(ours, theirs, strict=False))
     return next((at for at, (one, other) in pairs if one != other), min(len(ours), len(theirs)))
 

@@ -175,6 +175,9 @@ def _check_against_community(community: ObjectId, campaign: Campaign, board: Boa
     metrics = {Field("metric"): campaign.metric, Field("tie_metric"): campaign.tie_metric}
     metrics = {at: name for at, name in metrics.items() if name not in [each.name for each in measures]}
     metrics |= {Field("measures", index, "metric"): each.metric for index, each in enumerate(measures)}
+    terms = campaign.terms
+    for index, each in enumerate(terms.rule.tie_breaks):
+        metrics[Field("tie_breaks", index, "by")] = terms.metric_summed_by(each)
     for at, metric in metrics.items():
         if metric and metric not in BUILT_IN:
             field = UserField.first(community=community, key=metric)

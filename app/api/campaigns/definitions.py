@@ -121,6 +121,9 @@ class Definition:
         if changes.get("metric") or changes.get("score_formula"):  # Either takes the other's place.
             changes.setdefault("metric", "")
             changes.setdefault("score_formula", None)
+        if changes.get("tie_metric") or changes.get("tie_breaks"):
+            changes.setdefault("tie_metric", None)
+            changes.setdefault("tie_breaks", None)
         return changes
 
     def _merged_widget(self, old: Display) -> dict[str, JsonText]:

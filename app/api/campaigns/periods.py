@@ -39,6 +39,7 @@ from app.results.differences import Difference
 from app.results.periods import counted, list_periods
 from app.rules.audience import Eligibility
 from app.rules.instants import from_millis
+from app.rules.order import finish_time
 from app.rules.payouts import Entitlement
 from app.storage.clock import clock
 from app.storage.spreadsheets import FileFormat
@@ -200,13 +201,17 @@ def _explained(board: Board, explanation: Explanation) -> dict[str, object]:
         "qualified": not explanation.shortfalls,
         "lacks": [each.sentence() for each in explanation.shortfalls],
         "reachedAt": from_millis(score.reached) if score and score.reached else None,
+        "finishedAt": finish_time(score.finished) if score else None,
+        "disqualifiedBy": [each.sentence() for each in explanation.breaches],
         "eligibility": {
             "status": eligibility.value,
-            "ranked": eligibility.is_ranked,
-            "mayWin": eligibility is Eligibility.ELIGIBLE and not explanation.shortfalls,
+            "ranked": eligibility.is_ranked and not explanation.breaches,
+            "mayWin": eligibility is Eligibility.ELIGIBLE
+            and not (explanation.shortfalls or explanation.breaches),
         },
         "ties": [
             {"rival": rival, "decidedBy": tie.decided_by, "won": tie.is_won}
+            | ({"tieBreak": tie.tie_break} if tie.tie_break else {})
             for tie, rival in zip(explanation.ties, shown, strict=False)
         ],
         "team": _own_team(board, explanation),

@@ -5,7 +5,7 @@ from app.boards.teams import TeamSettings
 from app.http.campaign_settings.objects import RulesSchema, SettingsSchema
 from app.http.campaign_settings.prizes import prize_rows
 from app.http.campaign_settings.scoring import FormulaText
-from app.http.fields import Choice, Instant, Items, Text, Whole
+from app.http.fields import Choice, Instant, Items, Number, Text, Whole
 from app.rules.divisions import LARGEST_SIZE, LONGEST_NAME, MOST_NAMES, MOST_TIERS, DivisionRules
 from app.rules.teams import TeamAggregate, TeamPayout
 
@@ -33,6 +33,12 @@ class TeamRulesSchema(SettingsSchema, RulesSchema):
     min_members = Whole(1, data_key="minMembers", allow_none=True, label="the fewest members")
     max_members = Whole(1, data_key="maxMembers", allow_none=True, label="the most members")
     prize_rows = prize_rows(data_key="prizes", noun="team prize")
+    finish_at = Number(
+        data_key="finishAt",
+        allow_none=True,
+        label="the teams' target",
+        doc="Teams that reach this score come first, in the order in which they did.",
+    )
     payout = Choice(TeamPayout, label="a team's prize")
     weight = FormulaText(
         "Of each member, where the payout is `weighted`. `score` by default.", label="the weight"

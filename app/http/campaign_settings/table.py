@@ -17,13 +17,14 @@ from app.http.campaign_settings.entrants import EntryRulesSchema, GroupRulesSche
 from app.http.campaign_settings.objects import SettingsSchema
 from app.http.campaign_settings.prizes import BudgetSchema, PrizePoolSchema, award_rows, prize_rows
 from app.http.campaign_settings.scoring import FormulaText, MeasureSchema, ScoreFormatSchema
+from app.http.campaign_settings.tie_breaks import TieBreakSchema
 from app.http.fields import Choice, Flag, FreeForm, Items, Number, Object, Text, Whole, ZoneName
 from app.rules.calendar import Anchor, Frequency
 from app.rules.claims import LONGEST_CLAIM_MINUTES, MOST_UNIQUE_FIELDS, Unclaimed
 from app.rules.measures import MOST_MEASURES
 from app.rules.metrics import METRIC
 from app.rules.prizes import TiePolicy
-from app.rules.tie_breaks import RankOrder
+from app.rules.tie_breaks import MOST_TIE_BREAKS, RankOrder
 
 FURTHEST_ZONE_MINUTES = 14 * 60
 
@@ -73,6 +74,17 @@ class CampaignSettings(SettingsSchema):
         data_key="qualifyWhen",
         label="the condition",
     )
+    disqualify_when = FormulaText(
+        "What takes a member out of the ranking, and out of their team. It may also use `score`.",
+        data_key="disqualifyWhen",
+        label="the condition that disqualifies",
+    )
+    finish_at = Number(
+        data_key="finishAt",
+        allow_none=True,
+        label="the target",
+        doc="Those who reach this score come first, in the order in which they did.",
+    )
     rank_order = Choice(RankOrder, data_key="rankOrder", allow_none=True)
     rank_zero = Flag(
         data_key="rankZero",
@@ -82,6 +94,14 @@ class CampaignSettings(SettingsSchema):
     only_positive = Flag(data_key="onlyPositiveRanks")
     tie_metric = Text(
         1, 100, pattern=METRIC, data_key="tieBreakField", allow_none=True, label="the tie-break"
+    )
+    tie_breaks = Items(
+        Object(TieBreakSchema),
+        MOST_TIE_BREAKS,
+        data_key="tieBreaks",
+        allow_none=True,
+        noun="tie-break",
+        doc="In turn. `tieBreakField` is a list of one, and either takes the other's place.",
     )
     tie_policy = Choice(TiePolicy, data_key="tiePolicy", allow_none=True)
 

@@ -38,6 +38,8 @@ def next_prize(viewer: Viewer, board: Board, ranking: Ranking, row: Row) -> Next
         holders = [(nearest, each) for each in ranking.page(nearest.last - 1, 1).rows] if nearest else []
     for prize, holder in reversed(holders):
         if holder.rank < row.rank and holder.entrant != row.entrant:
+            if holder.score.finished:  # No score overtakes them.
+                return None
             gap = Amount(abs(holder.score.value - row.score.value))
             return NextPrize(prize, gap) if shows_score(viewer, board, ranking, holder) else None
     return None

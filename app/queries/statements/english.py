@@ -9,6 +9,7 @@ from app.queries.statements import awards, events, groups, payouts, prizes, stan
 from app.queries.statements.reasons import reasons
 from app.queries.statements.statement import Statement
 from app.rules.audience import Eligibility
+from app.rules.instants import iso
 from app.standings.entrants import entrant_in
 from app.standings.replay import events_of, score_of
 from app.standings.tables import Table
@@ -70,6 +71,20 @@ _say(
     ),
 )
 _say(standing.Ineligible, lambda s: f"{_UNRANKED} they {_INELIGIBLE[s.eligibility]}.")
+
+
+def _disqualified(s: standing.Disqualified) -> str:
+    team = ["They do not count for a team."] if s.has_teams else []
+    breaches = (each.sentence("Their") for each in s.breaches)
+    return " ".join([f"{_UNRANKED} the rules disqualify them.", *breaches, *team])
+
+
+_say(standing.Disqualified, _disqualified)
+_say(standing.DisqualifiedSince, lambda s: f"That has been so since {iso(s.at)}.")
+_say(standing.Finished, lambda s: f"They reached the target of {s.target} at {iso(s.at)}.")
+_say(
+    standing.NotFinished, lambda s: f"They have not reached the target of {s.target}, so follow all who have."
+)
 _say(standing.NothingCounts, f"{_UNRANKED} none of their events counts in this period.")
 _say(standing.MeasuresEmpty, lambda s: f"{_NO_VALUE} no event counts towards {' or '.join(s.measures)}.")
 _say(
@@ -178,6 +193,7 @@ _say(awards.BareResult, lambda s: f"They won {s.won}." if s.won else f"{s.rule.n
 _omit(awards.AwardNamed)
 
 _omit(ties.JointRank, ties.TieByValue, ties.TieByHiddenValue, ties.TieByTime, ties.TieByMemberId)
+_omit(ties.TieByCountback, ties.TieByFinish)
 
 _CANNOT_WIN = "It cannot win: it has too few members, no score that qualifies, or nobody who may win."
 _say(
@@ -188,6 +204,7 @@ _say(
     teams.TeamLacksScores,
     lambda s: f"It lacks {s.count} of its scores, so it ranks after the teams that lack fewer.",
 )
+_say(teams.TeamFinished, lambda s: f"It reached the target of {s.target} at {iso(s.at)}.")
 _say(teams.TeamPrizeCancelled, lambda s: f"Its prize, {s.prize}, was cancelled.")
 _say(teams.TeamPrizeWon, lambda s: f"It {_wins(s.is_final)} {s.prize}.")
 _say(teams.TeamShare, lambda s: f"Their share is {s.prize.reward or s.prize}.")

@@ -11,13 +11,14 @@ def reasons(facts: Explanation, trace: Trace | None = None) -> list[Paragraph]:
     is_final = facts.period.revision is not None
     paragraphs = [
         [standing.rank(facts, is_final)],
+        standing.milestone(facts),
         standing.working(facts),
         standing.remedy(facts, is_final),
         prizes.place_prize(facts, is_final),
         *prizes.conditions_and_pool(facts, is_final),
         *(awards.outcome(each, is_final) for each in facts.awards),
         *prizes.qualification(facts),
-        *([ties.settled(facts, each)] for each in facts.ties),
+        *([ties.settled(each)] for each in facts.ties),
         teams.result(facts, is_final),
         groups.result(facts.prospects, is_final),
         *([each] for each in events.left_out(facts, trace)),

@@ -8,9 +8,10 @@ from app.boards.idle_measures import idle_measures
 from app.queries.statements.statement import Paragraph, Statement
 from app.rules.divisions import DivisionRules
 from app.rules.measures import Measure
+from app.rules.numbers import Amount
 from app.rules.pools import Pool
 from app.rules.prizes import PrizeList, TiePolicy
-from app.rules.qualifying import Comparison, requirements
+from app.rules.qualifying import Comparison, limits, requirements
 from app.rules.scoring import Ranked
 from app.rules.teams import TeamRules
 from app.rules.timeline import Terms
@@ -57,6 +58,15 @@ class ToQualify(AboutRules):
     parts: list[Comparison | str]
 
 
+class Disqualifies(AboutRules):
+    condition: str
+    parts: list[Comparison | str]
+
+
+class FinishLine(AboutRules):
+    target: Amount
+
+
 class MustJoin(AboutRules):
     counts_from_entry: bool
 
@@ -81,6 +91,13 @@ class Tiers(AboutRules):
 class TieBreak(AboutRules):
     name: str
     is_lowest: bool
+    is_first: bool
+
+
+class Countback(AboutRules):
+    name: str
+    is_lowest: bool
+    is_first: bool
 
 
 class TieRule(AboutRules):
@@ -145,10 +162,10 @@ def rules_of(campaign: Campaign, terms: Terms, prizes: PrizeList) -> Rules:
     """`prizes` are those that the page shows beside them."""
     return Rules(
         entry=[MustJoin(terms.counts_from_entry)] if terms.needs_entry or terms.counts_from_entry else [],
-        score=[_score(terms), BestScore(terms.rule.lower_is_better)],
+        score=[_score(terms), BestScore(terms.rule.lower_is_better), *_finish(terms)],
         ranked=_UNRANKED[terms.rule.ranked],
         measures=[MeasureIs(each) for each in terms.measures if each not in idle_measures(campaign, terms)],
-        qualifying=[ToQualify(terms.qualify_when, requirements(terms.scoring))] if terms.qualify_when else [],
+        qualifying=list(_conditions(terms)),
         grouping=list(_grouping(campaign, terms)),
         ties=list(_ties(terms, prizes)),
         prizes=list(_prizes(prizes)),
@@ -159,6 +176,18 @@ def _score(terms: Terms) -> Statement:
     if terms.score_formula:
         return ScoreIsFormula(terms.score_formula)
     return ScoreIsMeasure(terms.metric) if terms.metric in terms.scoring.named else ScoreIsTotal(terms.metric)
+
+
+def _finish(terms: Terms) -> Iterator[Statement]:
+    if terms.rule.finish_at is not None:
+        yield FinishLine(terms.rule.finish_at)
+
+
+def _conditions(terms: Terms) -> Iterator[Statement]:
+    if terms.qualify_when:
+        yield ToQualify(terms.qualify_when, requirements(terms.scoring))
+    if terms.disqualify_when:
+        yield Disqualifies(terms.disqualify_when, limits(terms.scoring))
 
 
 def _grouping(campaign: Campaign, terms: Terms) -> Iterator[Statement]:
@@ -182,9 +211,9 @@ def _prizes(prizes: PrizeList) -> Iterator[Statement]:
 
 
 def _ties(terms: Terms, prizes: PrizeList) -> Iterator[Statement]:
-    if terms.tie_metric:
-        yield TieBreak(terms.tie_metric, terms.rule.lower_is_better)
-    about = prizes.tie_policy, bool(terms.tie_metric)
+    for index, each in enumerate(terms.tie_breaks):
+        yield (Countback if each.countback else TieBreak)(each.subject, each.is_lowest, index == 0)
+    about = prizes.tie_policy, bool(terms.tie_breaks)
     if not terms.rule.joint_ranks:
         yield TieGoesToEarliest(*about)
     elif not prizes.prizes:

@@ -1,12 +1,14 @@
 """A member's rank and score, or why they have none."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
-from app.queries.explanations import Explanation
+from app.queries.explanations import Explanation, breaches_of
 from app.queries.statements.statement import Statement
 from app.rules.audience import Eligibility
 from app.rules.numbers import Amount
-from app.rules.order import is_ranked
+from app.rules.order import finish_time, is_ranked
+from app.rules.qualifying import Breach
 from app.rules.scoring import Score, Scoring
 from app.rules.timeline import Terms
 
@@ -24,6 +26,11 @@ class Unranked(Statement):
 
 class Ineligible(Unranked):
     eligibility: Eligibility
+
+
+class Disqualified(Unranked):
+    breaches: list[Breach]
+    has_teams: bool
 
 
 class NothingCounts(Unranked):
@@ -53,6 +60,19 @@ class AwaitsStandings(Unranked):
     pass
 
 
+class DisqualifiedSince(Statement):
+    at: datetime
+
+
+class Finished(Statement):
+    target: Amount
+    at: datetime
+
+
+class NotFinished(Statement):
+    target: Amount
+
+
 class Measured(Statement):
     values: dict[str, Amount | None]
 
@@ -80,6 +100,8 @@ def rank(facts: Explanation, is_final: bool) -> Statement:
 def unranked(terms: Terms, eligibility: Eligibility, score: Score | None) -> Unranked:
     if not eligibility.is_ranked:
         return Ineligible(eligibility)
+    if breaches := breaches_of(terms, score):
+        return Disqualified(breaches, terms.teams is not None)
     if score is None:
         return NothingCounts()
     if not score.has_value:
@@ -95,6 +117,16 @@ def _without_value(scoring: Scoring, score: Score) -> Unranked:
     if empty := [name for name in formula.names if values[name] is None]:
         return MeasuresEmpty(empty)
     return FormulaFails(formula.text, formula.filled_in(values), formula.evaluate(values) is not None)
+
+
+def milestone(facts: Explanation) -> Iterator[Statement]:
+    """When they passed a limit, or reached the target."""
+    target = facts.ranking.table.terms.rule.finish_at
+    if facts.breaches and (since := facts.disqualified_since()):
+        yield DisqualifiedSince(since)
+    elif facts.row and target is not None:
+        at = finish_time(facts.row.score.finished)
+        yield Finished(target, at) if at else NotFinished(target)
 
 
 def working(facts: Explanation) -> Iterator[Statement]:

@@ -1,12 +1,14 @@
 """How a member's team did."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from app.queries.explanations import Explanation
 from app.queries.statements.statement import Statement
 from app.rules.audience import Eligibility
 from app.rules.formulas import exact, formula
 from app.rules.numbers import Amount
+from app.rules.order import finish_time
 from app.rules.prizes import Award, Prize
 from app.rules.scoring import SCORE
 from app.rules.teams import TeamPayout, TeamRow, TeamRules
@@ -28,6 +30,11 @@ class TeamPlaced(AboutTeam):
     score: Amount | None
     """None where it is hidden."""
     is_final: bool
+
+
+class TeamFinished(AboutTeam):
+    target: Amount
+    at: datetime
 
 
 class TeamLacksScores(AboutTeam):
@@ -94,6 +101,9 @@ def result(facts: Explanation, is_final: bool) -> Iterator[Statement]:
     terms, team = facts.ranking.table.terms, facts.team
     if terms.teams and team:
         yield TeamPlaced(team.team, team.rank, team.score if facts.tells_team_score else None, is_final)
+        target, at = terms.teams.finish_at, finish_time(team.finished)
+        if target is not None and at and facts.tells_team_score:
+            yield TeamFinished(target, at)
         if team.missing:
             yield TeamLacksScores(team.missing)
         if facts.withholds_team_prize:

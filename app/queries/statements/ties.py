@@ -1,6 +1,6 @@
 """What settled a tie with a neighbour in the ranks."""
 
-from app.queries.explanations import Decider, Explanation, Tie
+from app.queries.explanations import Decider, Tie
 from app.queries.statements.statement import Statement
 from app.rules.numbers import Amount
 
@@ -21,6 +21,17 @@ class TieByValue(Tied):
     theirs: Amount | None
 
 
+class TieByCountback(Tied):
+    name: str
+    nth: int
+    own: Amount | None
+    theirs: Amount | None
+
+
+class TieByFinish(Tied):
+    pass
+
+
 class TieByHiddenValue(Tied):
     name: str
 
@@ -33,16 +44,22 @@ class TieByMemberId(Tied):
     pass
 
 
-def settled(facts: Explanation, tie: Tie) -> Statement:
-    assert facts.row is not None
-    about, name = (tie.rival.entrant, tie.is_won), facts.ranking.table.terms.tie_metric or ""
+def settled(tie: Tie) -> Statement:
+    about = tie.rival.entrant, tie.is_won
     match tie.decided_by:
         case Decider.JOINT:
             return JointRank(*about)
-        case Decider.TIE_BREAK_FIELD:
-            return TieByValue(*about, name, facts.row.score.second, tie.rival.score.second)
+        case Decider.FINISH:
+            return TieByFinish(*about)
+        case Decider.TIE_BREAK_FIELD | Decider.TIE_BREAKS:
+            found = tie.tie_break
+            assert found is not None
+            if found.rule.countback:
+                return TieByCountback(*about, found.rule.subject, found.nth, found.own, found.theirs)
+            return TieByValue(*about, found.rule.subject, found.own, found.theirs)
         case Decider.HIDDEN:
-            return TieByHiddenValue(*about, name)
+            assert tie.first_hidden is not None
+            return TieByHiddenValue(*about, tie.first_hidden.subject)
         case Decider.EARLIEST:
             return TieByTime(*about)
         case Decider.MEMBER_ID:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
 from bson import ObjectId
@@ -18,6 +19,7 @@ from app.queries.divisions import NamedDivision, named_division
 from app.queries.viewers.permissions import Viewer
 from app.rules.divisions import Movement
 from app.rules.numbers import Amount
+from app.rules.order import finish_time
 from app.rules.prizes import Award, combined
 from app.standings.movement import previous_ranks
 from app.standings.ranking import LiveRanking, Ranking, Row
@@ -67,6 +69,8 @@ class ShownRow:
     is_qualified: bool | None
     division: NamedDivision | None = None
     movement: Movement | None = None
+    finished_at: datetime | None = None
+    """Hidden with the score."""
 
 
 def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) -> list[ShownRow | BlurredRow]:
@@ -87,7 +91,7 @@ def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) ->
         return ShownRow(
             rank=row.rank,
             score=score.value if in_full or seen.shows_score else None,
-            tie_break=score.second if terms.tie_metric and (in_full or seen.shows_tie_break) else None,
+            tie_break=score.second if terms.tie_breaks and (in_full or seen.tie_breaks_shown) else None,
             person=_person(viewer, seen.display, members[row.entrant]),
             previous_rank=previous.get(row.entrant),
             award=_award(viewer, seen, ranking, row),
@@ -97,6 +101,7 @@ def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) ->
             is_qualified=score.is_qualified if tells_qualified else None,
             division=named_division(ranking.table, row.division) if row.division else None,
             movement=row.movement,
+            finished_at=finish_time(score.finished) if in_full or seen.shows_score else None,
         )
 
     return [shown(row) if row.entrant in members else BlurredRow(row.rank) for row in rows]

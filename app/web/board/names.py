@@ -60,7 +60,7 @@ class Names:
 
     def column(self, name: str) -> str | None:
         """None for one that is neither built in nor a user field."""
-        if name in self.fields and name in (self.terms.metric, self.terms.tie_metric):
+        if name in self.fields and name in (self.terms.metric, *(each.by for each in self.terms.tie_breaks)):
             return _("%(name)s (total)") % {"name": self.fields[name]}
         built_in = {
             "tier": _("Tier"),

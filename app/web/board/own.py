@@ -54,6 +54,7 @@ def own_standing(
     table, seen, row = whole.table, (visit.viewer, visit.board, whole), own.ranked if own else None
     score = row.score if row else _unranked_score(table, entrant) if is_open else None
     may_yet_win = is_open and table.period is not None and entrant.eligibility is Eligibility.ELIGIBLE
+    may_yet_win &= not (score and score.is_disqualified)
     is_listed = row and not visit.board.visibility().is_blurred(row.rank)
     awards = participations(visit.board, whole, row) if row and isinstance(whole, LiveRanking) else []
     return Own(
@@ -79,8 +80,15 @@ def last_result(entrant: Entrant, earlier: Ranking) -> LastResult | None:
     return LastResult(row.rank, named_division(earlier.table, row.division), row.movement, next_tier)
 
 
+def is_disqualified(table: Table, entrant: Entrant) -> bool:
+    """By the rules, in live standings."""
+    score = _unranked_score(table, entrant) if table.terms.disqualify_when else None
+    return bool(score and score.is_disqualified)
+
+
 def _unranked_score(table: Table, entrant: Entrant) -> Score | None:
-    if not (entrant.eligibility.is_ranked and (table.terms.measures or table.terms.is_league)):
+    terms = table.terms
+    if not (entrant.eligibility.is_ranked and (terms.measures or terms.is_league or terms.disqualify_when)):
         return None
     standing = load_rows(table.community, [(table.id, entrant.id)]).get((table.id, entrant.id))
     return standing.score if standing else None

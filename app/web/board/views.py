@@ -17,7 +17,7 @@ from app.standings.tables import Entrant
 from app.web.board.choices import Choices, View
 from app.web.board.draws import read_draws
 from app.web.board.names import Names
-from app.web.board.own import last_result, own_standing
+from app.web.board.own import is_disqualified, last_result, own_standing
 from app.web.board.past import Podium
 from app.web.board.standings import ROWS_PER_PAGE, read_standings, without_long_blur
 from app.web.board.visits import Visit
@@ -130,6 +130,7 @@ class Views:
             "age": age,
             "teams": without_long_blur(rows),
             "own_team": next((row for row in shown if isinstance(row, ShownTeam) and row.is_own), None),
+            "is_disqualified": entrant and is_disqualified(self.ranking.table, entrant),
             "has_more": self._wanted.stop < total and not any(isinstance(row, BlurredRow) for row in rows),
         }
 

@@ -107,7 +107,21 @@ class LineSchema(Schema):
     )
 
 
+class DecidingTieBreakSchema(Schema):
+    index = fields.Integer(required=True, metadata={"description": "In `tieBreaks`, from 0."})
+    by = fields.String(attribute="rule.by", required=True, allow_none=True)
+    countback = fields.String(attribute="rule.countback", required=True, allow_none=True)
+    nth = fields.Integer(
+        data_key="nthBest",
+        required=True,
+        metadata={"description": "Which events a countback came to, from 1."},
+    )
+    own = Number(required=True, allow_none=True)
+    theirs = Number(required=True, allow_none=True)
+
+
 class TieSchema(Schema):
+    tieBreak = fields.Nested(DecidingTieBreakSchema, metadata={"description": "If one decided."})
     rival = fields.Nested(RowSchema, required=True)
     decidedBy = Choice(Decider, required=True)
     won = fields.Boolean(required=True, allow_none=True)
@@ -151,6 +165,12 @@ class ExplanationSchema(Schema):
     team = fields.Nested(OwnTeamSchema, required=True, allow_none=True)
     league = fields.Nested(ProspectsSchema, required=True, allow_none=True)
     reachedAt = Instant(required=True, allow_none=True)
+    finishedAt = Instant(required=True, allow_none=True, doc="When they reached `finishAt`.")
+    disqualifiedBy = fields.List(
+        fields.String(),
+        required=True,
+        metadata={"description": "What they meet of `disqualifyWhen`, in words."},
+    )
     eligibility = fields.Nested(EligibilitySchema, required=True)
     counted = fields.List(fields.Nested(LineSchema), required=True)
     notCounted = fields.List(fields.Nested(LineSchema), required=True)

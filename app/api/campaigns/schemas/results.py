@@ -14,7 +14,7 @@ from app.queries.caching.summary_parts import Age
 from app.queries.viewers.masking import ShownRow
 from app.results.periods import PeriodState
 from app.rules.divisions import Movement
-from app.rules.instants import FOREVER
+from app.rules.instants import FOREVER, iso
 
 
 class End(Instant):
@@ -50,6 +50,7 @@ class RowSchema(Schema):
     is_blurred = fields.Boolean(data_key="blurred")
     score = Number()
     tie_break = Number(data_key="tieBreakScore", allow_none=True)
+    finished_at = Instant(data_key="finishedAt", doc="Only once they have reached `finishAt`.")
     person = fields.Nested(PersonSchema, data_key="user")
     previous_rank = fields.Integer(data_key="previousRank", allow_none=True)
     award = fields.Nested(AwardSchema, data_key="prize", allow_none=True)
@@ -93,11 +94,13 @@ class RowSchema(Schema):
             "group": obj.division and self.fields["division"].serialize("division", obj),
             "movement": obj.movement,
         }
+        if obj.finished_at:
+            row["finishedAt"] = iso(obj.finished_at)
         return without_hidden(row)
 
 
 def without_hidden(row: dict[str, Any]) -> dict[str, Any]:
-    for name in ("score", "qualified"):
+    for name in ("score", "qualified", "finishedAt"):
         if row.get(name) is None:
             row.pop(name, None)
     return row

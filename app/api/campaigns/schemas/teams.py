@@ -7,7 +7,7 @@ from marshmallow import fields, post_dump
 from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.prizes import AwardSchema
 from app.api.campaigns.schemas.results import RankedGroupSchema, without_hidden
-from app.http.fields import Choice, Number, Schema
+from app.http.fields import Choice, Instant, Number, Schema
 from app.rules.divisions import Movement
 from app.rules.teams import CONTRIBUTIONS_KEPT
 
@@ -25,6 +25,7 @@ class TeamRowSchema(Schema):
     team = fields.Nested(TeamSchema)
     score = Number()
     members = fields.Integer(data_key="memberCount")
+    finished_at = Instant(data_key="finishedAt", doc="Only once it has reached `teams.finishAt`.")
     may_win = fields.Boolean(data_key="qualified")
     award = fields.Nested(AwardSchema, data_key="prize", allow_none=True)
     cancelled_award = fields.Nested(

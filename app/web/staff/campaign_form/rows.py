@@ -1,5 +1,6 @@
 """A list in a form, whose rows can be added and removed."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Generic
@@ -18,7 +19,7 @@ class RowList(Generic[S]):
     """
 
     def __init__(self, noun: str, most: int, inputs: Inputs[S]) -> None:
-        self.noun, self.name, self._most, self._inputs = noun, noun.replace(" ", "_"), most, inputs
+        self.noun, self.name, self._most, self._inputs = noun, re.sub("[ -]", "_", noun), most, inputs
         self.cells = ("origin", *inputs.names)
         self.names = [f"{self.name}_{cell}" for cell in self.cells]
 
