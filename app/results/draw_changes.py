@@ -93,6 +93,7 @@ def _wins_without(table: Table, revision: Revision, later: Rulings) -> set[Win]:
         forfeited=later.forfeited,
         lapses=later.lapses,
         only_prize=later.only_prize,
+        later_winners=later.later_winners,
     )
     return {
         (revision.prizes.awards[part.prize_index].draw, row.entrant)

@@ -21,17 +21,25 @@ def earlier_results(table: Table) -> tuple[ObjectId, ...] | None:
     periods = Period.some(0, count, "-start", **where, end__lte=table.span.start)
     if periods and periods[0].end < table.span.start:  # The last is in its grace, and so not yet stored.
         periods = periods[: count - 1]
-    latest = {period.id: period.revision for period in periods if period.revision}
-    found = Revision.collection().find(
-        {"community": table.community, "period": {"$in": list(latest)}}, ["period", "number"]
-    )
-    return tuple(sorted(each["_id"] for each in found if each.get("number") == latest[each["period"]]))
+    return _latest_revisions(table, periods)
 
 
 def recent_winners(table: Table) -> Mapping[str, str]:
     """Each with the label of the last period that they won in."""
-    revisions = earlier_results(table)
-    return _winners_of(table.community, revisions) if revisions else {}
+    revisions, later = earlier_results(table), table.rulings.later_winners
+    earlier = _winners_of(table.community, revisions) if revisions else {}
+    return {**earlier, **later} if later else earlier
+
+
+def later_winners(table: Table, old: Revision) -> dict[str, str]:
+    """Those who would win twice within too few periods, if one of this revision's prizes passed to them."""
+    if not (count := old.prizes.win_once_in):
+        return {}
+    where = {"community": table.community, "board": table.board}
+    periods = Period.some(0, count, "start", **where, start__gte=table.span.end)
+    holders = _winners_of(table.community, (old.id,))
+    winners = _winners_of(table.community, _latest_revisions(table, periods))
+    return {entrant: label for entrant, label in winners.items() if entrant not in holders}
 
 
 def with_recent_wins(table: Table, rows: Iterable[Row]) -> Iterator[Row]:
@@ -40,6 +48,14 @@ def with_recent_wins(table: Table, rows: Iterable[Row]) -> Iterator[Row]:
     return (
         structs.replace(row, won_in=won_in[row.entrant]) if row.entrant in won_in else row for row in rows
     )
+
+
+def _latest_revisions(table: Table, periods: Iterable[Period]) -> tuple[ObjectId, ...]:
+    latest = {period.id: period.revision for period in periods if period.revision}
+    found = Revision.collection().find(
+        {"community": table.community, "period": {"$in": list(latest)}}, ["period", "number"]
+    )
+    return tuple(sorted(each["_id"] for each in found if each.get("number") == latest[each["period"]]))
 
 
 @lru_cache(maxsize=100)

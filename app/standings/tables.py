@@ -68,6 +68,8 @@ class Rulings(Struct, frozen=True):
     """Up to format 2, a draw went by members' own ids. A correction of such a period still does."""
     earlier_results: tuple[ObjectId, ...] | None = None
     """The revisions whose winners are passed over, as the close found them."""
+    later_winners: dict[str, str] = {}
+    """Those who had won in a later period, with its label, by the time that prizes passed down."""
     only_prize: dict[str, int] = {}
     """With one prize each, what members held when prizes passed down: a draw's number, or 0 for a place.
 

@@ -22,6 +22,7 @@ from app.results.differences import Differences, differences, prize_changes
 from app.results.notices import period_archived
 from app.results.payouts import Payout, apply_limits, in_state
 from app.results.periods import Period
+from app.results.recent_winners import later_winners
 from app.results.vouchers import check_pools
 from app.rules.audience import Eligibility
 from app.rules.lapses import Lapse
@@ -109,7 +110,8 @@ def correct_period(
         rulings = _rulings(old.rulings, correction, pass_barrier(period.community))
         if correction.lapses:
             held = held_prizes(old, {*correction.lapses, *correction.passed_by})
-            rulings = structs.replace(rulings, only_prize=rulings.only_prize | held)
+            later = rulings.later_winners | later_winners(table, old)
+            rulings = structs.replace(rulings, only_prize=rulings.only_prize | held, later_winners=later)
         if team_rows is not None:
             rulings = structs.replace(rulings, team_prizes=_team_prizes(table, team_rows))
         table = table.under(rulings, prizes)
@@ -224,6 +226,11 @@ def _rulings(old: Rulings, correction: Correction, horizon: int) -> Rulings:
         | {entrant: (*old.lapses.get(entrant, ()), *each) for entrant, each in lapses.items()},
         only_prize={
             entrant: each for entrant, each in old.only_prize.items() if entrant not in correction.reinstate
+        },
+        later_winners={
+            entrant: each
+            for entrant, each in old.later_winners.items()
+            if entrant not in correction.reinstate
         },
         admitted=old.admitted | dict.fromkeys(correction.admit, clock.now()),
         reinstated=old.reinstated.union(correction.reinstate).difference(correction.disqualify),

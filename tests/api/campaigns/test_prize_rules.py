@@ -189,6 +189,19 @@ def test_a_winner_is_passed_over_for_so_many_periods(api, time, shape):
     assert api.problems() == []
 
 
+def test_an_unclaimed_prize_passes_over_one_who_has_won_since(api, time):
+    settings = paying(prize(1, 100, customFields=IBAN)) | DAILY | PASSING_DOWN
+    board = api.board(**settings | {"claimWithinMinutes": 36 * 60}, winOnceIn=1)
+    for _ in range(2):
+        api.score(ann=30, bob=20, cy=10)
+        next_day(time)
+    next_day(time)
+
+    assert (won(board.rows(DAYS[0])), won(board.rows(DAYS[1]))) == ({"cy": 100}, {"bob": 100})
+    assert f"because they won in {DAYS[1]}" in summary(board, "bob", DAYS[0])
+    assert api.problems() == []
+
+
 def test_correcting_an_earlier_period_changes_only_those_that_are_yet_to_close(api, time):
     board = api.board(**awarding(*raffles(1)) | DAILY, winOnceIn=5)
     api.score(ann=1)
