@@ -15,6 +15,8 @@ x-laurel: &laurel
   environment:
     LAUREL_MONGODB_URI: mongodb://mongodb:27017/laurel?replicaSet=laurel
     LAUREL_PUBLIC_URL:
+    LAUREL_SMTP_URL:
+    LAUREL_MAIL_FROM:
     LAUREL_TRUSTED_PROXIES:
     LAUREL_METRICS_TOKEN:
     LAUREL_RATE_LIMIT:

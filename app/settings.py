@@ -3,12 +3,16 @@
 import logging
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
+from email.errors import HeaderParseError
+from email.headerregistry import Address
+from email.utils import parseaddr
 from functools import cache
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import platformdirs
 from marshmallow import EXCLUDE, Schema, ValidationError, fields
@@ -18,6 +22,7 @@ from app.errors import SetupError
 PREFIX = "LAUREL_"
 WINDOWS = {unit: timedelta(**{f"{unit}s": 1}) for unit in ("second", "minute", "hour", "day")}
 LOG_LEVELS = {"info": logging.INFO, "warning": logging.WARNING, "error": logging.ERROR}
+SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
 
 Network = IPv4Network | IPv6Network
 
@@ -29,6 +34,15 @@ class Rate:
 
 
 @dataclass(frozen=True)
+class SmtpServer:
+    scheme: str
+    host: str
+    port: int
+    username: str = ""
+    password: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
 class Settings:
     data_dir: Path = platformdirs.user_data_path("laurel")  # noqa: RUF009
     mongodb_uri: str | None = None
@@ -36,6 +50,8 @@ class Settings:
     webhooks_allow_private: bool = False
     console_resets: bool = False
     public_url: str | None = None
+    smtp_url: SmtpServer | None = None
+    mail_from: Address | None = None
     trusted_proxies: tuple[Network, ...] = ()
     metrics_token: str | None = None
     log_level: int = logging.INFO
@@ -55,6 +71,38 @@ def _origin(text: str) -> str:
     if not re.fullmatch(r"https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?/?", text.lower()):
         raise ValidationError("Write a scheme and a host with no path, such as https://laurel.example.com.")
     return text.lower().removesuffix("/")
+
+
+def _smtp_server(text: str) -> SmtpServer:
+    problem = ValidationError(
+        "Write smtp://, smtp+starttls:// or smtps://, then user:password@ if needed, and host or host:port. "
+        "Percent-encode any of /?#@ in the login."
+    )
+    try:
+        parts = urlsplit(text)
+        port = parts.port
+    except ValueError:
+        raise problem from None
+    if (
+        parts.scheme not in SMTP_PORTS
+        or not parts.hostname
+        or parts.path.strip("/")
+        or parts.query
+        or parts.fragment
+    ):
+        raise problem
+    login = unquote(parts.username or ""), unquote(parts.password or "")
+    return SmtpServer(parts.scheme, parts.hostname, port or SMTP_PORTS[parts.scheme], *login)
+
+
+def _sender(text: str) -> Address:
+    name, address = parseaddr(text)
+    try:
+        if address.isascii() and "@" in address:
+            return Address(name, addr_spec=address)
+    except (ValueError, IndexError, HeaderParseError):
+        pass
+    raise ValidationError("Write one address, such as Laurel <contests@example.com>.")
 
 
 def _networks(text: str) -> tuple[Network, ...]:
@@ -77,6 +125,8 @@ class _Environment(Schema):
     webhooks_allow_private = fields.Boolean()
     console_resets = fields.Boolean()
     public_url = fields.Function(deserialize=_origin)
+    smtp_url = fields.Function(deserialize=_smtp_server)
+    mail_from = fields.Function(deserialize=_sender)
     trusted_proxies = fields.Function(deserialize=_networks)
     metrics_token = fields.Function(deserialize=str.strip)
     log_level = fields.Function(deserialize=_log_level)
@@ -94,5 +144,9 @@ def settings() -> Settings:
         values: dict[str, Any] = _Environment(unknown=EXCLUDE).load(given)
     except ValidationError as error:
         name, problems = next(iter(error.messages_dict.items()))
-        raise SetupError(f"{PREFIX}{name.upper()} is {given[name]!r}. {problems[0]}") from None
+        shown = "wrong" if name == "smtp_url" else repr(given[name])  # It may hold a password.
+        raise SetupError(f"{PREFIX}{name.upper()} is {shown}. {problems[0]}") from None
+    for name in ("mail_from", "public_url") if "smtp_url" in values else ():
+        if name not in values:
+            raise SetupError(f"{PREFIX}SMTP_URL is set, and mail also needs {PREFIX}{name.upper()}.")
     return Settings(**values)

@@ -16,6 +16,7 @@ from app.storage.connection import connect, use
 from app.storage.embedded import EmbeddedServer
 from tests.support.api import Api
 from tests.support.databases import empty_database
+from tests.support.mail import MailServer
 from tests.support.marks import mark_by_what_it_starts
 from tests.support.time_travel import TimeTravel
 from tests.support.transport import InProcess
@@ -108,6 +109,14 @@ def configure(monkeypatch):
 
     yield set_all
     settings.cache_clear()
+
+
+@pytest.fixture
+def mail_server(configure):
+    """A real SMTP server on loopback, which Laurel is set up to use."""
+    with MailServer() as server:
+        configure(**server.settings)
+        yield server
 
 
 @pytest.fixture

@@ -27,12 +27,20 @@ class CountFrom(StrEnum):
     JOIN = "join"
 
 
+class SignUpMode(StrEnum):
+    OFF = "off"
+    OPEN = "open"
+    APPROVAL = "approval"
+
+
 class EntryRules(Struct, frozen=True):
     mode: EntryMode = EntryMode.AUTOMATIC
     closes_at: datetime | None = None
     max_entrants: int | None = None
     terms: str | None = None
     count_from: CountFrom = CountFrom.START
+    sign_up: SignUpMode = SignUpMode.OFF
+    email_domains: tuple[str, ...] | None = None
 
 
 class EntryRequest(Struct, frozen=True, omit_defaults=True):

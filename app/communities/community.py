@@ -26,6 +26,8 @@ _queues = [threading.Lock() for _ in range(64)]
 class Community(Stored):
     name: str = StringField(required=True)
     allow_guest_preview: bool = BooleanField(default=False)
+    sends_member_mail: bool = BooleanField(default=False)
+    allows_email_sign_in: bool = BooleanField(default=False)
     allowed_origins: tuple[str, ...] = value_field(tuple[str, ...], default=())
     """The sites whose scripts may call the API for a member or a guest."""
     currencies: tuple[OwnCurrency, ...] = value_field(tuple[OwnCurrency, ...], default=())

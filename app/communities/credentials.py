@@ -87,6 +87,10 @@ class Credential(Stored):
             raise ForbiddenError(f"This needs an API key with the permission {permission}.")
 
 
+def member_actor(community: ObjectId, entrant: str) -> Actor:
+    return Actor(community, f"{Holder.MEMBER}:{entrant}", Holder.MEMBER)
+
+
 class Issued(NamedTuple):
     credential: Credential
     secret: str
@@ -105,7 +109,7 @@ class Caller(NamedTuple):
 def issue(credential: Credential) -> Issued:
     """Store a new credential. Its secret names the community, and cannot be read again."""
     secret = f"laurel_{credential.holder}_{credential.community}_{secrets.token_hex(24)}"
-    credential.digest, credential.hint, credential.created_at = _digest(secret), secret[-4:], clock.now()
+    credential.digest, credential.hint, credential.created_at = digest_of(secret), secret[-4:], clock.now()
     return Issued(credential.insert(), secret)
 
 
@@ -127,7 +131,7 @@ def authenticate(secret: str, state: State | None = None) -> Caller:
         state = current_state(community) if community else None
     if state is None:
         raise _invalid()
-    credential = _stored(state.community, _digest(secret), state.version)
+    credential = _stored(state.community, digest_of(secret), state.version)
     if not credential.is_valid(clock.now()):
         raise _invalid()
     return Caller(credential, state)
@@ -141,7 +145,7 @@ def _stored(community: ObjectId, digest: str, _version: int) -> Credential:
     return credential
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     return sha256(secret.encode()).hexdigest()
 
 

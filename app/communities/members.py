@@ -110,6 +110,15 @@ class Member(Membership, frozen=True, omit_defaults=True, kw_only=True):
     """Format 1 let in usernames that differ only in their spaces. All but one go by their exact spacing."""
     is_named_by_former_id: bool = False
     """Their username is an external id that they no longer have, and is still masked as one."""
+    unconfirmed_email: str | None = None
+    """What they typed when they signed up with no mail server. It is no handle."""
+    has_signed_up: bool = False
+    language: str | None = None
+    stops_mail: bool = False
+
+    @property
+    def any_email(self) -> str | None:
+        return self.email or self.unconfirmed_email
 
     @property
     def name(self) -> str:
@@ -140,6 +149,8 @@ class Member(Membership, frozen=True, omit_defaults=True, kw_only=True):
     def changed(self, now: datetime, **changes: Any) -> "Member":
         """A copy with `changes`, which remembers the status and groups that it had until now."""
         new = structs.replace(self, **changes)
+        if new.email and new.unconfirmed_email:
+            new = structs.replace(new, unconfirmed_email=None)
         if new.keeps_spacing and caseless(new.username) != caseless(self.username):
             new = structs.replace(new, keeps_spacing=False)
         if (new.username, new.external_id) != (self.username, self.external_id):
@@ -177,6 +188,10 @@ class MemberDocument(Stored):
     badges = ListField(StringField())
     keeps_spacing = BooleanField()
     is_named_by_former_id = BooleanField()
+    unconfirmed_email = StringField()
+    has_signed_up = BooleanField()
+    language = StringField()
+    stops_mail = BooleanField()
     history = value_field(tuple[Former, ...])
     handles = ListField(StringField(), required=True)
     words = ListField(StringField())
@@ -186,6 +201,10 @@ class MemberDocument(Stored):
         "indexes": [
             {"fields": ["community", "handles"], "unique": True},
             ("community", "number"),
+            {
+                "fields": ["community", "unconfirmed_email"],
+                "partialFilterExpression": {"unconfirmed_email": {"$exists": True}},
+            },
             {"fields": ["community", "words"], "partialFilterExpression": {"words": {"$exists": True}}},
         ],
     }
@@ -291,6 +310,15 @@ def every_member(community: ObjectId) -> Iterator[Member]:
     query = {"community": community, "status": {"$ne": Status.DELETED}}
     with MemberDocument.collection().find(query, sort=[("number", 1)], batch_size=5_000) as cursor:
         yield from (unpack(stored, Member) for stored in cursor)
+
+
+def member_with_address(community: ObjectId, address: str) -> Member | None:
+    """Its owner, or else the first who typed it."""
+    key = handle("email", address)
+    if owner := members_by_handle(community, {key}).get(key):
+        return owner
+    typed = MemberDocument.collection().find({"community": community, "unconfirmed_email": address})
+    return min((unpack(each, Member) for each in typed), key=lambda member: member.number, default=None)
 
 
 def erased_entrants(community: ObjectId) -> list[str]:

@@ -13,7 +13,7 @@ from marshmallow import ValidationError, fields
 
 from app.errors import InvalidError
 from app.http.limits import LARGEST_FREE_FORM
-from app.rules.addresses import is_web_address, origin_of
+from app.rules.addresses import is_web_address, mailbox, origin_of
 from app.rules.exact_json import JsonText, from_json, to_json
 from app.rules.instants import YEARS, as_stored, iso
 from app.rules.numbers import Amount
@@ -90,6 +90,16 @@ class WebAddress(Text):
         if not is_web_address(address := super()._deserialize(value)):
             raise ValidationError("must be an http or https URL.")
         return address
+
+
+class Mailbox(Text):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(3, 254, **options)
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        if not (address := mailbox(super()._deserialize(value).strip())):
+            raise ValidationError("must be an email address, such as ann@example.com.")
+        return address.lower()
 
 
 class Origin(Text):

@@ -21,7 +21,7 @@ class Label(Identifier):
 
 
 class ProfileSchema(Schema):
-    read_only = ("_id", "id", "coins", "xp", "createdAt")
+    read_only = ("_id", "id", "coins", "xp", "createdAt", "unconfirmedEmail")
 
     username = Text(1, LONGEST_USERNAME)
     email = Text(3, 254, pattern=EMAIL, allow_none=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, ObjectIdField, StringField
@@ -13,6 +13,8 @@ from app.rules.exact_json import JsonText, to_json
 from app.storage.clock import LEEWAY, clock
 from app.storage.connection import Raw
 from app.storage.documents import Stored, value_field
+
+S = TypeVar("S", bound=Stored)
 
 RETRY_FOR = timedelta(days=1)
 FIRST_RETRY = timedelta(seconds=5)
@@ -122,29 +124,15 @@ class Webhook(Stored):
         return self.is_enabled and not self.paused_until
 
 
-class WebhookDelivery(Stored):
-    community: ObjectId = ObjectIdField(required=True)
-    webhook: ObjectId = ObjectIdField(required=True)
-    topic: Topic = value_field(Topic, required=True)
-    data: JsonText = StringField(required=True)
-    member: str | None = StringField()
+class Retried:
+    """What waits in the outbox, as a webhook's delivery or as mail: it is tried until it gets through."""
+
     created_at: datetime = DateTimeField(required=True)
     state: DeliveryState = value_field(DeliveryState, default=DeliveryState.PENDING)
     attempts: tuple[Attempt, ...] = value_field(tuple[Attempt, ...], default=())
     queued_at: datetime = DateTimeField(required=True)
     due_at: datetime | None = DateTimeField()
     expires_at: datetime | None = DateTimeField()
-
-    meta = {
-        "collection": "deliveries",
-        "indexes": [
-            ("community", "webhook", "-id"),
-            ("community", "state"),
-            {"fields": ["due_at", "webhook"], "partialFilterExpression": {"due_at": {"$exists": True}}},
-            {"fields": ["queued_at"], "partialFilterExpression": {"due_at": {"$exists": True}}},
-            {"fields": ["expires_at"], "expireAfterSeconds": 0, "sparse": True},
-        ],
-    }
 
     def queue(self, now: datetime) -> None:
         self.state, self.queued_at, self.due_at, self.expires_at = DeliveryState.PENDING, now, now, None
@@ -161,17 +149,45 @@ class WebhookDelivery(Stored):
             self.due_at = max(attempt.at + backoff, attempt.retry_at or attempt.at)
 
 
+OUTBOX_INDEXES = (
+    {"fields": ["queued_at"], "partialFilterExpression": {"due_at": {"$exists": True}}},
+    {"fields": ["expires_at"], "expireAfterSeconds": 0, "sparse": True},
+)
+
+
+class WebhookDelivery(Retried, Stored):
+    community: ObjectId = ObjectIdField(required=True)
+    webhook: ObjectId = ObjectIdField(required=True)
+    topic: Topic = value_field(Topic, required=True)
+    data: JsonText = StringField(required=True)
+    member: str | None = StringField()
+
+    meta = {
+        "collection": "deliveries",
+        "indexes": [
+            ("community", "webhook", "-id"),
+            ("community", "state"),
+            {"fields": ["due_at", "webhook"], "partialFilterExpression": {"due_at": {"$exists": True}}},
+            *OUTBOX_INDEXES,
+        ],
+    }
+
+
 def due_deliveries(webhook: ObjectId, now: datetime, limit: int) -> list[WebhookDelivery]:
+    return due_in(WebhookDelivery, now, limit, webhook=webhook)
+
+
+def due_in(kind: type[S], now: datetime, limit: int, **queue: object) -> list[S]:
     """Oldest first."""
-    for due, order in zip(_due(now), ("due_at", "queued_at"), strict=True):
-        if found := WebhookDelivery.some(0, limit, order, webhook=webhook, __raw__=due):
+    for due, order in zip(due_queries(now), ("due_at", "queued_at"), strict=True):
+        if found := kind.some(0, limit, order, __raw__=due, **queue):
             return found
     return []
 
 
 def webhooks_with_due_deliveries(now: datetime) -> list[tuple[ObjectId, ObjectId]]:
     """Each after its community. Those that are disabled or paused are left out, and deleted ones are not."""
-    ids = {each for due in _due(now) for each in WebhookDelivery.collection().distinct("webhook", due)}
+    ids = {each for due in due_queries(now) for each in WebhookDelivery.collection().distinct("webhook", due)}
     stored = list(Webhook.each("id", id__in=list(ids))) if ids else []
     orphans = (
         WebhookDelivery.first(webhook=each, due_at__exists=True) for each in ids - {one.id for one in stored}
@@ -181,7 +197,7 @@ def webhooks_with_due_deliveries(now: datetime) -> list[tuple[ObjectId, ObjectId
     ]
 
 
-def _due(now: datetime) -> tuple[Raw, Raw]:
+def due_queries(now: datetime) -> tuple[Raw, Raw]:
     """Those whose time has come, and those that were queued before the clock stepped back."""
     return {"due_at": {"$lte": now}}, {"due_at": {"$exists": True}, "queued_at": {"$gt": now + LEEWAY}}
 

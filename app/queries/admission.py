@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from app.boards.board import Board
-from app.boards.entries import EntryRules
+from app.boards.entries import EntryRules, SignUpMode
 from app.communities.member_groups import everyone
 from app.communities.members import Member, Status
 from app.errors import ConflictError, ForbiddenError
@@ -35,3 +35,9 @@ def check_may_enter(board: Board, member: Member | None, now: datetime) -> None:
 def check_room(rules: EntryRules, taken: int) -> None:
     if rules.max_entrants and taken >= rules.max_entrants:
         raise ConflictError(f"All {rules.max_entrants} places are taken.", "ENTRY_FULL")
+
+
+def takes_sign_ups(board: Board) -> bool:
+    campaign = board.campaign
+    is_shown = campaign is not None and campaign.is_enabled and not board.is_deleted
+    return is_shown and board.definition.entry_rules.sign_up is not SignUpMode.OFF

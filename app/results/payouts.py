@@ -9,7 +9,9 @@ from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, IntField, ListField, ObjectIdField, StringField
 from msgspec import Struct
 
+from app.communities.mailing import mail_members
 from app.errors import NotFoundError
+from app.journal.mail import Mail, MailKind
 from app.journal.outbox import Notice, announce
 from app.results.notices import awaiting_claim, awaiting_delivery
 from app.results.periods import Period
@@ -21,6 +23,8 @@ from app.storage.connection import Raw
 from app.storage.documents import Stored, object_id, replacing, value_field
 from app.storage.lanes import mark_edit
 
+ANNOUNCED = (PayoutState.AWAITING_CLAIM, PayoutState.AWAITING_DELIVERY, PayoutState.PAID)
+"""The states of which a winner is told."""
 PAYOUT_LANE = 0
 """Payouts are made and members erased in this lane alone, so that no erased member is given one."""
 
@@ -89,6 +93,11 @@ class Payout(Stored):
     """Set while it is pending, and this pool has too few codes for it."""
     answer_keys: list[ObjectId] | None = ListField(ObjectIdField(), default=None)
     """A digest of each answer that no other winner may share."""
+    told: Reward | None = value_field(Reward)
+    """The prize of which its winner has been told, by mail or by staff."""
+    mail_queued_at: datetime | None = DateTimeField()
+    mail_ended_at: datetime | None = DateTimeField()
+    """Between these two the winner's message is on its way, and the time to claim does not run."""
 
     _stored: Entitlement | None = None
     """What `entitlement` was when it was read, once it has changed."""
@@ -255,6 +264,7 @@ def save_payouts(period: Period, payouts: Sequence[Payout]) -> None:
         if payout.state is PayoutState.AWAITING_CLAIM and period.claim_terms.minutes and not payout.claim_by:
             payout.claim_by = payout.history[-1].at + timedelta(minutes=period.claim_terms.minutes)
         payout._stored = None
+    _tell_winners(period, changed)
     mark_edit()
     Payout.collection().bulk_write([replacing(each.to_mongo()) for each in payouts])
     announce(period.community, [notice for each in changed if (notice := _news(period, each))])
@@ -322,6 +332,33 @@ def _news(period: Period, payout: Payout) -> Notice | None:
     if payout.state is PayoutState.AWAITING_DELIVERY and (is_new or is_changed):
         return awaiting_delivery(period, payout.id, payout.entrant, payout.entitlement)
     return None
+
+
+def _tell_winners(period: Period, payouts: Sequence[Payout]) -> None:
+    news = {each.id: (each, kind) for each in payouts if (kind := _mail_for(each))}
+    for payout, kind in news.values():
+        if kind is MailKind.WON:
+            payout.told = payout.mail_queued_at = payout.mail_ended_at = None
+    mails = (Mail(kind=kind, member=each.entrant, about=each.id) for each, kind in news.values())
+    for mail in mail_members(period.community, mails):
+        if mail.kind is MailKind.WON and mail.about:
+            news[mail.about][0].mail_queued_at = mail.created_at
+
+
+def _mail_for(payout: Payout) -> MailKind | None:
+    if payout.state not in ANNOUNCED or not payout.history:
+        return None
+    *earlier, last = payout.history
+    before = next((each for each in reversed(earlier) if each.state is not PayoutState.PENDING), None)
+    if last.what == "delivered":
+        return MailKind.SENT
+    was_told = payout.told == last.due
+    if before is None or last.due.beyond(before.due) or not (was_told or before.state in ANNOUNCED):
+        return MailKind.WON
+    # The time to claim begins anew.
+    if last.state is PayoutState.AWAITING_CLAIM and (before.state, before.owed) != (last.state, last.owed):
+        return MailKind.WON
+    return MailKind.CODE_READY if last.credited.beyond(before.credited).vouchers else None
 
 
 def vouchers_of(payouts: Sequence[Payout], with_codes: bool) -> dict[ObjectId, list[Code]]:

@@ -11,6 +11,7 @@ from tests.bench import (
     closing,
     contests,
     importing,
+    mail,
     members,
     neighbours,
     review,
@@ -48,6 +49,7 @@ PARTS = ON_THE_LARGE_BOARD | {
     "members": members.finding_members,
     "review": review.the_queue,
     "import": importing.two_files,
+    "mail": mail.many_winners,
     # Last, since it leaves work undone.
     "neighbours": neighbours.behind_three_loads,
 }

@@ -15,6 +15,7 @@ from pymongo import MongoClient
 from app.storage.embedded import EmbeddedServer
 from tests.bench import wrk
 from tests.support.api import Api
+from tests.support.mail import MailServer
 from tests.support.ports import reserved_port
 from tests.support.server import LAUREL, wait_until
 from tests.support.transport import OverNetwork
@@ -42,11 +43,16 @@ class Rig(ExitStack):
         uri = self.enter_context(EmbeddedServer(self.folder)).uri
         self.database = self.enter_context(MongoClient(uri, w="majority")).get_default_database()
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("LAUREL_")}
-        self.environment = inherited | {
-            "LAUREL_MONGODB_URI": uri,
-            "LAUREL_RATE_LIMIT": RATE_LIMIT,
-            "LAUREL_WEBHOOKS_ALLOW_PRIVATE": "on",
-        }
+        self.mail_server = self.enter_context(MailServer())
+        self.environment = (
+            inherited
+            | self.mail_server.environment
+            | {
+                "LAUREL_MONGODB_URI": uri,
+                "LAUREL_RATE_LIMIT": RATE_LIMIT,
+                "LAUREL_WEBHOOKS_ALLOW_PRIVATE": "on",
+            }
+        )
         self._log = self.enter_context((self.folder / "laurel.log").open("w"))
         self.server = self.enter_context(
             self._running(sys.executable, "-m", "tests.bench.floor", str(self.port), str(WORKERS))

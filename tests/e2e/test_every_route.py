@@ -51,6 +51,9 @@ FOR_KEYS = {
     f"GET {BOARD}/entries": "leaderboard",
     f"DELETE {BOARD}/entries/<user>": "leaderboard",
     "GET /v1/entry-requests": "leaderboard",
+    f"GET {BOARD}/sign-ups": "createUser",
+    "POST /v1/sign-ups/<signUpId>/accept": "createUser",
+    "POST /v1/sign-ups/<signUpId>/reject": "createUser",
     "POST /v1/entry-requests/<requestId>/accept": "leaderboard",
     "POST /v1/entry-requests/<requestId>/reject": "leaderboard",
     f"POST {BOARD}/end": "leaderboard",
@@ -136,14 +139,18 @@ FOR_KEYS = {
     "GET /v1/users.xlsx": "getUserData",
     "GET /v1/users/<user>": "getUserData",
     "PATCH /v1/users/<user>": "createUser",
+    "POST /v1/users/<user>/links": "createUser",
     "POST /v1/users/<user>/tokens": "createUser",
     "POST /v1/users/<user>/tokens/revoke": "createUser",
     "DELETE /v1/users/<user>": "createUser",
 }
+# These take no credential. Their own tests try them as strangers.
+FOR_ANYONE = ["POST /v1/sessions", "POST /v1/sign-in", f"POST {BOARD}/sign-ups"]
 # These take any member's token and no key. Run boards have no audience.
 FOR_PLAYERS = [
     "GET /v1/users/me/payouts",
     "POST /v1/self-reports",
+    "DELETE /v1/sessions/current",
     "POST /v1/installs",
     "POST /v1/run-tickets",
     "POST /v1/runs",
@@ -190,6 +197,10 @@ class Community:
             pick(relay, user, team=SECRET)
         to_accept, to_reject = (each["request"]["_id"] for each in api.get("/v1/entry-requests").data)
         allow_reports(api)
+        door = api.board(entry={"signUp": "approval"})
+        for number in range(2):
+            door.post("/sign-ups", {"displayName": SECRET, "email": f"{SECRET}{number}@example.com"})
+        welcome, unwelcome = (each["_id"] for each in door.get("/sign-ups").data)
         self._id = ObjectId(api.community)
         self._parameters = {
             "leaderboards/<id>": board.id,
@@ -200,6 +211,8 @@ class Community:
             "<importId>": checked["_id"],
             "tags/<name>": tag,
             "voucher-pools/<name>": "shop",
+            "<signUpId>/accept": welcome,
+            "<signUpId>": unwelcome,
             "<requestId>/accept": to_accept,
             "<requestId>": to_reject,
             "<reportId>": report_with_photo(api, user, note=SECRET),
@@ -275,7 +288,7 @@ def test_every_route_is_listed(transport):
         if rule.rule.startswith("/v1/") and not rule.rule.endswith("/openapi.json")
     }
 
-    assert served == {*FOR_KEYS, *FOR_PLAYERS}
+    assert served == {*FOR_ANYONE, *FOR_KEYS, *FOR_PLAYERS}
 
 
 def test_no_route_leaks_or_changes_anything_for_a_caller_without_the_right(api, transport, community):

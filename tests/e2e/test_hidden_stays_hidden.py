@@ -11,6 +11,7 @@ from typing import NamedTuple
 import pytest
 
 from app.web.board.choices import View
+from tests.support.access import sign_up
 from tests.support.api import DAILY, Api, paying, prize, run_jobs
 from tests.support.contests import enter, pick
 from tests.support.hiding import blurring, masking, measuring, showing
@@ -123,6 +124,11 @@ CASES = {
     "a blurred share": Case(blurring(2) | share(), *POINTS, moves_own_prize=True),
     "blurred tickets": Case(blurring(2) | draw(tickets="score / 10"), *POINTS),
     "a blurred member's rank": Case(blurring(1) | draw(), {}, {"swaps_with": "kim"}),
+    "the address of one who signed up": Case(
+        {"entry": {"signUp": "open"}} | showing("email") | draw(),
+        {"typed": "sam@one.example"},
+        {"typed": "s@two.example"},
+    ),
     "an email as a username": Case(draw(), {"user": "sam@one.example"}, {"user": "sam@two.example"}),
     "an external id as a username": Case(
         TEAMS, {"user": "externalId:sam-4711"}, {"user": "externalId:sam-9925"}
@@ -147,6 +153,9 @@ class Contest:
     def _play(self, change, has_teams):
         values = {name: {"user": name} | each for name, each in USUAL.items()}
         values["sam"] |= change
+        if typed := values["sam"].pop("typed", None):
+            assert sign_up(self.board, "Sam", typed).status == 201
+            self.api.patch(f"/v1/users/{self.api.get('/v1/users').data[0]['_id']}", {"username": "sam"})
         for name, each in values.items():
             user = each["user"]
             enter(
@@ -166,7 +175,7 @@ class Contest:
         """What a key is told of sam."""
         user = self.api.get(f"/v1/users/{self.ids['sam']}").data
         events = self.api.get(f"/v1/events?user={user['_id']}").data
-        return user["username"], [each["value"] for each in events]
+        return user["username"], user["unconfirmedEmail"], [each["value"] for each in events]
 
     def addresses(self, stage, viewers):
         payouts = self.viewers["member"].get("/v1/users/me/payouts").data if "member" in viewers else []
@@ -176,6 +185,8 @@ class Contest:
             "slug": ["cup"],
             "period": [DAY],
             "draw": ["1"],
+            "reportId": ["none"],
+            "report": ["none"],
             "user": ["me", self.ids["sam"], self.ids["lea"], self.guess],
             "payoutId": [each["_id"] for each in payouts] or ["none"],
         }

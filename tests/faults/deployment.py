@@ -15,6 +15,7 @@ from pymongo import MongoClient
 from app.storage.embedded import TRANSACTION_SECONDS
 from tests.faults import launcher
 from tests.faults.steps import Traps
+from tests.support.mail import MailServer
 from tests.support.mongodb import replica_set, sharded_cluster, wait_for
 from tests.support.ports import HOST, reserved_port
 from tests.support.receiver import receiving
@@ -81,6 +82,8 @@ class Deployment:
         self._stack = stack
         self.folder, self.database, self.stored = folder, database, client.get_database()
         self.traps, self.calendar, self.nodes = Traps(folder / "traps"), Calendar(folder), []
+        self.mail_server = stack.enter_context(MailServer())
+        (folder / "mail.json").write_text(json.dumps(self.mail_server.environment))
 
     @property
     def addresses(self):
@@ -139,6 +142,7 @@ class Deployment:
         wait_for(
             lambda: not self.count("deliveries", due_at={"$lte": self.calendar.now()}), "webhooks to be sent"
         )
+        wait_for(lambda: not self.count("mail", due_at={"$lte": self.calendar.now()}), "mail to be sent")
 
     def limit_transactions(self, seconds):
         for member in self.database.members:

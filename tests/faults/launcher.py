@@ -1,6 +1,7 @@
 """What runs inside a node: the real program, with some of its functions wrapped from outside."""
 
 import ctypes
+import json
 import mmap
 import multiprocessing
 import os
@@ -15,7 +16,9 @@ import time_machine
 from click.testing import CliRunner
 from pymongo import monitoring
 
+from app.actions.access import sessions
 from app.actions.entries import changes
+from app.actions.mail.delivery import send_some
 from app.actions.payouts import claims, deadlines, payment, vouchers
 from app.actions.payouts.delivery import deliver_payout
 from app.actions.periods import close, corrections, leagues
@@ -51,6 +54,8 @@ ACTIONS = {
     "rejecting reports": review.reject_reports,
     "seating": leagues.seat_waiting_members,
     "announcing": delivery._send,
+    "opening sessions": sessions.open_session,
+    "mailing": send_some,
     "console records": console.submit_record,
     "game entries": games.file_entries,
     "submitting runs": submission.submit_run,
@@ -77,6 +82,7 @@ def run_node(name, folder, uri, port, skew):
         os.dup2(log.fileno(), 2)
     os.environ.update(LAUREL_MONGODB_URI=uri, LAUREL_RATE_LIMIT="off", LAUREL_LOG_LEVEL="warning")
     os.environ.update(LAUREL_WEBHOOKS_ALLOW_PRIVATE="on")
+    os.environ.update(json.loads((folder / "mail.json").read_text()))
     tempfile.tempdir = processes.SHARED_MEMORY = str(folder)
     _move_clocks(shared_shift(folder), skew)
     _watch_steps(Traps(folder / "traps"))

@@ -20,6 +20,7 @@ from tests.faults.clients.games import GameEntries
 from tests.faults.clients.http import Client
 from tests.faults.clients.imports import Imports
 from tests.faults.clients.leagues import League
+from tests.faults.clients.mail import MailedWinners
 from tests.faults.clients.prizes import ClaimedPrizes
 from tests.faults.clients.runs import Runs
 from tests.faults.clients.self_reports import SelfReports
@@ -65,6 +66,7 @@ class Traffic:
             community, http = self._new_community()
             self.clients += [kind(http, community, where.calendar) for kind in kinds]
         community, http = self._new_community()
+        self.clients.append(MailedWinners(http, community, where.calendar, where.mail_server))
         its = f"--community={community}"
         login = where.run("staff", "create", f"admin-{community}", its, "--role=admin", "--password-stdin")
         scopes = [f"--permission=LEADERBOARD_{each}" for each in ("READ", "WRITE")]

@@ -15,6 +15,7 @@ from tests.faults.clients.games import GameEntries
 from tests.faults.clients.http import Client
 from tests.faults.clients.imports import Imports
 from tests.faults.clients.leagues import League
+from tests.faults.clients.mail import MailedWinners
 from tests.faults.clients.prizes import ClaimedPrizes
 from tests.faults.clients.runs import Runs
 from tests.faults.clients.self_reports import SelfReports
@@ -56,6 +57,7 @@ BREAKS = {
     "increment twice": (ConsoleRecords, 1, r'(?<="score": )\d+', doubled, "counted 2 times"),
     "game entry": (GameEntries, 1, r'(?<="value": )\d+', doubled, "but the entries give"),
     "run prize twice": (Runs, 1, '"coins": 10', '"coins": 20', "but is due 10"),
+    "mail": (MailedWinners, 1, '"sendMemberMail": true', '"sendMemberMail": false', "got 0 messages"),
     "webhook": (Webhooks, 1, '"payout.paid", ', "", "No webhook told of"),
 }
 
@@ -73,13 +75,15 @@ class Meddled(Client):
 
 
 @pytest.fixture
-def findings(api, time, configure):
+def findings(api, time, configure, mail_server):
     configure(webhooks_allow_private="on", rate_limit="off")
 
     def clients_of(kind, http, receiver):
         if kind is Webhooks:
             daily = DailyBoards(http, api.community, time)
             return daily, Webhooks(http, receiver, daily.record)
+        if kind is MailedWinners:
+            return (MailedWinners(http, api.community, time, mail_server),)
         if kind is ConsoleRecords:
             return (ConsoleRecords(http, Console.of_new_staff(api).username),)
         if kind is GameEntries:

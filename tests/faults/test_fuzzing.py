@@ -17,6 +17,7 @@ from schemathesis.specs.openapi.checks import (
 from werkzeug.test import run_wsgi_app
 
 from tests.faults.world import World, run_jobs_but_deliveries
+from tests.support.access import turn_on
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "4"))
 SEED = int(os.environ.get("FUZZ_SEED", "1"))
@@ -95,13 +96,15 @@ def destructiveness(operation):
     return 3.5 if operation.path.endswith("/end") else order.index(operation.method), -len(operation.path)
 
 
-def test_no_request_gets_a_500_or_a_reply_that_breaks_its_schema(api, time, transport, configure):
+def test_no_request_gets_a_500_or_a_reply_that_breaks_its_schema(api, time, transport, configure, request):
     configure(rate_limit="off")
     paths = [rule.rule for rule in transport.app.url_map.iter_rules() if rule.rule.endswith("/openapi.json")]
     app = closing_replies(transport.app)
     descriptions = [schemathesis.openapi.from_wsgi(path, app, config=CONFIG) for path in paths]
     operations = [each.ok() for description in descriptions for each in description.get_all_operations()]
     fuzzer = Fuzzer(World(api, time))
+    request.getfixturevalue("mail_server")  # Only now, so that the world's sign-ups need no confirming.
+    turn_on(api, "allowEmailSignIn")
 
     for operation in sorted(operations, key=destructiveness):
         fuzzer.send_valid(operation)

@@ -5,6 +5,7 @@ from itertools import count
 from jobs import build, close, imports, pay
 from jobs.pool import perform_all
 from jobs.tasks import Result, due_tasks
+from tests.support.access import code_for, sign_up
 from tests.support.api import definition, paying, prize
 from tests.support.console import PASSWORD, Console
 from tests.support.contests import waiting_request
@@ -40,6 +41,10 @@ class World:
         self._live = api.board(**paying(10), teams={}, allowedTimeFilters=["daily"])
         self._live.post("/entries", {"entries": [{"user": "cy"}]})
         self._requests = {verdict: waiting_request(api, "ann") for verdict in ("accept", "reject")}
+        self._door = api.board(entry={"signUp": "approval"})
+        for name in ("dee", "eve"):
+            sign_up(self._door, name, f"{name}@example.com")
+        self._sign_ups = dict(zip(("accept", "reject"), self._door.get("/sign-ups").data, strict=True))
         self._ended.post("/end")
         unclaimed.post("/end")
         run_jobs_but_deliveries()
@@ -66,14 +71,16 @@ class World:
             return self._console.api.token
         if path.startswith("/api/integration"):
             return self._game.api.token
-        if path.startswith("/v1/users/me/"):
+        if path.startswith(("/v1/users/me/", "/v1/sessions/")):
             return self._api.as_member("ann").token
         is_players = path == "/v1/runs" or path.startswith(PLAYERS_PATHS)
         return (self._player.api if is_players else self._api).token
 
     def names(self, method, path):
         """What exists, by the name of the parameter or field that may refer to it."""
-        boards = (self._ended if "/periods/" in path else self._live).id
+        boards = (
+            self._ended if "/periods/" in path else self._door if "/sign-ups" in path else self._live
+        ).id
         return {
             "id": "top" if "/console" in path else self._webhook if "/webhooks" in path else boards,
             "communityId": self._api.community,
@@ -92,6 +99,7 @@ class World:
             "importId": self._imported if path.endswith("void") else self._checked,
             "eventId": self._event,
             "requestId": self._requests.get(path.rpartition("/")[2]),
+            "signUpId": self._sign_ups.get(path.rpartition("/")[2], {}).get("_id"),
             "deliveryId": self._delivery,
             **({"name": "spare"} if method == "DELETE" or "/{name}" in path else {}),
             "user_id": "ann",
@@ -111,7 +119,11 @@ class World:
             return {"users": [{"username": name}]}
         if path.endswith("/leaderboards"):
             return {"id": name} if "/console" in path else definition(**paying(5))
+        if path == "/v1/sessions":
+            return {"code": code_for(self._api, "ann")}
         by_last_word = {
+            "sign-ups": {"displayName": name, "email": f"{name}@example.com"},
+            "sign-in": {"communityId": self._api.community, "email": f"{name}@example.com"},
             "users": {"username": name},
             "roles": {"name": name},
             "tags": {"name": name},

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bson import ObjectId
 
+from app.actions.mail.decisions import send_test
 from app.maintenance.backup import back_up
 from app.results import summaries
 from app.rules.instants import iso
@@ -18,12 +19,14 @@ from app.storage.downtime import note_uptime
 from app.storage.format import FORMAT
 from app.storage.lanes import in_lane
 from app.storage.leases import lease
+from tests.support.access import sign_up
 from tests.support.api import DAILY, paying, prize, run_jobs
 from tests.support.console import Console, log_in
 from tests.support.contests import enter, league, trade, trading_board
 from tests.support.databases import confirm_free_codes, empty_database, restore_at
 from tests.support.games import Game, board, entry
 from tests.support.imports import sent
+from tests.support.mail import MailServer
 from tests.support.prizes import act, cash_prize, fill, usd
 from tests.support.receiver import receiving
 from tests.support.runs import Player, take_runs
@@ -47,6 +50,7 @@ def test_make_the_copy(api, time, configure, monkeypatch):
         reads[api.token] += prizes_beside_coins(api)
     reads[api.token] += imported_files(api) + self_reports(api)
     assert log_in(api, "nobody").status == 401  # A failed login is counted.
+    reads[api.token] += the_way_in(api, configure)
     work_left_unfinished(api)
 
     path = Path(__file__).with_name(f"{FORMAT}.backup")
@@ -197,6 +201,17 @@ def self_reports(api):
     reject(api, report(ann, 90, metric="miles"))
     report_with_photo(api, "bob", metric="miles", note="To the coast")
     return ["/v1/self-reports"]
+
+
+def the_way_in(api, configure):
+    """A sign-up that waits, with its code, and a message that has yet to be sent."""
+    board = api.board(name="Door", slug="door", startDate=f"{MONTH}-01", entry={"signUp": "approval"})
+    sign_up(board, "Gus", "gus@example.com")
+    with MailServer() as server:
+        configure(**server.settings)
+        send_test(api.actor, "gus@example.com")
+        configure(**dict.fromkeys(server.settings, ""))
+    return ["/v1/leaderboards/door/sign-ups"]
 
 
 def work_left_unfinished(api):

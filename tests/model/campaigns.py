@@ -108,8 +108,9 @@ paying = merged(
 entry = one_of(
     mode=["automatic", "join"],
     countFrom=["start", "join"],
+    signUp=["open"],
     closesAt=[None, None, "2026-09-30T20:00:00Z"],
-).map(lambda rules: {"entry": rules if rules["mode"] == "join" else {"closesAt": rules["closesAt"]}})
+).map(lambda rules: {"entry": rules if rules["mode"] == "join" else rules | {"countFrom": "start"}})
 teams = merged(
     st.fixed_dictionaries({"prizes": team_prize_lists}),
     one_of(

@@ -8,6 +8,7 @@ from tests.model.actors.operator import Operator
 from tests.model.actors.organiser import Organiser
 from tests.model.actors.reporters import Reporters
 from tests.model.actors.staff import Staff
+from tests.model.actors.strangers import Strangers
 from tests.model.actors.time import Time
 from tests.model.campaigns import MEMBERS, campaigns, values
 from tests.model.world import given_a_payout
@@ -19,7 +20,7 @@ PLAYERS = MEMBERS[:-1]
 claims = st.lists(st.none() | ibans, max_size=4)
 
 
-class Campaign(Members, Reporters, Staff, Organiser, Time, Operator):
+class Campaign(Members, Strangers, Reporters, Staff, Organiser, Time, Operator):
     @initialize(
         settings=campaigns,
         sides=st.tuples(*(st.integers(0, 1) for _ in PLAYERS)),

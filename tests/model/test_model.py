@@ -40,10 +40,10 @@ def seeds():
 
 
 @pytest.mark.parametrize("number", seeds())
-def test_no_order_of_events_gives_out_more_than_was_promised(transport, time, tmp_path, number):
+def test_no_order_of_events_gives_out_more_than_was_promised(transport, time, tmp_path, mail_server, number):
     checks = [check for name in option("RULES", ",".join(CHECKS)).split(",") for check in CHECKS[name]]
     run_state_machine_as_test(
-        seed(number)(lambda: Campaign(transport, time, tmp_path, checks)),
+        seed(number)(lambda: Campaign(transport, time, tmp_path, checks, mail_server)),
         settings=settings(
             # From the tenth on, Hypothesis mostly varies earlier runs. Another seed finds more.
             max_examples=6,

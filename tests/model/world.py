@@ -11,6 +11,7 @@ from tests.model import database
 from tests.model.campaigns import BEGINNING, MEMBERS, OWN_CURRENCY, POOL
 from tests.model.steps import Step
 from tests.model.views import Viewer
+from tests.support.access import turn_on
 from tests.support.api import Api, run_jobs
 from tests.support.databases import empty_database
 from tests.support.transport import Answer
@@ -26,7 +27,7 @@ def pick(options, choice):
 
 
 class World(RuleBasedStateMachine):
-    def __init__(self, transport, time, folder, checks):
+    def __init__(self, transport, time, folder, checks, mail_server):
         super().__init__()
         self.time, self.folder, self.checks = time, folder, [each() for each in checks]
         self.numbers, self.acts_so_far, self.jobs_lag, self.is_sound = count(1), 0, False, False
@@ -36,6 +37,9 @@ class World(RuleBasedStateMachine):
         database.come_up()
         self.api = Api.of_new_community(transport)
         self.api.patch("/v1/community", {"currencies": [{"code": OWN_CURRENCY, "decimals": 3}]})
+        self.mail_server = mail_server
+        mail_server.received.clear()
+        turn_on(self.api, "sendMemberMail")
         for name in MEMBERS:
             self.api.user(name)
 

@@ -99,6 +99,9 @@ class Story:
         """`send(request, token)` gives the status and the text of the reply."""
         for request in requests_in(self._api.transport.descriptions):
             status, text = send(self._filled(request), self._token(request))
+            if request.name == "requestSignIn":  # The story has no mail server.
+                assert (status, "SIGN_IN_OFF" in text) == (404, True), text
+                continue
             assert status < 300, (
                 f"The example of {request.method} {request.template} got {status}: {text}\n"
                 f"Mend it in app/api/*/examples.py. If it needs what another makes, put {request.name!r} "
@@ -138,7 +141,18 @@ class Story:
             self._api.as_member("ann").post("/v1/leaderboards/relay/entries", own)
             return self._api.get("/v1/entry-requests").data[0]["request"]["_id"]
 
+        def with_sign_ups():
+            return self._api.get("/v1/leaderboards/steady-effort").data["_id"]
+
+        def sign_up():
+            path = f"/v1/leaderboards/{with_sign_ups()}/sign-ups"
+            self._api.as_guest().post(path, {"displayName": "Eve", "email": "eve@example.com"})
+            return first(path)
+
         sources = {
+            "LEADERBOARD_ID": with_sign_ups,
+            "SIGN_UP_ID": sign_up,
+            "CODE": lambda: self._api.post("/v1/users/ann/links").data["url"].partition("#code=")[2],
             "REQUEST_ID": entry_request,
             "REPORT_ID": lambda: report_with_photo(self._api, "ann", metric="miles"),
             "COMMUNITY_ID": lambda: self._api.community,

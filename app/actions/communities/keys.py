@@ -15,6 +15,7 @@ from app.communities.credentials import (
     issue,
     revoke,
 )
+from app.communities.links import Link, Purpose
 from app.communities.members import Member, Status
 from app.errors import ConflictError, InvalidError, NotFoundError
 from app.journal.audit import Actor, audit
@@ -87,12 +88,14 @@ def create_token(
     )
 
 
-def revoke_tokens(actor: Actor, member: Member) -> int:
-    """End every token that a member holds, on every node at once. Returns how many were still good."""
+def revoke_tokens(actor: Actor, member: Member, sparing: ObjectId | None = None) -> int:
+    """End a member's tokens and links, on every node at once. Returns how many were still good."""
 
     def work(changing: Change) -> int:
         live = {"holder": Holder.MEMBER, "subject": member.entrant, "expires_at__gt": changing.now}
         revoked = revoke(actor.community, changing.now, **live)
+        links = {"member": member.entrant, "purpose__ne": Purpose.STOP_MAIL, "expires_at__gt": changing.now}
+        revoked += int(Link.objects(community=actor.community, id__ne=sparing, **links).delete())
         if revoked:
             audit(actor, "tokens.revoke", member.id, revoked=revoked)
         return revoked

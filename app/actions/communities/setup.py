@@ -9,6 +9,7 @@ from app.boards.catalog import catalog
 from app.communities.community import Change, Community, change
 from app.communities.currencies import in_currencies
 from app.communities.fields import MOST_FIELDS, UserField, find_field
+from app.communities.mailing import check_has_mail
 from app.communities.member_groups import (
     EVERYONE,
     MOST_GROUPS,
@@ -50,6 +51,8 @@ def create_community(name: str) -> Community:
 class Settings(TypedDict, total=False):
     name: str
     allow_guest_preview: bool
+    sends_member_mail: bool
+    allows_email_sign_in: bool
     allowed_origins: Sequence[str]
     currencies: Sequence[OwnCurrency]
 
@@ -66,6 +69,9 @@ def update_community(actor: Actor, **settings: Unpack[Settings]) -> Community:
         for each in community.currencies:
             if each not in settings.get("currencies", community.currencies):
                 _check_unused(changing, each, community.currencies)
+        switches = ("sends_member_mail", "allows_email_sign_in")
+        if any(settings.get(name) and not community[name] for name in switches):
+            check_has_mail()
         changes = diff({name: community[name] for name in settings}, settings)
         for name, value in settings.items():
             community[name] = value

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from bson import ObjectId
@@ -10,7 +11,7 @@ from msgspec import structs
 from app.actions.entries.open_period import OpenPeriod, already_scored, is_member
 from app.actions.members.newcomers import Newcomers
 from app.actions.scores.group_commit import Plan, Write, commit
-from app.boards.board import Kind
+from app.boards.board import Board, Kind
 from app.boards.catalog import Catalog, catalog
 from app.boards.entries import (
     Entry,
@@ -24,13 +25,20 @@ from app.boards.entries import (
 from app.boards.entry_requests import places_asked_for
 from app.boards.teams import Team, team_named
 from app.communities.directory import unknown_member
-from app.communities.members import Member
+from app.communities.members import Member, provisional_numbers
 from app.errors import ConflictError, Field, InvalidError, LaurelError, NotFoundError
 from app.journal.audit import Actor, audit
 from app.queries.admission import check_may_enter, check_open, check_room
 from app.rules.names import visible
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
-from app.storage.lanes import Transaction, in_lane, lane_of
+from app.storage.lanes import Transaction, in_lane, lane_of, rehearsal
+
+
+class Applied(NamedTuple):
+    """For one who asked earlier than they are entered: when, and which terms they then accepted."""
+
+    at: datetime
+    terms: ObjectId | None
 
 
 class Application(NamedTuple):
@@ -39,6 +47,7 @@ class Application(NamedTuple):
     team: str | None = None
     division: str | None = None
     leaves_team: bool = False
+    applied: Applied | None = None
 
 
 @dataclass
@@ -69,6 +78,27 @@ def enter(
     result, note = commit(actor.community, Write(plan, rows=2 * len(applications)), lane_of(str(board)))
     refresh(note)
     return result
+
+
+def enter_within(
+    txn: Transaction, actor: Actor, board: ObjectId, application: Application
+) -> PendingRefresh | None:
+    """As part of a larger change in the board's lane, which a refusal undoes."""
+    desk = _Registration(txn, catalog(txn.community), board, [application], False, is_member(actor))
+    _insist(desk.take_all())
+    return desk.save(actor)
+
+
+def foresee_entry(board: Board, application: Application) -> None:
+    """Refuse as entering would, for one who is yet to be made."""
+    txn, boards = rehearsal(board.community), catalog(board.community)
+    with provisional_numbers():
+        _insist(_Registration(txn, boards, board.id, [application], True, True).take_all())
+
+
+def _insist(result: Entered) -> None:
+    if result.rejected and not result.waiting:
+        raise result.rejected[0]
 
 
 def withdraw(actor: Actor, board: ObjectId, member: Member) -> Entry | None:
@@ -201,7 +231,7 @@ class _Registration:
             entrant=member.entrant,
             # Or leaving and coming back would wipe out a member's losses.
             entered_at=old.entered_at if old else self._txn.now,
-            terms=self._terms,
+            terms=application.applied.terms if application.applied else self._terms,
             team=team,
             division=division,
             is_active=True,
@@ -272,7 +302,9 @@ class _Registration:
 
     def _check_may_enter(self, member: Member | None, application: Application) -> None:
         rules = self._rules
-        check_may_enter(self._board, member, self._txn.now)
+        if application.applied:
+            check_open(self._board, self._txn.now, heeds_deadline=False)
+        check_may_enter(self._board, member, application.applied.at if application.applied else self._txn.now)
         if rules.terms and not application.accepts_terms:
             raise InvalidError(
                 "{field} must be true, as this leaderboard has terms.",

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from app.actions.access.erasure import forget_access
 from app.actions.entries.changes import withdraw_everywhere
 from app.actions.members.roster import Profile, Roster, Upserted
 from app.actions.payouts.payment import PAYOUT_LANE
@@ -66,6 +67,7 @@ def erase_member(actor: Actor, reference: str, reason: str | None = None) -> Mem
 
     def work(txn: Transaction) -> tuple[Member, PendingRefresh]:
         remember_erased(person := find_member(actor.community, reference))
+        forget_access(person)
         member = person.erased(txn.now)
         replace_members([member])
         texts = [field.key for field in UserField.each(community=actor.community) if not field.is_numerical]

@@ -16,7 +16,9 @@ from app.journal.audit import Actor, audit
 from app.results.archive import Revision, find_revision, rows_of
 from app.results.payouts import Payout, save_payouts
 from app.results.periods import Period
+from app.rules.calendar import Span
 from app.rules.claims import Unclaimed, deadline
+from app.rules.instants import FOREVER
 from app.rules.lapses import Lapse, lapses_of, passing_by
 from app.rules.rewards import Reward
 from app.storage.batches import batches
@@ -58,17 +60,38 @@ def expire_claims(community: ObjectId, period_id: ObjectId) -> bool:
 def overdue(period: Period, payouts: Sequence[Payout], now: datetime) -> list[Payout]:
     """Those whose time has run out. The others get back the time in which they could not have claimed."""
     late = [payout for payout in payouts if payout.claim_by and payout.claim_by <= now]
-    if not late:
-        return []
+    reckon_deadlines(period, late, now)
+    return [payout for payout in late if payout.claim_by and payout.claim_by <= now]
+
+
+def reckon_deadlines(period: Period, payouts: Sequence[Payout], now: datetime) -> None:
+    """It stores nothing."""
+    if not payouts:
+        return
     board = Board.one(id=period.board)
-    members = load_memberships(period.community, (payout.entrant for payout in late))
+    members = load_memberships(period.community, (payout.entrant for payout in payouts))
     with detached():
         closed = [*outages(now), *board.pauses]
-    for payout in late:
+    for payout in payouts:
         since, minutes = payout.awaits_claim_since, period.claim_terms.minutes or 0
         spans = [*closed, *members[payout.entrant].suspensions]
+        if payout.mail_queued_at:
+            spans.append(Span(payout.mail_queued_at, payout.mail_ended_at or FOREVER))
         payout.claim_by = None if board.is_deleted else deadline(since, minutes, spans, now)
-    return [payout for payout in late if payout.claim_by and payout.claim_by <= now]
+
+
+def update_deadlines(found: Sequence[Payout]) -> None:
+    """So that pages show the deadline that a message gave. Without this, it moves when the time is up."""
+
+    def work(txn: Transaction, period: Period) -> None:
+        ids = [each.id for each in found if each.period == period.id]
+        payouts = list(Payout.each(community=txn.community, id__in=ids, claim_by__exists=True))
+        reckon_deadlines(period, payouts, txn.now)
+        save_payouts(period, payouts)
+
+    for community, period in {(each.community, each.period) for each in found}:
+        with suppress(ConflictError):
+            with_current_payouts(community, period, work)
 
 
 def _given_up(

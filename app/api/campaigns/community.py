@@ -36,6 +36,8 @@ class CommunityEditSchema(Schema):
 
     name = Text(1, 100)
     allow_guest_preview = Flag(data_key="allowGuestPreview")
+    sends_member_mail = Flag(data_key="sendMemberMail", doc="Members hear by mail of their prizes.")
+    allows_email_sign_in = Flag(data_key="allowEmailSignIn", doc="Members can have a link mailed to them.")
     allowed_origins = Items(
         Origin(),
         MOST_ORIGINS,

@@ -53,7 +53,7 @@ EXAMPLES = Examples(
                         {"name": "active", "metric": "XP", "aggregate": "days"},
                     ],
                     "scoreFormula": "earned + 10 * active",
-                    "entry": {"mode": "join"},
+                    "entry": {"mode": "join", "signUp": "approval"},
                     **_FOR_EVERYONE,
                     "enableLeaderboardReset": True,
                     "leaderboardResetFrequency": "weekly",
@@ -129,6 +129,10 @@ EXAMPLES = Examples(
         "PUT /v1/users": {"users": [{"username": "bob", "externalId": "1002"}, {"username": "cy"}]},
         "PATCH /v1/users/{user}": {"tier": "Gold", "badges": ["Early bird"]},
         "POST /v1/users/{user}/tokens": {"expiresInSeconds": 3600},
+        "POST /v1/users/{user}/links": {"leaderboard": "spring-cup", "expiresInDays": 14},
+        "POST /v1/sessions": {"code": "CODE"},
+        "POST /v1/sign-in": {"communityId": "COMMUNITY_ID", "email": "ann@example.com"},
+        f"POST {BOARD}/sign-ups": {"displayName": "Dee", "email": "dee@example.com", "acceptTerms": True},
         "PATCH /v1/community": {"allowedOrigins": ["https://www.example.com"]},
         f"POST {COMMUNITY}/user-fields": Several(
             {
@@ -154,6 +158,8 @@ EXAMPLES = Examples(
     parameters={
         "leaderboards/{id}": "spring-cup",
         "leaderboards/{id}/entries": "steady-effort",
+        "leaderboards/{id}/sign-ups": "LEADERBOARD_ID",
+        "{signUpId}": "SIGN_UP_ID",
         "leaderboards/{id}/teams": "relay",
         "leaderboards/{id}/periods/{period}/teams": "relay",
         "leaderboards/{id}/groups": "heats",
@@ -185,6 +191,9 @@ EXAMPLES = Examples(
         "EVENT_ID": "An `_id` from `GET /v1/events`",
         "REQUEST_ID": "A `request._id` from `GET /v1/entry-requests`, once ann picks a team in `relay`",
         "REPORT_ID": "An `_id` from `GET /v1/self-reports`. One from the public board may have a photo",
+        "CODE": "What follows `#code=` in the `url` from `POST /v1/users/{user}/links`",
+        "LEADERBOARD_ID": "The `_id` of `steady-effort`",
+        "SIGN_UP_ID": "An `_id` from a leaderboard's `sign-ups`",
         "IMPORT_ID": "An `_id` from `GET /v1/imports`",
         "WEBHOOK_ID": "An `_id` from `GET /v1/webhooks`",
         "DELIVERY_ID": "An `_id` from a webhook's `deliveries`",

@@ -1,11 +1,12 @@
 """How members enter, and the teams or groups that they are in."""
 
-from app.boards.entries import LONGEST_TERMS, CountFrom, EntryMode, EntryRules
+from app.boards.entries import LONGEST_TERMS, CountFrom, EntryMode, EntryRules, SignUpMode
 from app.boards.teams import TeamSettings
 from app.http.campaign_settings.objects import RulesSchema, SettingsSchema
 from app.http.campaign_settings.prizes import prize_rows
 from app.http.campaign_settings.scoring import FormulaText
 from app.http.fields import Choice, Instant, Items, Number, Text, Whole
+from app.rules.addresses import DOMAIN
 from app.rules.divisions import LARGEST_SIZE, LONGEST_NAME, MOST_NAMES, MOST_TIERS, DivisionRules
 from app.rules.teams import TeamAggregate, TeamPayout
 
@@ -18,6 +19,16 @@ class EntryRulesSchema(SettingsSchema, RulesSchema):
     max_entrants = Whole(1, data_key="maxEntrants", allow_none=True)
     terms = Text(1, LONGEST_TERMS, multiline=True, allow_none=True)
     count_from = Choice(CountFrom, data_key="countFrom")
+    sign_up = Choice(SignUpMode, data_key="signUp", doc="Whether strangers can become members on its page.")
+    email_domains = Items(
+        Text(1, 253, pattern=(DOMAIN, "must be a domain, such as example.com.")),
+        50,
+        1,
+        data_key="emailDomains",
+        allow_none=True,
+        label="the list of email domains",
+        doc="Only addresses at these can sign up.",
+    )
 
 
 class TeamRulesSchema(SettingsSchema, RulesSchema):

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from bson import ObjectId
 
 from app.boards.board import Board
+from app.boards.sign_ups import count_waiting_sign_ups
+from app.journal.mail import Mail
 from app.journal.outbox import DeliveryState, Webhook, WebhookDelivery
 from app.ledger.reading import late_events
 from app.ledger.self_reports import count_waiting
@@ -27,6 +29,7 @@ from app.storage.heartbeats import Heartbeat
 # Jobs look for work every few seconds, so anything due for longer than this is behind.
 PATIENCE = timedelta(minutes=2)
 UNSETTLED = (*UNPAID, PayoutState.OVERPAID)
+_FAILING = {"state": {"$in": [DeliveryState.PENDING, DeliveryState.FAILED]}, "attempts.0": {"$exists": True}}
 
 
 class Backlog(NamedTuple):
@@ -55,6 +58,11 @@ class Attention:
     backlogs: dict[ObjectId, Backlog]
     """By webhook, for those that have one."""
     entry_requests: int
+    sign_ups: dict[ObjectId, int]
+    """By board of one community, those that wait for approval."""
+    winners_to_tell: int
+    """In one community, those who have a prize to claim."""
+    failing_mail: int
     waiting_reports: int
     """In one community, up to `MOST_COUNTED`."""
     undecided_runs: int
@@ -89,6 +97,11 @@ def needing_attention(now: datetime, community: ObjectId | None = None) -> Atten
         backlogs=webhook_backlogs(community),
         entry_requests=count_waiting_requests(now, community),
         waiting_reports=count_waiting(community) if community else 0,
+        sign_ups=count_waiting_sign_ups(community, now) if community else {},
+        winners_to_tell=Payout.how_many(state=PayoutState.AWAITING_CLAIM, told__exists=False, **whose)
+        if community
+        else 0,
+        failing_mail=Mail.how_many(__raw__=_FAILING, **whose) if community else 0,
         undecided_runs=count_undecided(community),
         overdue_runs=count_undecided(community, now - OVERDUE_AFTER),
         jobs_ran_at=ran_at,

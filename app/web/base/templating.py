@@ -3,7 +3,7 @@
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from app.boards.board import BoardState
-from app.boards.entries import EntryMode
+from app.boards.entries import EntryMode, SignUpMode
 from app.communities.members import Status
 from app.results.periods import PeriodState
 from app.rules.audience import Eligibility
@@ -22,7 +22,7 @@ from app.web.base.wording import FILTERS
 # Templates name their members, because a misspelt member is an error and a misspelt string is only unequal.
 ENUMS = (
     *(Action, Aggregate, AwardKind, BoardState, Eligibility, EntryMode, Hold, Limit, Movement),
-    *(Omission, PayoutState, PeriodState, Status, TeamAggregate, TeamPayout, TiePolicy),
+    *(Omission, PayoutState, PeriodState, SignUpMode, Status, TeamAggregate, TeamPayout, TiePolicy),
 )
 
 

@@ -9,7 +9,7 @@ from bson import ObjectId
 from app.boards.entries import Entry, EntryRequest, EntryRules, count_entries, load_entries, terms_id
 from app.boards.teams import Team, load_teams
 from app.errors import LaurelError
-from app.queries.admission import check_may_enter, check_room
+from app.queries.admission import check_may_enter, check_room, takes_sign_ups
 from app.queries.caching.shared_pages import own_record, shared_part
 from app.queries.oversight.entry_requests import period_start
 from app.queries.team_choices import team_choices
@@ -93,7 +93,8 @@ def own_entry(visit: Visit, shown: Terms) -> Entry | None:
 def joining_of(visit: Visit, entry: Entry | None, now: datetime) -> Joining | None:
     """None where there is nothing to join."""
     board, rules = visit.board, visit.campaign.entry_rules
-    if not board.terms.reads_entries or board.timeline.has_ended(now):
+    is_signing_up = visit.viewer.member is None and takes_sign_ups(board)
+    if not (board.terms.reads_entries or is_signing_up) or board.timeline.has_ended(now):
         return None
     entry = entry and entry.in_period(period_start(board, now))
     entry = entry if entry and entry.is_active else None

@@ -1,6 +1,9 @@
 """The language of the request being answered: its catalogue of messages, and its locale."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
@@ -28,8 +31,23 @@ class Language(NamedTuple):
         return str(self.locale).replace("_", "-")
 
 
+_spoken = ContextVar[Language | None]("language", default=None)
+
+
+@contextmanager
+def speaking(tag: str | None) -> Iterator[None]:
+    """For a message, whose reader is not the one who asks."""
+    outer = _spoken.set(_language(tag or DEFAULT_TAG) or _language(DEFAULT_TAG))
+    try:
+        yield
+    finally:
+        _spoken.reset(outer)
+
+
 def language() -> Language:
     """The first that the request asks for and the page is known in. Never an error: error pages need one."""
+    if spoken := _spoken.get():
+        return spoken
     if "language" not in g:
         wanted = (request.args.get("lang", "")[:LONGEST_TAG], *accepted_languages(), DEFAULT_TAG)
         g.language = next(filter(None, map(_language, wanted)))

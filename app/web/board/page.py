@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from app.boards.appearance import Widget
 from app.boards.board import Board, BoardState
+from app.queries.admission import takes_sign_ups
 from app.queries.caching.shared_pages import next_change, own_part, shared_part
 from app.queries.divisions import NamedDivision
 from app.queries.periods import Current, cached_ranking, period_ranking
@@ -30,7 +31,7 @@ from app.web.board.reporting import reporting_of
 from app.web.board.standings import StandingsPage
 from app.web.board.tabs import tabs_of
 from app.web.board.views import Views
-from app.web.board.visits import Visit
+from app.web.board.visits import Visit, offers_sign_in, sign_in
 
 # Stands around the name of a part in the frame. Nobody's text can hold it, since it never leaves the process.
 _SLOT = token_hex()
@@ -69,6 +70,8 @@ def draw_page(visit: Visit, choices: Choices) -> str:
     reporting = reporting_of(visit, entry, now)
     mine: dict[str, Any] = values | middle | {"visit": visit, "joining": joining, "wins": wins}
 
+    signing_up = joining if member is None and takes_sign_ups(board) else None
+
     def own(template: str) -> str:
         return render(template, **mine)
 
@@ -76,7 +79,12 @@ def draw_page(visit: Visit, choices: Choices) -> str:
         "visitor": "member" if member else "guest",
         "claims": own("claims.html") if wins else "",
         "wins": own("wins.html") if wins else "",
-        "join": own("join.html") if joining and joining.is_incomplete else "",
+        "join": (own("join.html") if joining and joining.is_incomplete and not signing_up else "")
+        + (
+            ""
+            if member
+            else render("door.html", **mine, signing_up=signing_up, offers_sign_in=offers_sign_in())
+        ),
         "reporting": render("reporting.html", **mine, reporting=reporting) if reporting else "",
         "entry": own("entry.html") if joining and joining.entry else "",
         "own": own("own_team.html") if member and view == "teams" else "",
@@ -135,6 +143,8 @@ def _frame(
 
 def draw_prizes_page(visit: Visit, choices: Choices) -> str:
     """For a winner who may no longer see the board: its name, and their own prizes."""
+    if visit.viewer.member is None:
+        return _sign_up_page(visit, choices)
     return render(
         "own_prizes.html",
         Widget.of(visit.campaign.display),
@@ -142,6 +152,20 @@ def draw_prizes_page(visit: Visit, choices: Choices) -> str:
         heading=Heading.of(visit.campaign, choices.languages),
         zone=visit.campaign.zone,
         wins=own_wins(visit),
+    )
+
+
+def _sign_up_page(visit: Visit, choices: Choices) -> str:
+    if (signing_up := joining_of(visit, None, clock.now())) is None:
+        raise sign_in()
+    return render(
+        "sign_up.html",
+        Widget.of(visit.campaign.display),
+        visit=visit,
+        heading=Heading.of(visit.campaign, choices.languages),
+        zone=visit.campaign.zone,
+        signing_up=signing_up,
+        offers_sign_in=offers_sign_in(),
     )
 
 

@@ -49,6 +49,11 @@ def render(template: str, widget: Widget, **values: object) -> str:
     return _templates.get_template(template).render(theme=theme, language=language(), widget=widget, **values)
 
 
+def render_alone(template: str, **values: object) -> str:
+    """With no request, as for mail."""
+    return _templates.get_template(template).render(language=language(), **values)
+
+
 def asked_display() -> Display:
     """That of the board in the address, whether or not the visitor may see it."""
     return g.get("display") or Display()

@@ -5,21 +5,25 @@ from flask import Flask, Response, request
 from app.boards.appearance import Widget
 from app.http.failures import Failure
 from app.http.surfaces import Surface
-from app.web.board import report_routes
+from app.web.board import home, report_routes
 from app.web.board.choices import asked_theme
 from app.web.board.problems import Problem
 from app.web.board.rendering import asked_display, render, respond
 from app.web.board.routes import PREFIX, routes
+from app.web.board.visits import SIGN_IN, offers_sign_in
 
 
 def register(app: Flask) -> None:
     app.register_blueprint(routes)
+    app.register_blueprint(home.routes)
     app.register_blueprint(report_routes.routes)
 
 
 def render_failure(failure: Failure) -> Response:
     status = failure.status
     values = {"problem": Problem.of(failure), "way_back": _way_back(status), "is_outage": status >= 500}
+    values["has_ended"] = status == 401 and failure.code != SIGN_IN
+    values["offers_sign_in"] = failure.code == SIGN_IN and offers_sign_in()
     widget = Widget.of(asked_display())
     # A theme shows that the board exists, which only a list of sites gives away already.
     response = respond(render("problem.html", widget if widget.sites else Widget(), **values), status)

@@ -8,10 +8,12 @@ from app.boards.board import Board
 from app.boards.campaign import Campaign
 from app.boards.catalog import catalog
 from app.communities.credentials import Holder
+from app.communities.mailing import allows_email_sign_in
 from app.communities.state import State, current_state
 from app.errors import ForbiddenError, NotFoundError, UnauthenticatedError
 from app.http.callers import admit_caller, admit_guest, bearer_token
 from app.journal.audit import Actor
+from app.queries.admission import takes_sign_ups
 from app.queries.viewers.permissions import Viewer
 from app.storage.documents import object_id
 from app.storage.outages import prompt_in_outage
@@ -29,7 +31,7 @@ class Visit:
     actor: Actor | None
     """None for a guest."""
     sees_board: bool
-    """False for a winner who is let in only for their prizes."""
+    """False for a winner who is let in only for their prizes, and for a guest who may only sign up."""
 
     @property
     def campaign(self) -> Campaign:
@@ -42,23 +44,41 @@ class Visit:
 
 def admit_visitor(community: str, slug: str) -> Visit:
     """A board that the visitor may not see, and has no prize on, answers as an unknown one does."""
-    identifier = object_id(community)
-    state = prompt_in_outage(current_state)(identifier) if identifier else None
+    state = _state_of(community)
     board = catalog(state.community, state.version).linked_as(slug) if state else None
     # An embed first loads without its token, so even a refusal has to load in the board's frames.
     g.display = board.display if board else None
-    viewer: Viewer | None
-    # Whoever set it up, a wall shows nothing that a guest may not see.
-    if token := not is_on_a_wall() and bearer_token():
-        viewer, actor = _member(token, state)
-    else:
-        admit_guest()
-        viewer, actor = Viewer.guest(state.community, state) if state else None, None
+    viewer, actor = _admit(state)
     if viewer and state and board:
         sees_board = viewer.may_see(board)
-        if sees_board or viewer.prizes(board):
+        may_sign_up = actor is None and takes_sign_ups(board) and not is_on_a_wall()
+        if sees_board or may_sign_up or viewer.prizes(board):
             return Visit(viewer, board, state, actor, sees_board)
-    raise not_shown() if token else sign_in()
+    raise not_shown() if actor else sign_in()
+
+
+def admit_to_community(community: str) -> tuple[Viewer | None, State | None]:
+    state = _state_of(community)
+    return _admit(state)[0], state
+
+
+def offers_sign_in() -> bool:
+    """By email, to the guest who has just been admitted or turned away."""
+    return bool(g.get("offers_sign_in"))
+
+
+def _state_of(community: str) -> State | None:
+    identifier = object_id(community)
+    return prompt_in_outage(current_state)(identifier) if identifier else None
+
+
+def _admit(state: State | None) -> tuple[Viewer | None, Actor | None]:
+    # Whoever set it up, a wall shows nothing that a guest may not see.
+    if token := not is_on_a_wall() and bearer_token():
+        return _member(token, state)
+    admit_guest()
+    g.offers_sign_in = state is not None and allows_email_sign_in(state.community, state.version)
+    return Viewer.guest(state.community, state) if state else None, None
 
 
 def not_shown() -> NotFoundError:
@@ -68,9 +88,13 @@ def not_shown() -> NotFoundError:
 
 
 def sign_in() -> UnauthenticatedError:
-    return UnauthenticatedError(
-        _("Open this leaderboard from the site or app where you are signed in."), SIGN_IN
-    )
+    if offers_sign_in():
+        return UnauthenticatedError(
+            _("Give your email address, and you get a link that signs you in."), SIGN_IN
+        )
+    detail = _("Open this leaderboard from the site or app where you are signed in.")
+    otherwise = _("Or ask the organisers for your personal link.")
+    return UnauthenticatedError(f"{detail} {otherwise}", SIGN_IN)
 
 
 def _member(token: str, state: State | None) -> tuple[Viewer, Actor]:

@@ -5,12 +5,21 @@ from app.http.failures import Failure
 from app.http.surfaces import Surface
 from app.web.base.headers import protect
 from app.web.staff import login, overview
-from app.web.staff.administration import audit, keys, logins, metrics, settings, webhooks
-from app.web.staff.contests import boards, campaigns, entries, entry_requests, reports, runs, teams
+from app.web.staff.administration import audit, keys, logins, mail, metrics, settings, webhooks
+from app.web.staff.contests import (
+    boards,
+    campaigns,
+    entries,
+    entry_requests,
+    invitations,
+    reports,
+    runs,
+    teams,
+)
 from app.web.staff.importing import imports
 from app.web.staff.pages import link, render, see_other
 from app.web.staff.people import events, member_groups, members, profiles
-from app.web.staff.prizes import payouts, to_send, vouchers
+from app.web.staff.prizes import payouts, to_send, to_tell, vouchers
 from app.web.staff.repeats import allow_retry, refuse_repeat
 from app.web.staff.results import corrections, explanations, outdated, periods
 from app.web.staff.scorekeeping import grid, self_reports
@@ -25,10 +34,12 @@ GUARDED = (
     teams,
     entries,
     entry_requests,
+    invitations,
     corrections,
     outdated,
     payouts,
     to_send,
+    to_tell,
     vouchers,
     members,
     profiles,
@@ -44,6 +55,7 @@ GUARDED = (
     logins,
     keys,
     webhooks,
+    mail,
     audit,
 )
 

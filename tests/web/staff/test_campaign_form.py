@@ -69,6 +69,7 @@ def test_rules_typed_into_the_form_are_those_that_the_api_would_be_sent(api, adm
             "maxEntrants": 400,
             "terms": "Be fair.",
             "countFrom": "start",
+            "signUp": "off",
         },
     }
     assert {name: saved(api)[name] for name in expected} == expected

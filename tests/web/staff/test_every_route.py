@@ -60,6 +60,7 @@ INPUTS = {
         "/keys": "name permissions expires_on owner",
         "/webhooks": "url topics",
         "/settings": "origins",
+        "/mail/test": "address",
         "/metrics": "name key type",
         "/groups": "name kind",
         "/logins": "username role",
@@ -102,7 +103,10 @@ def routes(api, time, receiver):
     api.put("/v1/import-mappings/our-steps", {"sheet": MARKUP})
     file = f"user,metric,value,occurredAt,{MARKUP}\nann,points,1,2026-10-01T09:00Z,{MARKUP}"
     allow_reports(api)
+    door = api.board(entry={"signUp": "approval"})
+    door.post("/sign-ups", {"displayName": MARKUP, "email": "dee@example.com"})
     ids = {
+        "sign_up_id": door.get("/sign-ups").data[0]["_id"],
         "import_id": imports.sent(api, file, f"name={MARKUP}&dryRun=true")["_id"],
         "mapping_name": "our-steps",
         "board_id": board.id,
@@ -180,7 +184,7 @@ def test_only_an_admin_of_the_community_changes_anything_and_only_from_its_own_f
     # The same requests do get through for an admin. The webhook is deleted last, as others need it.
     for address in sorted(posts, key=lambda address: address.endswith("/delete")):
         # Whichever verdict comes second finds the request gone.
-        allowed = (200, 404) if "/entry-requests/" in address else (200, 400, 409)
+        allowed = (200, 404) if "/sign-ups/" in address or "/entry-requests/" in address else (200, 400, 409)
         assert admin.post(address, FILLED | {"token": admin.token}).status in allowed, address
     assert everything_stored() != before
 

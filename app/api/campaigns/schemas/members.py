@@ -28,6 +28,11 @@ class UserSchema(Schema):
     number = fields.Integer(data_key="id", required=True)
     username = fields.String(required=True)
     email = fields.String(required=True, allow_none=True)
+    unconfirmed_email = fields.String(
+        data_key="unconfirmedEmail",
+        allow_none=True,
+        metadata={"description": "What they typed, if they signed up with no mail server."},
+    )
     display_name = fields.String(data_key="displayname", required=True, allow_none=True)
     external_id = fields.String(data_key="externalId", required=True, allow_none=True)
     roles = fields.List(fields.String(), required=True)

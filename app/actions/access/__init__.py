@@ -1,0 +1,1 @@
+"""How members get in: personal links, sessions, signing up and signing in."""

@@ -1,0 +1,1 @@
+"""Sending mail, and what staff and members decide about it."""
