@@ -85,7 +85,7 @@ def create_install(body: dict[str, str]) -> dict[str, object]:
 
 
 @routes.post("/run-tickets")
-@for_players({422: "The install is not one of the player's."})
+@for_players({422: "`INSTALL_NOT_FOUND`: the install is not one of the player's."})
 @routes.arguments(InstallSchema)
 @routes.response(201, TicketSchema)
 def create_ticket(body: dict[str, str]) -> dict[str, object]:
@@ -97,8 +97,9 @@ def create_ticket(body: dict[str, str]) -> dict[str, object]:
 @routes.post("/runs")
 @for_players(
     {
-        409: "The run's id or its ticket was used for another run.",
-        422: "A field, the ticket, the signature, a time or the score's rate does not hold up.",
+        409: "`RUN_ID_CONFLICT` or `TICKET_USED`: its id or its ticket was used for another run.",
+        422: "The evidence does not hold up: `VALIDATION_FAILED`, `TICKET_INVALID`, `TICKET_EXPIRED`, "
+        "`SIGNATURE_INVALID`, `SUMMARY_INVALID`, `TIME_OUT_OF_BOUNDS` or `SCORE_IMPLAUSIBLE`.",
     }
 )
 @routes.arguments(EvidenceSchema)
