@@ -13,7 +13,7 @@ from app.storage.clock import clock
 from app.storage.format import check_format
 from app.storage.heartbeats import beat
 from app.storage.leases import put_back_tasks
-from jobs import build, close, deliver, imports, mail, pay, rebalance, recount, runs, summarise
+from jobs import build, close, deliver, imports, mail, pay, places, rebalance, recount, runs, summarise
 from jobs.pool import Pool, perform_all
 from jobs.tasks import Job, Result, Task, due_tasks, stopping
 
@@ -26,6 +26,7 @@ JOBS = (
     close.JOB,
     pay.JOB,
     build.JOB,
+    places.JOB,
     rebalance.JOB,
     summarise.JOB,
     recount.JOB,

@@ -185,6 +185,17 @@ class Board(Stored):
         """The same, in any of its periods."""
         return {metric for era in (self.era, *self._past_eras) for metric in era.terms.scoring.looks_back}
 
+    def fields_read(self, metric: str, occurred_at: datetime) -> set[str]:
+        """Of such an event, by a period that is frozen."""
+        if occurred_at >= self.frozen_until:
+            return set()
+        slot = self.timeline.at(occurred_at)
+        earlier = (
+            each for era in (self.era, *self._past_eras) for each in era.terms.measures if each.looks_back
+        )
+        measures = (*(slot.era.terms.measures if slot else ()), *earlier)
+        return {name for each in measures if each.metric == metric for name in each.fields}
+
     def visibility(self, terms: Terms | None = None) -> Visibility:
         """In standings under these terms, or else under the present ones."""
         return Visibility(self.display, terms or self.terms, self.terms)

@@ -18,7 +18,8 @@ from app.rules.divisions import RANK, DivisionRules
 from app.rules.draws import numbered
 from app.rules.formulas import check_formula, formula
 from app.rules.limits import Budget
-from app.rules.measures import Measure, check_measures
+from app.rules.measure_checks import check_measures
+from app.rules.measures import Measure
 from app.rules.numbers import Amount
 from app.rules.pools import Pool
 from app.rules.prizes import PrizeList, TiePolicy
@@ -161,7 +162,9 @@ class Campaign(Struct, frozen=True, kw_only=True):
         return self.entry or EntryRules()
 
     def _with_order(self, tie_break: TieBreak) -> TieBreak:
-        return structs.replace(tie_break, order=tie_break.order or self.rank_order or RankOrder.HIGHEST)
+        is_by_place = any(each.round and each.name == tie_break.countback for each in self.measures or ())
+        usual = RankOrder.LOWEST if is_by_place else self.rank_order or RankOrder.HIGHEST
+        return structs.replace(tie_break, order=tie_break.order or usual)
 
     def _ranked_scores(self) -> Ranked:
         if self.only_positive:

@@ -67,6 +67,7 @@ class Display(Struct, frozen=True, kw_only=True, dict=True):
     translations: JsonText | None = None
     masks: JsonText = "[]"
     score_format: ScoreFormat | None = None
+    score_description: str | None = None
 
     @property
     def visible_columns(self) -> list[str]:

@@ -206,7 +206,7 @@ def _is_same(one: Measure, other: Measure) -> bool:
     """Under one name, a measure stays the same when its limits are edited."""
     if one.name == other.name:
         return (one.metric, one.aggregate) == (other.metric, other.aggregate)
-    return structs.replace(one, name=other.name) == other
+    return structs.replace(one, name=other.name, label=other.label) == other
 
 
 def _scored_metrics(terms: Terms) -> list[str]:

@@ -66,6 +66,14 @@ def _pairs(
     help="A metric from a column, or from a sum of columns.",
 )
 @click.option(
+    "--field",
+    "fields",
+    metavar="NAME=TITLE",
+    multiple=True,
+    callback=_pairs,
+    help="A field of each event, from a column.",
+)
+@click.option(
     "--date-columns", is_flag=True, help="Each column whose title is a date holds that day's value."
 )
 @click.option(

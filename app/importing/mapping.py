@@ -14,6 +14,7 @@ from app.importing.conditions import Condition
 from app.importing.problems import Option, extended
 from app.importing.values.numbers import DecimalMark
 from app.importing.values.times import DateOrder, RepeatedHour, TimeStyle, read_time, read_zone
+from app.rules.event_fields import MOST_FIELDS, name_problem
 from app.rules.measures import Action
 
 ACTIONS = (Action.ADD, Action.SUBTRACT, Action.OVERWRITE)
@@ -37,6 +38,7 @@ COLUMNS = {
 }
 ONLY_FOR = {
     **dict.fromkeys(("user", "metric", "action", "date_columns", "replace", "add", "move"), (Kind.EVENTS,)),
+    "fields": (Kind.EVENTS,),
     "display_names": (Kind.EVENTS, Kind.ENTRIES),
     **dict.fromkeys(("values", "occurred_at", "create_fields"), (Kind.EVENTS, Kind.MEMBERS)),
     **dict.fromkeys(("leaderboard", "accept_terms"), (Kind.ENTRIES,)),
@@ -52,6 +54,8 @@ class FileMapping(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What the file calls a column, where that is not its usual name. "" says that it has none."""
     values: tuple[tuple[str, str], ...] = ()
     """Metrics, each with the column or the sum of columns that holds it."""
+    fields: tuple[tuple[str, str], ...] = ()
+    """The fields of events, each with its column."""
     date_columns: bool = False
     """Whether each column whose title is a date holds the values of that day."""
     where: tuple[str, ...] = ()
@@ -133,6 +137,15 @@ class FileMapping(Struct, frozen=True, kw_only=True, omit_defaults=True):
             yield _mistake("values", "needs a metric and a column, as in steps=Total Steps.")
         if len(self.values) > MOST_VALUES:
             yield _mistake("values", "takes at most {most} metrics.", most=MOST_VALUES)
+        if len(self.fields) > MOST_FIELDS:
+            yield _mistake("fields", "takes at most {most} fields.", most=MOST_FIELDS)
+        for index, (name, title) in enumerate(self.fields):
+            if problem := "is given twice" if name in dict(self.fields[:index]) else name_problem(name):
+                yield _mistake(
+                    "fields", "has the name {name}, which {problem}.", name=repr(name), problem=problem
+                )
+            if not title.strip():
+                yield _mistake("fields", "needs a name and a column, as in stake=Bet Size.")
 
 
 def _mistake(option: str, sentence: str, **params: object) -> InvalidError:

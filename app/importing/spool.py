@@ -16,6 +16,7 @@ from app.errors import ConflictError, LaurelError
 from app.importing.problems import Problem
 from app.importing.report import Change
 from app.ledger.events import Event
+from app.rules.event_fields import Fields
 from app.rules.measures import Action
 from app.rules.numbers import ZERO, Amount
 from app.storage.documents import from_bytes, to_bytes
@@ -61,10 +62,15 @@ class SpooledEvent(NamedTuple):
     given_key: str | None
     twin: int
     """How many events up to this one have the same content and no id."""
+    packed_fields: bytes | None = None
     place: int = 0
     verdict: str | None = None
     planned_key: str | None = None
     earlier: bytes | None = None
+
+    @property
+    def fields(self) -> Fields | None:
+        return from_bytes(self.packed_fields, Fields) if self.packed_fields else None
 
     @property
     def key(self) -> str:
@@ -91,6 +97,11 @@ class Total(Struct, frozen=True):
     """In a preview, what each campaign will show, by its id."""
 
 
+def spooled_fields(fields: Fields | None) -> bytes | None:
+    """Equal for equal fields, which are always in the order of their names."""
+    return to_bytes(fields) if fields else None
+
+
 def applied(total: Amount, action: str, value: Amount) -> Amount:
     return (
         value if action == Action.OVERWRITE else total - value if action == Action.SUBTRACT else total + value
@@ -105,7 +116,7 @@ class Spool:
             PRAGMA journal_mode = OFF;
             PRAGMA cache_size = -8000;
             CREATE TABLE people (handle UNIQUE, username, external_id, number);
-            CREATE TABLE events (line, {_CONTENT}, key);
+            CREATE TABLE events (line, {_CONTENT}, key, fields);
             CREATE TABLE plans (place INTEGER PRIMARY KEY, verdict, planned, earlier);
             CREATE INDEX corrected ON plans (earlier) WHERE verdict = 'correction';
             CREATE TABLE records (line INTEGER PRIMARY KEY, content);
@@ -199,8 +210,10 @@ class Spool:
     def records(self, kind: type[T]) -> Iterator[tuple[int, T]]:
         return ((line, from_bytes(each, kind)) for line, each in self._db.execute("SELECT * FROM records"))
 
-    def add_events(self, events: Iterable[tuple[int, str, str, str, str, int, str | None]]) -> None:
-        self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", events)
+    def add_events(
+        self, events: Iterable[tuple[int, str, str, str, str, int, str | None, bytes | None]]
+    ) -> None:
+        self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", events)
 
     def count_events(self) -> int:
         return self._count("events")
@@ -212,7 +225,9 @@ class Spool:
         """Keep the first of the events that share their id and their content. Returns how many went."""
         return self._db.execute(f"""
             DELETE FROM events WHERE key NOTNULL
-            AND rowid NOT IN (SELECT min(rowid) FROM events WHERE key NOTNULL GROUP BY key, {_CONTENT})
+            AND rowid NOT IN (
+                SELECT min(rowid) FROM events WHERE key NOTNULL GROUP BY key, {_CONTENT}, fields
+            )
         """).rowcount
 
     def drop_reused_keys(self) -> Iterable[tuple[int, str, int]]:
@@ -229,7 +244,7 @@ class Spool:
     def slots(self) -> Iterator[Iterator[SpooledEvent]]:
         """The events of each member, metric and time. Those of a new member are new unless they have ids."""
         found = self._db.execute("""
-            SELECT person, line, number, metric, action, value, millis, key, 0, events.rowid
+            SELECT person, line, number, metric, action, value, millis, key, 0, fields, events.rowid
             FROM events JOIN people ON handle = person WHERE number NOTNULL OR key NOTNULL
             ORDER BY person, metric, millis, line
         """)
@@ -251,7 +266,7 @@ class Spool:
     def events(self) -> Iterator[SpooledEvent]:
         twin = f"row_number() OVER (PARTITION BY {_CONTENT}, key ORDER BY line)"
         found = self._db.execute(f"""
-            SELECT line, number, metric, action, value, millis, key, {twin}, {_PLAN}
+            SELECT line, number, metric, action, value, millis, key, {twin}, fields, {_PLAN}
             FROM {_PLANNED} JOIN people ON handle = person ORDER BY events.rowid
         """)
         return map(SpooledEvent._make, found)
@@ -260,7 +275,7 @@ class Spool:
         """One person's, in the order in which they will count."""
         self._db.execute("CREATE INDEX IF NOT EXISTS by_person ON events (person, millis)")
         found = self._db.execute(
-            f"""SELECT line, NULL, metric, action, value, millis, key, 0, {_PLAN}
+            f"""SELECT line, NULL, metric, action, value, millis, key, 0, fields, {_PLAN}
             FROM {_PLANNED} WHERE person = ? ORDER BY millis, events.rowid""",
             (person,),
         )

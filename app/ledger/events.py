@@ -7,6 +7,7 @@ from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, DictField, IntField, ObjectIdField, StringField
 from msgspec import Struct, field
 
+from app.rules.event_fields import Fields
 from app.rules.measures import Action, Payload
 from app.rules.metrics import ADJUSTMENTS, COINS, WALLET
 from app.rules.numbers import ZERO, Amount
@@ -56,6 +57,7 @@ class Event(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
     sequence: int
     second: Amount | None = None
     payload: Payload | None = None
+    fields: Fields | None = None
     key: str | None = None
     """The caller's own id for it, unique for the metric."""
     is_timed: bool = False
@@ -100,6 +102,7 @@ class EventDocument(Stored):
     sequence = IntField(required=True)
     second = value_field(Amount)
     payload = DictField()
+    fields = value_field(Fields)
     key = StringField()
     is_timed = BooleanField()
     breaks_ties = BooleanField()

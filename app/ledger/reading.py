@@ -19,6 +19,7 @@ from app.storage.lanes import lane_sequences, try_barrier
 from app.storage.transactions import in_order
 
 BATCH = 5_000
+EVENTS_SAMPLED = 200
 _IN_FOLD_ORDER = [("entrant", 1), ("occurred_at", 1), ("sequence", 1)]
 _entrant_and_time, _order = attrgetter("entrant", "occurred_at"), attrgetter("order")
 
@@ -93,6 +94,18 @@ def time_of_event(community: ObjectId, metrics: Sequence[str], span: Span, index
         query, {"occurred_at": 1, "_id": 0}, sort=[("occurred_at", 1)], skip=index, hint=BY_TIME
     )
     return found["occurred_at"] if found else None
+
+
+def recent_fields(community: ObjectId, metric: str) -> list[str]:
+    """The names of the fields that its latest events have."""
+    found = EventDocument.collection().find(
+        {"community": community, "metric": metric},
+        {"fields": 1, "_id": 0},
+        sort=[("occurred_at", -1)],
+        limit=EVENTS_SAMPLED,
+        hint=BY_TIME,
+    )
+    return sorted({name for each in found for part in each.get("fields", {}).values() for name in part})
 
 
 def metrics_of(community: ObjectId, metrics: Collection[str], entrants: Collection[str]) -> set[str]:

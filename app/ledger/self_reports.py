@@ -9,6 +9,7 @@ from mongoengine import BinaryField, BooleanField, DateTimeField, ObjectIdField,
 
 from app.errors import NotFoundError
 from app.ledger.events import Event
+from app.rules.event_fields import Fields
 from app.rules.numbers import Amount
 from app.storage.documents import Stored, object_id, value_field
 
@@ -37,6 +38,7 @@ class SelfReport(Stored):
     value: Amount = value_field(Amount, required=True)
     occurred_at: datetime = DateTimeField(required=True)
     sent_at: datetime = DateTimeField(required=True)
+    fields: Fields | None = value_field(Fields)
     note: str | None = StringField()
     link: str | None = StringField()
     has_photo: bool = BooleanField(default=False)

@@ -1,16 +1,17 @@
 """The only writer of events and wallets. Everything here runs in a lane."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from bson import ObjectId
 from msgspec import structs
 
-from app.ledger.events import Cause, Event, EventDocument, Void
+from app.ledger.events import BY_ENTRANT, Cause, Event, EventDocument, Void
 from app.ledger.wallets import move_wallets
 from app.rules.measures import Action
 from app.rules.metrics import ADJUSTMENTS
 from app.rules.rewards import Reward
+from app.storage.batches import batches
 from app.storage.documents import pack, replacing, unpack
 from app.storage.lanes import Transaction
 
@@ -91,6 +92,22 @@ def erase_texts(txn: Transaction, entrant: str, metrics: Sequence[str]) -> None:
         {"community": txn.community, "metric": {"$in": metrics}, "entrant": entrant},
         {"$unset": {"payload": ""}},
     )
+
+
+def erase_fields(
+    txn: Transaction, entrant: str, metrics: Sequence[str], kept: Callable[[Event], Collection[str]]
+) -> None:
+    """All but those that are `kept` of an event."""
+    query = {
+        "community": txn.community,
+        "metric": {"$in": metrics},
+        "entrant": entrant,
+        "fields": {"$exists": True},
+    }
+    events = (unpack(each, Event) for each in EventDocument.collection().find(query, hint=BY_ENTRANT))
+    for some in batches(events, 1_000):
+        erased = (structs.replace(each, fields=each.fields and each.fields.only(kept(each))) for each in some)
+        EventDocument.collection().bulk_write([replacing(pack(each)) for each in erased])
 
 
 def _reversal(txn: Transaction, event: Event) -> Event:

@@ -31,6 +31,7 @@ LARGE_COLLECTIONS = (
     "mail",
     "members",
     "payouts",
+    "pending_places",
     "report_photos",
     "runs",
     "seats",

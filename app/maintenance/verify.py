@@ -28,6 +28,8 @@ from app.rules.instants import EPOCH, FOREVER
 from app.rules.metrics import WALLET
 from app.rules.rewards import Reward
 from app.rules.teams import TeamRow
+from app.standings.pending_places import places_behind_since
+from app.standings.places import misplaced
 from app.standings.rebalance import miscounted
 from app.standings.recount import suspects
 from app.standings.refresh import PendingRefresh
@@ -96,6 +98,13 @@ def _standing_problems(board: Board, table: Table) -> Iterator[str]:
             if (held := stored.get((table.id, entrant))) != right:
                 where = table.span.label or table.terms.metric
                 yield f"the standing of {entrant} in {where} is {held}, but the events give {right}."
+    if table.terms.scoring.rounds:
+        with snapshot():
+            is_due = places_behind_since(table) or Board.one(id=board.id).build_for is not None
+            _, entrants = (None, []) if is_due else misplaced(table)
+        yield from (
+            f"the places of {each} in {table.span.label} differ from the results." for each in entrants
+        )
     if miscounted(board.community, table.id):
         yield f"the bucket sizes of {table.span.label} differ from its rows, so ranks are off."
 

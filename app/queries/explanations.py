@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import structs
@@ -25,21 +26,25 @@ from app.queries.viewers.permissions import Viewer
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.audience import Eligibility
+from app.rules.event_fields import Fields
 from app.rules.formulas import formula
 from app.rules.instants import from_millis
-from app.rules.measures import Limit
+from app.rules.measures import Limit, Move
 from app.rules.numbers import ZERO, Amount
 from app.rules.order import Criterion, decided_by
 from app.rules.pools import Funding
 from app.rules.prizes import Award, Prize, combined
 from app.rules.qualifying import Breach, Shortfall, breaches, shortfalls, unmet
+from app.rules.rounds import PlaceOf, as_held
 from app.rules.scoring import Score, Scorecard
 from app.rules.teams import TeamRow
 from app.rules.tie_breaks import TieBreak, first_difference
 from app.rules.timeline import Terms
+from app.rules.workings import Kept, Workings, has_workings, workings
 from app.standings.entrants import entrant_in
-from app.standings.ranking import STRIDE, Ranking, Row
-from app.standings.replay import count_events_of, events_of, histories, score_of
+from app.standings.places import places_held
+from app.standings.ranking import STRIDE, LiveRanking, Ranking, Row
+from app.standings.replay import count_events_of, events_of, histories, moves_of, places_from_ledger, score_of
 from app.standings.tables import Entrant, Omission, Table
 
 MOST_MISSED = 5
@@ -86,6 +91,9 @@ class Line(NamedTuple):
     """By measure, what left out the event or a part of it."""
     is_start: bool = False
     """Whether it precedes the counting, and a change may be measured from it."""
+    fields: Fields | None = None
+    numbers: dict[str, Amount] = {}
+    """By measure with `each`, what that gave."""
 
 
 @dataclass(frozen=True)
@@ -130,7 +138,8 @@ class Explanation:
     withholds_team_prize: bool = False
     tells_team_weight: bool = True
     age: Age | None = None
-    """Of the team and the totals."""
+    """Of the team, the totals and the places."""
+    place_of: PlaceOf | None = None
 
     @property
     def eligibility(self) -> Eligibility:
@@ -160,7 +169,7 @@ class Explanation:
     def disqualified_since(self) -> datetime | None:
         """From when the condition has held without a break."""
         since = None
-        for _, instant, score in histories(self.ranking.table, [self.entrant]):
+        for _, instant, score in histories(self.ranking.table, [self.entrant], self.place_of):
             since = (since or from_millis(instant)) if score.is_disqualified else None
         return since
 
@@ -201,12 +210,26 @@ class Explanation:
         """Each of the member's events in the period, in order, with the score that it left."""
         table = self.ranking.table
         card = Scorecard(table.terms.scoring)
-        for event in events_of(table, self.entrant):
-            move, omission = table.move(event, self.entrant), table.omission(event, self.entrant)
-            limits = card.limits_on(move) if move and not omission else {}
+        totals = table.terms.scoring.totals(self.score or Score())
+        kept = {
+            each: Kept(table.terms.scoring, each, totals[each.name])
+            for each in table.terms.measures
+            if each.best
+        }
+        with_formulas = [each for each in table.terms.measures if each.each]
+        for event, move in self._events:
+            omission, limits, numbers = table.omission(event, self.entrant), {}, {}
+            if move and not omission:
+                limits = card.limits_on(move)
+                for each in (each for each in with_formulas if each.metric == move.metric):
+                    if isinstance(number := each.read(card.total(each), move), Amount):
+                        numbers[each.name] = number
+                for each in (each for each in kept if each.metric == move.metric):
+                    if limits.get(each.name, Limit.CAP).is_partial and not kept[each].has(move):
+                        limits[each.name] = Limit.NOT_BEST
             if move:
                 card.add(move)
-            whole = [limit for limit in limits.values() if limit is not Limit.DAILY_CAP]
+            whole = [limit for limit in limits.values() if not limit.is_partial]
             is_left_out = len(whole) == len(table.terms.scoring.fed_by[event.metric])
             named = {name: limit for name, limit in limits.items() if name in table.terms.scoring.named}
             yield Line(
@@ -216,7 +239,30 @@ class Explanation:
                 card.value is not None,
                 named,
                 bool(move and omission),
+                None if self.member.status is Status.DELETED else event.fields,
+                numbers,
             )
+
+    @cached_property
+    def workings(self) -> list[Workings]:
+        scoring = self.ranking.table.terms.scoring
+        if self.member.status is Status.DELETED:
+            return []
+        found = (
+            workings(scoring, each, (move for _, move in self._events if move))
+            for each in scoring.named.values()
+            if has_workings(each)
+        )
+        return [each for each in found if each.rounds or each.parts]
+
+    @property
+    def _events(self) -> Iterator[tuple[Event, Move | None]]:
+        table, entrant = self.ranking.table, self.entrant
+        if not table.terms.scoring.rounds:
+            return ((event, table.move(event, entrant)) for event in events_of(table, entrant))
+        events = list(events_of(table, entrant))
+        moves = iter(moves_of(table, entrant, events, self.place_of))
+        return ((event, table.move(event, entrant) and next(moves)) for event in events)
 
     def count_lines(self) -> int:
         return count_events_of(self.ranking.table, self.entrant)
@@ -275,12 +321,14 @@ def explain(
     rivals = [each for each in window if row and abs(each.position - row.position) == 1]
     field = ranking.within(entrant.division) if entrant.division else ranking
     last_winner = last_place_winner(board, ranking, entrant.division, may_wait)
+    place_of = _places_of(ranking, entrant, row)
     return Explanation(
+        place_of=place_of,
         member=member,
         period=period,
         ranking=ranking,
         entrant=entrant,
-        score=row.score if row else score_of(table, entrant, events_of(table, entrant)),
+        score=row.score if row else score_of(table, entrant, events_of(table, entrant), place_of),
         row=row,
         funding=funding_in(board, ranking, entrant.division, may_wait),
         entrants=entrants,
@@ -338,6 +386,19 @@ def _without_hidden(tie: Tie, shown: int, first_hidden: TieBreak) -> Tie:
     if tie.decided_by in (Decider.JOINT, Decider.FINISH) or (tie.tie_break and tie.tie_break.index < shown):
         return tie
     return Tie(tie.rival, Decider.HIDDEN, tie.is_won, first_hidden=first_hidden)
+
+
+def _places_of(ranking: Ranking, entrant: Entrant, row: Row | None) -> PlaceOf | None:
+    """An archive holds only the rows that are ranked, so anyone else's places take the whole ledger."""
+    table, rounds = ranking.table, ranking.table.terms.scoring.rounds
+    if not (rounds and entrant.eligibility.is_ranked):
+        return None
+    if row:
+        return as_held(rounds, row.score.measures)
+    if isinstance(ranking, LiveRanking):
+        return places_held(table, entrant.id)
+    places = places_from_ledger(table) if count_events_of(table, entrant) else None
+    return places.within(entrant.division) if places else None
 
 
 def _tie_wins(board: Board, ranking: Ranking, row: Row) -> bool:

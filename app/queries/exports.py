@@ -17,8 +17,10 @@ from app.queries.prizes.to_send import Unsent, unsent_prizes
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.instants import from_millis, iso
+from app.rules.measures import MOST_PARTS
 from app.rules.payouts import PayoutState
 from app.rules.rewards import Reward
+from app.rules.rounds import RoundColumn, round_columns, rounds_in
 from app.rules.teams import TeamRow, TeamRules
 from app.standings.entrants import load_entrants
 from app.standings.ranking import LiveRanking, Ranking, Row
@@ -41,6 +43,7 @@ def standings_file(file_format: FileFormat, ranking: Ranking) -> IO[bytes]:
     offered = [each.reward for each in prizes] + [each.reward for each in table.terms.prizes.awards]
     has_finish = scoring.rule.finish_at is not None
     gives_more = table.terms.prizes.pool is not None or any(each != each.for_wallet for each in offered)
+    rounds = _round_columns(ranking) if scoring.rounds else []
     header = (
         "rank",
         *(_MEMBER_HEADER if has_members else ["entrant"]),
@@ -54,6 +57,7 @@ def standings_file(file_format: FileFormat, ranking: Ranking) -> IO[bytes]:
         *(_BEYOND_WALLET if gives_more else ()),
         *(["qualified"] if scoring.condition else []),
         *(f"measure: {name}" for name in scoring.named),
+        *(f"{what}: {each.measure} in {each.name}" for each in rounds for what in ("place", "round")),
         *(["group", "tier", "movement"] if table.terms.divisions else ["team"] if table.terms.teams else []),
     )
 
@@ -73,6 +77,7 @@ def standings_file(file_format: FileFormat, ranking: Ranking) -> IO[bytes]:
                     *(_beyond_wallet(row.award.reward if row.award else Reward()) if gives_more else ()),
                     *([str(row.score.is_qualified).lower()] if scoring.condition else []),
                     *scoring.measured(row.score).values(),
+                    *(cell for each in rounds for cell in _round_cells(each, row)),
                     *places.get(row.entrant, ()),
                 )
                 for row in rows
@@ -107,6 +112,19 @@ def teams_file(file_format: FileFormat, community: ObjectId, rows: Sequence[Team
 
 def _finish_cell(finished: int | None) -> str | None:
     return iso(from_millis(finished)) if finished else None
+
+
+def _round_columns(ranking: Ranking) -> list[RoundColumn]:
+    columns: dict[tuple[str, str], RoundColumn] = {}
+    for rows in batches(awarded_rows(ranking), STRIDE):
+        for each in round_columns(rounds_in(row.score.measures) for row in rows):
+            columns.setdefault((each.measure, each.name.casefold()), each)
+    return list(columns.values())[:MOST_PARTS]
+
+
+def _round_cells(column: RoundColumn, row: Row) -> Cells:
+    result = column.result(rounds_in(row.score.measures))
+    return (result.place, result.number) if result else (None, None)
 
 
 def _places(table: Table, rows: Sequence[Row]) -> dict[str, Cells]:

@@ -16,7 +16,7 @@ from app.ledger.reading import events_by_entrant
 from app.results.archive import find_revision
 from app.results.periods import Period
 from app.rules.calendar import Span
-from app.rules.measures import Aggregate, Total
+from app.rules.measures import Total
 from app.rules.timeline import Slot
 from app.standings.entrants import load_entrants
 from app.standings.tables import Entrant, Rulings, Table, period_table
@@ -105,7 +105,7 @@ def _measured_from(board: Board, event: Event) -> Iterator[Slot]:
 def _is_starting_point(table: Table, event: Event) -> bool:
     """Whether later periods measure from this event, and so from none before it."""
     move = table.move(event, Entrant(event.entrant))
-    changes = (each for each in table.terms.measures if each.aggregate is Aggregate.CHANGE)
+    changes = (each for each in table.terms.measures if each.looks_back)
     return move is not None and not any(
         each.limit_on(Total(), move) for each in changes if each.metric == event.metric
     )

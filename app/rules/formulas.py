@@ -1,6 +1,7 @@
 """Formulas, such as `100 * profit / deposit`. They are parsed and worked out exactly, and never run as code.
 
 None is "no value", as after a division by zero. It spreads, except where `and` or `or` is settled without it.
+An event's field may be a text. That can be compared with `=` and `!=`, and has no value anywhere else.
 """
 
 import math
@@ -35,7 +36,7 @@ _parser = Lark(
     ?sum: product | sum (PLUS | MINUS) product -> binary
     ?product: signed | product TIMES signed -> binary
     ?signed: atom | (PLUS | MINUS) signed -> unary
-    !?atom: NUMBER -> number | NAME -> name | "(" either ")" -> brackets
+    !?atom: NUMBER -> number | TEXT -> text | NAME -> name | "(" either ")" -> brackets
         | NAME "(" either ("," either)* ")" -> call
     OR: "or"i
     AND: "and"i
@@ -45,6 +46,7 @@ _parser = Lark(
     MINUS: "-"
     TIMES: "*" | "/"
     NUMBER: /[0-9]+(\.[0-9]+)?|\.[0-9]+/
+    TEXT: /'([^']|'')*'/
     NAME: /{NAME}/
     %ignore /\s+/
     """,
@@ -67,8 +69,26 @@ def _truth(test: Callable[[Exact, Exact], bool]) -> Callable[[Exact, Exact], Exa
     return lambda left, right: _ONE if test(left, right) else _ZERO
 
 
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_COMPARISONS |= {"=": operator.eq, "==": operator.eq, "!=": operator.ne, "<>": operator.ne}
+def _is_same(left: Exact, right: Exact) -> bool:
+    if isinstance(left, str) or isinstance(right, str):
+        left, right = (
+            each.casefold() if isinstance(each, str) else str(rounded(each)) for each in (left, right)
+        )
+    return bool(left == right)
+
+
+def _differs(left: Exact, right: Exact) -> bool:
+    return not _is_same(left, right)
+
+
+_COMPARISONS: dict[str, Callable[[Exact, Exact], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_EQUALITIES = {"=": _is_same, "==": _is_same, "!=": _differs, "<>": _differs}
+_COMPARISONS |= _EQUALITIES
 _OF_ONE: dict[str, Callable[[Exact], Exact]] = {
     "+": operator.pos,
     "-": operator.neg,
@@ -95,13 +115,15 @@ _ARGUMENTS = {
     "round": (1, 2),
     "min": (2, 250),
     "max": (2, 250),
+    "pick": (2, 250),
 }
 _NEVER_A_VALUE = {
     "/": "nothing can be divided by zero",
     "round": f"round takes a whole number of places, from -{PLACES} to {PLACES}",
 }
 """For a second operand that is the same for everyone, and would leave everyone without a value."""
-KEYWORDS = ("and", "or", "not", *_ARGUMENTS)
+# Stored boards may have a measure called pick.
+KEYWORDS = ("and", "or", "not", *(name for name in _ARGUMENTS if name != "pick"))
 
 
 class Term(NamedTuple):
@@ -114,6 +136,8 @@ class Term(NamedTuple):
     operands: tuple["Term", ...] = ()
     is_constant: bool = False
     """It names no measure, so its value has been worked out once and for all."""
+    read: Callable[[Values], Exact | str] | None = None
+    """For a name or a text: what it holds, even if that is no number."""
 
 
 class Formula:
@@ -167,9 +191,17 @@ class Formula:
             return Term(text, start, lambda _: number, is_constant=True)
         if node.data == "name":
             self._names.append(token)
-            return Term(text, start, operator.itemgetter(str(token)))
-        parts = [each.evaluate for each in operands]
-        evaluate = _of_one(_OF_ONE[sign], parts[0]) if len(parts) == 1 else reduce(_combining(sign), parts)
+            return Term(text, start, _number_called(str(token)), read=operator.itemgetter(str(token)))
+        if node.data == "text":
+            words = token[1:-1].replace("''", "'")
+            return Term(text, start, lambda _: None, is_constant=True, read=lambda _: words)
+        parts = [each.read if each.read and sign in _EQUALITIES else each.evaluate for each in operands]
+        if sign == "pick":
+            evaluate = _picking(*parts)
+        else:
+            evaluate = (
+                _of_one(_OF_ONE[sign], parts[0]) if len(parts) == 1 else reduce(_combining(sign), parts)
+            )
         if all(each.is_constant for each in operands):
             value = evaluate({})
             return Term(text, start, lambda _: value, sign, tuple(operands), is_constant=True)
@@ -179,8 +211,11 @@ class Formula:
 formula = lru_cache(maxsize=4_096)(Formula)
 
 
-def check_formula(text: str, names: Collection[str], field: Field) -> None:
-    """Refuse a formula that cannot be read, that uses a name other than these, or that can never work."""
+def check_formula(text: str, names: Collection[str] | None, field: Field) -> None:
+    """Refuse a formula that cannot be read, that uses a name other than these, or that can never work.
+
+    Without `names` it is about one event, whose fields may have any name and may be texts.
+    """
 
     def mistake(at: int, problem: str) -> InvalidError:
         sentence = "{field} cannot be read at character {position}: {problem}."
@@ -194,10 +229,13 @@ def check_formula(text: str, names: Collection[str], field: Field) -> None:
         found = getattr(error, "char", None) or getattr(error, "token", "")
         if not found:
             raise mistake(len(text), "it ends too soon") from None
-        raise mistake(error.pos_in_stream or 0, f"{str(found)!r} does not belong there") from None
+        advice = "; put text between single quotes" if names is None and found in ("'", '"') else ""
+        raise mistake(error.pos_in_stream or 0, f"{str(found)!r} does not belong there{advice}") from None
     for node in sorted(tree.iter_subtrees(), key=lambda node: node.meta.start_pos):
         token, at = str(node.children[0]) if node.data in ("name", "call") else "", node.meta.start_pos
-        if node.data == "name" and token not in names:
+        if node.data == "text" and names is not None:
+            raise mistake(at, "text can be compared only with the field of an event, within a measure")
+        if node.data == "name" and names is not None and token not in names:
             near = get_close_matches(token, names, n=1) or sorted(names)
             raise mistake(at, f"{token} is not a measure" + (f"; use {', '.join(near)}" if near else ""))
         if node.data == "call":
@@ -207,7 +245,14 @@ def check_formula(text: str, names: Collection[str], field: Field) -> None:
             if not least <= sum(isinstance(each, Tree) for each in node.children) <= most:
                 wanted = "one number" if most == 1 else "one or two numbers" if most == 2 else "two or more"
                 raise mistake(at, f"{token} takes {wanted}")
-    for term in Formula(text).terms:
+    parsed = Formula(text)
+    for term in (
+        parsed.root,
+        *(each for of in parsed.terms if of.sign not in _EQUALITIES for each in of.operands),
+    ):
+        if term.is_constant and term.read:
+            raise mistake(term.start, "text can only be compared, with = or !=")
+    for term in parsed.terms:
         if term.sign in _NEVER_A_VALUE and len(term.operands) == 2:
             second = term.operands[1]
             if second.is_constant and _OF_TWO[term.sign](_ONE, second.evaluate({}) or _ZERO) is None:
@@ -224,6 +269,19 @@ def rounded(number: Exact) -> Amount | None:
 
 
 _Evaluate = Callable[[Values], Exact]
+
+
+def _number_called(name: str) -> _Evaluate:
+    return lambda values: None if isinstance(held := values[name], str) else held
+
+
+def _picking(position: _Evaluate, *choices: _Evaluate) -> _Evaluate:
+    def pick(values: Values) -> Exact:
+        if (number := position(values)) is None or number.denominator != 1:
+            return None
+        return choices[int(number) - 1](values) if 1 <= number <= len(choices) else _ZERO
+
+    return pick
 
 
 def _of_one(function: Callable[[Exact], Exact], operand: _Evaluate) -> _Evaluate:

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from app.rules.calendar import Zone
 from app.rules.formulas import Exact, exact, formula, rounded
-from app.rules.measures import SUMS, Action, Aggregate, Limit, Measure, Moment, Move, Payload, Total
+from app.rules.measures import DAY, SUMS, Action, Limit, Measure, Moment, Move, Payload, Total
 from app.rules.numbers import ZERO, Amount
 from app.rules.tie_breaks import Numbers, TieBreak, with_event
 
@@ -114,13 +114,29 @@ class Scoring:
             filter(None, (self.sum, *self._tie_sums.values(), *self.named.values()))
         ):
             self.fed_by.setdefault(measure.metric, []).append(measure)
-        self.looks_back = {each.metric for each in self.named.values() if each.aggregate is Aggregate.CHANGE}
+        self.looks_back = {each.metric for each in self.named.values() if each.looks_back}
         """The metrics whose last event before a period matters to it."""
+        self.rounds = [each for each in self.named.values() if each.round]
+        """The measures whose numbers depend on other entrants."""
+        self.knocks_out_of_rounds = self._knocks_out_of_rounds()
         self._in_any_order = {
             metric
             for metric, fed in self.fed_by.items()
             if all(m.ignores_order for m in fed) and rule.finish_at is None
         }
+
+    def _knocks_out_of_rounds(self) -> bool:
+        """Whoever is disqualified takes no place from others, unless that depends on the places."""
+        names = set(self.disqualifier.names if self.disqualifier else ())
+        names |= self.scored_by if SCORE in names else set()
+        return bool(names) and names.isdisjoint(each.name for each in self.rounds)
+
+    def fields_of(self, metric: str) -> list[str]:
+        """Those that its measures read of such an event."""
+        return list(dict.fromkeys(name for each in self.fed_by.get(metric, ()) for name in each.fields))
+
+    def takes_places(self, score: Score | None) -> bool:
+        return not (score and score.is_disqualified and self.knocks_out_of_rounds)
 
     def totals(self, score: Score) -> dict[str, Total]:
         """A sum without a name is kept as the value or the tie-break alone."""
@@ -261,8 +277,10 @@ class Scorecard:
             if scoring.rule.finish_at is not None and self._finished in (None, move.moment[0]):
                 self._finished = move.moment[0] if scoring.rule.is_finish(self._value) else None
         for at, each in scoring.countbacks.items():
-            if each.countback in taken:
-                number = scoring.named[each.subject]._number(move)
+            if (
+                each.countback in taken
+                and (number := scoring.named[each.subject].counted_back(move)) is not None
+            ):
                 self._best[at] = with_event(self._best[at], number, each.is_lowest)
         if move.payload:
             self._payload = {**(self._payload or {}), **move.payload}
@@ -272,6 +290,8 @@ class Scorecard:
         """Add a move that may have come out of order. False if only all the moves can tell what it does."""
         scoring, step = self._scoring, self._last_step
         if move.is_early or (scoring.looks_back and not self._count):
+            return False
+        if scoring.rounds and any(each.metric == move.metric for each in scoring.rounds):
             return False
         if move.moment < self._latest and not (scoring.commutes(move) and move.moment > self._pinned):
             return False
@@ -291,15 +311,18 @@ class Scorecard:
             if limit := measure.limit_on(total, move):
                 limits[measure.name] = limit
             elif (after := measure.take(total, move, self._scoring.zone)) and after.excess:
-                limits[measure.name] = Limit.DAILY_CAP
+                limits[measure.name] = Limit.DAILY_CAP if measure.unit == DAY else Limit.CAP
         return limits
 
+    def total(self, measure: Measure) -> Total:
+        return self._totals[measure.name]
+
     def _taken(self, totals: Mapping[str, Total], move: Move) -> dict[str, Total]:
-        zone = self._scoring.zone
+        zone, is_lowest = self._scoring.zone, self._scoring.rule.lower_is_better
         return {
             measure.name: total
             for measure in self._scoring.fed_by[move.metric]
-            if measure.name in totals and (total := measure.take(totals[measure.name], move, zone))
+            if measure.name in totals and (total := measure.take(totals[measure.name], move, zone, is_lowest))
         }
 
     def _is_beaten_by(self, move: Move) -> bool:

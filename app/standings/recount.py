@@ -8,6 +8,7 @@ from bson import ObjectId
 
 from app.boards.board import Board
 from app.boards.catalog import catalog
+from app.standings.places import place_table
 from app.standings.replay import fold_table
 from app.standings.rows import rows_by_entrant
 from app.standings.tables import Table, live_tables
@@ -37,7 +38,10 @@ def suspects(table: Table) -> Iterator[list[str]]:
 
 def recount(table: Table) -> int:
     """Returns how many rows were repaired."""
-    return sum(repair(table.community, [table], entrants) for entrants in suspects(table))
+    repaired = sum(repair(table.community, [table], entrants) for entrants in suspects(table))
+    if table.terms.scoring.rounds:
+        place_table(table.community, table.board, table.id)
+    return repaired
 
 
 def repair(community: ObjectId, tables: Iterable[Table], entrants: Sequence[str]) -> int:

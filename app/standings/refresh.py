@@ -12,6 +12,7 @@ from mongoengine import DateTimeField, ObjectIdField
 
 from app.boards.catalog import catalog
 from app.ledger.reading import metrics_of
+from app.standings.places import place_small_tables
 from app.standings.recount import MOST_ROWS, repair
 from app.standings.tables import Table, live_tables
 from app.storage.batches import batches
@@ -61,6 +62,8 @@ def refresh(note: PendingRefresh | None) -> None:
         for some_tables in batches(tables, MOST_ROWS // len(some_entrants)):
             repair(note.community, some_tables, some_entrants)
     PendingRefresh.objects(id=note.id).delete()
+    if any(table.terms.scoring.rounds for table in tables):
+        place_small_tables(note.community)
 
 
 def _concerns(table: Table, groups: Collection[str]) -> bool:

@@ -8,10 +8,11 @@ from operator import attrgetter
 from app.ledger.events import Event
 from app.ledger.reading import count_entrants_events, events_before, events_by_entrant, last_events_before
 from app.rules.calendar import Span
-from app.rules.measures import Aggregate, Total
+from app.rules.measures import Move, Total
+from app.rules.rounds import PlaceOf, Places, Result, as_held, placed, results_of
 from app.rules.scoring import Score, fold, history
 from app.standings.entrants import Cell, load_entrants
-from app.standings.rows import Standing
+from app.standings.rows import Standing, load_rows
 from app.standings.tables import Entrant, Table
 from app.storage.pipelining import read_ahead
 
@@ -20,8 +21,37 @@ EVENTS_AT_ONCE = 5_000
 _entrant_of = attrgetter("entrant")
 
 
-def score_of(table: Table, entrant: Entrant, events: Iterable[Event]) -> Score | None:
-    return fold(table.terms.scoring, filter(None, (table.move(event, entrant) for event in events)))
+def moves_of(
+    table: Table, entrant: Entrant, events: Iterable[Event], place_of: PlaceOf | None
+) -> Iterable[Move]:
+    """Without `place_of`, no result in a round has a place."""
+    moves, rounds = filter(None, (table.move(event, entrant) for event in events)), table.terms.scoring.rounds
+    return placed(rounds, list(moves), place_of or as_held(rounds, {})) if rounds else moves
+
+
+def score_of(
+    table: Table, entrant: Entrant, events: Iterable[Event], place_of: PlaceOf | None = None
+) -> Score | None:
+    return fold(table.terms.scoring, moves_of(table, entrant, events, place_of))
+
+
+def results_in_rounds(table: Table, entrant: Entrant, events: Iterable[Event]) -> Iterable[Result]:
+    """Those by which they take places."""
+    scoring, events = table.terms.scoring, list(events)
+    if scoring.knocks_out_of_rounds and not scoring.takes_places(score_of(table, entrant, events)):
+        return ()
+    return results_of(scoring.rounds, [move for each in events if (move := table.move(each, entrant))])
+
+
+def results_by_entrant(table: Table) -> Iterator[tuple[Entrant, Iterable[Result]]]:
+    return ((entrant, results_in_rounds(table, entrant, events)) for entrant, events in _by_entrant(table))
+
+
+def places_from_ledger(table: Table) -> Places | None:
+    """None for a table without rounds."""
+    if not (rounds := table.terms.scoring.rounds):
+        return None
+    return Places(rounds, ((entrant.division, results) for entrant, results in results_by_entrant(table)))
 
 
 def events_of(table: Table, entrant: Entrant) -> Iterator[Event]:
@@ -30,12 +60,16 @@ def events_of(table: Table, entrant: Entrant) -> Iterator[Event]:
     yield from events_by_entrant(table.community, table.terms.metrics, table.span, [entrant.id])
 
 
-def histories(table: Table, entrants: Sequence[Entrant]) -> Iterator[tuple[str, int, Score]]:
-    """Entrant by entrant, their score as each instant left it."""
+def histories(
+    table: Table, entrants: Sequence[Entrant], known: PlaceOf | None = None
+) -> Iterator[tuple[str, int, Score]]:
+    """Entrant by entrant, their score as each instant left it. One entrant's places may be `known`."""
     by_id, earlier = {each.id: each for each in entrants}, _starting_points(table, entrants)
     ledger = events_by_entrant(table.community, table.terms.metrics, table.span, by_id)
+    places = None if known else places_from_ledger(table)
     for id, events in groupby(ledger, _entrant_of):
-        moves = filter(None, (table.move(event, by_id[id]) for event in chain(earlier[id], events)))
+        place_of = places.within(by_id[id].division) if places else known
+        moves = moves_of(table, by_id[id], chain(earlier[id], events), place_of)
         for instant, score in history(table.terms.scoring, moves):
             yield id, instant, score
 
@@ -46,7 +80,16 @@ def count_events_of(table: Table, entrant: Entrant) -> int:
 
 
 def fold_table(table: Table) -> Iterator[Standing]:
-    """Every row of a table, in the order of entrant ids, in constant memory."""
+    """Every row of a table, in the order of entrant ids. Memory is constant, except for places in rounds."""
+    places = places_from_ledger(table)
+    for entrant, events in _by_entrant(table):
+        score = score_of(table, entrant, events, places.within(entrant.division) if places else None)
+        if standing := Standing.of(table, entrant, score):
+            yield standing
+
+
+def _by_entrant(table: Table) -> Iterator[tuple[Entrant, Iterable[Event]]]:
+    """Each ranked entrant's events. Read them before asking for the next."""
     batch: dict[str, Iterable[Event]] = {}
     held = 0
     ledger = read_ahead(events_by_entrant(table.community, table.terms.metrics, table.span), EVENTS_AT_ONCE)
@@ -56,13 +99,16 @@ def fold_table(table: Table) -> Iterator[Standing]:
         # The rest of a long history is read as it is folded, before the next entrant's.
         batch[id] = chain(leading, events) if len(leading) == EVENTS_AT_ONCE else leading  # noqa: B031
         if held >= EVENTS_AT_ONCE:
-            yield from _fold_batch(table, batch)
+            yield from _of_ranked(table, batch)
             batch, held = {}, 0
-    yield from _fold_batch(table, batch)
+    yield from _of_ranked(table, batch)
 
 
-def fold_cells(cells: Sequence[Cell]) -> dict[Cell, Standing | None]:
-    """Some rows of one community, reading each entrant's events once however many tables they feed."""
+def fold_cells(cells: Sequence[Cell], places: Places | None = None) -> dict[Cell, Standing | None]:
+    """Some rows of one community, reading each entrant's events once however many tables they feed.
+
+    `places` are for cells of one table. Without them, each row keeps the places that it has.
+    """
     rows: dict[Cell, Standing | None] = dict.fromkeys(cells)
     entrants = {cell: each for cell, each in load_entrants(rows).items() if each.eligibility.is_ranked}
     of_table: defaultdict[Table, list[Entrant]] = defaultdict(list)
@@ -70,6 +116,14 @@ def fold_cells(cells: Sequence[Cell]) -> dict[Cell, Standing | None]:
     for (table, id), entrant in entrants.items():
         of_table[table].append(entrant)
         wanted[table.terms.metrics].setdefault(id, []).append(table)
+    with_rounds = [(table.id, id) for table, id in entrants if table.terms.scoring.rounds and not places]
+    stored = load_rows(cells[0][0].community, with_rounds) if with_rounds else {}
+
+    def place_of(table: Table, entrant: Entrant) -> PlaceOf | None:
+        if row := stored.get((table.id, entrant.id)):
+            return as_held(table.terms.scoring.rounds, row.score.measures)
+        return places.within(entrant.division) if places else None
+
     earlier = {table: _starting_points(table, its) for table, its in of_table.items()}
     for metrics, tables_of in wanted.items():
         spans = [table.span for tables in tables_of.values() for table in tables]
@@ -84,20 +138,20 @@ def fold_cells(cells: Sequence[Cell]) -> dict[Cell, Standing | None]:
                 entrant = entrants[table, id]
                 if (likeness := _likeness(table, entrant, events, marked)) not in scores:
                     inside = (event for event in events if event.occurred_at >= table.span.start)
-                    scores[likeness] = score_of(table, entrant, chain(earlier[table][id], inside))
+                    scores[likeness] = score_of(
+                        table, entrant, chain(earlier[table][id], inside), place_of(table, entrant)
+                    )
                 rows[table, id] = Standing.of(table, entrant, scores[likeness])
     return rows
 
 
-def _fold_batch(table: Table, events: dict[str, Iterable[Event]]) -> Iterator[Standing]:
+def _of_ranked(table: Table, events: dict[str, Iterable[Event]]) -> Iterator[tuple[Entrant, Iterable[Event]]]:
     entrants = [
         each for each in load_entrants([(table, id) for id in events]).values() if each.eligibility.is_ranked
     ]
     earlier = _starting_points(table, entrants)
     for entrant in entrants:
-        score = score_of(table, entrant, chain(earlier.get(entrant.id, ()), events[entrant.id]))
-        if standing := Standing.of(table, entrant, score):
-            yield standing
+        yield entrant, chain(earlier.get(entrant.id, ()), events[entrant.id])
 
 
 def _likeness(table: Table, entrant: Entrant, events: list[Event], marked: list[Event]) -> object:
@@ -122,7 +176,7 @@ def _likeness(table: Table, entrant: Entrant, events: list[Event], marked: list[
 def _starting_points(table: Table, entrants: Sequence[Entrant]) -> defaultdict[str, list[Event]]:
     """For each measure of a change, each entrant's last event that it takes from before the table's span."""
     points: defaultdict[str, list[Event]] = defaultdict(list)
-    for measure in (each for each in table.terms.measures if each.aggregate is Aggregate.CHANGE):
+    for measure in (each for each in table.terms.measures if each.looks_back):
         where = (table.community, measure.metric, table.span.start)
         latest = last_events_before(*where, [entrant.id for entrant in entrants])
         for entrant in (each for each in entrants if each.id in latest):

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from bson import ObjectId
 
 from app.boards.catalog import Catalog
+from app.rules.rounds import rounds_in
 from app.standings.buckets import KeyChanges, cuts_to_tally, tally_changes
+from app.standings.pending_places import request_places
 from app.standings.rows import Standing, StandingDocument, load_rows, row_id
 from app.storage.connection import Raw
 from app.storage.documents import pack
@@ -33,11 +35,14 @@ class RowWriter:
         outdated: list[str] = []
         documents: list[Raw] = []
         changes: dict[str, KeyChanges] = {}
+        unplaced: dict[str, ObjectId] = {}
         for (table, entrant), (board, new) in self._written.items():
             old = self._stored.get((table, entrant))
             if new == old:
                 continue
             changed += 1
+            if _in_rounds(old) != _in_rounds(new):
+                unplaced[table] = board
             if old:
                 outdated.append(row_id(table, entrant))
             if new:
@@ -56,4 +61,17 @@ class RowWriter:
             StandingDocument.collection().insert_many(documents, ordered=False)
         if changes:
             tally_changes(self._txn, changes)
+        for table, board in unplaced.items():
+            request_places(self._txn, board, table)
         return changed
+
+
+def _in_rounds(row: Standing | None) -> object:
+    """All of a row that decides places, or follows from them."""
+    if row is None or not row.score.measures:
+        return None
+    return (
+        (row.division, row.score.is_disqualified, rounds)
+        if (rounds := rounds_in(row.score.measures))
+        else None
+    )

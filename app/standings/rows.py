@@ -1,6 +1,6 @@
 """A standing: one entrant's row in one table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from bson import ObjectId
 from mongoengine import BooleanField, IntField, ObjectIdField, StringField
@@ -97,10 +97,18 @@ def has_more_rows(community: ObjectId, table: str, than: int) -> bool:
     return bool(StandingDocument.collection().count_documents(query, skip=than, limit=1, hint=BY_KEY))
 
 
-def rows_by_entrant(community: ObjectId, table: str, limit: int = 0) -> Iterator[Standing]:
+def rows_by_entrant(
+    community: ObjectId, table: str, limit: int = 0, only: Sequence[str] | None = None
+) -> Iterator[Standing]:
+    """With `only`, all but those paths have their defaults."""
     within = {"$gte": row_id(table, ""), "$lt": f"{table}0"}  # "0" is the character after "/".
     with StandingDocument.collection().find(
-        {"community": community, "_id": within}, sort=[("_id", 1)], hint="_id_", limit=limit, batch_size=5_000
+        {"community": community, "_id": within},
+        only,
+        sort=[("_id", 1)],
+        hint="_id_",
+        limit=limit,
+        batch_size=5_000,
     ) as cursor:
         for stored in cursor:
             yield unpack(stored, Standing)

@@ -20,6 +20,7 @@ from app.communities.members import Membership, Status
 from app.ledger.events import Cause, Event
 from app.rules.audience import Eligibility
 from app.rules.calendar import Anchor, Calendar, Frequency, Span
+from app.rules.event_fields import NO_FIELDS
 from app.rules.instants import EPOCH, FOREVER, MILLISECOND, to_millis
 from app.rules.lapses import Lapse, best_place
 from app.rules.measures import Move
@@ -150,6 +151,7 @@ class Table:
             event.payload,
             event.breaks_ties,
             bool(omission),
+            event.fields or NO_FIELDS,
         )
 
     def entrant(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from app.boards.catalog import Catalog
 from app.communities.members import Member
 from app.ledger.events import Event
+from app.rules.rounds import Places
 from app.rules.scoring import Scorecard
 from app.standings.entrants import Cell, load_entrants
 from app.standings.replay import fold_cells
@@ -29,6 +30,7 @@ class Applied(NamedTuple):
     """For each event."""
     unsure: set[str]
     """Entrants whose rows follow from events that leave no mark on them, and so may miss another lane's."""
+    has_rounds: bool
 
 
 def apply_events(
@@ -74,20 +76,21 @@ def apply_events(
         if cell[0].period:
             steps[number].append(Step(cell[0], before, replayed[cell]))
     writer.save()
-    return Applied(
-        steps, {each.entrant for each in replaced} | {id for move, _, (_, id) in moves if move.is_early}
-    )
+    unsure = {each.entrant for each in replaced} | {id for move, _, (_, id) in moves if move.is_early}
+    return Applied(steps, unsure, any(table.terms.scoring.rounds for table, _ in cells))
 
 
-def refold(txn: Transaction, catalog: Catalog, cells: Sequence[Cell]) -> int:
+def refold(txn: Transaction, catalog: Catalog, cells: Sequence[Cell], places: Places | None = None) -> int:
     """Set rows to what the ledger gives. Returns how many differed."""
     writer = RowWriter(txn, catalog, ((table.id, entrant) for table, entrant in cells))
-    _replay_onto(writer, cells)
+    _replay_onto(writer, cells, places)
     return writer.save()
 
 
-def _replay_onto(writer: RowWriter, cells: Sequence[Cell]) -> dict[Cell, Standing | None]:
-    rows = fold_cells(cells)
+def _replay_onto(
+    writer: RowWriter, cells: Sequence[Cell], places: Places | None = None
+) -> dict[Cell, Standing | None]:
+    rows = fold_cells(cells, places)
     for (table, entrant), standing in rows.items():
         writer.put(table.board, table.id, entrant, standing)
     return rows

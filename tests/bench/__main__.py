@@ -18,6 +18,7 @@ from tests.bench import (
     runs,
     serving,
     shapes,
+    steps,
     whole_tables,
 )
 from tests.bench.boards import Filled, fill
@@ -40,6 +41,8 @@ PARTS = ON_THE_LARGE_BOARD | {
     "boards": shapes.many_boards,
     "explanations": shapes.explanations,
     "formulas": contests.formulas,
+    "steps": steps.writes,
+    "series": steps.a_series,
     "teams": contests.teams,
     "league": contests.a_league,
     "awards": awards.a_share_and_a_draw,

@@ -39,8 +39,8 @@ def formulas(rig, large):
     light, heavy = (_with_history(rig, events) for events in (FEW_EVENTS, 10 * FEW_EVENTS))
     with rig.scheduler():
         writes = rig.compare(plain=plain.write, scored=scored.write, light=light.write, heavy=heavy.write)
-    yield _costs("A write there", writes["scored"], writes["plain"], 1.5, "plain")
-    yield _costs(
+    yield costs("A write there", writes["scored"], writes["plain"], 1.5, "plain")
+    yield costs(
         "A write there, for members with ten times the events",
         writes["heavy"],
         writes["light"],
@@ -64,7 +64,7 @@ def teams(rig, _large):
         writes = rig.compare(
             large=filled.write, small=small.write, together=small.write.using(members=SMALL_TEAM)
         )
-    yield _costs(
+    yield costs(
         f"A write to a team of {LARGE_TEAM:,}", writes["large"], writes["small"], 1.5, f"one of {SMALL_TEAM}"
     )
     yield Line(f"{SMALL_TEAM} teammates who write at once, with no failure", served(writes["together"]))
@@ -82,7 +82,7 @@ def a_league(rig, large):
     rig.measure(group, WARMING_SECONDS)
     rig.measure(own_rank, WARMING_SECONDS)
     reads = rig.compare(group=group, own_rank=own_rank)
-    yield _costs("A member's view of their group", reads["group"], reads["own_rank"], 1, "an own rank")
+    yield costs("A member's view of their group", reads["group"], reads["own_rank"], 1, "an own rank")
     league_close, plain_close = (_end(rig, each, winners) for each in (league, plain))
     yield Line(
         f"A league of {size:,} in groups of {GROUP} closes, promotes and pays {winners:,}",
@@ -107,7 +107,7 @@ def _end(rig, filled, winners):
     return cost
 
 
-def _costs(work, figures, other, target, name):
+def costs(work, figures, other, target, name):
     return Line(
         work,
         f"{served(figures)}; against {other.rate:,.0f}/s",

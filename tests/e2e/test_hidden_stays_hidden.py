@@ -45,6 +45,8 @@ TIED = {"points": 500, "weight": 71}, {"points": 500, "weight": 60}
 KG, TIE_BREAK = measuring(kg="weight"), {"tieBreakField": "weight"}
 RATIO = measuring(kg="weight", pts="points") | {"rankingField": ..., "scoreFormula": "pts + kg"}
 BY_KG = measuring(kg="weight") | {"rankingField": "kg"}, {"weight": 71}, {"weight": 75}
+IN_HEATS = {"round": {"field": "heat", "order": "highest"}, "each": "value + place"}
+ROUNDS = {"measures": [KG["measures"][0] | IN_HEATS]}
 TEAMS = {"teams": {"prizes": [prize(1, 40)]}, "enablePrizePool": True}
 LEAGUE = {"groups": {"size": 9, "tiers": ["Low", "High"], "promote": 3}}
 POOL = {"prizePool": {"amount": "total(kg)", "currency": "USD"}}
@@ -69,6 +71,9 @@ CASES = {
     "a column that is not visible": Case(
         KG | showing({"column": "kg", "order": 1, "visible": False}), *WEIGHT
     ),
+    "rounds that are no column": Case(ROUNDS, *WEIGHT),
+    "masked rounds": Case(ROUNDS | showing("kg") | masking("weight"), *WEIGHT),
+    "the fields of events": Case(ROUNDS | showing("kg"), {"note": "one"}, {"note": "other"}),
     "a masked field": Case(showing("weight") | masking("weight"), {"weight": 71}, {"weight": None}),
     "a measure of a masked field": Case(KG | showing("kg") | masking("weight"), *WEIGHT),
     "the field of a masked measure": Case(KG | showing("weight") | masking("kg"), *WEIGHT),
@@ -165,9 +170,9 @@ class Contest:
         if other := values["sam"].pop("swaps_with", None):
             values["sam"]["user"], values[other]["user"] = other, "sam"
         for each in values.values():
-            user = each.pop("user")
+            user, fields = each.pop("user"), {"heat": 1, "note": each.pop("note", "none")}
             events = [{"user": user, "metric": key, "value": value} for key, value in each.items() if value]
-            assert self.api.events(*events)["rejected"] == []
+            assert self.api.events(*(event | {"fields": fields} for event in events))["rejected"] == []
         if has_teams:
             pick(self.board, "vic", team="Blue")  # It waits as an entry request.
 
@@ -175,7 +180,11 @@ class Contest:
         """What a key is told of sam."""
         user = self.api.get(f"/v1/users/{self.ids['sam']}").data
         events = self.api.get(f"/v1/events?user={user['_id']}").data
-        return user["username"], user["unconfirmedEmail"], [each["value"] for each in events]
+        return (
+            user["username"],
+            user["unconfirmedEmail"],
+            [(each["value"], each["fields"]) for each in events],
+        )
 
     def addresses(self, stage, viewers):
         payouts = self.viewers["member"].get("/v1/users/me/payouts").data if "member" in viewers else []

@@ -14,6 +14,7 @@ from app.maintenance.backup import back_up
 from app.results import summaries
 from app.rules.instants import iso
 from app.standings import buckets
+from app.standings.pending_places import request_places
 from app.standings.refresh import request_refresh
 from app.storage.downtime import note_uptime
 from app.storage.format import FORMAT
@@ -221,3 +222,4 @@ def work_left_unfinished(api):
         raise TimeoutError
     entrant = api.get("/v1/users/bob").data["_id"]
     in_lane(ObjectId(api.community), lambda turn: request_refresh(turn, [entrant]))
+    in_lane(ObjectId(api.community), lambda turn: request_places(turn, ObjectId(), "a table that is gone"))

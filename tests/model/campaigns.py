@@ -71,9 +71,15 @@ MEASURES = [
     {"name": "total", "metric": "points"},
     {"name": "best", "metric": "points", "aggregate": "max"},
     {"name": "tries", "metric": "points", "aggregate": "count"},
+    {"name": "modest", "metric": "points", "each": "min(value, 25)", "per": "month"},
 ]
 # What each makes of a member's values. None ranks by the metric.
-FORMULAS = {None: sum, "best": max, "total - 5 * tries": lambda values: sum(values) - 5 * len(values)}
+FORMULAS = {
+    None: sum,
+    "best": max,
+    "total - 5 * tries": lambda values: sum(values) - 5 * len(values),
+    "modest": lambda values: sum(min(each, 25) for each in values),
+}
 
 members = st.sampled_from(MEMBERS)
 values = st.sampled_from([10, 20, 30, 5, 45, -5, -120, 1_798_749_000])

@@ -26,6 +26,8 @@ def result(text):
         ("10 - 3 - two", "5"),
         ("1 / 3 * 3", "1"),
         ("two / 3", "0.666666667"),
+        ("pick(two, none, 7, 8) + pick(3, 1, 2) + pick(0, 1) + pick(-1, 1)", "7"),
+        ("pick(1.5, 1, 2)", None),
         (".1 + 0.2 = 0.3", "1"),
         ("(two > 1) + (two <> 2) + (return <= -3)", "2"),
         ("not two > 5 AND (0 or two)", "1"),
@@ -60,7 +62,7 @@ def test_a_formula_is_exact_and_only_its_result_is_rounded(text, expected):
         ("two / (1 - 1)", "character 7: nothing can be divided by zero"),
         ("round(two, 12)", "character 12: round takes a whole number of places, from -9 to 9"),
         ("round(two, 1.5)", "character 12: round takes a whole number of places"),
-        ("__import__('os')", 'character 12: "\'" does not belong there'),
+        ("__import__('os')", "character 1: __import__ is not one of the functions"),
         pytest.param("1+" * 250 + "1", "at most 500 characters", id="too long"),
     ],
 )

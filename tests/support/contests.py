@@ -20,6 +20,10 @@ def measured(aggregate="sum", **measure):
     return {"rankingField": ..., "measures": [measure], "scoreFormula": "m"}
 
 
+def send(api, user, value, **fields):
+    assert api.events({"user": user, "value": value, "fields": fields})["rejected"] == []
+
+
 def trading_board(api, **settings):
     for metric in ("profit", "lots", "deposit"):
         api.field(metric)

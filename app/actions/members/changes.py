@@ -8,15 +8,18 @@ from app.actions.entries.changes import withdraw_everywhere
 from app.actions.members.roster import Profile, Roster, Upserted
 from app.actions.payouts.payment import PAYOUT_LANE
 from app.actions.runs.verdicts import forget_player
+from app.boards.catalog import catalog
 from app.communities.directory import find_member
 from app.communities.erased import remember_erased
 from app.communities.fields import UserField
 from app.communities.members import Member, Status, replace_members
 from app.journal.audit import Actor, audit, diff, forget_changes
+from app.ledger.events import Event
 from app.ledger.self_reports import erase_reports
-from app.ledger.writing import erase_texts
+from app.ledger.writing import erase_fields, erase_texts
 from app.results.payouts import Payout, lock_period, save_payouts
 from app.rules.claims import Unclaimed
+from app.rules.metrics import BUILT_IN
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.lanes import Transaction, in_lane
 
@@ -70,8 +73,7 @@ def erase_member(actor: Actor, reference: str, reason: str | None = None) -> Mem
         forget_access(person)
         member = person.erased(txn.now)
         replace_members([member])
-        texts = [field.key for field in UserField.each(community=actor.community) if not field.is_numerical]
-        erase_texts(txn, member.entrant, texts)
+        _erase_from_events(txn, member)
         erase_reports(txn.community, member.entrant)
         withdraw_everywhere(txn, member)
         forget_player(txn, member, actor.name)
@@ -88,6 +90,18 @@ def erase_member(actor: Actor, reference: str, reason: str | None = None) -> Mem
     member, note = in_lane(actor.community, work, PAYOUT_LANE)
     refresh(note)
     return member
+
+
+def _erase_from_events(txn: Transaction, member: Member) -> None:
+    """The fields that a closed period was worked out from stay, or the places of others would change."""
+    boards, fields = catalog(txn.community), list(UserField.each(community=txn.community))
+
+    def kept(event: Event) -> set[str]:
+        readers = boards.ever_fed_by([event.metric])
+        return {name for board in readers for name in board.fields_read(event.metric, event.occurred_at)}
+
+    erase_texts(txn, member.entrant, [field.key for field in fields if not field.is_numerical])
+    erase_fields(txn, member.entrant, [*BUILT_IN, *(field.key for field in fields)], kept)
 
 
 def _moves(roster: Roster) -> dict[str, list[str]]:

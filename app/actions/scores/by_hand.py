@@ -6,6 +6,7 @@ from app.boards.catalog import catalog
 from app.journal.audit import Actor, audit
 from app.ledger.events import Event
 from app.rules.instants import iso
+from app.standings.places import place_small_tables
 from app.storage.lanes import Transaction, in_lane
 
 
@@ -29,4 +30,6 @@ def record_by_hand(actor: Actor, submission: Submission, reason: str) -> Event:
         )
         return event
 
-    return in_lane(actor.community, work)
+    event = in_lane(actor.community, work)
+    place_small_tables(actor.community)
+    return event

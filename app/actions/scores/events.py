@@ -21,6 +21,7 @@ from app.rules.measures import SUMS
 from app.rules.metrics import REFERRALS
 from app.rules.names import search_key
 from app.rules.numbers import Amount
+from app.standings.places import place_small_tables
 from app.storage.clock import clock
 from app.storage.lanes import Transaction, in_lane, lane_of
 
@@ -39,6 +40,8 @@ def record(
     outcomes = _commit_all(community, submissions, most_rows) if submissions else []
     for period_id in {period.id for outcome in outcomes for period in outcome.outdated}:
         sync_payouts(period_id)
+    if any(outcome.awaits_places for outcome in outcomes):
+        place_small_tables(community)
     return outcomes
 
 
@@ -77,7 +80,10 @@ def _check_size(community: ObjectId, submissions: Sequence[Submission], most_row
 
 def _without_steps(outcomes: list[Outcome]) -> list[Outcome]:
     """The steps would keep every row in memory until the request ends."""
-    return [Outcome(each.event, each.is_duplicate, each.error, outdated=each.outdated) for each in outcomes]
+    return [
+        Outcome(each.event, each.is_duplicate, each.error, [], each.outdated, each.awaits_places)
+        for each in outcomes
+    ]
 
 
 def _record_across_lanes(community: ObjectId, submissions: Sequence[Submission]) -> list[Outcome]:

@@ -18,6 +18,7 @@ from app.ledger.events import Event
 from app.ledger.reading import events_with_keys
 from app.results.periods import Period
 from app.rules.numbers import ZERO, Amount
+from app.standings.places import place_small_tables
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.lanes import Transaction, in_lane
 
@@ -82,6 +83,7 @@ def type_scores(actor: Actor, values: Mapping[Cell, Amount | None], occurred_at:
         written, outdated, note = in_lane(actor.community, partial(work, cells=waiting))
         refresh(note)
         waiting, changed = waiting[written:], changed | {each.id: each for each in outdated}
+    place_small_tables(actor.community)
     for period_id in changed:
         sync_payouts(period_id)
     return list(changed.values())

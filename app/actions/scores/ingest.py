@@ -57,7 +57,7 @@ def ingest(
     replaced = append(txn, events)
     applied = apply_events(txn, intake.router, events, intake.members, replaced)
     for outcome, steps in zip(fresh, applied.steps, strict=True):
-        outcome.steps = steps
+        outcome.steps, outcome.awaits_places = steps, applied.has_rounds
     seat_newcomers(txn, intake.router.catalog, [step for steps in applied.steps for step in steps])
     if applied.unsure:
         request_refresh(txn, applied.unsure)
@@ -183,6 +183,7 @@ class _Intake:
             value=submission.value,
             second=submission.second,
             payload=submission.payload,
+            fields=submission.fields,
             occurred_at=occurred_at,
             arrived_at=arrived_at,
             sequence=txn.next_sequence(),

@@ -15,6 +15,7 @@ from app.errors import ConflictError, Field, InvalidError, LaurelError
 from app.ledger.events import Event
 from app.ledger.reading import replaced_events
 from app.results.periods import Period
+from app.rules.event_fields import Fields
 from app.rules.instants import as_stored
 from app.rules.measures import Action, Payload
 from app.rules.metrics import BUILT_IN, COINS, XP
@@ -53,6 +54,7 @@ class Submission(Struct, frozen=True):
     """While that import runs, its rows arrive at the time when it was accepted."""
     restores: Event | None = None
     """The replaced event that it brings back, whose lateness it keeps."""
+    fields: Fields | None = None
 
 
 def submission_to(board: Board, entrant: str, now: datetime, **content: Any) -> Submission:
@@ -70,6 +72,8 @@ class Outcome:
     steps: list[Step] = field(default_factory=list)
     outdated: Sequence[Period] = ()
     """The closed periods whose result it changes."""
+    awaits_places: bool = False
+    """Whether its transaction wrote to a table with rounds."""
 
     def accepted(self) -> Event:
         if self.event is None:
@@ -112,7 +116,8 @@ def is_repeat(submission: Submission, entrant: str | None, first: Event) -> bool
     is_same_time = (
         not (when and (first.is_timed or submission.replace)) or as_stored(when) == first.occurred_at
     )
-    return is_same_time and sent == (first.entrant, first.action, first.value, first.second, first.payload)
+    held = (first.entrant, first.action, first.value, first.second, first.payload)
+    return is_same_time and sent == held and submission.fields == first.fields
 
 
 def check_repeat(submission: Submission, entrant: str | None, first: Event) -> None:

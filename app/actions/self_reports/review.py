@@ -17,6 +17,7 @@ from app.journal.audit import Actor, audit
 from app.ledger.reading import events_with_keys
 from app.ledger.self_reports import ReportState, SelfReport
 from app.results.periods import Period
+from app.standings.places import place_small_tables
 from app.standings.refresh import PendingRefresh, refresh, request_refresh
 from app.storage.lanes import Transaction, in_lane
 
@@ -47,6 +48,7 @@ def accept_reports(actor: Actor, ids: Sequence[ObjectId]) -> Reviewed:
     while ids:
         changed, ids = in_lane(actor.community, partial(work, ids=ids), REPORT_LANE)
         reviewed.changed += changed
+    place_small_tables(actor.community)
     return reviewed
 
 
@@ -97,6 +99,7 @@ def _submission(report: SelfReport) -> Submission:
         occurred_at=report.occurred_at,
         key=report.event_key,
         arrived_at=report.sent_at,
+        fields=report.fields,
     )
 
 

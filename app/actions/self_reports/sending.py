@@ -13,8 +13,10 @@ from app.communities.fields import UserField
 from app.communities.members import Member
 from app.errors import ConflictError, Field, InvalidError
 from app.ledger.self_reports import ReportPhoto, SelfReport, count_waiting
+from app.rules.event_fields import Fields
 from app.rules.numbers import Amount
 from app.rules.self_reports import ReportRules, Review
+from app.standings.places import place_small_tables
 from app.storage.documents import derived_id
 from app.storage.lanes import Transaction, in_lane
 
@@ -31,6 +33,7 @@ class Report(NamedTuple):
     note: str | None = None
     link: str | None = None
     photo: bytes | None = None
+    fields: Fields | None = None
 
 
 class Sent(NamedTuple):
@@ -64,6 +67,7 @@ def send_report(member: Member, sent: Report, default_time: datetime | None = No
             value=sent.value,
             occurred_at=occurred_at,
             sent_at=txn.now,
+            fields=sent.fields,
             note=sent.note or None,
             link=sent.link,
             has_photo=jpeg is not None,
@@ -74,7 +78,10 @@ def send_report(member: Member, sent: Report, default_time: datetime | None = No
             ReportPhoto(id=identifier, community=community, entrant=entrant, jpeg=jpeg).insert()
         return Sent(report.insert())
 
-    return in_lane(community, work, REPORT_LANE)
+    stored = in_lane(community, work, REPORT_LANE)
+    if stored.report.is_counted:
+        place_small_tables(community)
+    return stored
 
 
 def _rules_of(community: ObjectId, metric: str) -> ReportRules:
@@ -87,6 +94,7 @@ def _rules_of(community: ObjectId, metric: str) -> ReportRules:
 
 def _check_repeat(sent: Report, first: SelfReport) -> None:
     content = sent.metric, sent.value, sent.occurred_at or first.occurred_at, sent.note or None, sent.link
-    if content != (first.metric, first.value, first.occurred_at, first.note, first.link):
+    held = first.metric, first.value, first.occurred_at, first.note, first.link
+    if content != held or sent.fields != first.fields:
         detail = f"The id {sent.key} was used for another report; use a new one."
         raise ConflictError(detail, "SELF_REPORT_ID_CONFLICT")

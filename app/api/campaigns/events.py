@@ -25,7 +25,7 @@ from app.api.campaigns.schemas.events import (
 from app.communities.credentials import Permission
 from app.communities.directory import find_member
 from app.communities.fields import UserField, find_field
-from app.communities.members import load_members
+from app.communities.members import Status, load_members
 from app.errors import InvalidError
 from app.http.fields import Instant, Number, Schema, Text
 from app.http.parsing import load_field
@@ -210,6 +210,7 @@ def _presented(events: Sequence[Event]) -> list[dict[str, object]]:
             "value": (event.payload or {}).get(TEXT) if event.metric in texts else event.value,
             "occurredAt": event.occurred_at,
             "arrivedAt": event.arrived_at,
+            "fields": None if members[event.entrant].status is Status.DELETED else event.fields,
             "late": _late(event),
             "voided": event.void,
             **({"replaces": event.replaces} if event.replaces else {}),

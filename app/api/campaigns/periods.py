@@ -198,6 +198,7 @@ def _explained(board: Board, explanation: Explanation) -> dict[str, object]:
         "score": score.value if score and score.has_value else None,
         "measures": explanation.measures,
         "working": explanation.working,
+        "steps": explanation.workings,
         "qualified": not explanation.shortfalls,
         "lacks": [each.sentence() for each in explanation.shortfalls],
         "reachedAt": from_millis(score.reached) if score and score.reached else None,

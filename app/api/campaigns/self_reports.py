@@ -16,6 +16,7 @@ from app.communities.directory import find_member
 from app.communities.members import load_members
 from app.errors import ForbiddenError
 from app.http.downloads import photo
+from app.http.event_fields import EventFields
 from app.http.fields import Choice, Identifier, Instant, Number, Schema, Text, WebAddress
 from app.ledger.self_reports import ReportState, SelfReport, find_report, list_reports, photo_of
 from app.queries.oversight.outdated import outdated_warnings
@@ -32,6 +33,7 @@ class NewSelfReportSchema(Schema):
     occurred_at = Instant(data_key="occurredAt", doc="Now, if left out.")
     note = Text(0, LONGEST_NOTE, multiline=True)
     link = WebAddress(doc="To evidence. Laurel never fetches it.")
+    event_fields = EventFields("Those of its event.", attribute="fields", data_key="fields", allow_none=True)
 
 
 class SelfReportSchema(Schema):
@@ -42,6 +44,7 @@ class SelfReportSchema(Schema):
     value = Number(required=True)
     occurred_at = Instant(data_key="occurredAt", required=True)
     sent_at = Instant(data_key="sentAt", required=True)
+    event_fields = EventFields("Absent if it has none.", attribute="fields", data_key="fields")
     note = fields.String(allow_none=True)
     link = fields.String(allow_none=True)
     has_photo = fields.Boolean(data_key="hasPhoto", required=True)

@@ -3,9 +3,9 @@
 from typing import Any
 
 from app.http.campaign_settings.objects import RulesSchema, ValueSchema
-from app.http.fields import Choice, Number, Text, Whole
+from app.http.fields import Choice, Number, Object, Text, Whole
 from app.rules.formulas import LONGEST_FORMULA
-from app.rules.measures import LONGEST_NAME, Aggregate, Measure
+from app.rules.measures import LONGEST_NAME, MOST_PARTS, Aggregate, Measure, Round, RoundOrder
 from app.rules.numbers import PLACES
 from app.rules.score_format import LONGEST_UNIT, ScoreFormat, Style
 
@@ -18,6 +18,15 @@ class FormulaText(Text):
         # The formula's own check refuses a long one, and points at the place.
         is_long = isinstance(value, str) and len(value) > LONGEST_FORMULA
         return value if is_long else super()._deserialize(value, *arguments, **options)
+
+
+class RoundSchema(ValueSchema):
+    struct = Round
+
+    field = Text(
+        1, LONGEST_NAME, required=True, label="the field of rounds", doc="Its values name the rounds."
+    )
+    order = Choice(RoundOrder, required=True, doc="Which event is best, and so first.")
 
 
 class MeasureSchema(ValueSchema, RulesSchema):
@@ -34,6 +43,24 @@ class MeasureSchema(ValueSchema, RulesSchema):
     daily_cap = Number(
         data_key="dailyCap", allow_none=True, label="the daily cap", doc="The most that a day adds to a sum."
     )
+    label = Text(1, 60, allow_none=True, doc="What members read in place of its name.")
+    where = FormulaText("Which events count, by `value` and their fields.", label="the condition")
+    round = Object(RoundSchema, allow_none=True, doc="A member's best event in each round gains a place.")
+    each = FormulaText(
+        "An event's number, from `value`, its fields, `place` and `finishers`.", label="the formula"
+    )
+    per = Text(
+        1,
+        LONGEST_NAME,
+        allow_none=True,
+        label="“Combine per”",
+        doc="`day`, `week`, `month` or a field. The events of each become one number.",
+    )
+    per_aggregate = Choice(
+        Aggregate, data_key="perAggregate", allow_none=True, label="“Combine by”", doc="`sum` if left out."
+    )
+    cap = Number(allow_none=True, label="the cap", doc="The most that each number of `per` comes to.")
+    best = Whole(1, MOST_PARTS, allow_none=True, doc="Only so many numbers count: the best, by `rankOrder`.")
 
 
 class ScoreFormatSchema(ValueSchema):

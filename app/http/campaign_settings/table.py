@@ -156,6 +156,15 @@ class DisplaySettings(SettingsSchema):
     includes_dummies = Flag(data_key="includeDummyUsers")
     allows_preview = Flag(data_key="isPreviewEnabled")
     score_format = Object(ScoreFormatSchema, data_key="scoreFormat", allow_none=True)
+    score_description = Text(
+        1,
+        500,
+        multiline=True,
+        data_key="scoreDescription",
+        allow_none=True,
+        label="the score in words",
+        doc="What members read in place of the formula.",
+    )
     banner = FreeForm(Object(BannerSchema))
     widget = WidgetSettings()
     page_config = FreeForm(data_key="leaderboardPageConfig", allow_none=True)

@@ -15,12 +15,14 @@ from app.importing.mapping import ACTIONS
 from app.importing.problems import Option, extended
 from app.importing.report import Omission
 from app.importing.rosters.people import read_user, required
+from app.importing.scores.field_cells import FieldReader
 from app.importing.scores.metrics import Metrics
 from app.importing.tables.cells import cell_at, identifier, is_error, joined, read_cell
 from app.importing.tables.total_rows import is_label, is_plain_total
 from app.importing.values.gaps import Gaps
 from app.importing.values.numbers import is_blank, is_no_result
 from app.importing.values.times import is_nearly_a_date, means_never
+from app.rules.event_fields import Fields
 from app.rules.measures import Action
 from app.rules.numbers import LIMIT, SCALE, Amount
 from app.storage.clock import clock
@@ -35,6 +37,7 @@ class EventRow(Struct, frozen=True, gc=False):
     key: str | None
     is_bare: bool
     """It has no time of its own and, if the file is one member's, no first cell: as a total has not."""
+    fields: Fields | None = None
 
 
 class _Source(NamedTuple):
@@ -70,6 +73,7 @@ class EventReader:
         self._check_use = cache(self._note_use)
         self._conventions.numbers += [at for each in self._sources for at in each.places]
         self._conventions.times.append(self._times)
+        self._fields = FieldReader(importer)
 
     def read(self, line: int, cells: list[str]) -> EventRow:
         first = next(filter(None, cells))
@@ -133,6 +137,7 @@ class EventReader:
             action=action,
             key=read_cell(self._title(self._id), key, identifier) if key else None,
             is_bare=not time and not (mapping.user and cells[0]),
+            fields=self._fields.read(cells),
         )
         self._note_blanks(line, len(self._sources) - len(filled))
         return row

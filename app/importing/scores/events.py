@@ -15,7 +15,7 @@ from app.importing.scores.event_rows import EventReader, EventRow
 from app.importing.scores.event_writer import EventWriter
 from app.importing.scores.matching import Matcher
 from app.importing.scores.metrics import Metrics
-from app.importing.spool import SpooledEvent, Verdict
+from app.importing.spool import SpooledEvent, Verdict, spooled_fields
 from app.importing.tables.header import ANY_DATE
 from app.importing.tables.layout import Wanted
 from app.importing.tables.total_rows import TotalRows, Values
@@ -59,7 +59,7 @@ class EventImporter(Importer):
 
     def _events(
         self, batch: list[tuple[int, EventRow]]
-    ) -> Iterator[tuple[int, str, str, str, str, int, str | None]]:
+    ) -> Iterator[tuple[int, str, str, str, str, int, str | None, bytes | None]]:
         people, has_days = People(self, {row.user for _, row in batch}), self.mapping.date_columns
         for line, row in batch:
             values: Values = [((metric, has_days and day), value) for metric, value, day in row.values]
@@ -79,8 +79,9 @@ class EventImporter(Importer):
             self._suspect = (
                 (line, person) if row.is_bare and (is_stranger or (summed and self.mapping.user)) else None
             )
+            fields = spooled_fields(row.fields)
             for metric, value, instant in row.values:
-                yield line, person, metric, row.action.value, str(value), to_millis(instant), row.key
+                yield line, person, metric, row.action.value, str(value), to_millis(instant), row.key, fields
 
     def _refuse_unnamed_total(self) -> None:
         if self._suspect and (self.mapping.user or self.spool.count_lines_of(self._suspect[1]) == 1):

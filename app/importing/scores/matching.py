@@ -14,10 +14,11 @@ from app.errors import ConflictError, LaurelError
 from app.importing.importer import Importer
 from app.importing.problems import Option
 from app.importing.scores.repeats import holders
-from app.importing.spool import DERIVED, Plan, SpooledEvent, Verdict
+from app.importing.spool import DERIVED, Plan, SpooledEvent, Verdict, spooled_fields
 from app.importing.stored.records import Import
 from app.ledger.events import Event
 from app.ledger.reading import events_at, events_with_keys, find_event
+from app.rules.event_fields import Fields
 from app.rules.instants import from_millis, iso
 from app.rules.measures import Action
 from app.rules.numbers import Amount
@@ -33,7 +34,13 @@ def submission_of(community: ObjectId, event: SpooledEvent, import_id: ObjectId 
     content = event.metric, Amount.parse(event.value), Action(event.action), from_millis(event.millis)
     replace = event.verdict == Verdict.CORRECTION
     return Submission(
-        entrant, *content, event.key, naming=Naming.ENTRANT, replace=replace, import_id=import_id
+        entrant,
+        *content,
+        event.key,
+        naming=Naming.ENTRANT,
+        replace=replace,
+        import_id=import_id,
+        fields=event.fields,
     )
 
 
@@ -137,7 +144,8 @@ class Matcher:
             "This row gives {value} for {metric}, where the same member and time have {earlier}. "
             "If it takes the place of that, say {replace}. If both count, say {add}.",
             "ROW_CHANGED",
-            value=row.value if row.action == Action.ADD else f"{row.action} {row.value}",
+            value=(row.value if row.action == Action.ADD else f"{row.action} {row.value}")
+            + _with(row.fields),
             metric=row.metric,
             earlier=" and ".join(map(self._described, events[:3])),
             replace=Option("replace"),
@@ -152,7 +160,7 @@ class Matcher:
     def _described(self, event: Event) -> str:
         action = "" if event.action is Action.ADD else f"{event.action} "
         source = f" from {self._name_of(event.import_id)}" if event.import_id else ""
-        return f"{action}{event.value}{source}{' (voided)' * bool(event.void)}"
+        return f"{action}{event.value}{_with(event.fields)}{source}{' (voided)' * bool(event.void)}"
 
     def _former_selves(self, events: list[Event]) -> list[Event]:
         """What they have replaced, latest first, apart from what only voided imports held."""
@@ -164,16 +172,20 @@ class Matcher:
         return [each for each in former if held[each.id]]
 
 
+def _with(fields: Fields | None) -> str:
+    return f" ({', '.join(f'{name} {held}' for name, held in fields.by_name.items())})" if fields else ""
+
+
 def _paired(
     rows: list[SpooledEvent], events: Iterable[Event]
 ) -> tuple[list[tuple[SpooledEvent, Event]], list[SpooledEvent]]:
     """Each row with an equal event of its own, and the rows that have none."""
-    equal = defaultdict[tuple[str, str], deque[Event]](deque)
+    equal = defaultdict[tuple[str, str, bytes | None], deque[Event]](deque)
     for event in events:
-        equal[event.action, str(event.value)].append(event)
+        equal[event.action, str(event.value), spooled_fields(event.fields)].append(event)
     pairs, others, used = [], [], set()
     for row in rows:
-        waiting = equal[row.action, row.value]
+        waiting = equal[row.action, row.value, row.packed_fields]
         # One row's several forms stand for one row only.
         while waiting and (waiting[0].key or waiting[0].former_key) in used:
             waiting.popleft()

@@ -171,4 +171,11 @@ def _predecessors(
 
 def _again(event: Event, key: str | None, import_id: ObjectId | None) -> Submission:
     content = event.entrant, event.metric, event.value, event.action, event.occurred_at, key
-    return Submission(*content, naming=Naming.ENTRANT, replace=True, import_id=import_id, restores=event)
+    return Submission(
+        *content,
+        naming=Naming.ENTRANT,
+        replace=True,
+        import_id=import_id,
+        restores=event,
+        fields=event.fields,
+    )

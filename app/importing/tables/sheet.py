@@ -22,7 +22,7 @@ class Sheet:
         wanted = [
             *(each for each in required if not any(map(mapping.columns.get, each))),
             *([title] for title in mapping.columns.values() if title),
-            *([titles] for _, titles in mapping.values),
+            *([titles] for _, titles in (*mapping.values, *mapping.fields)),
             *([each.title] for each in mapping.conditions),
         ]
         for each in required:

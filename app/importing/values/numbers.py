@@ -44,6 +44,11 @@ def is_no_result(text: str) -> bool:
     return text.upper() in _NO_RESULT
 
 
+def is_number(text: str) -> bool:
+    """Under either decimal mark. `GER40`, `1e5` and `1/2` can be values, but elsewhere they are names."""
+    return not re.search(r"[A-Za-z/]", text) and any(_read(text, mark) is not None for mark in DecimalMark)
+
+
 def colons_in_duration(text: str) -> int:
     """0 if it is not one."""
     return text.count(":") if _DURATION.fullmatch(text) else 0

@@ -31,7 +31,9 @@ from app.results.summaries import (
     ask_for_summary,
     find_summary,
 )
+from app.rules.instants import EPOCH
 from app.standings.buckets import bucket_sizes, current_cuts, read_tallies
+from app.standings.pending_places import places_behind_since
 from app.standings.ranking import Ranking
 from app.standings.read_model import CachedRanking
 from app.standings.rows import has_more_rows
@@ -78,7 +80,14 @@ def age_of(recipes: Iterable[Recipe], board: Board, ranking: Ranking, may_wait: 
     """Of the oldest, among those that this ranking has. It fails as `summary_of` does."""
     needed = (each for each in recipes if each.subject.applies_to(ranking.table.terms))
     ages = [age for each in needed if (age := summary_of(each, board, ranking, may_wait).age)]
-    return min(ages, key=lambda age: (age.is_current, age.made_at), default=None)
+    return with_places(ranking, *ages)
+
+
+def with_places(ranking: Ranking, *ages: Age | None) -> Age | None:
+    """The oldest of these, and of its places in rounds if those are behind."""
+    since = None if isinstance(ranking.whole, ArchivedRanking) else places_behind_since(ranking.table)
+    known = filter(None, (*ages, Age(since, False) if since else None))
+    return min(known, key=lambda age: (age.is_current, age.made_at or EPOCH), default=None)
 
 
 def summary_if_ready(recipe: Recipe, board: Board, ranking: Ranking) -> Summary | None:

@@ -8,7 +8,7 @@ from msgspec import structs
 from app.boards.board import Board
 from app.boards.entries import count_entries
 from app.boards.teams import Team, load_teams
-from app.ledger.reading import time_of_event
+from app.ledger.reading import recent_fields, time_of_event
 from app.results.outcome import ranked_rows
 from app.rules.calendar import Span
 from app.rules.divisions import Division
@@ -44,6 +44,8 @@ class DraftStandings:
     teams: list[tuple[Team, TeamRow]]
     """The best few."""
     most_events: int
+    unknown_fields: list[tuple[str, str]]
+    """Each metric and field that a measure reads, and that none of its recent events has."""
 
     @property
     def entrants_shown(self) -> list[str]:
@@ -85,7 +87,14 @@ def draft_standings(board: Board, now: datetime) -> DraftStandings:
         ranks_together=ranks_together,
         teams=[(named[row.team], row) for row in teams[:ROWS_SHOWN]],
         most_events=MOST_EVENTS,
+        unknown_fields=unknown_fields(board),
     )
+
+
+def unknown_fields(board: Board) -> list[tuple[str, str]]:
+    read = dict.fromkeys((each.metric, name) for each in board.terms.measures for name in each.fields)
+    known = {metric: recent_fields(board.community, metric) for metric in {metric for metric, _ in read}}
+    return [(metric, name) for metric, name in read if name not in known[metric]]
 
 
 def _closing(board: Board, now: datetime) -> Slot | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from app.boards.board import Board
-from app.queries.caching.summaries import Recipe, summary_if_ready, summary_of
+from app.queries.caching.summaries import Recipe, summary_if_ready, summary_of, with_places
 from app.queries.caching.summary_parts import Age, Writer
 from app.queries.prizes.places import PLACE_PRIZES, with_place_prizes
 from app.results.outcome import ranked_rows
@@ -100,7 +100,7 @@ def with_present_awards(board: Board, ranking: Ranking, rows: Sequence[Row]) -> 
 
 
 def age_of_awards(board: Board, ranking: Ranking | None, may_wait: bool = False) -> Age | None:
-    """Of the totals behind present awards. Ask first, since it makes them for one who `may_wait`."""
+    """Of places and the totals behind awards. Ask first, since it makes them for one who `may_wait`."""
     if not isinstance(ranking, LiveRanking):
         return None
     ages = []
@@ -114,7 +114,7 @@ def age_of_awards(board: Board, ranking: Ranking | None, may_wait: bool = False)
             if summary is None:
                 return Age(None, False)
             ages += [summary.age] if summary.age else []
-    return min(ages, key=lambda age: (age.is_current, age.made_at), default=None)
+    return with_places(ranking, *ages)
 
 
 def top_score(ranking: Ranking) -> Amount:

@@ -11,6 +11,7 @@ from app.queries.statements.statement import Statement
 from app.rules.audience import Eligibility
 from app.rules.instants import iso
 from app.standings.entrants import entrant_in
+from app.standings.places import places_held
 from app.standings.replay import events_of, score_of
 from app.standings.tables import Table
 
@@ -35,7 +36,7 @@ def summary(facts: Explanation) -> str:
 
 def why_not_in(table: Table, member: Member) -> str:
     entrant = entrant_in(table, member)
-    score = score_of(table, entrant, events_of(table, entrant))
+    score = score_of(table, entrant, events_of(table, entrant), places_held(table, entrant.id))
     return plain(standing.unranked(table.terms, entrant.eligibility, score))
 
 

@@ -33,6 +33,12 @@ class ScoreIsFormula(AboutRules):
     formula: str
 
 
+class ScoreIsDescribed(AboutRules):
+    text: str
+    rule: Statement
+    """What it stands for."""
+
+
 class BestScore(AboutRules):
     is_lowest: bool
 
@@ -162,7 +168,7 @@ def rules_of(campaign: Campaign, terms: Terms, prizes: PrizeList) -> Rules:
     """`prizes` are those that the page shows beside them."""
     return Rules(
         entry=[MustJoin(terms.counts_from_entry)] if terms.needs_entry or terms.counts_from_entry else [],
-        score=[_score(terms), BestScore(terms.rule.lower_is_better), *_finish(terms)],
+        score=[_described(campaign, terms), BestScore(terms.rule.lower_is_better), *_finish(terms)],
         ranked=_UNRANKED[terms.rule.ranked],
         measures=[MeasureIs(each) for each in terms.measures if each not in idle_measures(campaign, terms)],
         qualifying=list(_conditions(terms)),
@@ -170,6 +176,13 @@ def rules_of(campaign: Campaign, terms: Terms, prizes: PrizeList) -> Rules:
         ties=list(_ties(terms, prizes)),
         prizes=list(_prizes(prizes)),
     )
+
+
+def _described(campaign: Campaign, terms: Terms) -> Statement:
+    """A past period may have been scored otherwise than the description says."""
+    text, present = campaign.display.score_description, (campaign.metric, campaign.score_formula)
+    is_same = (terms.metric, terms.score_formula) == present and terms.measures == (campaign.measures or ())
+    return ScoreIsDescribed(text, _score(terms)) if text and is_same else _score(terms)
 
 
 def _score(terms: Terms) -> Statement:

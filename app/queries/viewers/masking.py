@@ -21,6 +21,7 @@ from app.rules.divisions import Movement
 from app.rules.numbers import Amount
 from app.rules.order import finish_time
 from app.rules.prizes import Award, combined
+from app.rules.rounds import Rounds, rounds_in
 from app.standings.movement import previous_ranks
 from app.standings.ranking import LiveRanking, Ranking, Row
 from app.standings.rows import load_rows
@@ -69,6 +70,7 @@ class ShownRow:
     is_qualified: bool | None
     division: NamedDivision | None = None
     movement: Movement | None = None
+    rounds: Rounds | None = None
     finished_at: datetime | None = None
     """Hidden with the score."""
 
@@ -80,6 +82,12 @@ def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) ->
     members = viewer.members(row.entrant for row in rows if not is_blurred(viewer, board, row))
     columns = _column_values(board, seen.display, members)
     previous = previous_ranks(ranking.table.id, board.noted_at) if isinstance(ranking, LiveRanking) else {}
+
+    def rounds_of(row: Row, in_full: bool) -> Rounds | None:
+        rounds = {} if members[row.entrant].status is Status.DELETED else rounds_in(row.score.measures)
+        return {
+            name: results for name, results in rounds.items() if in_full or seen.measures.get(name)
+        } or None
 
     def shown(row: Row) -> ShownRow:
         is_own, score = viewer.is_self(row.entrant), row.score
@@ -101,6 +109,7 @@ def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) ->
             is_qualified=score.is_qualified if tells_qualified else None,
             division=named_division(ranking.table, row.division) if row.division else None,
             movement=row.movement,
+            rounds=rounds_of(row, in_full) if terms.scoring.rounds else None,
             finished_at=finish_time(score.finished) if in_full or seen.shows_score else None,
         )
 

@@ -42,8 +42,8 @@ class Names:
 
     def number(self, name: str) -> str:
         """Whatever a rule can name: a measure, the score, a metric, or a part of a formula."""
-        if name in self.terms.scoring.named:
-            return (name[0].upper() + name[1:]).replace("_", " ").strip()
+        if measure := self.terms.scoring.named.get(name):
+            return measure.label or (name[0].upper() + name[1:]).replace("_", " ").strip()
         return _("Score") if name == SCORE and name not in self.fields else self.metric(name)
 
     def group(self, division: NamedDivision) -> str:

@@ -11,6 +11,7 @@ from app.actions.self_reports.sending import LONGEST_NOTE, Report, send_report
 from app.communities.members import Member
 from app.errors import ConflictError, ForbiddenError, InvalidError
 from app.http.downloads import photo
+from app.http.event_fields import EventFields
 from app.http.fields import Number, Text
 from app.http.parsing import load_field
 from app.ledger.self_reports import find_report, photo_of
@@ -51,6 +52,7 @@ def report(community: str, slug: str) -> Response:
     if link and not is_web_address(link):
         raise InvalidError("{name} must be a web address.", name=_("Link"), wanted="url")
     note = sent.get("note", "").replace("\r\n", "\n").strip()
+    needed = visit.board.terms.scoring.fields_of(field.key)
     send_report(
         member,
         Report(
@@ -60,6 +62,9 @@ def report(community: str, slug: str) -> Response:
             note=load_field("note", Text(0, LONGEST_NOTE, multiline=True), note),
             link=load_field("link", Text(0, 2_000), link) or None,
             photo=upload.read() if upload else None,
+            fields=load_field(
+                "fields", EventFields(), {name: _held(sent.get(f"field-{name}", "")) for name in needed}
+            ),
         ),
         default_time=days[sent["day"]],
     )
@@ -70,6 +75,12 @@ def report(community: str, slug: str) -> Response:
 def own_photo(community: str, slug: str, report: str) -> Response:
     member = _reporter(community, slug)[1]
     return photo(photo_of(find_report(member.community, report, member.entrant)))
+
+
+def _held(text: str) -> Decimal | str:
+    """A field is a number if it reads as one."""
+    number = read_figure(text.strip())
+    return Decimal(number) if re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]{1,30})?", number) else text.strip()
 
 
 def _reporter(community: str, slug: str) -> tuple[Visit, Member]:

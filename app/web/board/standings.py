@@ -17,6 +17,7 @@ from app.results.payouts import Payout
 from app.rules.measures import Aggregate, Measure
 from app.rules.numbers import Amount
 from app.rules.payouts import PayoutState
+from app.rules.rounds import MOST_COLUMNS, RoundColumn, round_columns
 from app.rules.score_format import ScoreFormat
 from app.standings.ranking import Ranking, Row
 from app.web.base.wording import decimals
@@ -40,8 +41,12 @@ class Column(NamedTuple):
     form: ScoreFormat | None = None
     places: int | None = None
     """The decimals that line up its numbers. None if it has none."""
+    round: RoundColumn | None = None
 
     def value(self, row: ShownRow) -> object:
+        if self.round:
+            result = self.round.result(row.rounds or {})
+            return result and result.number
         return (row.measures if self.is_measure else row.columns)[self.name]
 
     def text(self, row: ShownRow, is_padded: bool = False) -> str:
@@ -88,7 +93,10 @@ def read_standings(
         seen = visit.board.visibility(ranking.table.terms)
         return StandingsPage(
             rows=without_long_blur(rows),
-            columns=[_lined_up(column, rows) for column in _columns(seen, names, seen.chosen_measures)],
+            columns=[
+                _lined_up(column, rows)
+                for column in (*_columns(seen, names, seen.chosen_measures), *_rounds(seen, names, rows))
+            ],
             own_columns=list(_columns(seen, names, seen.terms.measures)),
             prize_states=prize_states(ranking, [row for row in rows if isinstance(row, ShownRow)]),
         )
@@ -133,6 +141,18 @@ def _columns(seen: Visibility, names: Names, measures: Iterable[Measure]) -> Ite
         if measure.name != names.scored_measure:
             form = AVERAGES if measure.aggregate is Aggregate.AVERAGE else None
             yield Column(measure.name, names.number(measure.name), is_measure=True, form=form)
+
+
+def _rounds(seen: Visibility, names: Names, rows: list[ShownRow | BlurredRow]) -> Iterator[Column]:
+    """Those in which someone on the page has a result."""
+    found = round_columns(row.rounds or {} for row in rows if isinstance(row, ShownRow))
+    for each in [each for each in found if seen.measures.get(each.measure)][-MOST_COLUMNS:]:
+        measure, title = seen.terms.scoring.named[each.measure], each.name
+        if measure.round and not any(map(str.isalpha, title)):
+            title = f"{measure.round.field.replace('_', ' ').capitalize()} {title}"
+        if len(seen.terms.scoring.rounds) > 1:
+            title = f"{names.number(each.measure)}: {title}"
+        yield Column(each.measure, title, is_measure=True, round=each)
 
 
 def _lined_up(column: Column, rows: list[ShownRow | BlurredRow]) -> Column:

@@ -11,6 +11,7 @@ from app.queries.statements.statement import Paragraph
 from app.queries.teams import ShownContribution, ShownTeam, show_contributions, show_teams
 from app.queries.viewers.masking import ShownRow, show
 from app.results.periods import Period
+from app.rules.workings import Workings
 from app.web.board.standings import ROWS_PER_PAGE
 from app.web.board.visits import Visit
 
@@ -29,6 +30,8 @@ class Why:
     has_more: bool
     left_out: Counter[str]
     """How many events, by cause. Empty for a member with so many that reading them all would be slow."""
+    workings: list[Workings]
+    """Empty for such a member too."""
 
 
 def read_why(visit: Visit, member: Member, period: Period, page: int) -> Why:
@@ -58,4 +61,5 @@ def read_why(visit: Visit, member: Member, period: Period, page: int) -> Why:
         lines=lines,
         has_more=count > wanted.stop,
         left_out=left_out,
+        workings=explanation.workings if is_summed_up and page == 1 else [],
     )

@@ -12,6 +12,7 @@ from app.rules.divisions import Division, DivisionRules
 from app.rules.instants import FOREVER, MILLISECOND
 from app.rules.prizes import AwardKind, TiePolicy
 from app.rules.rewards import Reward
+from app.rules.rounds import MOST_COLUMNS, RoundColumn, Rounds, round_columns, rounds_in
 from app.rules.timeline import Terms
 from app.standings.ranking import Row
 from app.web.base.wording import counted, day, worth
@@ -126,3 +127,11 @@ def days(start: datetime, end: datetime, zone: Zone) -> str:
         return f"From {day(start, zone)}"
     first, last = day(start, zone), day(end - MILLISECOND, zone)
     return first if first == last else f"{first.removesuffix(last[-5:])} \N{EN DASH} {last}"
+
+
+def rounds_of(row: Row) -> Rounds:
+    return rounds_in(row.score.measures)
+
+
+def rounds_among(rows: list[Row]) -> list[RoundColumn]:
+    return round_columns(map(rounds_of, rows))[-MOST_COLUMNS:]

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from app.ledger.self_reports import ReportPhoto
 from tests.support.api import DAILY
+from tests.support.contests import measured
 from tests.support.public_board import address_of, open_to_guests, part, visit, words
 from tests.support.self_reports import REPORTS, allow_reports, phone_photo, reject, report
 from tests.web.board.test_accessibility import faults_of
@@ -32,6 +33,18 @@ def send(member, board, photo=None, key="first", language="en", **typed):
 def picture(size, format):
     Image.new("1", size).save(file := BytesIO(), format)
     return file.getvalue()
+
+
+def test_the_form_asks_for_the_fields_that_the_rules_read_and_an_accepted_report_takes_its_place(api, ann):
+    board = api.board(**measured(round={"field": "race", "order": "lowest"}, each="laps * (3 - place)"))
+
+    assert 'name="field-race"' in visit(ann, board).text
+    assert send(ann, board, **{"field-laps": "5"})[0] == 400
+    assert send(ann, board, **{"field-laps": "5", "field-race": "Spa"})[0] == 204
+    (sent,) = api.get(REPORTS).data
+    api.post(f"{REPORTS}/{sent['_id']}/accept")
+
+    assert (sent["fields"], board.table()) == ({"laps": 5, "race": "Spa"}, [(1, "ann", 10)])
 
 
 def test_a_photo_is_kept_upright_and_small_and_says_nothing_of_where_it_was_taken(api, ann):

@@ -25,6 +25,12 @@ def table_in(text):
     return [dict(zip(heads, row, strict=True)) for row in rows]
 
 
+def event_in(head):
+    """A metric, and perhaps a field, as in "`win` with `stake` 2"."""
+    metric, field, held = re.fullmatch(r"`(\w+)`(?: with `(\w+)` (.+))?", head).groups()
+    return {"metric": metric, "fields": field and {field: held if held.isalpha() else Decimal(held)}}
+
+
 def results(board, has_teams):
     """By member, what the columns of a table can say."""
     period = board.periods()[0][0]
@@ -65,10 +71,10 @@ def test_a_contest_gives_the_results_in_its_table(api, admin, key):
     for row in (table := table_in(text)):
         for board in boards if row.get("Team") or row.get("Joins") else ():
             enter(board, row["Member"], **{"team": row["Team"]} if "Team" in row else {"acceptTerms": True})
-        sent = [
-            (head.strip("`"), each) for head in row if "`" in head for each in re.findall("[^, ]+", row[head])
-        ]
-        api.events(*({"user": row["Member"], "metric": name, "value": Decimal(each)} for name, each in sent))
+        sent = [(head, each) for head in row if "`" in head for each in re.findall("[^, ]+", row[head])]
+        api.events(
+            *({"user": row["Member"], "value": Decimal(each), **event_in(head)} for head, each in sent)
+        )
 
     for board in boards:
         board.finish()

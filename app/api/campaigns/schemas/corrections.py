@@ -1,13 +1,16 @@
 """Explanations and corrections."""
 
+from typing import Any
+
 from marshmallow import fields
 
 from app.api.campaigns.schemas.members import PersonSchema
 from app.api.campaigns.schemas.payouts import PayoutSchema
 from app.api.campaigns.schemas.prizes import AwardSchema, GivenSchema, PrizeRowUsedSchema
-from app.api.campaigns.schemas.results import PeriodSchema, RevisionSchema, RowSchema
+from app.api.campaigns.schemas.results import PeriodSchema, RevisionSchema, RoundResultSchema, RowSchema
 from app.api.campaigns.schemas.teams import OwnTeamSchema, ProspectsSchema
 from app.http.campaign_settings.prizes import award_rows, prize_rows
+from app.http.event_fields import EventFields
 from app.http.fields import Choice, Flag, Identifier, Instant, Items, Number, Schema, Text, Whole
 from app.queries.explanations import Decider
 from app.rules.audience import Eligibility
@@ -105,6 +108,30 @@ class LineSchema(Schema):
         required=True,
         metadata={"description": "Whether a change may be measured from it."},
     )
+    event_fields = EventFields("Absent if it has none.", attribute="fields", data_key="fields")
+    numbers = fields.Dict(
+        fields.String(), Number(), required=True, metadata={"description": "By measure, what `each` gave."}
+    )
+
+
+class RoundStepSchema(RoundResultSchema):
+    is_kept = fields.Boolean(data_key="counts", required=True)
+
+    def get_attribute(self, obj: Any, attr: str, default: Any) -> Any:
+        return obj.is_kept if attr == "is_kept" else getattr(obj.result, attr)
+
+
+class PartStepSchema(Schema):
+    name = fields.String(data_key="per", required=True, metadata={"description": "A first day, or a value."})
+    uncapped = Number(data_key="beforeCap", required=True)
+    number = Number(required=True)
+    is_kept = fields.Boolean(data_key="counts", required=True)
+
+
+class WorkingsSchema(Schema):
+    measure = fields.String(attribute="measure.name", required=True)
+    rounds = fields.List(fields.Nested(RoundStepSchema), required=True)
+    parts = fields.List(fields.Nested(PartStepSchema), required=True)
 
 
 class DecidingTieBreakSchema(Schema):
@@ -157,6 +184,11 @@ class ExplanationSchema(Schema):
     measures = fields.Dict(fields.String(), Number(allow_none=True), required=True)
     working = fields.String(
         required=True, allow_none=True, metadata={"description": "The formula, filled in."}
+    )
+    steps = fields.List(
+        fields.Nested(WorkingsSchema),
+        required=True,
+        metadata={"description": "Of measures with `round` or `per`."},
     )
     qualified = fields.Boolean(required=True)
     lacks = fields.List(

@@ -6,6 +6,7 @@ from marshmallow import fields
 
 from app.actions.scores.events import MOST_SUBMISSIONS
 from app.api.campaigns.schemas.members import PersonSchema, RejectionSchema
+from app.http.event_fields import EventFields
 from app.http.fields import Choice, Flag, Identifier, Instant, Number, Object, Schema, SeparateItems, Text
 from app.rules.measures import Action
 
@@ -21,6 +22,12 @@ class NewEventSchema(Schema):
     occurred_at = Instant(data_key="occurredAt", allow_none=True, doc="Now, if left out.")
     key = Identifier(LONGEST_KEY, data_key="id", allow_none=True, doc="Makes a retry count once.")
     replace = Flag(doc="Take the place of the earlier event with this `id`.")
+    event_fields = EventFields(
+        "Numbers and short texts for measures to read.",
+        attribute="fields",
+        data_key="fields",
+        allow_none=True,
+    )
 
 
 class NewEventsSchema(Schema):
@@ -96,6 +103,7 @@ class EventSchema(Schema):
     )
     occurredAt = Instant(required=True)
     arrivedAt = Instant(required=True)
+    event_fields = EventFields("Absent if it has none.", attribute="fields", data_key="fields")
     late = fields.List(fields.Nested(LateSchema), required=True)
     voided = fields.Nested(VoidedSchema, required=True, allow_none=True)
     replaces = fields.String(metadata={"description": "The `_id` of the event whose place it took, if any."})

@@ -15,8 +15,8 @@ from app.importing.values.times import DateOrder, RepeatedHour
 
 
 class Titles(fields.Dict):
-    def __init__(self, doc: str) -> None:
-        super().__init__(Text(1, 100), Text(0, LONGEST_OPTION), metadata={"description": doc})
+    def __init__(self, doc: str, **options: Any) -> None:
+        super().__init__(Text(1, 100), Text(0, LONGEST_OPTION), metadata={"description": doc}, **options)
 
     def _serialize(self, value: Any, *_: Any, **__: Any) -> dict[str, str]:
         return dict(value)
@@ -40,6 +40,11 @@ class MappingSchema(Schema):
     section = _option("The title above the table, in a report that has several.")
     columns = Titles('What the file calls a column, as in `{"user": "Email"}`. `""` says that it has none.')
     values = Titles('Metrics and their columns, as in `{"net": "Profit+Swap"}`.')
+    event_fields = Titles(
+        'The fields of events and their columns, as in `{"stake": "Bet"}`.',
+        attribute="fields",
+        data_key="fields",
+    )
     date_columns = Flag(
         data_key="dateColumns", doc="Each column whose title is a date holds that day's value."
     )
@@ -71,6 +76,7 @@ class MappingSchema(Schema):
     def build(self, given: dict[str, Any], **_: object) -> FileMapping:
         lists: dict[str, Any] = {
             "values": tuple(given.get("values", {}).items()),
+            "fields": tuple(given.get("fields", {}).items()),
             "where": tuple(given.get("where", ())),
         }
         return FileMapping(**given | lists)

@@ -43,6 +43,15 @@ class RankedGroupSchema(Schema):
     tier = fields.String(required=True, allow_none=True)
 
 
+class RoundResultSchema(Schema):
+    name = fields.String(data_key="round", required=True)
+    place = fields.Integer(
+        required=True, allow_none=True, metadata={"description": "Null until it is known."}
+    )
+    finishers = fields.Integer(required=True, allow_none=True, metadata={"description": "If `each` uses it."})
+    number = Number(required=True, allow_none=True, doc="What `each` gave.")
+
+
 class RowSchema(Schema):
     """A blurred row holds `rank` and `blurred` alone. `score` and `qualified` are left out where hidden."""
 
@@ -59,6 +68,11 @@ class RowSchema(Schema):
         metadata={
             "description": "By name; of others, only the columns. Null without a value, and `***` if masked."
         }
+    )
+    rounds = fields.Dict(
+        fields.String(),
+        fields.List(fields.Nested(RoundResultSchema)),
+        metadata={"description": "By measure, where its value is shown. Absent when empty."},
     )
     is_qualified = fields.Boolean(data_key="qualified")
     division = fields.Nested(RankedGroupSchema, data_key="group", allow_none=True)
@@ -96,11 +110,13 @@ class RowSchema(Schema):
         }
         if obj.finished_at:
             row["finishedAt"] = iso(obj.finished_at)
+        if obj.rounds:
+            row["rounds"] = self.fields["rounds"].serialize("rounds", obj)
         return without_hidden(row)
 
 
 def without_hidden(row: dict[str, Any]) -> dict[str, Any]:
-    for name in ("score", "qualified", "finishedAt"):
+    for name in ("score", "qualified", "finishedAt", "rounds"):
         if row.get(name) is None:
             row.pop(name, None)
     return row

@@ -1,15 +1,20 @@
 """What is ranked, and what else can be."""
 
+from collections.abc import Mapping
+
 from msgspec import structs
 
 from app.boards.campaign import Campaign
 from app.boards.idle_measures import idle_measures
 from app.http.campaign_settings.table import setting
+from app.ledger.reading import recent_fields
 from app.rules.measures import Measure
 from app.rules.metrics import BUILT_IN
 from app.web.staff.campaign_form.edits import Edit
 from app.web.staff.campaign_form.inputs import Values, written
 from app.web.staff.campaign_form.plain import LISTS
+
+_STEPS = ("where", "round_field", "round_order", "each", "per", "per_aggregate", "cap", "best", "label")
 
 
 def values(campaign: Campaign) -> Values:
@@ -47,6 +52,15 @@ def metrics(form: Edit) -> dict[str, str]:
 
 def measure_names(form: Edit) -> list[str]:
     return [cells["name"] for cells in LISTS["measures"].cells_in(form) if cells["name"]]
+
+
+def event_fields(form: Edit) -> list[str]:
+    metrics = [*BUILT_IN, *(key for key, field in form.user_fields.items() if field.is_numerical)]
+    return sorted({name for metric in metrics for name in recent_fields(form.community, metric)})
+
+
+def has_steps(cells: Mapping[str, str]) -> bool:
+    return any(map(cells.get, _STEPS))
 
 
 def _score(form: Edit) -> dict[str, object]:

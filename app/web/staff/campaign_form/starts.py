@@ -19,7 +19,7 @@ from app.rules.calendar import Frequency
 from app.rules.cash import Cash
 from app.rules.divisions import DivisionRules
 from app.rules.limits import Budget
-from app.rules.measures import Aggregate, Measure
+from app.rules.measures import Aggregate, Measure, Round, RoundOrder
 from app.rules.metrics import XP
 from app.rules.numbers import ZERO, Amount
 from app.rules.pools import Pool
@@ -132,6 +132,34 @@ EXAMPLES = {
             "metric": "best_lap",
             "rank_order": RankOrder.LOWEST,
             "display": Display(score_format=ScoreFormat(Style.DURATION, 3)),
+            "prize_rows": _prizes(500),
+        },
+    ),
+    "race-series": Example(
+        "Race series",
+        "Points by place in each race. The best five races count.",
+        {"race_seconds": "Race time"},
+        {
+            "measures": (
+                Measure(
+                    "points",
+                    "race_seconds",
+                    round=Round("race", RoundOrder.LOWEST),
+                    each="pick(place, 12, 10, 8, 7, 6, 5, 4, 3, 2, 1)",
+                    best=5,
+                ),
+            ),
+            "metric": "points",
+            "prize_rows": _prizes(500),
+        },
+    ),
+    "slot-race": Example(
+        "Slot race",
+        "Each win as a multiple of its stake, for stakes of 0.15 or more.",
+        {"win": "Win"},
+        {
+            "measures": (Measure("multiples", "win", where="stake >= 0.15", each="value / stake"),),
+            "metric": "multiples",
             "prize_rows": _prizes(500),
         },
     ),

@@ -23,6 +23,7 @@ LABELS = {
     "encoding": "Encoding",
     "columns": "Columns",
     "values": "Values",
+    "fields": "Fields of events",
     "where": "Which rows count",
     "skip_empty": "Skip incomplete rows",
     "user": "One member for all rows",
@@ -102,7 +103,7 @@ def read_mapping(form: Form) -> FileMapping:
     kind = read_layout(form).kind
     given: dict[str, Any] = {name: form.read(name, field) for name, field in _INPUTS.items()}
     given |= {name: bool(form.text(name)) for name in _SWITCHES}
-    given |= {"values": _values(form), "where": tuple(_conditions(form))}
+    given |= {"values": _values(form), "fields": tuple(_fields(form)), "where": tuple(_conditions(form))}
     columns = {name: form.read(f"column_{name}", _TITLE) or "" for name in COLUMNS[kind]}
     if columns.get("occurredAt") and (clock := form.read("time_of_day", _TITLE)):
         columns["occurredAt"] += f"+{clock}"
@@ -183,6 +184,8 @@ def filled(mapping: FileMapping, shown: Preview) -> Form:
     for metric, titles in mapping.values:
         for name in names(titles) or [""]:
             values.update({"value_metric": metric, "value_column": name})
+    for name, title in mapping.fields:
+        values.update({"field_name": name, "field_column": next(iter(names(title)), "")})
     for each in mapping.conditions:
         column = next(iter(names(each.title)), "")
         values.update({"where_column": column, "where_test": each.test, "where_texts": each.written})
@@ -214,6 +217,17 @@ def _values(form: Form) -> tuple[tuple[str, str], ...]:
         elif metric.strip() or column:
             form.errors["values"] = "Each value needs both a column and a metric."
     return tuple((metric, "+".join(columns)) for metric, columns in sums.items())
+
+
+def _fields(form: Form) -> Iterator[tuple[str, str]]:
+    for name, column in rows_of(form, "field_name", "field_column"):
+        if name.strip() and column:
+            yield (
+                form.checked("fields", _TEXT, name.strip()) or "",
+                form.checked("fields", _TITLE, column) or "",
+            )
+        elif name.strip() or column:
+            form.errors["fields"] = "Each field needs both a column and a name."
 
 
 def _conditions(form: Form) -> Iterator[str]:

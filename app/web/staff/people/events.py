@@ -1,8 +1,12 @@
 """Typing in a member's score, and voiding one."""
 
+import re
 from datetime import datetime
+from decimal import Decimal
+from typing import Any
 
 from flask import Blueprint, Response, request
+from marshmallow import ValidationError
 
 from app.actions.scores.by_hand import record_by_hand
 from app.actions.scores.submissions import Submission
@@ -11,15 +15,17 @@ from app.boards.board import Kind
 from app.boards.catalog import catalog
 from app.communities.fields import UserField
 from app.communities.members import Member
+from app.http.event_fields import EventFields
 from app.http.fields import Choice, Number, Text
 from app.ledger.reading import find_event
 from app.queries.oversight.outdated import outdated_warnings
 from app.queries.viewers.masking import TEXT
 from app.rules.calendar import Zone
+from app.rules.event_fields import Fields
 from app.rules.measures import Action
 from app.rules.numbers import ZERO
 from app.storage.clock import clock
-from app.web.staff.forms import REASON, Day, Form, TimeOfDay, posted_reason
+from app.web.staff.forms import FIGURE, REASON, Day, Form, TimeOfDay, posted_reason
 from app.web.staff.labels import zone_name
 from app.web.staff.lookups import member_of, metric_names
 from app.web.staff.pages import done, link, render
@@ -62,13 +68,35 @@ def void(event_id: str) -> Response:
     return done(link("members.events", member_id=event.entrant), text, outdated_warnings(outdated))
 
 
+class FieldLines(EventFields):
+    """One to a line."""
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Fields | None:
+        pairs = [[part.strip() for part in line.split("=", 1)] for line in value.splitlines() if line.strip()]
+        if any(len(pair) != 2 for pair in pairs) or len({pair[0] for pair in pairs}) < len(pairs):
+            raise ValidationError("must give each name once, on a line such as race = Monza.")
+        given = {
+            name: Decimal(text) if re.fullmatch(f"-?(?:{FIGURE})", text) else text for name, text in pairs
+        }
+        try:
+            return super()._deserialize(given)
+        except ValidationError as error:
+            if isinstance(error.messages, dict):
+                ((name, (problem,)),) = error.messages.items()
+                raise ValidationError(f"has {name}, which {problem}") from None
+            raise
+
+
 def _submission(form: Form, member: Member) -> Submission:
     """It holds only if the form has no errors afterwards."""
     entrant, metric = f"_id:{member.id}", form.require("metric", Choice(metric_names())) or ""
     action = form.require("action", Choice(ACTIONS)) or Action.ADD
     field = UserField.first(community=community(), key=metric)
     if field is None or field.is_numerical:
-        return Submission(entrant, metric, form.require("value", Number()) or ZERO, action, _instant(form))
+        value, fields = form.require("value", Number()) or ZERO, form.read("fields", FieldLines())
+        return Submission(entrant, metric, value, action, _instant(form), fields=fields)
+    if form.text("fields"):
+        form.errors["fields"] = "Only a number can have fields."
     if action is Action.SUBTRACT:
         form.errors["action"] = "A text cannot be subtracted."
     text = form.require("value", Text(1, 2_000))
