@@ -63,7 +63,7 @@ def events_of(table: Table, entrant: Entrant) -> Iterator[Event]:
 def histories(
     table: Table, entrants: Sequence[Entrant], known: PlaceOf | None = None
 ) -> Iterator[tuple[str, int, Score]]:
-    """Entrant by entrant, their score as each instant left it. One entrant's places may be `known`."""
+    """Entrant by entrant, their score as each instant left it. One division's places may be `known`."""
     by_id, earlier = {each.id: each for each in entrants}, _starting_points(table, entrants)
     ledger = events_by_entrant(table.community, table.terms.metrics, table.span, by_id)
     places = None if known else places_from_ledger(table)

@@ -14,7 +14,7 @@ from app.rules.prizes import FOR_TEAM, Award, combined
 from app.rules.scoring import Score
 from app.rules.teams import Progress, Teammate, TeamRules, members_awards, rank_teams
 from app.rules.timeline import Terms
-from app.standings.replay import histories
+from app.standings.replay import histories, places_from_ledger
 from app.standings.rows import Standing
 from app.standings.tables import Entrant, Table
 from app.storage.batches import batches
@@ -58,9 +58,13 @@ class TeamStandings:
                         )
                     )
 
+        places = places_from_ledger(table) if racing else None
+
         def progress(ids: Sequence[str]) -> Iterator[Progress]:
             """A row keeps no history, so this comes from the ledger."""
-            for id, instant, score in histories(table, [racing[each] for each in ids]):
+            for id, instant, score in histories(
+                table, [racing[each] for each in ids], places.within(None) if places else None
+            ):
                 yield Progress(instant, id, score.value if score.has_value else None)
 
         self.rows = rank_teams(

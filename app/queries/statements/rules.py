@@ -102,6 +102,7 @@ class TieBreak(AboutRules):
 
 class Countback(AboutRules):
     name: str
+    is_by_place: bool
     is_lowest: bool
     is_first: bool
 
@@ -225,7 +226,11 @@ def _prizes(prizes: PrizeList) -> Iterator[Statement]:
 
 def _ties(terms: Terms, prizes: PrizeList) -> Iterator[Statement]:
     for index, each in enumerate(terms.tie_breaks):
-        yield (Countback if each.countback else TieBreak)(each.subject, each.is_lowest, index == 0)
+        if each.countback:
+            is_by_place = each.is_lowest and terms.scoring.named[each.countback].round is not None
+            yield Countback(each.countback, is_by_place, each.is_lowest, index == 0)
+        else:
+            yield TieBreak(each.subject, each.is_lowest, index == 0)
     about = prizes.tie_policy, bool(terms.tie_breaks)
     if not terms.rule.joint_ranks:
         yield TieGoesToEarliest(*about)

@@ -178,6 +178,20 @@ def test_countback_goes_down_the_events_until_they_differ(api):
     closes_as_it_stands(board)
 
 
+def test_a_team_finishes_by_the_points_that_its_places_give_and_countback_is_told_by_place(api, time):
+    races = measured(round={"field": "race", "order": "lowest"}, each="pick(place, 12, 10)")
+    board = api.board(**races, teams={"finishAt": 12}, tieBreaks=[{"countback": "m"}])
+    enter(board, "ann", team="Red")
+    enter(board, "bob", team="Blue")
+    for user, race, seconds in (("bob", 1, 70), ("ann", 1, 60), ("bob", 2, 65)):
+        time.advance(minutes=1)
+        api.events({"user": user, "value": seconds, "fields": {"race": race}})
+
+    assert [row[1:3] for row in team_table(board)] == [("Red", 12), ("Blue", 22)]
+    assert "countback on m, from the best place in a round on" in staff_text(board)
+    closes_as_it_stands(board)
+
+
 def test_one_who_is_disqualified_leaves_the_ranking_and_their_team_until_the_cause_is_voided(api):
     teams = {"aggregate": "average", "prizes": [prize(1, 50)]}
     board = api.board(

@@ -27,7 +27,7 @@ from app.rules.prizes import AwardKind
 from app.rules.rhythm import moved_up_to
 from app.rules.score_format import ScoreFormat, Style
 from app.rules.teams import TeamAggregate, TeamPayout
-from app.rules.tie_breaks import RankOrder
+from app.rules.tie_breaks import RankOrder, TieBreak
 
 
 class Example(NamedTuple):
@@ -181,6 +181,18 @@ EXAMPLES = {
         {
             "entry": EntryRules(EntryMode.JOIN, max_entrants=400, terms="One account for each person."),
             "prize_rows": (structs.replace(_prizes(0)[0], item="Trophy"),),
+        },
+    ),
+    "first-to-1000": Example(
+        "First to 1,000",
+        "Those who reach the target win in that order. Fewer tries break a tie, and a sixth disqualifies.",
+        {},
+        {
+            "measures": (Measure("tries", XP, Aggregate.COUNT),),
+            "finish_at": Amount.of(1_000),
+            "tie_breaks": (TieBreak("tries", RankOrder.LOWEST),),
+            "disqualify_when": "tries > 5",
+            "prize_rows": _prizes(500),
         },
     ),
     "quest-sprint": Example(
