@@ -1,4 +1,9 @@
-"""Prizes that were not claimed in time: they lapse, or pass down by a correction."""
+"""Prizes that were not claimed in time: they lapse, or pass down by a correction.
+
+A prize passes an erased member by, and what they were given stays as it is. One that they had yet to claim
+passes on at its deadline. An item in a `split` tie only lapses, if its winner's share of the amounts needed
+no claim. A winner who is reinstated needs approval if a new winner would.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
