@@ -23,6 +23,7 @@ from app.communities.member_groups import MemberGroup, unresolved
 from app.errors import ConflictError, Field, InvalidError, Message
 from app.journal.audit import Actor, audit, diff
 from app.queries.previews.edits import apply_edit
+from app.queries.previews.field_warnings import field_warnings
 from app.queries.previews.losses import Loss
 from app.results.archive import Revision, discard
 from app.results.reopening import reopen
@@ -57,7 +58,7 @@ def create_campaign(
     currencies = currencies_of(actor.community)
     campaign = in_currencies(campaign, currencies)
     campaign.check()
-    warnings = setting_warnings(actor.community, campaign)
+    warnings = [*setting_warnings(actor.community, campaign), *field_warnings(actor.community, campaign)]
 
     def work(changing: Change) -> Board:
         if in_currencies(campaign, currencies_of(actor.community)) != campaign:

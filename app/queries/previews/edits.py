@@ -9,6 +9,7 @@ from app.boards.campaign import Campaign
 from app.boards.contest_warnings import contest_warnings
 from app.boards.warnings import schedule_warnings, setting_warnings
 from app.errors import Field, Message
+from app.queries.previews.field_warnings import field_warnings
 from app.queries.previews.losses import Loss, losses
 from app.results.reopening import undoable_period
 from app.rules.calendar import Span
@@ -35,6 +36,7 @@ def apply_edit(board: Board, campaign: Campaign, now: datetime) -> Effects:
         *schedule_warnings(before, board, now),
         *_about_the_ended(before, board, now),
         *setting_warnings(board.community, campaign),
+        *field_warnings(board.community, campaign),
         *contest_warnings(before.campaign, board, now),
     ]
     return Effects(lost, warnings, undoable if board.frozen_until < before.frozen_until else None)

@@ -187,6 +187,18 @@ def test_a_bad_step_is_refused_by_its_place(api, steps, problem):
     assert (answer.status, f"measures[0].{problem}" in answer.detail) == (400, True), answer.detail
 
 
+def test_a_field_that_recent_events_lack_gets_a_warning(api):
+    send(api, "ann", 60, stake=2)
+    misspelt = measured(each="value / Stake")
+    warning = (
+        "measures[0] reads the field Stake, and leaves out events without it. Recent ones have only stake."
+    )
+
+    assert not api.post("/v1/leaderboards", definition(**SLOTS)).meta.get("warnings")
+    assert warning in api.post("/v1/leaderboards", definition(**misspelt)).meta["warnings"]
+    assert warning in api.board(**SLOTS).edit(True, measures=misspelt["measures"]).meta["warnings"]
+
+
 def test_an_import_fills_fields_and_knows_a_row_by_them_too(api):
     board = api.board(**SLOTS)
     mapping = {"fields": {"stake": "Bet", "game": "Game"}, "metric": "points", "createUsers": True}
