@@ -245,6 +245,21 @@ def test_a_volume_pool_pays_its_parts_and_is_held_unless_a_budget_covers_it(api,
     assert api.problems() == []
 
 
+def test_one_who_moves_up_in_a_pool_as_their_award_lapses_goes_back_to_the_prize_that_they_had(api, time):
+    places = prize(1, 0, poolPercent=50, customFields=IBAN), prize(2, 5, poolPercent=15)
+    settings = awarding(("threshold", {"item": "Sticker", "customFields": IBAN}), places=places)
+    pool = {"prizePool": {"amount": 20, "currency": "USD"}, "budget": {"cash": [usd(20)]}}
+    board = api.board(**settings | pool | PASSING_DOWN)
+    api.score(bob=20, ann=10)
+    board.finish()
+
+    miss_deadline(time)
+    assert (won(board.rows("all-time"), "cash"), api.coins("ann")) == ({"ann": [usd(10)]}, [5])
+    miss_deadline(time)
+    assert (won(board.rows("all-time"), "cash"), api.coins("ann")) == ({"ann": [usd(3)]}, [5])
+    assert api.problems() == []
+
+
 def test_a_pool_is_split_in_a_tie_kept_for_each_division_and_gives_nothing_when_empty(api):
     pool = {"prizePool": {"amount": "10 * (entrants - 1)", "currency": "USD"}}
     board = api.board(**pool | PARTS, tiePolicy="split", groups={"names": ["Pro", "Amateur"]})

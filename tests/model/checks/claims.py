@@ -57,8 +57,17 @@ class OnlyBySilence(Check):
         if step.act == "jobs" and earlier["revision"] == before.revision != period.revision:
             kept = (earlier.credited & earlier.owed) | _needing_no_claim(before, name)
             has_moved_up = payout["state"] != "cancelled" and not payout.count("lapsed")
+            # One deadline can take their award and bring them a better place.
+            has_moved_up |= 0 < _place(period, name) < _place(before, name)
             lost = kept - payout.owed
             self.require(has_moved_up or not lost, f"{name} lost {dict(lost)} with a prize that lapsed.")
+
+
+def _place(period, name):
+    """That of their prize, or 0."""
+    prize = period.rows.get(name, {}).get("prize")
+    parts = prize.get("parts", [prize]) if prize else ()
+    return next((each["place"] for each in parts if not each.get("kind")), 0)
 
 
 def _needing_no_claim(period, name):
