@@ -1,4 +1,4 @@
-"""A report as the command, the API and the console give it."""
+"""A report as the command, the API and the staff console give it."""
 
 from collections.abc import Iterator
 

@@ -71,7 +71,7 @@ MIGRATIONS: dict[int, list[Callable[[], None]]] = {
     2: [
         renames.rename_fields,
         build_indexes,
-        holds.rename_accounts,
+        renames.rename_accounts,
         payouts.migrate_payouts,
         names.migrate_names,
         standings.mark_eligible_rows,
@@ -82,7 +82,7 @@ MIGRATIONS: dict[int, list[Callable[[], None]]] = {
     3: [
         build_indexes,
         revisions.note_format,
-        holds.rename_accounts,
+        renames.rename_accounts,
         holds.list_holds,
         runs.list_late_weeks,
         claims.separate_lapses,

@@ -80,15 +80,15 @@ class ReceiptSchema(Schema):
     )
 
 
-class DeliverySchema(Schema):
+class DeliveryStepSchema(Schema):
     delivery = Whole(1, required=True, doc="The `step` of one of the payout's `deliveries`.")
 
 
-class UndoingSchema(DeliverySchema):
+class UndoingSchema(DeliveryStepSchema):
     reason = reason()
 
 
-class ReferenceSchema(DeliverySchema):
+class ReferenceSchema(DeliveryStepSchema):
     reference = Text(1, LONGEST_REFERENCE, required=True)
 
 

@@ -120,7 +120,7 @@ def test_an_example_is_saved_as_it_stands_with_the_metrics_that_it_needs(api, ad
     assert api.get("/v1/audit?action=campaigns.update").data == []
 
 
-def test_the_trial_shows_what_the_saved_rules_then_give(api, admin):
+def test_draft_standings_show_what_the_saved_rules_then_give(api, admin):
     for metric in ("profit", "lots", "deposit"):
         api.field(metric)
     for user, profit, deposit, trades in (("ann", 50, 100, 2), ("bob", 300, 1000, 5), ("eve", 10, 0, 1)):
@@ -137,7 +137,7 @@ def test_the_trial_shows_what_the_saved_rules_then_give(api, admin):
     assert rows in standings.text.replace(" Explain", "")
 
 
-def test_a_trial_stops_at_its_limit_and_says_so(api, admin, time, monkeypatch):
+def test_draft_standings_stop_at_their_limit_and_say_so(api, admin, time, monkeypatch):
     monkeypatch.setattr(draft_standings, "MOST_EVENTS", 2)
     for user in ("ann", "bob", "cy"):
         api.score(**{user: 5})

@@ -45,7 +45,7 @@ def test_an_answer_holds_only_for_the_settings_that_were_asked_about(api, admin,
     assert board.periods() == [("all-time", "open")]
 
 
-def test_a_trial_during_the_grace_shows_those_who_are_then_paid(api, admin, time):
+def test_draft_standings_during_the_grace_show_those_who_are_then_paid(api, admin, time):
     board = api.board(**paying(100), endDate="2026-10-01")
     api.events({"user": "ann", "value": 5}, {"user": "bob", "value": 9, "metric": "XP"})
     time.set("2026-10-02T00:01:00Z")

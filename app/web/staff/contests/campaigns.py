@@ -174,11 +174,11 @@ def _outlook(values: MultiDict[str, str], subject: _Subject) -> dict[str, object
             if label := _FORECAST_NEEDS.get(name.partition("-")[0]):
                 raise InvalidError(f"Waiting for “{label}”. {error}")
         coming = forecast(community(), draft, clock.now(), subject.board)
-        tried = draft_standings(coming.board, clock.now())
+        standings = draft_standings(coming.board, clock.now())
         return {
             "forecast": coming,
-            "standings": tried,
-            "members": members_on(coming.board, tried.entrants_shown),
+            "standings": standings,
+            "members": members_on(coming.board, standings.entrants_shown),
         }
     return {"forecast": None, "obstacle": form.problem}
 
