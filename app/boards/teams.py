@@ -15,6 +15,7 @@ from app.rules.numbers import Amount
 from app.rules.scoring import SCORE
 from app.rules.teams import TeamAggregate, TeamPayout, TeamRules
 from app.storage.documents import Stored, derived_id, object_id
+from app.storage.lanes import mark_edit
 
 LONGEST_TEAM_NAME = 100
 
@@ -78,6 +79,12 @@ class Team(Stored):
 
 def name_id(board: ObjectId, name: str) -> ObjectId:
     return derived_id(board, "team", name_key(visible(name)))
+
+
+def store_name(team: Team, name: str) -> None:
+    team.name, team.alias = name, name_id(team.board, name)
+    team.save()
+    mark_edit()
 
 
 def team_named(community: ObjectId, board: ObjectId, reference: str) -> tuple[Team, bool]:

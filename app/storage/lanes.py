@@ -112,7 +112,7 @@ def in_lane(community: ObjectId, work: Callable[[Transaction], T], lane: int | N
 
 
 def mark_edit() -> None:
-    """Whatever stores a member, an entry or a payout calls this, so that every process forgets those."""
+    """Whatever stores a member, entry, payout or team's name calls this, so that every process forgets it."""
     if (txn := _current.get()) is None:
         raise RuntimeError("Members, entries and payouts change only within `in_lane`.")
     txn.has_edited = True

@@ -2,12 +2,12 @@
 
 from bson import ObjectId
 
-from app.boards.teams import Team, name_id, team_named
+from app.boards.teams import Team, store_name, team_named
 from app.errors import ConflictError, Field, InvalidError
 from app.journal.audit import Actor, audit, diff
 from app.queries.team_choices import find_team
 from app.rules.names import visible
-from app.storage.lanes import Transaction, in_lane, lane_of, mark_edit
+from app.storage.lanes import Transaction, in_lane, lane_of
 
 
 def rename_team(actor: Actor, board: ObjectId, reference: str, name: str) -> Team:
@@ -21,9 +21,7 @@ def rename_team(actor: Actor, board: ObjectId, reference: str, name: str) -> Tea
         if is_taken and other.id != team.id:
             raise ConflictError("That name belongs to the team {name}.", "TEAM_EXISTS", name=other.name)
         audit(actor, "teams.update", board, changes=diff({"name": team.name}, {"name": name}))
-        team.name, team.alias = name, name_id(board, name)
-        team.save()
-        mark_edit()
+        store_name(team, name)
         return team
 
     return in_lane(actor.community, work, lane_of(str(board)))
