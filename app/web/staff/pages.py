@@ -12,6 +12,7 @@ from app.communities.staff import StaffRole
 from app.importing.mapping import Kind
 from app.importing.stored.records import State
 from app.journal.outbox import DeliveryState, MessageFormat
+from app.ledger.self_reports import ReportState
 from app.queries.prizes.approvals import suspended_winners
 from app.queries.statements.english import plain
 from app.queries.statements.rules import rules_of
@@ -65,7 +66,7 @@ _templates.globals["HOLDS"] = {
 }
 _templates.globals |= {"vouchers_of": vouchers_of, "plain": plain, "rules_of": rules_of}
 _templates.globals |= {each.__name__: each for each in (DeliveryState, MessageFormat, StaffRole, Work)}
-_templates.globals |= {"ImportKind": Kind, "ImportState": State}
+_templates.globals |= {"ImportKind": Kind, "ImportState": State, "ReportState": ReportState}
 _templates.globals["suspended_winners"] = suspended_winners
 _templates.globals["MOST_GRACE_MINUTES"] = MOST_GRACE_MINUTES
 

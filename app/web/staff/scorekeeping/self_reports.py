@@ -36,7 +36,6 @@ def show() -> Response:
         "self_reports.html",
         reports=reports,
         state=state,
-        ReportState=ReportState,
         names={entrant: name_of(member) for entrant, member in members.items()},
         metrics={
             each.key: each.name for each in UserField.each(community=community(), key__in=list(metrics))
