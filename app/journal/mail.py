@@ -24,6 +24,7 @@ class MailKind(StrEnum):
     REMINDER = "claim-reminder"
     SENT = "prize-sent"
     CODE_READY = "code-ready"
+    REPORT_REJECTED = "report-rejected"
 
     @property
     def is_asked_for(self) -> bool:

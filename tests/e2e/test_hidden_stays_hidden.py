@@ -18,6 +18,7 @@ from tests.support.hiding import blurring, masking, measuring, showing
 from tests.support.prizes import awarding
 from tests.support.public_board import open_to_guests
 from tests.support.receiver import receiving
+from tests.support.self_reports import allow_reports, report_with_photo
 
 DAY = "2026-10-01"
 # In rank order. The value that changes is sam's, and vic is the member who looks.
@@ -134,6 +135,7 @@ CASES = {
         {"typed": "sam@one.example"},
         {"typed": "s@two.example"},
     ),
+    "a report that waits": Case({}, {"reports": 5}, {"reports": 6}),
     "an email as a username": Case(draw(), {"user": "sam@one.example"}, {"user": "sam@two.example"}),
     "an external id as a username": Case(
         TEAMS, {"user": "externalId:sam-4711"}, {"user": "externalId:sam-9925"}
@@ -144,7 +146,7 @@ CASES = {
 class Contest:
     def __init__(self, transport, receiver, case, change):
         self.api = api = Api.of_new_community(transport)
-        self.receiver = receiver
+        self.receiver, self.report = receiver, "none"
         api.field("weight")
         for format in ("discord", "slack"):
             hook = {"url": receiver.url, "events": ["period.closed", "period.corrected"], "format": format}
@@ -171,6 +173,9 @@ class Contest:
             values["sam"]["user"], values[other]["user"] = other, "sam"
         for each in values.values():
             user, fields = each.pop("user"), {"heat": 1, "note": each.pop("note", "none")}
+            if value := each.pop("reports", None):
+                allow_reports(self.api)
+                self.report = report_with_photo(self.api, user, value, note=f"Ran {value}")
             events = [{"user": user, "metric": key, "value": value} for key, value in each.items() if value]
             assert self.api.events(*(event | {"fields": fields} for event in events))["rejected"] == []
         if has_teams:
@@ -184,6 +189,7 @@ class Contest:
             user["username"],
             user["unconfirmedEmail"],
             [(each["value"], each["fields"]) for each in events],
+            [each["value"] for each in self.api.get("/v1/self-reports").data],
         )
 
     def addresses(self, stage, viewers):
@@ -194,8 +200,8 @@ class Contest:
             "slug": ["cup"],
             "period": [DAY],
             "draw": ["1"],
-            "reportId": ["none"],
-            "report": ["none"],
+            "reportId": [self.report],
+            "report": [self.report],
             "user": ["me", self.ids["sam"], self.ids["lea"], self.guess],
             "payoutId": [each["_id"] for each in payouts] or ["none"],
         }
@@ -279,6 +285,7 @@ def test_nothing_that_others_get_tells_a_hidden_value(name, transport, time, con
 
         time.advance(days=1)
         for each in contests:
+            each.api.post(f"/v1/self-reports/{each.report}/reject", {"reason": f"Not {each.truth()}"})
             each.api.score(lea=1)  # Teams without a score would go by their random ids.
         run_jobs()
         assert len(first.received) == len(second.received) == 2

@@ -12,8 +12,10 @@ from app.actions.scores.ingest import ingest
 from app.actions.scores.submissions import Submission
 from app.actions.scores.voids import void_events
 from app.boards.catalog import catalog
+from app.communities.mailing import mail_members
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
+from app.journal.mail import Mail, MailKind
 from app.ledger.reading import events_with_keys
 from app.ledger.self_reports import ReportState, SelfReport
 from app.results.periods import Period
@@ -74,6 +76,8 @@ def reject_reports(actor: Actor, ids: Sequence[ObjectId], reason: str) -> Review
         for report in reports:
             report.reason = reason
             _note_verdict(txn, actor, report, ReportState.REJECTED)
+        kind = MailKind.REPORT_REJECTED
+        mail_members(txn.community, (Mail(kind=kind, member=each.entrant, about=each.id) for each in reports))
         note = request_refresh(txn, {each.entrant for each in counted}) if counted else None
         return Reviewed(len(reports), outdated), note
 

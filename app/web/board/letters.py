@@ -12,16 +12,20 @@ from app.actions.payouts.deadlines import reckon_deadlines
 from app.boards.board import Board
 from app.boards.catalog import catalog
 from app.boards.sign_ups import SignUp
+from app.communities.fields import UserField
 from app.journal.mail import MailKind
 from app.journal.smtp import Letter
+from app.ledger.self_reports import SelfReport
+from app.queries.viewers.permissions import Viewer
 from app.results.payouts import ANNOUNCED, Payout
 from app.results.periods import Period
+from app.rules.calendar import Zone
 from app.rules.payouts import PayoutState
 from app.storage.clock import clock
 from app.web.board.heading import Heading
 from app.web.board.languages import gettext as _
 from app.web.board.languages import language, speaking
-from app.web.board.locales import moment
+from app.web.board.locales import day, figure, moment
 from app.web.board.rendering import render_alone
 from app.web.board.wording import prize_name, worth
 
@@ -131,6 +135,29 @@ def _code_ready(to: Recipient, board: Board, _payout: Payout) -> Words:
     )
 
 
+def _report_rejected(to: Recipient) -> Words | None:
+    """It leads to the campaign that the metric feeds for them, or to their home page if there are several."""
+    community = to.community.id
+    if (report := SelfReport.first(community=community, id=to.mail.about)) is None:
+        return None
+    field = UserField.first(community=community, key=report.metric)
+    boards = list(
+        filter(Viewer(community, member=to.member).may_see, catalog(community).fed_by(report.metric))
+    )
+    values = {
+        "value": figure(report.value),
+        "name": field.name if field else report.metric,
+        "day": day(report.occurred_at, boards[0].definition.zone if boards else Zone()),
+        "reason": report.reason,
+    }
+    lines = [
+        _("Your report for %(day)s does not count: %(value)s %(name)s.") % values,
+        _("Reason: %(reason)s") % values,
+    ]
+    link = to.link(boards[0] if len(boards) == 1 else None)
+    return Words(_("Your report was rejected"), lines, _("Open the leaderboard"), link)
+
+
 def _prize(payout: Payout) -> str:
     prize = payout.entitlement.due_prize
     assert prize is not None
@@ -144,6 +171,7 @@ WRITERS: dict[MailKind, Callable[[Recipient], Words | None]] = {
     MailKind.SIGN_UP: _sign_up,
     MailKind.ADMITTED: _personal_link,
     MailKind.PERSONAL_LINK: _personal_link,
+    MailKind.REPORT_REJECTED: _report_rejected,
     MailKind.WON: partial(_about_payout, _won),
     MailKind.REMINDER: partial(_about_payout, _reminder),
     MailKind.SENT: partial(_about_payout, _sent),

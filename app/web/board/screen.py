@@ -4,15 +4,22 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
+from flask import request
+
 from app.boards.appearance import Widget
+from app.communities.links import page_address
+from app.queries.admission import takes_sign_ups
 from app.queries.caching.shared_pages import shared_page
 from app.queries.divisions import NamedDivision, named_divisions
 from app.queries.periods import cached_ranking
 from app.rules.score_format import ScoreFormat
 from app.standings.tables import Table
 from app.storage.clock import clock
+from app.web.base.qr import qr_code
 from app.web.board.choices import Choices, View
 from app.web.board.heading import Countdown, Heading
+from app.web.board.joining import joining_of
+from app.web.board.languages import gettext as _
 from app.web.board.names import Names
 from app.web.board.rendering import render
 from app.web.board.standings import StandingsPage
@@ -24,14 +31,17 @@ MOST_GROUPS = 100
 
 def draw_screen(visit: Visit, choices: Choices) -> str:
     """`visit` is a guest's."""
-    return shared_page(visit.board, visit.state, ("screen", choices), partial(_draw, visit, choices))
+    address = page_address(request.host_url, visit.board.community, visit.board.slug)
+    draw = partial(_draw, visit, choices, address)
+    return shared_page(visit.board, visit.state, ("screen", choices, address), draw)
 
 
-def _draw(visit: Visit, choices: Choices) -> str:
+def _draw(visit: Visit, choices: Choices, address: str) -> str:
     board, now = visit.board, clock.now()
     current = cached_ranking(board, visit.state, choices.time_filter)
     names = Names.of(visit, current.ranking.table.terms if current.ranking else board.terms)
     tables: Values = {"standings": None, "teams": [], "division": None, "onward": choices.link_to_page(1)}
+    joining = joining_of(visit, None, now) if takes_sign_ups(board) else None
     if current.period and current.ranking:
         tables |= _tables(Views(visit, choices, current.period, current.ranking, names, None, None, now))
     return render(
@@ -40,6 +50,7 @@ def _draw(visit: Visit, choices: Choices) -> str:
         heading=Heading.of(visit.campaign, choices.languages),
         countdown=Countdown.of(board, now),
         zone=visit.campaign.zone,
+        code=qr_code(address, _("Scan to join")) if joining and not joining.refusal else None,
         state=current.state,
         names=names,
         form=visit.campaign.display.score_format or ScoreFormat(),

@@ -11,6 +11,7 @@ SCREENS = {"light": {"width": 1_280, "height": 800}, "dark": {"width": 320, "hei
 VIEWS = {
     "Public board": ["", "?view=periods&lang=de", "?period=never"],
     "A prize to claim": ["", "?view=why&lang=es"],
+    "A contest to join": ["", "?view=screen&lang=ar"],
     "A trading contest": ["", "?lang=ar"],
     "A team challenge": ["?view=teams"],
     "A league": ["", "?view=groups"],

@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from app.web.base.qr import qr_code
 from tests.support.contests import enter
 from tests.support.hiding import blurring
 from tests.support.public_board import address_of, open_to_guests, part, visit
@@ -21,6 +22,16 @@ def test_a_wall_shows_a_guests_view_whoever_opens_it_and_has_no_controls(api):
     assert part(page, "<ol>", "</ol>") == "1 ann 20"
     assert not re.search("<(a|button|form|input) ", page.text)
     assert visit(bob, private, SCREEN).status == 401
+
+
+def test_a_wall_has_the_code_while_people_can_sign_up(api):
+    board = open_to_guests(api, entry={"mode": "join", "signUp": "open", "maxEntrants": 1})
+    code = qr_code(f"http://localhost{address_of(board)}", "Scan to join")
+    assert code in visit(api.as_guest(), board, SCREEN).text
+
+    enter(board, "ann")
+
+    assert "Scan to join" not in visit(api.as_guest(), board, SCREEN).text
 
 
 def test_a_wall_goes_round_the_divisions(api):
@@ -49,7 +60,7 @@ def test_a_wall_whose_group_is_gone_finds_its_way_back(api, page):
 
 
 def test_the_pages_turn_through_every_row_and_begin_again(api, page):
-    board = open_to_guests(api, teams={}, endDate="2026-10-31")
+    board = open_to_guests(api, teams={}, entry={"signUp": "open"}, endDate="2026-10-31")
     names = [f"m{number}" for number in range(30)]
     enter(board, "m0", team="Red")
     api.score(**{name: 100 - place for place, name in enumerate(names)})
