@@ -87,6 +87,15 @@ CASES = {
     ),
     "a tie-break that is no column": Case(TIE_BREAK | paying(9, 8, 7), *TIED),
     "a masked tie-break": Case(TIE_BREAK | showing("weight") | masking("weight"), *TIED),
+    "a hidden tie-break before one that is shown": Case(
+        measuring(kg="weight", pts="points")
+        | showing("pts")
+        | {"tieBreaks": [{"by": "2 * kg"}, {"by": "pts"}]},
+        *TIED,
+    ),
+    "a countback that is no column": Case(KG | {"tieBreaks": [{"countback": "kg"}]}, *TIED),
+    "a masked score past the finish": Case(masking("score") | {"finishAt": 650}, *POINTS),
+    "a limit that is not passed": Case(KG | {"disqualifyWhen": "kg > 200"}, *WEIGHT),
     "a masked score": Case(masking("score") | paying(9, 8, 7), {"points": 700}, {"points": 500}),
     "a masked ranking field": Case(masking("points") | showing("points") | paying(9, 8, 7), *POINTS),
     "a formula of a masked field": Case(RATIO | masking("weight"), *WEIGHT),
