@@ -12,6 +12,7 @@ from app.boards.budget_warnings import budget_warnings
 from app.boards.campaign import Campaign
 from app.boards.display import BUILT_IN_COLUMNS, NAME_DETAILS, WALLET_COLUMNS, Display, usual_spelling
 from app.boards.entries import EntryMode, EntryRules
+from app.boards.idle_measures import idle_measures
 from app.boards.prize_rows import RewardRow, prizes_of
 from app.boards.visibility import Visibility
 from app.communities.fields import UserField
@@ -31,6 +32,7 @@ def setting_warnings(community: ObjectId, campaign: Campaign) -> list[Message]:
     fields = list(UserField.objects(community=community).scalar("key"))
     return [
         *_about_the_calendar(campaign),
+        *_about_the_measures(campaign),
         *_about_the_prizes(campaign),
         *claim_warnings(campaign.prize_rows, "prize_rows"),
         *claim_warnings(campaign.award_rows or (), "award_rows"),
@@ -148,6 +150,20 @@ def _about_the_calendar(campaign: Campaign) -> Iterator[Message]:
             field=Field("frequency"),
             switch=Field("resets"),
         )
+
+
+def _about_the_measures(campaign: Campaign) -> Iterator[Message]:
+    """One without limits may well be there only for a program to read in the rows."""
+    for each in idle_measures(campaign, campaign.terms):
+        if any(
+            limit is not None for limit in (each.min_value, each.max_value, each.first_events, each.daily_cap)
+        ):
+            yield Message(
+                "The limits of the measure {name} affect no rank or prize, because nothing uses it. "
+                "Name it in {field}, a formula or a condition.",
+                name=each.name,
+                field=Field("metric"),
+            )
 
 
 def _about_the_entry(campaign: Campaign) -> Iterator[Message]:

@@ -114,9 +114,9 @@ def test_an_id_that_comes_back_with_another_time_or_member_is_a_question(report,
 
     report(numbered((1, "ann", MONDAY, 5), (2, "bob", MONDAY, 1)), f"{COLUMNS} --replace")
     asked = refusal(numbered((1, "ann", TUESDAY, 7), (2, "cy", MONDAY, 2)), f"{COLUMNS} --replace")
-    assert (
-        "Line 2: The id 1 was recorded with the time 2026-10-01T01:00:00.000Z. If the column numbers" in asked
-    )
+    assert "Line 2: The id 1 was recorded with the time 2026-10-01 01:00:00 (UTC). If the column" in asked
+    in_tokyo = refusal(numbered((1, "ann", TUESDAY, 7)), COLUMNS.replace("UTC", "Asia/Tokyo"))
+    assert "with the time 2026-10-01 10:00:00 (Asia/Tokyo)." in in_tokyo
     assert "Line 3: The id 2 was recorded with another member" in asked
     report(numbered((1, "ann", MONDAY, 5), (1, "ann", TUESDAY, 7)), f"{COLUMNS} --replace --column id=")
     assert points(api) == {"ann": 12, "bob": 1}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from datetime import UTC
 from functools import cache
 from itertools import count
 
@@ -19,7 +20,7 @@ from app.importing.stored.records import Import
 from app.ledger.events import Event
 from app.ledger.reading import events_at, events_with_keys, find_event
 from app.rules.event_fields import Fields
-from app.rules.instants import from_millis, iso
+from app.rules.instants import from_millis
 from app.rules.measures import Action
 from app.rules.numbers import Amount
 
@@ -96,11 +97,14 @@ class Matcher:
         )
         other = self._described(earlier)
         if has_moved:
-            other = (
-                "another member" if new.entrant != earlier.entrant else f"the time {iso(earlier.occurred_at)}"
-            )
+            other = "another member" if new.entrant != earlier.entrant else self._time_of(earlier)
         options = _HINTS | ({"move": Option("move")} if has_moved else {})
         return ConflictError(sentence, "EVENT_ID_CONFLICT", key=row.given_key, other=other, **options)
+
+    def _time_of(self, event: Event) -> str:
+        """In the file's zone, so that it can be compared with the row."""
+        local = event.occurred_at.astimezone(self._mapping.times.zone or UTC).replace(tzinfo=None)
+        return f"the time {local} ({self._mapping.time_zone or 'UTC'})"
 
     def _by_slot(self, rows: list[SpooledEvent], events: list[Event]) -> Iterator[Decision]:
         taken = {each.key for each in events}

@@ -1,5 +1,6 @@
 """What is typed in the console takes effect as it reads, and a typo makes nothing new."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import paying, prize, run_jobs
@@ -23,8 +24,24 @@ def test_a_cap_that_nothing_uses_is_not_saved(api, admin):
     assert [row["score"] for row in api.get("/v1/leaderboards/cup/standings").data] == [10]
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        {"disqualifyWhen": "capped > 2000"},
+        {"prizePool": {"amount": "total(capped)", "currency": "USD"}} | paying(prize(1, 0, poolPercent=100)),
+    ],
+)
+def test_a_measure_that_only_disqualifies_or_fills_the_pool_is_a_rule(api, admin, use):
+    board = api.board(measures=[{"name": "capped", "metric": "points", "dailyCap": 777}], **use)
+
+    assert "at most 777 a day" in admin.get(board_page(board)).text
+    assert "nothing uses it" not in board.edit(name="Cup").text
+    assert admin.get(f"/staff/campaigns/new?copy={board.id}").submit(slug="again").errors == []
+
+
 def test_a_cap_that_nothing_uses_is_not_stated_as_a_rule(api, admin):
     board = api.board(measures=[{"name": "capped", "metric": "points", "dailyCap": 777}])
+    assert "measure capped affect no rank or prize" in board.edit(name="Cap").text
     assert "777" not in admin.get(board_page(board)).text
     assert admin.get(board_page(board, "/edit")).submit(name="Cup").errors == []
 

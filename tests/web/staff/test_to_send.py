@@ -164,6 +164,26 @@ def test_references_are_scanned_kept_over_a_reload_and_mended(api, tab, width):
     assert (list(to_send(api)), api.problems()) == (["bob"], [])
 
 
+@pytest.mark.parametrize("query", ["", "?page=1"])
+def test_ticks_and_references_outlast_an_edit_of_details_but_not_their_own_send(api, tab, query):
+    two_boards(api)
+    tab.goto(QUEUE + query)
+    tab.get_by_label("Sent to bob").check()
+    tab.get_by_label("Reference for ticked rows").fill("Batch 7")
+
+    tab.get_by_role("button", name="Edit details").click()
+    tab.get_by_role("dialog").get_by_role("textbox").fill("GB02")
+    tab.get_by_role("button", name="Save").click()
+
+    expect(tab.get_by_text("The details are saved.")).to_be_visible()
+    expect(tab.get_by_label("Sent to bob")).to_be_checked()
+    expect(tab.get_by_label("Reference for ticked rows")).to_have_value("Batch 7")
+    tab.get_by_role("button", name="Mark as delivered").click()
+    expect(tab.get_by_text("Marked 1 prize as delivered.")).to_be_visible()
+    tab.wait_for_load_state()
+    expect(tab.get_by_label("Reference for ticked rows")).to_have_value("")
+
+
 def test_staff_fix_a_typo_in_a_claim_and_the_audit_log_names_the_field_alone(api, admin):
     dollars, _ = two_boards(api)
 

@@ -84,7 +84,7 @@ def edit_claim(payout_id: str) -> Response:
         raise InvalidError("Nothing was saved, because no answer was changed.")
     payout = claim_payout(actor(), payout_id, changes)
     if form.text("from") == "queue":
-        return done(link("to_send.show"), "The details are saved.")
+        return done(link("to_send.show", page=request.args.get("page")), "The details are saved.")
     return _back_to(_period_paying(payout), "The details are saved.")
 
 

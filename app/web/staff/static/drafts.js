@@ -24,7 +24,7 @@
   const forms = [...document.querySelectorAll("main form[method=post]")];
   const keyOf = (form) => `laurel:draft:${login}:${form.getAttribute("action") ?? here}`;
   const draftOf = (form) => JSON.parse(sessionStorage.getItem(keyOf(form)));
-  const discard = () => forms.forEach((form) => sessionStorage.removeItem(keyOf(form)));
+  const discard = (some = forms) => some.forEach((form) => sessionStorage.removeItem(keyOf(form)));
   const isKept = (control) => control.name && !["hidden", "password", "file", "submit"].includes(control.type);
   const isTick = (control) => ["checkbox", "radio"].includes(control.type);
   // Rows that can be added and removed are an ordered list, which is kept whole.
@@ -89,13 +89,15 @@
 
   const isResumed = sessionStorage.getItem(RESUME) === here;
   const isSeenAgain = isResumed || performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  // Saving one form must not clear what is typed in the others on its page.
+  const isBackFromSaving = done !== undefined && sessionStorage.getItem(SENT_FROM) === here;
   sessionStorage.removeItem(RESUME);
   // What has been saved is no draft any more.
   if (done !== undefined) sessionStorage.removeItem(sessionStorage.getItem(SENT));
   sessionStorage.removeItem(SENT);
   // Back must open a page that answered a form, not offer to send the form again.
   if (method === "POST") history.replaceState(null, "", location.href);
-  else if (!isSeenAgain) discard();
+  else if (!isSeenAgain) discard(isBackFromSaving ? forms.filter((form) => form.closest("[popover]")) : forms);
 
   const restored = method === "GET" ? forms.filter(draftOf) : [];
   for (const form of forms) {
