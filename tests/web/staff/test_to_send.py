@@ -89,6 +89,10 @@ def test_the_file_comes_back_with_references_as_often_as_they_are_filled_in(api,
     assert api.problems() == []
 
 
+def test_reloading_the_answer_to_a_file_says_that_nothing_was_sent_again(admin):
+    assert "Nothing was sent again." in admin.get(f"{QUEUE}/file").text
+
+
 def test_the_workbook_comes_back_too(api, admin):
     two_boards(api)
     with admin.client.get(f"{QUEUE}/prizes.xlsx") as reply:
@@ -182,6 +186,23 @@ def test_ticks_and_references_outlast_an_edit_of_details_but_not_their_own_send(
     expect(tab.get_by_text("Marked 1 prize as delivered.")).to_be_visible()
     tab.wait_for_load_state()
     expect(tab.get_by_label("Reference for ticked rows")).to_have_value("")
+
+
+def test_a_tick_does_not_come_back_on_what_is_owed_after_that_delivery(api, tab):
+    dollars, _ = two_boards(api)
+    tab.goto(QUEUE)
+    tab.get_by_label("Sent to ann").last.check()
+    tab.get_by_label("Sent to bob").check()
+    tab.get_by_label("Reference for bob").fill("TR-1")
+    tab.wait_for_function("Object.values(sessionStorage).join().includes('TR-1')")
+    act(dollars, "bob", "deliver")
+    dollars.correct(prizes=[cash_prize(1, 1500, customFields=IBAN), cash_prize(2, 250, item="Mug")])
+
+    tab.reload()
+
+    expect(tab.get_by_label("Sent to ann").last).to_be_checked()
+    expect(tab.get_by_label("Sent to bob")).not_to_be_checked()
+    expect(tab.get_by_label("Reference for bob")).to_have_value("")
 
 
 def test_staff_fix_a_typo_in_a_claim_and_the_audit_log_names_the_field_alone(api, admin):

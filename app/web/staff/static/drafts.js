@@ -37,6 +37,10 @@
     );
   const stateOf = (list) => ({ html: list.innerHTML, values: valuesOf(controlsIn(list)) });
 
+  // What was typed for one `data-version` of a row is not put back into another.
+  const versionOf = (control) => [control.name, isTick(control) && control.value, control.dataset.version].join();
+  const versionsIn = (form) => controlsIn(form).filter((each) => each.dataset.version).map(versionOf);
+
   function fieldsOf(form) {
     const fields = {};
     for (const control of controlsIn(form).filter((each) => !each.closest("ol"))) {
@@ -71,6 +75,7 @@
     form.dispatchEvent(new Event("input"));
     const left = structuredClone(draft);
     for (const control of controlsIn(form).filter((each) => each.name in draft && !each.closest("ol"))) {
+      if (control.dataset.version && !draft["#origin"]?.versions?.includes(versionOf(control))) continue;
       if (isTick(control)) control.checked = draft[control.name].includes(control.value);
       else control.value = left[control.name].shift() ?? "";
       control.closest("details")?.setAttribute("open", "");
@@ -115,7 +120,8 @@
         ([name, value]) => name in earlier || JSON.stringify(value) !== JSON.stringify(shown[name]),
       );
       if (!touched.length) return false;
-      const origin = { nonce: form.elements.token.value.split(".")[1], shown: form.elements.shown?.value };
+      const { token, shown: typedOver } = form.elements;
+      const origin = { nonce: token.value.split(".")[1], shown: typedOver?.value, versions: versionsIn(form) };
       sessionStorage.setItem(keyOf(form), JSON.stringify({ ...Object.fromEntries(touched), "#origin": origin }));
       return true;
     };
