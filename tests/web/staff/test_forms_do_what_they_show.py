@@ -184,3 +184,10 @@ def test_the_forms_fit_a_phone(api, tab):
     tab.get_by_role("button", name="Rename it").click()
 
     expect(tab.get_by_role("status")).to_have_text("The team is now called Blue.")
+
+
+def test_the_audit_log_words_the_times_of_an_accepted_loss(api, admin):
+    board = api.board(enableLeaderboardReset=True, leaderboardResetFrequency="monthly")
+    board.edit(accept_losses=True, enableLeaderboardReset=False)
+
+    assert "00:00 UTC, but run on without end" in admin.get("/staff/audit").text

@@ -16,6 +16,7 @@ from app.communities.member_groups import MemberGroup
 from app.communities.members import Member, load_members
 from app.http.fields import Text
 from app.journal.audit import AuditEntry, audit_trail
+from app.web.base.wording import moment
 from app.web.staff.pages import link, render
 from app.web.staff.parameters import Paging, asked
 from app.web.staff.sessions import community
@@ -23,6 +24,7 @@ from app.web.staff.sessions import community
 routes = Blueprint("audit", __name__)
 
 MOST_LISTED = 10
+_INSTANT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
 # The page shows these in their own places, or `changes` says the same more fully.
 _SAID_ELSEWHERE = ("changes", "reason")
 _SAID_BY_CHANGES = (
@@ -77,9 +79,16 @@ def _members_called(text: str) -> Sequence[Member]:
 def _facts(entry: AuditEntry) -> dict[str, object]:
     details = entry.details
     left_out = _SAID_ELSEWHERE + (_SAID_BY_CHANGES if details.get("changes") else ())
-    return {
+    facts = {
         name: each for name, each in details.items() if name not in left_out and each not in (None, "", [])
     }
+    if "losses" in facts:
+        facts["losses"] = list(map(_with_readable_times, facts["losses"]))
+    return facts
+
+
+def _with_readable_times(sentence: str) -> str:
+    return _INSTANT.sub(lambda found: moment(datetime.fromisoformat(found[0])), sentence)
 
 
 def _names(ids: list[ObjectId]) -> dict[str, tuple[str, str | None]]:
@@ -99,7 +108,7 @@ def _names(ids: list[ObjectId]) -> dict[str, tuple[str, str | None]]:
 def _instant_in(value: object) -> datetime | None:
     """The log holds its times as text."""
     with suppress(ValueError):
-        if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", value):
+        if isinstance(value, str) and _INSTANT.fullmatch(value):
             return datetime.fromisoformat(value)
     return None
 
