@@ -155,9 +155,8 @@ def _about_the_calendar(campaign: Campaign) -> Iterator[Message]:
 def _about_the_measures(campaign: Campaign) -> Iterator[Message]:
     """One without limits may well be there only for a program to read in the rows."""
     for each in idle_measures(campaign, campaign.terms):
-        if any(
-            limit is not None for limit in (each.min_value, each.max_value, each.first_events, each.daily_cap)
-        ):
+        limits = (each.min_value, each.max_value, each.first_events, each.daily_cap, each.cap, each.best)
+        if any(limit is not None for limit in limits):
             yield Message(
                 "The limits of the measure {name} affect no rank or prize, because nothing uses it. "
                 "Name it in {field}, a formula or a condition.",
