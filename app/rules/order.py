@@ -12,6 +12,8 @@ from app.rules.scoring import Ranked, Rule, Score
 _COMPLEMENT = str.maketrans("0123456789", "9876543210")
 _SIGN_OF_ZERO = ord("O")
 _LAST = "~"
+_FINISH = "F"
+"""No key may begin with `_LAST`, which ends the range of a table or a division."""
 _TIE_BEGINS, _TIE_ENDS = ":", ";"
 
 
@@ -56,7 +58,7 @@ def _parts(rule: Rule, entrant: str, score: Score) -> tuple[str, ...]:
     """One for each `Criterion`."""
     direction = 1 if rule.lower_is_better else -1
     return (
-        "" if rule.finish_at is None else _or_last(score.finished, 1),
+        "" if rule.finish_at is None else _FINISH + _or_last(score.finished, 1),
         _sortable(direction * score.value),
         _tie_breaks(rule, score) if rule.tie_breaks else _or_last(score.second, direction),
         _TIE_BEGINS + (_reached(score) if rule.earliest_wins_ties else ""),

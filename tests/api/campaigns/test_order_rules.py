@@ -294,3 +294,15 @@ def test_staff_set_them_in_the_form(api):
     read = board.get("").data
     assert (read["tieBreaks"], read["finishAt"]) == ([{"by": "tries", "order": "lowest"}], 100)
     assert read["disqualifyWhen"] == "tries > 5"
+
+
+@pytest.mark.parametrize("policy", ["earliest", "split"])
+def test_those_who_have_not_finished_stay_in_their_division(api, policy):
+    board = api.board(finishAt=10, groups={"names": ["Pro", "Am"]}, tiePolicy=policy, **paying(5, 3))
+    enter(board, "ann", "bob", group="Pro")
+    enter(board, "cy", "dee", group="Am")
+    api.score(ann=10, bob=5, cy=4, dee=3)
+
+    assert board.table(query="group=Pro") == [(1, "ann", 10), (2, "bob", 5)]
+    assert board.table(query="group=Am") == [(1, "cy", 4), (2, "dee", 3)]
+    closes_as_it_stands(board)
