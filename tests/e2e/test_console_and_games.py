@@ -50,7 +50,7 @@ def last_answer(server, script, folder=ROOT, **variables):
     return without_times(re.split(r"(?<=\})\s*(?=\{)", printed)[-1])
 
 
-@pytest.mark.parametrize("page", ["console", "game-boards"])
+@pytest.mark.parametrize("page", ["console-api", "game-boards"])
 def test_the_example_in_the_docs_gives_the_answer_that_it_shows(server, api, page):
     (script,), (shown,) = examples("sh", page), examples("json", page)
 
