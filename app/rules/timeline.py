@@ -335,7 +335,9 @@ def _same_cycle(slot: Slot, schedule: Schedule, now: datetime) -> Span | None:
         return None
     days = range(-WIDEST_SHIFT.days, WIDEST_SHIFT.days + 1)
     nearby = (schedule.cycle_at(now + timedelta(days=each)) for each in days)
-    return next((cycle for cycle in nearby if cycle.label == slot.cycle.label), None)
+    # An end that comes before its own cycle begins has only lent it the name of the one before.
+    own = old.cycle_at(slot.era.opening) if old.end <= slot.era.opening else slot.cycle
+    return next((cycle for cycle in nearby if cycle.label == own.label), None)
 
 
 def _first_day(schedule: Schedule) -> object:

@@ -308,3 +308,16 @@ def test_a_new_end_time_that_has_passed_holds_only_the_day_that_it_cuts(api, tim
     run_jobs()
 
     assert (board.states("2026-10-01"), reasons(board, "2026-10-02")) == ({"ann": "paid"}, {"bob": "edited"})
+
+
+def test_an_end_that_is_taken_back_before_it_comes_leaves_the_period_as_a_new_zone_had_made_it(api, time):
+    board = api.board(**MONTHLY, **paying(100))
+    time.set("2026-11-01T02:00:00Z")
+    run_jobs()
+    board.edit(timeZoneName="America/Los_Angeles")  # Where it is still October.
+    before = board.get("/periods").data
+
+    board.edit(endDate="2026-10-31", hasNoEndDate=False)
+    board.edit(endDate=None, hasNoEndDate=True)
+
+    assert board.get("/periods").data == before
