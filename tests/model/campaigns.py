@@ -9,6 +9,7 @@ MEMBERS = ("ann", "bob", "cy", "dee", "eve")
 TEAMS = ("Red", "Blue", "Green", "Pink")
 DIVISIONS = ("Pro", "Amateur")
 POOL = "Shop"
+HIGHEST_ALLOWED = 44
 ZONES = ("UTC", "Asia/Tokyo", "America/Los_Angeles")
 # Late on the last day of a month, so that a change of zone can cross a reset.
 FIRST_DAY, BEGINNING = "2026-09-30", "2026-09-30T18:00:00Z"
@@ -97,6 +98,9 @@ ranking = one_of(
     tiePolicy=["earliest", "split", "duplicate"],
     rankOrder=["highest", "highest", "lowest"],
     qualifyWhen=[None, None, "score >= 10"],
+    disqualifyWhen=[None, None, f"score > {HIGHEST_ALLOWED}"],
+    tieBreaks=[None, None, [{"by": "XP", "order": "lowest"}]],
+    finishAt=[None, None, 30],
     excludedFromPrizes=[None, None, {"users": ["bob"]}],
 )
 paying = merged(
@@ -124,6 +128,7 @@ teams = merged(
         payout=["each", "split", "weighted"],
         best=[None, 2],
         minMembers=[None, 2],
+        finishAt=[None, None, 40],
     ),
 ).map(lambda rules: {"teams": rules})
 leagues = one_of(size=[2, 4], tiers=[["Bronze", "Silver"]], promote=[1], demote=[0, 1])

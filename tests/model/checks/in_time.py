@@ -1,6 +1,6 @@
 from collections import Counter, defaultdict
 
-from tests.model.campaigns import FORMULAS
+from tests.model.campaigns import FORMULAS, HIGHEST_ALLOWED
 from tests.model.checks.check import Check, Embargo
 from tests.support.time_travel import at
 
@@ -66,4 +66,7 @@ class AllThatWasInTime(Check):
             score = period.rows[name]["score"] if name in period.rows else 0
             if entry.get("countFrom") != "join":
                 due = formula(sent[name]) if sent[name] else 0
+                if step.settings.get("disqualifyWhen") and due > HIGHEST_ALLOWED:
+                    self.require(name not in period.rows, f"{name} is ranked in {period} with {due}.")
+                    continue
                 self.require(score == due, f"{name} has {score} in {period}, and sent {sent[name]}.")
