@@ -24,7 +24,7 @@ class PeriodCost(NamedTuple):
 
 
 def period_cost(terms: Terms) -> PeriodCost:
-    names = [rule.name for rule in terms.prizes.unbounded] + ["The prize pool"] * bool(terms.prizes.pool)
+    names = [rule.name for rule in terms.prizes.unbounded] + ["the prize pool"] * bool(terms.prizes.pool)
     return _bounded_cost(terms)._replace(unbounded=tuple(names))
 
 

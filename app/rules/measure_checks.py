@@ -73,4 +73,4 @@ def _in_fields(measure: Measure) -> _Problems:
     if measure.round and (problem := name_problem(measure.round.field)):
         yield ("round", "field"), problem
     if measure.per and measure.per not in CALENDAR_UNITS and (problem := name_problem(measure.per)):
-        yield ("per",), f"must be day, week, month or a field, whose name {problem}"
+        yield ("per",), f"must be day, week, month or a field, and {measure.per} {problem}"

@@ -136,7 +136,7 @@ class Stake(FormulaText):
         return str(Number().deserialize(value)) if is_number else super()._deserialize(value)
 
 
-class PrizePoolSchema(ValueSchema):
+class PrizePoolSchema(ValueSchema, RulesSchema):
     struct = Pool
 
     amount = Stake(

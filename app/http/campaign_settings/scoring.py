@@ -20,7 +20,7 @@ class FormulaText(Text):
         return value if is_long else super()._deserialize(value, *arguments, **options)
 
 
-class RoundSchema(ValueSchema):
+class RoundSchema(ValueSchema, RulesSchema):
     struct = Round
 
     field = Text(

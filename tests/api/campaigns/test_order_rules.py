@@ -189,6 +189,7 @@ def test_a_team_finishes_by_the_points_that_its_places_give_and_countback_is_tol
 
     assert [row[1:3] for row in team_table(board)] == [("Red", 12), ("Blue", 22)]
     assert "countback on m, from the best place in a round on" in staff_text(board)
+    assert "The best place in a round wins" in words(visit(api.as_member("ann"), board).text)
     closes_as_it_stands(board)
 
 

@@ -338,6 +338,7 @@ def pool_of(amount, currency="USD"):
         (pool_of("total(volum)"), "character 7: volum is not a measure"),
         (pool_of("total(volume) +* 2"), "prizePool.amount cannot be read at character 16"),
         (pool_of(None), "prizePool.amount"),
+        (PARTS | {"prizePool": {"amount": 5, "currency": "USD", "max": 3}}, "prizePool.max is not a known"),
         (pool_of(5, "ETH"), "prizePool.currency is ETH, which is no currency"),
         (paying(cash_prize(1, 5) | {"cash": eth("1")}), "which is no currency"),
         ({"winOnceIn": 2}, "winOnceIn needs a campaign that resets"),

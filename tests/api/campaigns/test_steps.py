@@ -174,10 +174,12 @@ def test_bad_fields_reject_their_event_alone(api, fields, problem):
         ({"where": "place = 1", "round": {"field": "race", "order": "lowest"}}, "where uses place"),
         ({"round": {"field": "race"}}, "round.order is required"),
         ({"round": {"field": "the race", "order": "lowest"}}, "round.field must be"),
+        ({"round": {"field": "race", "order": "lowest", "best": 3}}, "round.best is not a known field"),
         ({"cap": 5}, "cap needs"),
         ({"perAggregate": "max"}, "perAggregate needs"),
         ({"per": "week", "dailyCap": 5}, "dailyCap is short for"),
         ({"per": "two weeks"}, "per must be day, week, month or a field"),
+        ({"per": "value"}, "per must be day, week, month or a field, and value is a word that formulas"),
         ({"best": 3, "aggregate": "days"}, "aggregate cannot be days"),
     ],
 )
