@@ -91,6 +91,14 @@ def member_actor(community: ObjectId, entrant: str) -> Actor:
     return Actor(community, f"{Holder.MEMBER}:{entrant}", Holder.MEMBER)
 
 
+def key_lacks(actor: Actor, permission: Permission) -> bool:
+    """Whether `actor` is an API key without it. A job that works for a key knows no more than its actor."""
+    if actor.role != Holder.KEY:
+        return False
+    key = Credential.first(community=actor.community, id=object_id(actor.name.partition(":")[2]))
+    return key is None or permission not in key.permissions
+
+
 class Issued(NamedTuple):
     credential: Credential
     secret: str

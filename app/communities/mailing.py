@@ -25,6 +25,12 @@ def allows_email_sign_in(community: ObjectId, version: int) -> bool:
     return bool(settings().smtp_url) and _allows_email_sign_in(community, version)
 
 
+def mails_links(community: ObjectId) -> bool:
+    """Whether a link that signs a member in may go to their address, now or once there is a mail server."""
+    found = Community.one(id=community)
+    return bool(found.allows_email_sign_in or found.sends_member_mail)
+
+
 def takes_mail(member: Member) -> bool:
     """Other than what signs them in."""
     return bool(member.email) and not member.stops_mail and member.status is Status.ACTIVE

@@ -16,6 +16,7 @@ from app.actions.payouts.payment import BATCH
 from app.boards.board import Board
 from app.boards.draws import DrawKey
 from app.communities.community import Community
+from app.communities.links import Link, Purpose
 from app.communities.members import skip_numbers
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
@@ -90,6 +91,7 @@ def _allow_for_lost_time(community: Community, heading: Heading) -> int:
     for pool in list(VoucherPool.each(community=community.id)):
         pool.set_all_aside()
         pool.save()
+    Link.objects(community=community.id, purpose=Purpose.SIGN_IN).delete()  # Each may have had its one use.
     held = _hold_prizes(community.id)
     details = {"takenAt": iso(heading.taken_at), "held": held}
     audit(Actor.operator(community.id), "database.restore", community.id, **details)

@@ -26,7 +26,7 @@ from app.storage.lanes import Transaction, in_lane
 
 def create_member(actor: Actor, profile: Profile) -> Member:
     def work(txn: Transaction) -> Member:
-        roster = Roster(txn, [profile])
+        roster = Roster(txn, actor, [profile])
         member = roster.create(profile)
         roster.save()
         audit(actor, "users.create", member.id)
@@ -37,7 +37,7 @@ def create_member(actor: Actor, profile: Profile) -> Member:
 
 def update_member(actor: Actor, reference: str, profile: Profile, reason: str | None = None) -> Member:
     def work(txn: Transaction) -> tuple[Member, PendingRefresh | None]:
-        roster = Roster(txn, [profile], reference)
+        roster = Roster(txn, actor, [profile], reference)
         old = roster.directory[reference]
         member = roster.update(old, profile)
         changes = diff(*({name: getattr(each, name) for name in profile} for each in (old, member)))
@@ -54,7 +54,7 @@ def upsert_members(actor: Actor, profiles: Sequence[Profile]) -> Upserted:
     """Each profile updates the member with its external id, else its username; or makes one."""
 
     def work(txn: Transaction) -> tuple[Upserted, PendingRefresh | None]:
-        roster = Roster(txn, profiles)
+        roster = Roster(txn, actor, profiles)
         created, updated, rejected = roster.upsert(profiles)
         if created or updated:
             audit(actor, "users.upsert", actor.community, created=created, updated=updated, **_moves(roster))

@@ -1,12 +1,14 @@
 """Profiles applied to members within one transaction, each seeing those before it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple, TypedDict, cast
 
-from bson import ObjectId
 from msgspec import structs
 
+from app.communities.credentials import Permission, key_lacks
 from app.communities.directory import Directory
+from app.communities.mailing import mails_links
 from app.communities.member_groups import MemberGroupKind, MemberGroups, everyone
 from app.communities.members import (
     Member,
@@ -16,7 +18,8 @@ from app.communities.members import (
     provisional_numbers,
     replace_members,
 )
-from app.errors import ConflictError, InvalidError, LaurelError
+from app.errors import ConflictError, ForbiddenError, InvalidError, LaurelError
+from app.journal.audit import Actor
 from app.standings.refresh import PendingRefresh, request_refresh
 from app.storage.lanes import Transaction, rehearsal
 
@@ -43,8 +46,8 @@ class Upserted(NamedTuple):
 
 
 class Roster:
-    def __init__(self, txn: Transaction, profiles: Sequence[Profile], *references: str) -> None:
-        self._txn = txn
+    def __init__(self, txn: Transaction, actor: Actor, profiles: Sequence[Profile], *references: str) -> None:
+        self._txn, self._actor = txn, actor
         self.directory = Directory(
             txn.community, [*references, *(each for p in profiles for each in references_of(p))]
         )
@@ -80,7 +83,10 @@ class Roster:
         return self._keep(None, member)
 
     def update(self, member: Member, profile: Profile) -> Member:
-        return self._keep(member, self._checked(member.changed(self._txn.now, **self._changes(profile))))
+        new = member.changed(self._txn.now, **self._changes(profile))
+        if new.email and new.email.lower() != (member.email or "").lower():
+            self._check_may_readdress(member)
+        return self._keep(member, self._checked(new))
 
     @property
     def moved(self) -> list[tuple[Member, Member]]:
@@ -109,6 +115,22 @@ class Roster:
             changes["badges"] = tuple(profile["badges"])
         return changes
 
+    def _check_may_readdress(self, member: Member) -> None:
+        """Whoever chooses the address gets the member's links, which open all of their prizes."""
+        if self._lacks_payouts and (member.has_signed_up or self._mails_links):
+            raise ForbiddenError(
+                "Links that sign this member in go to their email, "
+                "so changing it needs an API key with the permission payouts."
+            )
+
+    @cached_property
+    def _lacks_payouts(self) -> bool:
+        return key_lacks(self._actor, Permission.PAYOUTS)
+
+    @cached_property
+    def _mails_links(self) -> bool:
+        return mails_links(self._txn.community)
+
     def _checked(self, member: Member) -> Member:
         for each in (f"username:{member.username}", *member.handles):
             if (holder := self.directory.get(each)) and holder.id != member.id:
@@ -125,9 +147,9 @@ class Roster:
         return new
 
 
-def foresee_upsert(community: ObjectId, profiles: Sequence[Profile]) -> Upserted:
+def foresee_upsert(actor: Actor, profiles: Sequence[Profile]) -> Upserted:
     with provisional_numbers():
-        return Roster(rehearsal(community), profiles).upsert(profiles)
+        return Roster(rehearsal(actor.community), actor, profiles).upsert(profiles)
 
 
 def member_with(profile: Profile, directory: Directory) -> Member | None:

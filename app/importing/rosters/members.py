@@ -255,9 +255,7 @@ class MemberImporter(Importer):
         """Returns the lines that were refused."""
         profiles = [_profile(row, with_groups=not is_dry_run) for _, row in batch]
         created, updated, rejected = (
-            foresee_upsert(self.actor.community, profiles)
-            if is_dry_run
-            else upsert_members(self.actor, profiles)
+            foresee_upsert(self.actor, profiles) if is_dry_run else upsert_members(self.actor, profiles)
         )
         self.report.new_members += created
         self.report.updated_members += updated

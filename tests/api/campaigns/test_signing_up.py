@@ -2,10 +2,14 @@ import pytest
 
 from app.boards.sign_ups import SignUp
 from app.journal.mail import Mail
+from app.maintenance.backup import back_up
 from app.maintenance.migrate import stored_kinds
-from tests.support.access import ask_to_sign_in, home, sign_up, signed_in, trade, turn_on
+from app.maintenance.restore import restore
+from tests.support.access import ask_to_sign_in, code_for, home, sign_up, signed_in, trade, turn_on
 from tests.support.api import run_jobs
 from tests.support.contests import enter
+from tests.support.databases import empty_database
+from tests.support.imports import sent
 from tests.support.mail import SITE, MailServer
 from tests.support.public_board import visit, words
 
@@ -179,6 +183,21 @@ def test_a_sign_in_link_works_once_for_15_minutes_and_strangers_get_the_same_ans
     assert trade(api, late).status == 401
 
 
+def test_a_restore_does_not_make_a_sign_in_link_work_again(api, mail_server, tmp_path):
+    api.user("ann", email="ann@example.com")
+    turn_on(api, "allowEmailSignIn")
+    ask_to_sign_in(api, "ann@example.com")
+    run_jobs()
+    once, personal = mail_server.received[0].code, code_for(api, "ann")
+    back_up(tmp_path / "copy", lambda _: None)
+    assert trade(api, once).status == 201
+    empty_database()
+
+    restore(tmp_path / "copy", lambda _: None)
+
+    assert [trade(api, code).status for code in (once, personal)] == [401, 201]
+
+
 def test_confirming_an_address_puts_out_whoever_typed_it(api, configure):
     typist = api.using(sign_up(api.board(entry=OPEN)).data["token"])
     with MailServer() as server:
@@ -191,6 +210,36 @@ def test_confirming_an_address_puts_out_whoever_typed_it(api, configure):
 
     assert (home(typist).status, home(owner).status) == (401, 200)
     assert [(each["email"], each["unconfirmedEmail"]) for each in members(api)] == [("ann@example.com", None)]
+
+
+@pytest.mark.parametrize("way_in", ["allowEmailSignIn", "sendMemberMail", "a sign-up"])
+def test_a_key_that_opens_no_prize_cannot_have_a_members_links_mailed_to_it(api, mail_server, way_in):
+    if way_in == "a sign-up":
+        sign_up(api.board(entry=OPEN))
+        run_jobs()
+        trade(api, mail_server.received[0].code)
+    else:
+        api.user("ann", email="ann@example.com")
+        turn_on(api, way_in)
+    name = members(api)[0]["username"]
+    weak, path = api.with_key("createUser", "userFields", "leaderboard"), f"/v1/users/{name}"
+    moved = {"username": name, "email": "eve@example.com"}
+
+    assert weak.patch(path, moved).status == 403
+    assert weak.put("/v1/users", {"users": [moved]}).data["rejected"][0]["code"] == "AUTH_PERMISSION_REQUIRED"
+    api.put("/v1/import-mappings/roster", {"kind": "members"})
+    for query in ("mapping=roster&dryRun=true", "mapping=roster"):
+        refused = sent(weak, f"username,email\n{name},eve@example.com", query)
+        assert "permission payouts" in api.get(f"/v1/imports/{refused['_id']}/problems").text
+    assert api.get(path).data["email"] == "ann@example.com"
+    assert weak.patch(path, {"displayname": "Ann Lee", "email": "Ann@example.com"}).status == 200
+    assert api.with_key("createUser", "payouts").patch(path, moved).data["email"] == "eve@example.com"
+
+
+def test_where_no_link_is_mailed_any_key_for_members_changes_an_address(api, mail_server):
+    api.user("ann", email="ann@example.com")
+
+    assert api.with_key("createUser").patch("/v1/users/ann", {"email": "lee@example.com"}).status == 200
 
 
 def test_nobody_can_flood_an_inbox(api, time, mail_server):
