@@ -71,6 +71,7 @@ class Definition:
             display, image=display.image or None, time_filters=tuple(dict.fromkeys(display.time_filters))
         )
         new = structs.replace(old, display=display, **self._campaign_changes(old))
+        self._note_unused_offset(old, new)
         start_time, end_time = self._time("startTime", old.start_time), self._time("endTime", old.end_time)
         first_day, last_day = old.first_day, old.last_day
         if "startDate" in sent:
@@ -104,6 +105,15 @@ class Definition:
                     f"userInformationDisplay[{index}] has no effect: "
                     "it needs field, and display as full or partial."
                 )
+
+    def _note_unused_offset(self, old: Campaign, new: Campaign) -> None:
+        """Not when a client only sends back the pair that it read."""
+        is_alone = "timeZone" in self._sent and "timeZoneName" not in self._sent
+        if new.zone_name and (is_alone or new.zone_minutes != old.zone_minutes):
+            self._notes.append(
+                f"timeZone has no effect, because timeZoneName is {new.zone_name}. "
+                "Send timeZoneName as null to go by timeZone."
+            )
 
     def _changes(self, names: Mapping[str, str], old: Campaign | Display) -> dict[str, Any]:
         changes = frozen({ours: self._sent[theirs] for theirs, ours in names.items() if theirs in self._sent})

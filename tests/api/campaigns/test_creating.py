@@ -236,6 +236,20 @@ def test_no_end_date_wins_over_an_end_date_and_says_so(api):
     assert answer.meta["warnings"] == ["endDate was ignored, because hasNoEndDate is true."]
 
 
+def test_a_named_zone_wins_over_an_offset_and_says_so(api):
+    board = api.board(timeZoneName="Europe/Berlin")
+
+    def is_told(**settings):
+        warnings = board.edit(accept_losses=True, **settings).meta.get("warnings", ())
+        return any("timeZone has no effect" in each for each in warnings)
+
+    assert is_told(timeZone=540)
+    assert is_told(timeZone=540)
+    assert not is_told(timeZone=540, timeZoneName="Europe/Berlin")
+    assert is_told(timeZone=480, timeZoneName="Europe/Berlin")
+    assert not is_told(timeZone=540, timeZoneName=None)
+
+
 def test_members_roles_and_tags_are_expanded_however_they_are_named(api):
     ann, bob, cy = (api.user(name, email=f"{name}@mail.example") for name in ("ann", "bob", "cy"))
     role, tag = api.post("/v1/roles", {"name": "VIP"}).data, api.post("/v1/tags", {"name": "gold"}).data
