@@ -13,7 +13,7 @@ from app.actions.communities.setup import add_field
 from app.actions.standings.build import build_if_small
 from app.boards.board import Board, Kind
 from app.boards.campaign import Campaign
-from app.boards.catalog import unknown_board
+from app.boards.catalog import Catalog, catalog, unknown_board
 from app.boards.contest_warnings import contest_warnings
 from app.boards.warnings import setting_warnings
 from app.communities.community import Change, change
@@ -60,9 +60,10 @@ def create_campaign(
     campaign.check()
     warnings = [*setting_warnings(actor.community, campaign), *field_warnings(actor.community, campaign)]
 
-    def work(changing: Change) -> Board:
+    def work(changing: Change) -> Saved:
         if in_currencies(campaign, currencies_of(actor.community)) != campaign:
             raise ConflictError("The community's currencies have just changed. Try again.", "CURRENCY_IN_USE")
+        taken = _links_taken(catalog(actor.community, changing.version - 1), campaign.slug)
         for key in (each for each in campaign.terms.metrics if each in new_metrics):
             add_field(actor, changing, key, new_metrics[key], NUMERICAL_TYPES[0])
         _check_against_community(actor.community, campaign)
@@ -76,10 +77,11 @@ def create_campaign(
         _move(changing, board, position, last + 1)
         board.publish(changing)
         audit(actor, "campaigns.create", board.id, slug=campaign.slug)
-        return board
+        return Saved(board, taken)
 
-    board = build_if_small(change(actor.community, work), most_events=0)
-    return Saved(board, [*warnings, *contest_warnings(None, board, clock.now())])
+    board, taken = change(actor.community, work)
+    board = build_if_small(board, most_events=0)
+    return Saved(board, [*warnings, *taken, *contest_warnings(None, board, clock.now())])
 
 
 def edit_campaign(
@@ -101,6 +103,7 @@ def edit_campaign(
         new.check()
         changed = [name for name in new.__struct_fields__ if getattr(old, name) != getattr(new, name)]
         _check_against_community(actor.community, new, board)
+        taken = _links_taken(catalog(actor.community, changing.version - 1), new.slug, board)
         changes, old_position = diff(old, new), board.position
         if position is not None and _move(changing, board, position, _last_position(actor.community)):
             changed.append("position")
@@ -121,7 +124,7 @@ def edit_campaign(
             facts["reopened"] = effects.reopened.label
         audit(actor, "campaigns.update", board.id, **facts)
         undone = reopen(board, effects.reopened) if effects.reopened else []
-        return Saved(board.publish(changing), effects.warnings), undone
+        return Saved(board.publish(changing), [*effects.warnings, *taken]), undone
 
     (board, warnings), undone = change(actor.community, work)
     for revision in undone:
@@ -200,6 +203,18 @@ def _check_against_community(community: ObjectId, campaign: Campaign, board: Boa
         raise ConflictError(
             "Another campaign has the slug {slug}.", "SLUG_TAKEN", field=Field("slug"), slug=campaign.slug
         )
+
+
+def _links_taken(boards: Catalog, slug: str, board: Board | None = None) -> list[Message]:
+    """A slug may be used again, as for each year's cup, but the links that were shared go with it."""
+    other = boards.linked_as(slug)
+    if other is None or (board and other.id == board.id):
+        return []
+    sentence = (
+        "{other} once had the slug {slug}. Links that were shared to it then now open this campaign. "
+        "Change {field} to give them back."
+    )
+    return [Message(sentence, "LINKS_TAKEN", field=Field("slug"), other=other.name, slug=slug)]
 
 
 def _move(changing: Change, board: Board, position: int, last: int) -> bool:

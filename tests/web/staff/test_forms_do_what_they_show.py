@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.api import paying, prize, run_jobs
+from tests.support.api import definition, paying, prize, run_jobs
 from tests.support.contests import enter
 from tests.support.staff import board_page, member_page
 
@@ -84,6 +84,19 @@ def test_a_shared_link_outlives_its_slug_until_another_campaign_takes_it(api):
 
     api.board(slug="cup", name="Second cup")
     assert "Second cup" in opened()
+
+
+def test_whoever_takes_another_campaign_s_former_slug_is_told_of_its_links(api):
+    first, second = api.board(slug="cup", name="First cup"), api.board()
+
+    def is_told(answer):
+        return any("First cup once had the slug cup" in each for each in answer.meta.get("warnings", ()))
+
+    assert not any(is_told(first.edit(slug=slug)) for slug in ("cup-1", "cup", "cup-2"))
+    assert is_told(second.edit(slug="cup"))
+    assert not is_told(second.edit(name="Second cup"))
+    assert second.api.delete(second.path).status < 300
+    assert is_told(api.post("/v1/leaderboards", definition(slug="cup")))
 
 
 def test_a_pool_is_picked_and_is_deleted_once_nothing_needs_it(api, admin):
