@@ -1,7 +1,7 @@
 """Who changed what, and why."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
@@ -92,11 +92,11 @@ def audit_trail(
     actor: str | None = None,
     action: str | None = None,
     about: ObjectId | None = None,
-    holding: str | None = None,
+    holding: Collection[str] = (),
 ) -> tuple[list[AuditEntry], int]:
     """A page of entries, newest first, and how many match. `action` is a prefix.
 
-    `holding` is sought anywhere in the action and the details, but not in the name of an empty detail.
+    Any of `holding` is sought in the action and the details, but not in the name of an empty detail.
     """
     conditions: dict[str, object] = {"community": community}
     if actor:
@@ -104,7 +104,8 @@ def audit_trail(
     if action:
         conditions["action"] = re.compile(f"^{re.escape(action)}")
     if holding:
-        text = re.compile(rf'{re.escape(holding)}(?!\w*":(\[\]|null|false))', re.IGNORECASE)
+        either = "|".join(map(re.escape, holding))
+        text = re.compile(rf'(?:{either})(?!\w*":(\[\]|null|false))', re.IGNORECASE)
         conditions["__raw__"] = {"$or": [{"action": text}, {"details": text}]}
     if about:
         conditions["mentions"] = about

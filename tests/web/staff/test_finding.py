@@ -1,5 +1,6 @@
 """Staff find what they look for, and read it in their own words."""
 
+from app.actions.communities.setup import rename_field
 from tests.support.api import paying
 from tests.support.contests import enter
 from tests.support.staff import board_page, explanation_page
@@ -47,10 +48,32 @@ def test_the_audit_filter_finds_what_happened_by_a_word(api, admin):
     assert "1 entry" in found("Suspend")
     assert "suspended" in found("Suspend")
     assert "events.void" in found("void")
+    assert "events.void" in found("voided")
+    assert "Why: Late" in found("correction")
     assert "0 entries" in found("disqualify")
+    assert "0 entries" in found("disqualified")
     assert "0 entries" in found("reinstate")
     api.patch("/v1/users/ann", {"status": "active"})
     assert "1 entry" in found("reinstate")
+    assert "1 entry" in found("reinstated")
+    board.correct(disqualify=["bob"])
+    assert "1 entry" in found("disqualified")
+
+
+def test_the_audit_filter_finds_whatever_was_renamed(api, admin):
+    board, metric = api.board(), api.field("steps")
+    api.user("ann", displayname="Ann")
+    board.edit(timeZoneName="Asia/Tokyo", accept_losses=True)
+    board.edit(timeZoneName="Asia/Seoul", accept_losses=True)
+    assert "0 entries" in admin.get("/staff/audit?action=rename").text
+
+    rename_field(api.actor, metric["_id"], "Paces")
+    board.edit(name="Cup")
+    api.patch("/v1/users/ann", {"displayname": "Anne"})
+
+    for word in ("rename", "Renamed"):
+        assert "3 entries" in admin.get(f"/staff/audit?action={word}").text
+    assert "Paces" in admin.get("/staff/audit?action=metric").text
 
 
 def test_explain_on_an_earlier_revision_explains_that_revision(api, admin):

@@ -40,7 +40,13 @@ _SAID_BY_CHANGES = (
     "enabled",
 )
 # The console's words for what the log calls otherwise.
-_AS_LOGGED = {"reinstate": '"from":"suspended"', "erase": "users.delete"}
+_AS_LOGGED = {
+    "reinstate": ['"from":"suspended"'],
+    "erase": ["users.delete"],
+    "rename": [f'"{each}":{{"from":"' for each in ("name", "username", "display_name")],
+    "metric": ["fields."],
+    "member": ["users."],
+}
 
 
 @routes.get("/audit")
@@ -52,7 +58,7 @@ def show() -> Response:
     entries: list[AuditEntry] = []
     total = 0
     if about or not sought:
-        holding = action and _AS_LOGGED.get(action.lower(), action)
+        holding = _as_logged(action) if action else []
         entries, total = audit_trail(
             community(), paging.offset, paging.limit, who, about=about.id if about else None, holding=holding
         )
@@ -69,6 +75,12 @@ def show() -> Response:
         paging=paging,
         total=total,
     )
+
+
+def _as_logged(word: str) -> list[str]:
+    """The word without its ending, so that "voided" finds `events.void`, and what else the log calls it."""
+    stem = re.sub(r"(?<=\w{4})(i?ed|ions?|s)$", "", word.lower())
+    return [stem, *_AS_LOGGED.get(stem, ()), *_AS_LOGGED.get(f"{stem}e", ())]
 
 
 def _members_called(text: str) -> Sequence[Member]:
