@@ -204,7 +204,7 @@ def to_send_file(file_format: FileFormat, community: ObjectId, with_emails: bool
         due = payout.entitlement.to_deliver
         cash = (Decimal(due.cash[0].digits), due.cash[0].currency) if len(due.cash) == 1 else (None, None)
         return (
-            *(payout.id, payout.step, None, str(due), *cash, ", ".join(due.item_names)),
+            *(payout.id, payout.step, "", str(due), *cash, ", ".join(due.item_names)),
             *(*_member_cells(member), member.email if with_emails else None, member.status),
             *(board.name, period.label, payout.entitlement.due_name),
             *map(dict(payout.entitlement.answers).get, asked),

@@ -83,7 +83,9 @@ class _Sheet:
 
     def add(self, row: Cells) -> None:
         for column, cell in enumerate(row):
-            if cell is not None and cell != "":
+            if cell == "":  # What is typed there stays text, with its leading zeros and all its digits.
+                self._sheet.write_blank(self._line, column, None, self._text)
+            elif cell is not None:
                 self._write(column, cell)
         self._line += 1
 

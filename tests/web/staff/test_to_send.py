@@ -97,6 +97,7 @@ def test_the_workbook_comes_back_too(api, admin):
     two_boards(api)
     with admin.client.get(f"{QUEUE}/prizes.xlsx") as reply:
         book = openpyxl.load_workbook(io.BytesIO(reply.data))
+    assert book.active["C2"].number_format == "@"  # Or Excel would turn the reference 0042 into 42.
     book.active["C2"], book.active["C3"] = 10042, "TR-2"
     book.save(file := io.BytesIO())
 
