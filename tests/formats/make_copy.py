@@ -21,7 +21,7 @@ from app.storage.format import FORMAT
 from app.storage.lanes import in_lane
 from app.storage.leases import lease
 from tests.support.access import sign_up
-from tests.support.api import DAILY, paying, prize, run_jobs
+from tests.support.api import DAILY, MONTHLY, paying, prize, run_jobs
 from tests.support.console import Console, log_in
 from tests.support.contests import enter, league, trade, trading_board
 from tests.support.databases import confirm_free_codes, empty_database, restore_at
@@ -50,6 +50,7 @@ def test_make_the_copy(api, time, configure, monkeypatch):
         large.setattr(summaries, "SMALL", 1)
         reads[api.token] += prizes_beside_coins(api)
     reads[api.token] += imported_files(api) + self_reports(api)
+    reads[api.token] += series_with_prize_rules(api)
     assert log_in(api, "nobody").status == 401  # A failed login is counted.
     reads[api.token] += the_way_in(api, configure)
     work_left_unfinished(api)
@@ -140,6 +141,43 @@ def prizes_beside_coins(api):
     return [
         "/v1/voucher-pools",
         *(f"/v1/leaderboards/race/periods/all-time/{each}" for each in ("standings", "draws")),
+    ]
+
+
+def series_with_prize_rules(api):
+    """Rounds, a countback and a knock-out, with a condition, a pool and a team's prize by weight."""
+    api.field("seconds")
+    api.patch("/v1/community", {"currencies": [{"code": "ETH", "decimals": 6}]})
+    places = {"round": {"field": "race", "order": "lowest"}, "each": "pick(place, 12, 10, 8)", "best": 2}
+    series = api.board(
+        name="Series",
+        slug="series",
+        startDate=f"{MONTH}-01",
+        rankingField="won",
+        measures=[
+            {"name": "won", "metric": "seconds", **places},
+            {"name": "starts", "metric": "seconds", "aggregate": "count"},
+        ],
+        tieBreaks=[{"countback": "won"}],
+        disqualifyWhen="starts > 2",
+        finishAt=20,
+        prizePool={"amount": "total(won) / 10", "currency": "ETH"},
+        onePrizeEach=True,
+        winOnceIn=1,
+        awards=[{"kind": "draw", "prizeName": "Lucky", "coins": 5}],
+        teams={"payout": "weighted", "weight": "won", "prizes": [prize(1, 60)]},
+        **MONTHLY,
+        **paying(prize(1, 0, poolPercent=50, when="starts >= 2")),
+    )
+    enter(series, "ann", "bob", "dan", team="Red")
+    for user, times in {"ann": (60, 62), "bob": (61,), "dan": (50, 50, 50)}.items():
+        for race, seconds in enumerate(times, 1):
+            api.events({"user": user, "metric": "seconds", "value": seconds, "fields": {"race": race}})
+    series.finish()
+    of_period = ("standings", "teams", "payouts", "draws", "explain/ann")
+    return [
+        "/v1/leaderboards/series",
+        *(f"/v1/leaderboards/series/periods/{MONTH}/{each}" for each in of_period),
     ]
 
 
