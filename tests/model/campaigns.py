@@ -81,6 +81,18 @@ FORMULAS = {
     "total - 5 * tries": lambda values: sum(values) - 5 * len(values),
     "modest": lambda values: sum(min(each, 25) for each in values),
 }
+POINTS_BY_PLACE = (45, 30, 20, 10, 5)
+SERIES = {
+    "name": "series",
+    "metric": "points",
+    "round": {"field": "race", "order": "highest"},
+    "each": f"pick(place, {', '.join(map(str, POINTS_BY_PLACE))})",
+}
+
+
+def is_series(settings):
+    return settings.get("scoreFormula") == SERIES["name"]
+
 
 members = st.sampled_from(MEMBERS)
 values = st.sampled_from([10, 20, 30, 5, 45, -5, -120, 1_798_749_000])
@@ -91,8 +103,10 @@ award_lists = st.lists(st.sampled_from(AWARDS), max_size=2, unique_by=lambda row
 resets = st.sampled_from([resetting("daily"), resetting("weekly"), resetting("monthly")])
 ends = st.sampled_from([NO_END, ending("2026-10-01"), ending("2026-10-12")])
 timing = merged(ends, one_of(startDate=[FIRST_DAY, "2026-09-28"], graceMinutes=[5, 0, 600]))
-scoring = st.just({}) | one_of(
-    rankingField=[...], measures=[MEASURES], scoreFormula=list(filter(None, FORMULAS))
+scoring = st.one_of(
+    st.just({}),
+    one_of(rankingField=[...], measures=[MEASURES], scoreFormula=list(filter(None, FORMULAS))),
+    one_of(rankingField=[...], measures=[[*MEASURES, SERIES]], scoreFormula=[SERIES["name"]]),
 )
 ranking = one_of(
     tiePolicy=["earliest", "split", "duplicate"],

@@ -15,7 +15,8 @@ hours_ago = st.sampled_from([0, 0, 1, 12, 30])
 
 class Keys(World):
     def send_score(self, name, value, hours=0):
-        event = {"id": f"event-{next(self.numbers)}", "user": name, "value": value}
+        number = next(self.numbers)
+        event = {"id": f"event-{number}", "user": name, "value": value, "fields": {"race": number % 2}}
         return self.api.events(event | {"occurredAt": (self.time.now() - timedelta(hours=hours)).isoformat()})
 
     @rule(name=members, value=values, hours=hours_ago)

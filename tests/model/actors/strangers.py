@@ -32,7 +32,7 @@ class Strangers(Keys):
             assert self.api.patch(f"/v1/users/{name}@example.com", {"username": name}).status == 200
             self.strangers.append(name)
             self.did("enter", name=name, is_own=True, entry=entry, reply=reply)
-            self.send_score(name, value)
+            self.did("score", name=name, reply=self.send_score(name, value))
 
     def did(self, act, **details):
         super().did(act, **details)

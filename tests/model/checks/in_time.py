@@ -1,6 +1,6 @@
 from collections import Counter, defaultdict
 
-from tests.model.campaigns import FORMULAS, HIGHEST_ALLOWED
+from tests.model.campaigns import FORMULAS, HIGHEST_ALLOWED, POINTS_BY_PLACE, is_series
 from tests.model.checks.check import Check, Embargo
 from tests.support.time_travel import at
 
@@ -55,6 +55,9 @@ class AllThatWasInTime(Check):
         in_time = {each["id"] for each in events if not each["late"]}
         for key, accepted_at in self.uploaded.items():
             self.require(key in in_time or not period.covers(accepted_at), f"{period} closed without {key}.")
+        if is_series(step.settings):
+            self._check_places(step, period, [each for each in events if not each["voided"]])
+            return
         sent, formula = defaultdict(list), FORMULAS[step.settings.get("scoreFormula")]
         for event in (each for each in events if not each["voided"]):
             sent[event["user"]["username"]].append(event["value"])
@@ -70,3 +73,23 @@ class AllThatWasInTime(Check):
                     self.require(name not in period.rows, f"{name} is ranked in {period} with {due}.")
                     continue
                 self.require(score == due, f"{name} has {score} in {period}, and sent {sent[name]}.")
+
+    def _check_places(self, step, period, events):
+        """Among those whom the period ranks. One result in doubt puts every place in doubt."""
+        if step.settings["entry"].get("countFrom") == "join" or any(each["late"] for each in events):
+            return
+        if step.settings.get("disqualifyWhen"):
+            return  # Whoever is out for their score keeps their places, and has no row to show their group.
+        races = defaultdict(lambda: defaultdict(list))
+        for event in events:
+            name, race = event["user"]["username"], (event.get("fields") or {}).get("race")
+            if name in period.rows and race is not None:
+                races[str(period.rows[name]["group"]), race][name].append(event["value"])
+        due = Counter()
+        for results in races.values():
+            for name, values in results.items():
+                due[name] += POINTS_BY_PLACE[sum(max(other) > max(values) for other in results.values())]
+        for name, row in period.rows.items():
+            self.require(
+                row["score"] == due[name], f"{name} has {row['score']} in {period}, not {due[name]}."
+            )

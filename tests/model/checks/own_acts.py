@@ -1,5 +1,6 @@
 from collections import Counter
 
+from tests.model.campaigns import is_series
 from tests.model.checks.check import Check
 from tests.support.time_travel import at
 
@@ -30,7 +31,7 @@ class OnlyByScoring(Check):
             self._check_own_row(step, name, before, after)
         if name in after.rows:
             self.left_with.pop((after.id, name), None)
-        elif name in before.rows:
+        elif name in before.rows and not is_series(step.settings):  # There, others move their score.
             self.left_with[after.id, name] = before.rows[name]["score"]
 
     def _forget_scores(self, step):
