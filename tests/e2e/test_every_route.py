@@ -48,6 +48,7 @@ FOR_KEYS = {
     f"GET {PERIOD}/draws/<draw>/tickets.csv": "leaderboard",
     f"GET {PERIOD}/draws/<draw>/tickets.xlsx": "leaderboard",
     f"POST {BOARD}/entries": "leaderboard",
+    f"POST {BOARD}/entries/from-period": "leaderboard",
     f"GET {BOARD}/entries": "leaderboard",
     f"DELETE {BOARD}/entries/<user>": "leaderboard",
     "GET /v1/entry-requests": "leaderboard",
@@ -196,6 +197,7 @@ class Community:
         for relay in relays:
             pick(relay, user, team=SECRET)
         to_accept, to_reject = (each["request"]["_id"] for each in api.get("/v1/entry-requests").data)
+        (heats := api.board(name=f"{SECRET} heats", **hidden)).finish()
         allow_reports(api)
         door = api.board(entry={"signUp": "approval"})
         for number in range(2):
@@ -254,6 +256,7 @@ class Community:
             "POST /v1/payouts/<payoutId>/reference": {"delivery": delivery, "reference": "TR-1"},
             "POST /v1/payouts/<payoutId>/undeliver": {"delivery": delivery},
             "PUT /v1/run-settings": {"externalValidator": True},
+            f"POST {BOARD}/entries/from-period": {"leaderboard": heats.id, "period": "all-time", "top": 1},
             f"POST {PERIOD}/approve": {"users": [user]},
             f"POST {PERIOD}/cancel": {"users": [user]},
             f"PATCH {BOARD}": {"name": "Renamed", "slug": "renamed"},

@@ -10,7 +10,9 @@ from tests.support.api import definition, paying, prize
 from tests.support.console import PASSWORD, Console
 from tests.support.contests import waiting_request
 from tests.support.games import Game, board, entry
+from tests.support.prizes import act
 from tests.support.runs import UNBOUNDED, Player, take_runs
+from tests.support.self_reports import REPORTS, allow_reports, report_with_photo
 
 PLAYERS_PATHS = ("/v1/installs", "/v1/run-tickets", "/v1/boards/")
 FILE = b"user,metric,value,occurredAt\nbob,points,1,2026-10-01T09:00Z"
@@ -45,12 +47,22 @@ class World:
         for name in ("dee", "eve"):
             sign_up(self._door, name, f"{name}@example.com")
         self._sign_ups = dict(zip(("accept", "reject"), self._door.get("/sign-ups").data, strict=True))
+        api.field("laps")
+        allow_reports(api, "laps")
+        self._reports = {
+            each: report_with_photo(api, "ann", metric="laps") for each in ("accept", "reject", "photo")
+        }
         self._ended.post("/end")
         unclaimed.post("/end")
+        (sent := api.board(**paying(prize((1, 2), 0, item="Cap")))).post("/end")
         run_jobs_but_deliveries()
         self._ended.correct(disqualify=["ann"])
         self._overpaid, self._unclaimed = (each.payouts()["ann"]["_id"] for each in (self._ended, unclaimed))
         self._unsent = unclaimed.payouts()["bob"]["_id"]
+        self._sent = {
+            "reference": act(sent, "ann", "deliver").data,
+            "undeliver": act(sent, "bob", "deliver").data,
+        }
         self._console, self._game = Console.of_new_staff(api), Game.of_owner(api)
         self._console.board("top").submit("ann", 1)
         self._game.define(board("top"))
@@ -71,7 +83,7 @@ class World:
             return self._console.api.token
         if path.startswith("/api/integration"):
             return self._game.api.token
-        if path.startswith(("/v1/users/me/", "/v1/sessions/")):
+        if path.startswith(("/v1/users/me/", "/v1/sessions/")) or path == REPORTS:
             return self._api.as_member("ann").token
         is_players = path == "/v1/runs" or path.startswith(PLAYERS_PATHS)
         return (self._player.api if is_players else self._api).token
@@ -81,6 +93,8 @@ class World:
         boards = (
             self._ended if "/periods/" in path else self._door if "/sign-ups" in path else self._live
         ).id
+        payouts = {"reclaim": self._overpaid, "deliver": self._unsent}
+        payouts |= {route: payout["_id"] for route, payout in self._sent.items()}
         return {
             "id": "top" if "/console" in path else self._webhook if "/webhooks" in path else boards,
             "communityId": self._api.community,
@@ -92,14 +106,13 @@ class World:
             "metric": "points",
             "period": "all-time",
             "draw": "1",
-            "payoutId": {"reclaim": self._overpaid, "deliver": self._unsent}.get(
-                path.rpartition("/")[2], self._unclaimed
-            ),
+            "payoutId": payouts.get(path.rpartition("/")[2], self._unclaimed),
             **({"state": "awaiting-delivery"} if path == "/v1/payouts" else {}),
             "importId": self._imported if path.endswith("void") else self._checked,
             "eventId": self._event,
             "requestId": self._requests.get(path.rpartition("/")[2]),
             "signUpId": self._sign_ups.get(path.rpartition("/")[2], {}).get("_id"),
+            "reportId": self._reports.get(path.rpartition("/")[2]),
             "deliveryId": self._delivery,
             **({"name": "spare"} if method == "DELETE" or "/{name}" in path else {}),
             "user_id": "ann",
@@ -135,6 +148,11 @@ class World:
             "voucher-pools": {"name": name, "codes": [name]},
             "confirm": {"codes": [name]},
             "accept": reason if "/periods/" in path else {},
+            "reject": reason if path.startswith(REPORTS) else {},
+            "self-reports": {"metric": "laps", "value": 1},
+            "from-period": {"leaderboard": self._ended.id, "period": "all-time", "top": 1},
+            "reference": {"delivery": self._sent["reference"]["step"], "reference": name},
+            "undeliver": reason | {"delivery": self._sent["undeliver"]["step"]},
             "imports": FILE,
             "void": reason,
             "cancel": reason,
