@@ -36,6 +36,7 @@ def tables_awaiting_places(community: ObjectId | None = None) -> list[tuple[Obje
     """The community, board and id of each."""
     where = {"community": community} if community else {}
     found = PendingPlaces.collection().aggregate(
-        [{"$match": where}, {"$group": {"_id": ["$community", "$board", "$table"]}}]
+        [{"$match": where}, {"$group": {"_id": ["$community", "$board", "$table"]}}],
+        hint="community_1_table_1_at_1",
     )
     return [tuple(each["_id"]) for each in found]

@@ -6,9 +6,11 @@ needs a line in `CASES`.
 
 import re
 from itertools import product
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
+import segno
 
 from app.web.board.choices import View
 from tests.support.access import sign_up
@@ -283,8 +285,10 @@ def compare(contests, stage, *viewers):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_nothing_that_others_get_tells_a_hidden_value(name, transport, time, configure):
+def test_nothing_that_others_get_tells_a_hidden_value(name, transport, time, configure, monkeypatch):
     configure(webhooks_allow_private="on")
+    # A QR code holds its community's id, so what it says is compared in place of its drawing.
+    monkeypatch.setattr(segno, "make_qr", lambda said, **_: SimpleNamespace(svg_inline=lambda **_: said))
     case = CASES[name]
     afterwards = ["guest"] if case.moves_own_prize else ["member", "guest"]
     with receiving() as first, receiving() as second:

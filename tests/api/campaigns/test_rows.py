@@ -1,7 +1,7 @@
 from bson import ObjectId
 from marshmallow import Schema
 
-from app.api.campaigns.schemas.results import RowSchema
+from app.api.campaigns.schemas.results import RowSchema, without_hidden
 from app.queries.viewers.masking import BlurredRow, Person, ShownRow
 from app.rules.numbers import Amount
 from app.rules.prizes import Award
@@ -21,4 +21,6 @@ def test_the_quick_way_of_writing_a_row_gives_what_its_fields_would():
         BlurredRow(3),
     ]
 
-    assert RowSchema(many=True).dump(rows, many=True) == Schema.dump(RowSchema(), rows, many=True)
+    by_fields = Schema.dump(RowSchema(), rows, many=True)
+
+    assert RowSchema(many=True).dump(rows, many=True) == list(map(without_hidden, by_fields))

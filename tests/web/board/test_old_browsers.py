@@ -63,7 +63,7 @@ def too_new_in_style(css, text):
         yield from [name] * is_too_new(css["at-rules"][name])
     for selector, block in re.findall(r"([^{}]*)\{([^{}]*)\}", text):
         yield from (
-            name for name in re.findall(r":([a-z-]+)", selector) if is_too_new(css["selectors"][name])
+            name for name in re.findall(r":([a-z][a-z-]*)", selector) if is_too_new(css["selectors"][name])
         )
         for name, value in re.findall(r"([\w-]+):([^;]*)", block):
             # A touch screen has no cursor, however new.
@@ -80,7 +80,10 @@ def too_new_in_style(css, text):
 def too_new_in_script(tables, text):
     """A name whose owner cannot be told counts if it is too new on every owner."""
     known = by_name(tables["api"], tables["javascript"]["builtins"])
-    text = re.sub(r"//.*|\"[^\"\n]*\"|dataset\.\w+", "", text)
+    # A browser without the Navigation API never calls its listeners.
+    for listener in re.findall(r"window\.navigation\?\.addEventListener\(\"\w+\", (\w+)\)", text):
+        text = re.sub(rf"function {listener}\(.*?\n\}}", "", text, flags=re.S)
+    text = re.sub(r"//.*|\"[^\"\n]*\"|(?:dataset|reply\.data\??)\.\w+", "", text)
     own = set(re.findall(r"(?:function|const|let) (\w+)(?:\((\w+))?|(\w+):", text))
     for owner, name in re.findall(r"\b([A-Z][a-z]\w+)\.(\w+)", text):
         if any(is_too_new(each.get(f"{name}_static") or each.get(name, {})) for each in known[owner]):

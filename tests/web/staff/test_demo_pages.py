@@ -39,6 +39,7 @@ def test_links_lead_a_viewer_and_an_admin_through_every_kind_of_board_in_the_dem
     assert {f"/staff/boards/{kind}" for kind in ("campaign", "console", "game", "run")} <= set(read)
     assert {sort.partition("?")[0] for sort in set(managed) - set(read)} == {
         "/staff/campaigns/new",
+        "/staff/metrics/id/edit",
         "/staff/members/new",
         "/staff/members/id/edit",
         "/staff/members/id/events/new",
