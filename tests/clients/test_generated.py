@@ -42,7 +42,7 @@ def documented(runner, address):
 
 
 def snake_case(name):
-    return re.sub(r"(?<=[a-z])(?=[A-Z])| ", "_", name).lower()
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", name).lower()
 
 
 def test_a_python_client_sends_every_example_and_reads_every_reply(api, time, site, tmp_path, monkeypatch):

@@ -91,8 +91,12 @@ def list_self_reports(paging: Paging, report_state: ReportState | None = None, u
     return paging.reply(_presented(reports), total)
 
 
+# Generators of clients know no `image/jpeg`.
+_PHOTO = {each: {"schema": BINARY} for each in ("image/jpeg", "application/octet-stream")}
+
+
 @routes.get("/<reportId>/photo")
-@routes.doc(responses={200: {"description": "OK", "content": {"image/jpeg": {"schema": BINARY}}}})
+@routes.doc(responses={200: {"description": "OK", "content": _PHOTO}})
 @requires(Permission.USER_FIELDS, or_member=True)
 def get_self_report_photo(reportId: str) -> Response:
     """Read the photo that came with a report from the public board"""

@@ -89,7 +89,7 @@ def test_a_slow_or_failed_first_request_says_so_and_never_asks_a_member_to_sign_
         lambda route: route.continue_() if route.request.is_navigation_request() else held.append(route),
     )
     page.clock.install()
-    status = page.get_by_role("status")
+    status = page.get_by_role("status").filter(has_not=page.locator("#door-notice"))
 
     with page.expect_request(lambda request: request.resource_type == "fetch"):
         page.goto(f"{address_of(board)}#token={api.as_member('ann').token}")
