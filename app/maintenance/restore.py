@@ -21,7 +21,8 @@ from app.communities.members import skip_numbers
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
 from app.maintenance.migrate import Format, check_known, stored_kinds, upgrade
-from app.results.payouts import Payout, lock_period, save_payouts
+from app.results.payout_writer import save_payouts
+from app.results.payouts import Payout, lock_period
 from app.results.periods import Period
 from app.results.vouchers import VoucherPool
 from app.rules.holds import Hold

@@ -11,7 +11,8 @@ from app.communities.members import Status, load_members, replace_members
 from app.journal.audit import Actor, audit
 from app.journal.mail import Mail, MailKind, queue_mail
 from app.journal.outbox import DeliveryState
-from app.results.payouts import Payout, find_payout, save_payouts
+from app.results.payout_writer import save_payouts
+from app.results.payouts import Payout, find_payout
 from app.results.periods import Period
 from app.storage.clock import clock
 from app.storage.lanes import Transaction, in_lane

@@ -17,7 +17,8 @@ from app.journal.audit import Actor, audit, diff, forget_changes
 from app.ledger.events import Event
 from app.ledger.self_reports import erase_reports
 from app.ledger.writing import erase_fields, erase_texts
-from app.results.payouts import Payout, lock_period, save_payouts
+from app.results.payout_writer import save_payouts
+from app.results.payouts import Payout, lock_period
 from app.rules.claims import Unclaimed
 from app.rules.metrics import BUILT_IN
 from app.standings.refresh import PendingRefresh, refresh, request_refresh

@@ -10,7 +10,8 @@ from app.actions.payouts.decisions import change_payout
 from app.boards.board import Board
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
-from app.results.payouts import Payout, find_payout, save_payouts, unknown_payout
+from app.results.payout_writer import save_payouts
+from app.results.payouts import Payout, find_payout, unknown_payout
 from app.results.periods import Period
 from app.rules.claims import comparable
 from app.rules.moments import Moment

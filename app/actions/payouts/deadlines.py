@@ -19,7 +19,8 @@ from app.communities.members import erased_entrants, load_memberships
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
 from app.results.archive import Revision, find_revision, rows_of
-from app.results.payouts import Payout, save_payouts
+from app.results.payout_writer import save_payouts
+from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.calendar import Span
 from app.rules.claims import Unclaimed, deadline

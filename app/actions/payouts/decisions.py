@@ -14,7 +14,8 @@ from app.ledger.events import Cause
 from app.ledger.writing import append
 from app.queries.prizes.approvals import covered_by_approval
 from app.results.archive_writer import superseded
-from app.results.payouts import Payout, find_payout, in_state, lock_period, release_fitting, save_payouts
+from app.results.payout_writer import release_fitting, save_payouts
+from app.results.payouts import Payout, find_payout, in_state, lock_period
 from app.results.periods import Period
 from app.rules.holds import Hold
 from app.rules.payouts import UNPAID, Entitlement, PayoutState

@@ -15,7 +15,8 @@ from app.journal.audit import Actor, audit
 from app.journal.outbox import announce
 from app.ledger.events import Cause
 from app.ledger.writing import append
-from app.results.payouts import Delivery, Payout, find_payout, hold_unfitting, save_payouts, unknown_payout
+from app.results.payout_writer import hold_unfitting, save_payouts
+from app.results.payouts import Delivery, Payout, find_payout, unknown_payout
 from app.results.periods import Period
 from app.rules.holds import Hold
 from app.rules.payouts import UNPAID, PayoutState

@@ -14,8 +14,9 @@ from app.ledger.writing import adjustment, append
 from app.results.archive import Revision, find_revision, rows_of, winning_rows
 from app.results.archive_writer import superseded
 from app.results.notices import transferred
+from app.results.payout_writer import release_fitting, save_payouts
 from app.results.payouts import PAYOUT_LANE as PAYOUT_LANE
-from app.results.payouts import Payout, lock_period, payable, release_fitting, save_payouts
+from app.results.payouts import Payout, lock_period, payable
 from app.results.periods import Period
 from app.results.row_holds import marked_holds
 from app.results.shared_values import shared_fields

@@ -20,7 +20,8 @@ from app.results.archive import Revision, find_revision, rows_of, total_owed
 from app.results.archive_writer import attempt, publish, superseded
 from app.results.differences import Differences, differences, prize_changes
 from app.results.notices import period_archived
-from app.results.payouts import Payout, apply_limits, in_state
+from app.results.payout_writer import apply_limits
+from app.results.payouts import Payout, in_state
 from app.results.periods import Period
 from app.results.recent_winners import later_winners
 from app.results.vouchers import check_pools

@@ -4,7 +4,8 @@ from datetime import datetime, timedelta
 
 from bson import ObjectId
 
-from app.results.payouts import ANNOUNCED, Payout
+from app.results.payout_writer import ANNOUNCED
+from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.payouts import PayoutState
 

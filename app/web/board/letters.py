@@ -17,7 +17,8 @@ from app.journal.mail import MailKind
 from app.journal.smtp import Letter
 from app.ledger.self_reports import SelfReport
 from app.queries.viewers.permissions import Viewer
-from app.results.payouts import ANNOUNCED, Payout
+from app.results.payout_writer import ANNOUNCED
+from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.calendar import Zone
 from app.rules.payouts import PayoutState

@@ -12,7 +12,8 @@ from app.communities.members import load_members
 from app.errors import ConflictError
 from app.queries.oversight.attention import unsettled_payouts
 from app.queries.prizes.to_tell import winners_to_tell
-from app.results.payouts import ANNOUNCED, find_payout
+from app.results.payout_writer import ANNOUNCED
+from app.results.payouts import find_payout
 from app.storage.clock import clock
 from app.web.board.languages import speaking
 from app.web.board.letters import winning_words
