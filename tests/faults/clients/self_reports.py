@@ -5,7 +5,7 @@ from collections import Counter
 from tests.faults.clients.http import prize_row
 from tests.faults.clients.short_contests import ShortContests
 
-COINS, REPORTS_EACH = 7, 2
+COINS, REPORTS_EACH, TOKENS_TRIED = 7, 2, 5
 
 
 class SelfReports(ShortContests):
@@ -24,12 +24,19 @@ class SelfReports(ShortContests):
         assert self.client.send("PATCH", self._field, review).status == 200
         contest.verdicts, contest.scores, contest.was_early = {}, Counter(), False
         for user in contest.members:
-            member = self.client.as_member(user)
             for number in range(REPORTS_EACH):
                 sent = {"id": number, "metric": self.name, "value": chance.randint(1, 10**9)}
                 is_accepted = not number or chance.random() < 0.5
-                contest.verdicts[member.post("/v1/self-reports", sent)["_id"]] = is_accepted
+                contest.verdicts[self._report(user, sent)] = is_accepted
                 contest.scores[user] += sent["value"] * is_accepted
+
+    def _report(self, user, sent):
+        """Days pass in seconds here, so a token may expire on the way. A site then fetches another."""
+        for _ in range(TOKENS_TRIED):
+            reply = self.client.as_member(user).send("POST", "/v1/self-reports", sent)
+            if reply.status != 401:
+                break
+        return reply.data["_id"]
 
     def settle(self):
         for contest in [each for each in self.contests if each.has_ended and each.verdicts]:
