@@ -119,7 +119,9 @@ class Deployment:
         return self.stored[collection].count_documents(conditions)
 
     def has_closed(self, until):
-        return not self.count("boards", close_at={"$lte": until})
+        """But for boards that wait for a person to review their reports."""
+        in_review = self.stored["self_reports"].distinct("metric", {"state": "pending"})
+        return not self.count("boards", close_at={"$lte": until}, metrics={"$nin": in_review})
 
     def has_paid(self, until):
         return self.has_closed(until) and not (
