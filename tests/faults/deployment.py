@@ -9,8 +9,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, time, timedelta
 from itertools import count, cycle
 
+import pymongo
 from bson import ObjectId
 from pymongo import MongoClient
+from pymongo.errors import PyMongoError
 
 from app.storage.embedded import TRANSACTION_SECONDS
 from tests.faults import launcher
@@ -32,7 +34,8 @@ _processes.set_forkserver_preload([launcher.__name__])
 class Calendar:
     """The real clock plus a shift that all nodes share. It only ever skips forward."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, stored):
+        self._uptime = stored["uptime"]
         (folder / "shift").write_bytes(bytes(8))
         self.shift = launcher.shared_shift(folder)
 
@@ -46,7 +49,11 @@ class Calendar:
         return midnight
 
     def skip(self, seconds):
-        self.shift.value += max(0, int(seconds * 1000) + 1)
+        skipped = max(0, int(seconds * 1000) + 1)
+        # Or Laurel would take the skipped time for an outage, during which no claim's deadline runs.
+        with suppress(PyMongoError), pymongo.timeout(1):
+            self._uptime.update_many({}, [{"$set": {"last_beat": {"$add": ["$last_beat", skipped]}}}])
+        self.shift.value += skipped
 
 
 class Node:
@@ -81,7 +88,7 @@ class Deployment:
     def __init__(self, folder, database, client, stack):
         self._stack = stack
         self.folder, self.database, self.stored = folder, database, client.get_database()
-        self.traps, self.calendar, self.nodes = Traps(folder / "traps"), Calendar(folder), []
+        self.traps, self.calendar, self.nodes = Traps(folder / "traps"), Calendar(folder, self.stored), []
         self.mail_server = stack.enter_context(MailServer())
         (folder / "mail.json").write_text(json.dumps(self.mail_server.environment))
 
