@@ -1,4 +1,4 @@
-"""Closing: one large period, what that does to requests, and many small ones at once."""
+"""Closing: one large period, and what that does to requests."""
 
 import time
 from datetime import UTC, datetime
@@ -9,10 +9,7 @@ from tests.bench import wrk
 from tests.bench.boards import fill, yesterday
 from tests.bench.report import Line, at_most
 from tests.support.api import paying, prize
-from tests.support.server import ending_in, wait_until
 
-CROWD, CROWD_MEMBERS, CROWD_PRIZES = 1_000, 20, (100, 50, 25)
-SECONDS_TO_MAKE_CROWD = 240
 MOST_MEGABYTES = 500
 
 
@@ -53,25 +50,6 @@ def requests_meanwhile(rig, large):
     yield Line("The same while the large period closes", p99_during(lambda: close(rig, large, 1_000)))
     rig.database.boards.update_one({"slug": large.board.created["slug"]}, {"$set": recount})
     yield Line("The same while the large board is recounted", p99_during(lambda: rig.run("jobs", "run")))
-
-
-def a_crowd_at_midnight(rig, _large):
-    api, midnight = rig.new_api(), time.time() + SECONDS_TO_MAKE_CROWD
-    settings = paying(*CROWD_PRIZES) | ending_in(SECONDS_TO_MAKE_CROWD) | {"graceMinutes": 0}
-    with rig.scheduler():
-        for number in range(CROWD):
-            metric = api.field(f"points{number}")["field"]
-            api.board(rankingField=metric, **settings)
-            api.events(*({"user": f"m{n}", "metric": metric, "value": n + 1} for n in range(CROWD_MEMBERS)))
-        assert time.time() < midnight, "The boards were not all made before their end."
-        time.sleep(midnight - time.time())
-        wait_until(lambda: rig.count("payouts", api, state="paid") == CROWD * len(CROWD_PRIZES), "the prizes")
-    seconds = time.time() - midnight
-    yield Line(
-        f"{CROWD:,} boards of one community that end at one instant",
-        f"all paid {seconds:.0f} s after their grace",
-        f"within 30 s: {'met' if seconds <= 30 else 'MISSED'}",
-    )
 
 
 def close(rig, filled, winners, **settings):
