@@ -8,6 +8,7 @@ import click
 
 from tests.bench import (
     awards,
+    baseline,
     closing,
     contests,
     importing,
@@ -35,6 +36,7 @@ ON_THE_LARGE_BOARD = {
     "meanwhile": closing.requests_meanwhile,
 }
 PARTS = ON_THE_LARGE_BOARD | {
+    "baseline": baseline.side_by_side,
     "fan-out": shapes.fan_out,
     "filling": shapes.a_period_filling_fast,
     "tied": shapes.everybody_tied,
@@ -66,9 +68,10 @@ PARTS = ON_THE_LARGE_BOARD | {
 @click.option("--rounds", default=3, type=click.IntRange(1), show_default=True, help="The median counts.")
 def bench(parts, entrants, seconds, rounds):
     """Measure Laurel over HTTP on a database of its own, and print a table. Exits 1 if a target is missed."""
-    if not shutil.which("wrk"):
-        raise click.ClickException("The benchmark needs wrk on the PATH; on Debian, apt install wrk.")
     chosen = [name for name in PARTS if name in parts or not parts]
+    for program in ("wrk", "redis-server") if "baseline" in chosen else ("wrk",):
+        if not shutil.which(program):
+            raise click.ClickException(f"The benchmark needs {program}; on Debian, apt install {program}.")
     click.echo(f"{os.cpu_count()} cores ({platform.machine()}), {WORKERS} web workers\n")
     click.echo("| Work | Measured | Target |\n| --- | --- | --- |")
     folder, is_missed = Path(tempfile.mkdtemp(prefix="laurel-bench-")), False

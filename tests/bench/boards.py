@@ -5,12 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from tests.bench.wrk import Load
+from tests.bench.wrk import EVENTS, Load
 from tests.support.api import BoardApi
 from tests.support.public_board import visit
 
 EVENT = '{"user":"{member}","metric":"points","value":{value},"id":"{id}"}'
-FLOOR_READ, FLOOR_WRITE = Load("/floor/read"), Load("/floor/write", event="{}")
 PAGE, SIGNED_IN = 20, 2_000
 LANGUAGES = "en-GB,en;q=0.9"  # As in load.lua.
 
@@ -35,7 +34,7 @@ class Filled:
 
     @property
     def write(self):
-        return Load("/v1/events", self.api.token, self.members, event=EVENT)
+        return Load(EVENTS, self.api.token, self.members, event=EVENT)
 
     @property
     def batches(self):

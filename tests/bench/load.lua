@@ -1,6 +1,6 @@
--- Arguments: run, path, members, pages, event, events a request, requests a second, a file of tokens.
--- A request with an event is a POST. In the path and the event, {member}, {page} and {value} are random,
--- and {id} is unique.
+-- Arguments: run, path, members, pages, event, events a request, requests a second, a file of tokens, every.
+-- A request with an event is a POST. If `every` is over 1, only one request in so many is, to /v1/events and
+-- with the key. In the path and the event, {member}, {page} and {value} are random, and {id} is unique.
 
 local ffi = require("ffi")
 ffi.cdef("typedef struct { long seconds, nanoseconds; } moment; int clock_gettime(int, moment *);")
@@ -13,9 +13,9 @@ local function milliseconds()
 end
 
 function init(args)
-  run, path, members, pages, event, events, pace, file = unpack(args)
+  run, path, members, pages, event, events, pace, file, every = unpack(args)
   math.randomseed(tonumber(run))
-  sent = 0
+  sent, turn, every, key = 0, 0, tonumber(every), wrk.headers["Authorization"]
   fillers = {
     member = function() return "m" .. math.random(members) end,
     page = function() return math.random(pages) end,
@@ -45,7 +45,18 @@ local function fill(template)
   return (template:gsub("{(%a+)}", function(name) return fillers[name]() end))
 end
 
+local function post(to)
+  local batch = {}
+  for index = 1, tonumber(events) do batch[index] = fill(event) end
+  return wrk.format("POST", to, nil, '{"createUsers":true,"events":[' .. table.concat(batch, ",") .. "]}")
+end
+
 function request()
+  turn = turn + 1
+  if every > 1 and turn % every == 0 then
+    wrk.headers["Authorization"] = key
+    return post("/v1/events")
+  end
   if #tokens > 0 then
     local member = math.random(#tokens)
     wrk.headers["Authorization"] = "Bearer " .. tokens[member]
@@ -53,10 +64,8 @@ function request()
     wrk.headers["If-None-Match"] = etags[member]
     wrk.headers["Accept-Language"] = "en-GB,en;q=0.9"
   end
-  if event == "" then return wrk.format("GET", fill(path)) end
-  local batch = {}
-  for index = 1, tonumber(events) do batch[index] = fill(event) end
-  return wrk.format("POST", path, nil, '{"createUsers":true,"events":[' .. table.concat(batch, ",") .. "]}")
+  if event == "" or every > 1 then return wrk.format("GET", fill(path)) end
+  return post(path)
 end
 
 function done(summary, latency)

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -55,7 +54,7 @@ class Rig(ExitStack):
         )
         self._log = self.enter_context((self.folder / "laurel.log").open("w"))
         self.server = self.enter_context(
-            self._running(sys.executable, "-m", "tests.bench.floor", str(self.port), str(WORKERS))
+            self.running(LAUREL, "serve", "--no-jobs", "--port", str(self.port), "--workers", str(WORKERS))
         )
         wait_until(self._is_ready, "the server")
         return self
@@ -69,7 +68,7 @@ class Rig(ExitStack):
         return api
 
     def scheduler(self):
-        return self._running(LAUREL, "jobs", "start")
+        return self.running(LAUREL, "jobs", "start")
 
     def run(self, *arguments):
         """Run a `laurel` command to its end, and say what that took."""
@@ -88,8 +87,10 @@ class Rig(ExitStack):
         """Every event that a load sends must be stored, or a quick refusal would pass for speed."""
         before = self._events()
         figures = wrk.measure(self.address, load, seconds or self.seconds)
-        if load.path == "/v1/events":
-            assert self._events() - before >= figures.requests * load.events, "Events were refused."
+        if (load.path == wrk.EVENTS or load.every > 1) and not load.address:
+            # In a mixed load, all the requests that the end cut off may have been writes.
+            writes = figures.requests // load.every - (load.connections if load.every > 1 else 0)
+            assert self._events() - before >= writes * load.events, "Events were refused."
         return figures
 
     def compare(self, **loads):
@@ -111,8 +112,9 @@ class Rig(ExitStack):
             return self.transport.send("GET", "/readyz").status == 200
 
     @contextmanager
-    def _running(self, *command):
-        with subprocess.Popen(command, env=self.environment, stdout=self._log, stderr=self._log) as process:
+    def running(self, *command, **variables):
+        environment = self.environment | variables
+        with subprocess.Popen(command, env=environment, stdout=self._log, stderr=self._log) as process:
             try:
                 yield process
             finally:

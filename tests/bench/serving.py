@@ -1,8 +1,8 @@
-"""Requests against the floors, and a large board against a small one."""
+"""Requests to a large board, and against a small one."""
 
 from tests.bench import wrk
-from tests.bench.boards import FLOOR_READ, FLOOR_WRITE, fill, open_boards, sign_in
-from tests.bench.report import Line, at_least, at_most, served
+from tests.bench.boards import fill, open_boards, sign_in
+from tests.bench.report import Line, at_most, served
 from tests.bench.wrk import Load
 from tests.support.public_board import address_of
 
@@ -20,44 +20,36 @@ def members_reading(rig, large):
     refresh = Load(address_of(large.board), tokens=open_boards(large, tokens))
     rig.measure(own_rank, WARMING_SECONDS)
     with rig.scheduler():
-        quiet = rig.compare(floor=FLOOR_READ, own_rank=own_rank, top=top, refresh=refresh)
+        quiet = rig.compare(own_rank=own_rank, top=top, refresh=refresh)
         busy, arrived = {}, []
         for name, load in {"refresh": refresh, "own_rank": own_rank, "top": top}.items():
             with wrk.alongside(rig.address, large.write.using(pace=EVENTS_A_SECOND)) as writes:
                 rig.measure(load, WARMING_SECONDS // 2)
                 busy[name] = rig.measure(load, rig.seconds * rig.rounds)
             arrived.append(writes.rate)
-    floor = quiet["floor"]
-    meanwhile = f"while {min(arrived):.0f} events a second arrive"
-    yield Line("Floor read", served(floor))
-    yield _against(floor, "A member's own rank, 5 rows each side", quiet["own_rank"], 0.6)
-    yield _against(floor, "A member's top 100", quiet["top"], 1.2)
-    yield _against(floor, "A member's refresh of the public board, unchanged", quiet["refresh"], 0.9)
-    yield _against(floor, f"The refresh {meanwhile}", busy["refresh"], 0.4)
-    yield _against(floor, f"The own rank {meanwhile}", busy["own_rank"])
-    yield _against(floor, f"The top 100 {meanwhile}", busy["top"])
+    for name, work in {
+        "own_rank": "A member's own rank, 5 rows each side",
+        "top": "A member's top 100",
+        "refresh": "A member's refresh of the public board",
+    }.items():
+        yield Line(work, served(quiet[name]))
+        yield Line(f"The same while {min(arrived):.0f} events a second arrive", served(busy[name]))
 
 
 def requests(rig, large):
     small = fill(rig, large.members // 100)
     with rig.scheduler():
         reads = rig.compare(
-            floor=FLOOR_READ,
             own_rank=large.own_rank,
             any_page=large.any_page,
             small_any_page=small.any_page,
         )
-        writes = rig.compare(floor=FLOOR_WRITE, write=large.write, small_write=small.write)
+        writes = rig.compare(write=large.write, small_write=small.write)
         events = rig.measure(large.batches, BATCH_SECONDS).rate * large.batches.events
 
-    yield Line("Floor write", served(writes["floor"]))
-    yield _against(writes["floor"], "One event a request", writes["write"], 0.8, "floor write")
-    yield Line(
-        "Batches of 1,000, four clients",
-        f"{events:,.0f} events/s",
-        at_least(events / writes["floor"].rate, 6, "floor write"),
-    )
-    yield _against(reads["floor"], "The rank of a member who is not in memory", reads["own_rank"], 0.2)
+    yield Line("One event a request", served(writes["write"]))
+    yield Line("Batches of 1,000, four clients", f"{events:,.0f} events/s")
+    yield Line("The rank of a member who is not in memory", served(reads["own_rank"]))
     for work, name in (("A page at any depth", "any_page"), ("A write", "write")):
         big, little = ((reads | writes)[each].median_ms for each in (name, f"small_{name}"))
         yield Line(
@@ -65,8 +57,3 @@ def requests(rig, large):
             f"median {big:.1f} ms against {little:.1f} ms",
             at_most(big / little, 1.5, "the latency"),
         )
-
-
-def _against(floor, work, figures, target=None, name="floor read"):
-    ratio = figures.rate / floor.rate
-    return Line(work, served(figures), at_least(ratio, target, name) if target else f"{ratio:.2f} x {name}")

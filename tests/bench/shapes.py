@@ -6,7 +6,7 @@ from functools import partial
 from statistics import median
 
 from tests.bench import wrk
-from tests.bench.boards import FLOOR_WRITE, Filled, fill, yesterday
+from tests.bench.boards import Filled, fill, yesterday
 from tests.bench.closing import close
 from tests.bench.report import Line, at_most, served
 from tests.support.api import MONTHLY, paying, prize
@@ -19,14 +19,15 @@ BOARDS, REPEATS = (10, 100, 1_000), 21
 def fan_out(rig, large):
     filters = {"allowedTimeFilters": ["daily", "weekly", "yearly"]}
     fed = fill(rig, large.members // 100, **MONTHLY, **filters)
+    plain = fill(rig, fed.members)
     for _ in range(4):
         fed.api.board(startDate=yesterday(), **MONTHLY, **filters)
     rig.run("jobs", "run")
     with rig.scheduler():
-        figures = rig.compare(floor=FLOOR_WRITE, write=fed.write)
-    ratio = figures["write"].rate / figures["floor"].rate
+        figures = rig.compare(plain=plain.write, fed=fed.write)
+    ratio = figures["plain"].rate / figures["fed"].rate
     work = "An event that feeds 5 boards with 3 time filters each"
-    yield Line(work, f"{served(figures['write'])}; {ratio:.2f} x floor write")
+    yield Line(work, f"{served(figures['fed'])}; costs {ratio:.2f} x one that feeds one table")
 
 
 def a_period_filling_fast(rig, large):

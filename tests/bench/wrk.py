@@ -11,6 +11,7 @@ from statistics import median
 
 SCRIPT = Path(__file__).with_name("load.lua")
 CONNECTIONS = 32
+EVENTS = "/v1/events"  # As in the script.
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class Load:
     """Requests a second, if not as many as it can."""
     tokens: Path | str = ""
     """A file of member tokens, from which each request takes one."""
+    every: int = 1
+    """With an event and more than 1, only one request in so many sends it, and the rest read the path."""
+    address: str = ""
+    """Of another server than Laurel."""
 
     def using(self, **changes):
         return replace(self, **changes)
@@ -84,7 +89,9 @@ def _start(address, load, seconds):
         load.events,
         load.pace,
         load.tokens,
+        load.every,
     )
+    address = load.address or address
     command = ["wrk", *options, *(f"-H{each}" for each in headers), address, "--", *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
 
