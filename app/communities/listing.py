@@ -92,6 +92,14 @@ def count_members(community: ObjectId) -> int:
     return counter.counted + numbered(gt=counter.counted_to) - erased
 
 
+def has_fewer_members(community: ObjectId, than: int) -> bool:
+    """With those who have been erased."""
+    return (
+        MemberDocument.collection().count_documents({"community": community}, limit=than, hint=BY_NUMBER)
+        < than
+    )
+
+
 def _present(community: ObjectId) -> Raw:
     return {"community": community, "status": {"$ne": Status.DELETED}}
 

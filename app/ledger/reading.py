@@ -33,12 +33,28 @@ class EventFilter:
     until: datetime = FOREVER
 
 
+@dataclass(frozen=True)
+class EntrantRange:
+    after: str | None = None
+    through: str | None = None
+
+    @property
+    def condition(self) -> Raw:
+        start = {"$gte": ""} if self.after is None else {"$gt": self.after}
+        return start if self.through is None else start | {"$lte": self.through}
+
+
 def events_by_entrant(
-    community: ObjectId, metrics: Sequence[str], span: Span, entrants: Collection[str] | None = None
+    community: ObjectId,
+    metrics: Sequence[str],
+    span: Span,
+    entrants: Collection[str] | EntrantRange | None = None,
 ) -> Generator[Event, None, None]:
     """A span's events, entrant by entrant, each entrant's in the order in which they are folded."""
     query = _within(community, metrics, span.start, span.end)
-    if entrants is not None:
+    if isinstance(entrants, EntrantRange):
+        query["entrant"] = entrants.condition
+    elif entrants is not None:
         query["entrant"] = {"$in": list(entrants)}
     # For everyone, read by time and sort: the cost then follows the span's events, not the ledger's age.
     index = BY_TIME if entrants is None else BY_ENTRANT
@@ -47,6 +63,23 @@ def events_by_entrant(
     ) as cursor:
         for _, together in groupby((unpack(stored, Event) for stored in cursor), _entrant_and_time):
             yield from sorted(together, key=_order)
+
+
+def entrant_ranges(
+    community: ObjectId, metrics: Sequence[str], span: Span, events_each: int
+) -> Iterator[EntrantRange]:
+    """In order, with no gap or overlap. A range has more events only where it ends in a long history."""
+    query, rest = _within(community, metrics, span.start, span.end), EntrantRange()
+    while last := EventDocument.collection().find_one(
+        query | {"entrant": rest.condition},
+        {"entrant": 1, "_id": 0},
+        sort=[("entrant", 1)],
+        skip=events_each - 1,
+        hint=BY_ENTRANT,
+    ):
+        yield EntrantRange(rest.after, last["entrant"])
+        rest = EntrantRange(last["entrant"])
+    yield rest
 
 
 def last_events_before(
@@ -80,6 +113,11 @@ def replaced_events(community: ObjectId, metric: str, key: str) -> list[Event]:
 def count_events(community: ObjectId, metrics: Sequence[str], since: datetime, at_most: int) -> int:
     query = _within(community, metrics, since, FOREVER)
     return EventDocument.collection().count_documents(query, limit=at_most, hint=BY_TIME)
+
+
+def count_events_within(community: ObjectId, metrics: Sequence[str], span: Span) -> int:
+    query = _within(community, metrics, span.start, span.end)
+    return EventDocument.collection().count_documents(query, hint=BY_TIME)
 
 
 def count_entrants_events(community: ObjectId, metrics: Sequence[str], span: Span, entrant: str) -> int:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -112,8 +112,8 @@ def _write_rows(revision: Revision, table: Table) -> None:
             )
 
     # The database stores some batches while this thread works out the next.
-    with ThreadPoolExecutor(BATCHES_IN_FLIGHT) as writers:
-        for rows in batches(ranked_rows(table, all_seated(fold_table(table)), store_teams), BATCH):
+    with ThreadPoolExecutor(BATCHES_IN_FLIGHT) as writers, closing(fold_table(table)) as replayed:
+        for rows in batches(ranked_rows(table, all_seated(replayed), store_teams), BATCH):
             documents = [stored | owner for stored in pack(rows)]
             if len(storing) == BATCHES_IN_FLIGHT:
                 storing.popleft().result()

@@ -31,9 +31,9 @@ def ranked_rows(
     """Best first, and from the ledger unless `standings` are given. Memory is constant, except for teams."""
     awarded = partial(_awarded, table, recent_winners(table))
     # A nameless SQLite database is a temporary file, which makes it a sort on disk.
-    with closing(sqlite3.connect("")) as spool:
+    with closing(sqlite3.connect("")) as spool, closing(fold_table(table)) as replayed:
         spool.execute("CREATE TABLE rows (key TEXT, division TEXT, standing BLOB)")
-        source = fold_table(table) if standings is None else standings
+        source = replayed if standings is None else standings
         spool.executemany(
             "INSERT INTO rows VALUES (?, ?, ?)", ((s.key, s.division, to_bytes(s)) for s in source)
         )

@@ -1,6 +1,7 @@
 """Finding and repairing rows that differ from the ledger, while writers carry on."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
 from heapq import merge
 from itertools import groupby
 
@@ -19,7 +20,7 @@ from app.storage.lanes import Transaction, in_lane
 MOST_ROWS, MOST_EVENTS = 500, 20_000
 
 
-def suspects(table: Table) -> Iterator[list[str]]:
+def suspects(table: Table) -> Generator[list[str], None, None]:
     """Small groups of entrants whose rows seem wrong. A write in between can make a right one seem so."""
     both = merge(fold_table(table), rows_by_entrant(table.community, table.id), key=lambda row: row.entrant)
     group: list[str] = []
@@ -38,7 +39,8 @@ def suspects(table: Table) -> Iterator[list[str]]:
 
 def recount(table: Table) -> int:
     """Returns how many rows were repaired."""
-    repaired = sum(repair(table.community, [table], entrants) for entrants in suspects(table))
+    with closing(suspects(table)) as groups:
+        repaired = sum(repair(table.community, [table], entrants) for entrants in groups)
     if table.terms.scoring.rounds:
         place_table(table.community, table.board, table.id)
     return repaired

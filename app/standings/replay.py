@@ -1,22 +1,41 @@
 """Standings as the ledger alone gives them. Repairs, recounts, archives and explanations all come here."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, groupby, islice
 from operator import attrgetter
+from typing import TypeVar
 
+from app.communities.listing import has_fewer_members
 from app.ledger.events import Event
-from app.ledger.reading import count_entrants_events, events_before, events_by_entrant, last_events_before
+from app.ledger.reading import (
+    EntrantRange,
+    count_entrants_events,
+    count_events,
+    count_events_within,
+    entrant_ranges,
+    events_before,
+    events_by_entrant,
+    last_events_before,
+)
 from app.rules.calendar import Span
+from app.rules.instants import EPOCH
 from app.rules.measures import Move, Total
 from app.rules.rounds import PlaceOf, Places, Result, as_held, placed, results_of
 from app.rules.scoring import Score, fold, history
 from app.standings.entrants import Cell, load_entrants
 from app.standings.rows import Standing, load_rows
 from app.standings.tables import Entrant, Table
-from app.storage.pipelining import read_ahead
+from app.storage.child_processes import shared
+
+T = TypeVar("T")
 
 EVENTS_AT_ONCE = 5_000
+# With fewer events, child processes would take longer to start than they save.
+SHARED_FROM = 50_000
+EVENTS_IN_RANGE = 10_000
+MOST_ENTRANTS_PER_EVENT = 4
 
 _entrant_of = attrgetter("entrant")
 
@@ -43,8 +62,8 @@ def results_in_rounds(table: Table, entrant: Entrant, events: Iterable[Event]) -
     return results_of(scoring.rounds, [move for each in events if (move := table.move(each, entrant))])
 
 
-def results_by_entrant(table: Table) -> Iterator[tuple[Entrant, Iterable[Result]]]:
-    return ((entrant, results_in_rounds(table, entrant, events)) for entrant, events in _by_entrant(table))
+def results_by_entrant(table: Table) -> Iterator[tuple[Entrant, list[Result]]]:
+    return _for_everyone(table, partial(_results, table), tuple[Entrant, list[Result]])
 
 
 def places_from_ledger(table: Table) -> Places | None:
@@ -79,20 +98,50 @@ def count_events_of(table: Table, entrant: Entrant) -> int:
     return len(_starting_points(table, [entrant])[entrant.id]) + within
 
 
-def fold_table(table: Table) -> Iterator[Standing]:
+def fold_table(table: Table) -> Generator[Standing, None, None]:
     """Every row of a table, in the order of entrant ids. Memory is constant, except for places in rounds."""
-    places = places_from_ledger(table)
-    for entrant, events in _by_entrant(table):
+    yield from _for_everyone(table, partial(_standings, table, places_from_ledger(table)), Standing)
+
+
+def _for_everyone(
+    table: Table, replay: Callable[[EntrantRange | None], Iterator[T]], kind: type[T]
+) -> Iterator[T]:
+    """A large table is replayed in ranges of entrants, several at a time."""
+    if not _is_worth_sharing(table):
+        return replay(None)
+    return shared(
+        replay, entrant_ranges(table.community, table.terms.metrics, table.span, EVENTS_IN_RANGE), kind
+    )
+
+
+def _is_worth_sharing(table: Table) -> bool:
+    """Ranges step over everyone who has ever had such an event, so those must not be too many more."""
+    community, metrics = table.community, table.terms.metrics
+    if (events := count_events_within(community, metrics, table.span)) < SHARED_FROM:
+        return False
+    too_many = events * MOST_ENTRANTS_PER_EVENT
+    if table.terms.audience and has_fewer_members(community, too_many):
+        return True
+    return count_events(community, metrics, EPOCH, too_many) < too_many
+
+
+def _results(table: Table, entrants: EntrantRange | None) -> Iterator[tuple[Entrant, list[Result]]]:
+    for entrant, events in _by_entrant(table, entrants):
+        yield entrant, list(results_in_rounds(table, entrant, events))
+
+
+def _standings(table: Table, places: Places | None, entrants: EntrantRange | None) -> Iterator[Standing]:
+    for entrant, events in _by_entrant(table, entrants):
         score = score_of(table, entrant, events, places.within(entrant.division) if places else None)
         if standing := Standing.of(table, entrant, score):
             yield standing
 
 
-def _by_entrant(table: Table) -> Iterator[tuple[Entrant, Iterable[Event]]]:
+def _by_entrant(table: Table, entrants: EntrantRange | None) -> Iterator[tuple[Entrant, Iterable[Event]]]:
     """Each ranked entrant's events. Read them before asking for the next."""
     batch: dict[str, Iterable[Event]] = {}
     held = 0
-    ledger = read_ahead(events_by_entrant(table.community, table.terms.metrics, table.span), EVENTS_AT_ONCE)
+    ledger = events_by_entrant(table.community, table.terms.metrics, table.span, entrants)
     for id, events in groupby(ledger, _entrant_of):
         leading = list(islice(events, EVENTS_AT_ONCE))
         held += len(leading)

@@ -23,27 +23,14 @@ PATIENCE_MS = 3_000
 MAJORITY_PATIENCE_MS = 30_000
 
 _database: Database[Raw] | None = None
+_uri = ""
 _is_sharded = False
 
 
 def connect(uri: str) -> None:
     global _is_sharded
     try:
-        fresh = MongoClient[Raw](
-            uri,
-            driver=DRIVER,
-            tz_aware=True,
-            uuidRepresentation="standard",
-            w="majority",
-            wTimeoutMS=MAJORITY_PATIENCE_MS,
-            readConcernLevel="majority",
-            serverSelectionTimeoutMS=PATIENCE_MS,
-            connectTimeoutMS=PATIENCE_MS,
-            heartbeatFrequencyMS=2_000,
-        )
-        named = fresh.get_default_database(DEFAULT_DATABASE)
-        fresh.append_metadata(DriverInfo("Laurel", platform=client_mark(named)))
-        use(named)
+        connect_unchecked(uri)
         hello = client().admin.command("hello")
         version = client().server_info()["versionArray"]
     except (ConfigurationError, ValueError) as error:
@@ -58,6 +45,31 @@ def connect(uri: str) -> None:
         )
     if version[0] < OLDEST_SERVER:
         raise SetupError(f"Laurel needs MongoDB {OLDEST_SERVER}.0 or later, not {version[0]}.{version[1]}.")
+
+
+def connect_unchecked(uri: str) -> None:
+    """For a child process, whose parent has checked the server."""
+    global _uri
+    fresh = MongoClient[Raw](
+        uri,
+        driver=DRIVER,
+        tz_aware=True,
+        uuidRepresentation="standard",
+        w="majority",
+        wTimeoutMS=MAJORITY_PATIENCE_MS,
+        readConcernLevel="majority",
+        serverSelectionTimeoutMS=PATIENCE_MS,
+        connectTimeoutMS=PATIENCE_MS,
+        heartbeatFrequencyMS=2_000,
+    )
+    named = fresh.get_default_database(DEFAULT_DATABASE)
+    fresh.append_metadata(DriverInfo("Laurel", platform=client_mark(named)))
+    use(named)
+    _uri = uri
+
+
+def connected_uri() -> str:
+    return _uri
 
 
 def client_mark(named: Database[Raw]) -> str:

@@ -36,12 +36,17 @@ def unpack(stored: object, kind: type[T]) -> T:
 
 
 def to_bytes(value: object) -> bytes:
-    """For a temporary file, and never for the database."""
+    """For a temporary file or another process, and never for the database."""
     return msgspec.msgpack.encode(value, enc_hook=_encode)
 
 
 def from_bytes(blob: bytes, kind: type[T]) -> T:
-    return msgspec.msgpack.decode(blob, type=kind, dec_hook=_decode)
+    return _decoder(kind).decode(blob)  # type: ignore[arg-type,no-any-return]
+
+
+@cache
+def _decoder(kind: type) -> msgspec.msgpack.Decoder[Any]:
+    return msgspec.msgpack.Decoder(kind, dec_hook=_decode)
 
 
 def to_json_bytes(value: object) -> bytes:

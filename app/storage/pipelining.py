@@ -1,15 +1,11 @@
-"""Long runs of reads or writes, in which Python works on one batch while the database works on another."""
+"""Long runs of writes, in which Python works on one batch while the database works on another."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from contextvars import Context
+from contextlib import ExitStack
 from threading import Event
 from typing import TypeVar
-
-from app.storage.batches import batches
-from app.storage.transactions import forked
 
 T = TypeVar("T")
 
@@ -55,31 +51,3 @@ def overlapped(steps: Iterable[tuple[int, Callable[[], T]]]) -> Generator[T, Non
                 yield from waiting.popleft().result()
         while waiting:
             yield from waiting.popleft().result()
-
-
-def read_ahead(items: Generator[T, None, None], size: int) -> Iterator[T]:
-    """Another thread reads the next `size` while the caller works. `items` must not have begun its query."""
-    if (session := forked()) is None:
-        yield from items
-        return
-
-    def chunks() -> Generator[list[T], None, None]:
-        with session, closing(items):
-            yield from batches(items, size)
-
-    # The context carries the session from thread to thread.
-    context, source = Context(), chunks()
-
-    def next_chunk() -> list[T]:
-        return context.run(lambda: next(source, []))
-
-    try:
-        with ThreadPoolExecutor(1) as thread:
-            chunk = next_chunk()
-            while len(chunk) == size:
-                coming = thread.submit(next_chunk)
-                yield from chunk
-                chunk = coming.result()
-        yield from chunk
-    finally:
-        context.run(source.close)

@@ -3,12 +3,13 @@
 import random
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from bson import Timestamp
 from pymongo.client_session import ClientSession
 from pymongo.errors import PyMongoError
 from pymongo.read_concern import ReadConcern
@@ -90,21 +91,29 @@ def is_in_session() -> bool:
     return _session.get() is not None
 
 
-def forked() -> AbstractContextManager[ClientSession] | None:
-    """A block for another thread, which sees all that this one has. None in a transaction or a snapshot."""
-    ours = _session.get()
-    if ours and (ours.in_transaction or ours.options.snapshot):
-        return None
+class Progress(NamedTuple):
+    """How much of the database's history a session has seen."""
 
-    @contextmanager
-    def following() -> Iterator[ClientSession]:
-        with in_order() as theirs:
-            if ours and ours.cluster_time and ours.operation_time:
-                theirs.advance_cluster_time(ours.cluster_time)
-                theirs.advance_operation_time(ours.operation_time)
-            yield theirs
+    cluster_time: Mapping[str, Any] | None = None
+    operation_time: Timestamp | None = None
 
-    return following()
+
+def progress() -> Progress | None:
+    """None in a transaction or a snapshot, whose view no other session can have."""
+    if (ours := _session.get()) is None:
+        return Progress()
+    is_private = ours.in_transaction or ours.options.snapshot
+    return None if is_private else Progress(ours.cluster_time, ours.operation_time)
+
+
+@contextmanager
+def following(other: Progress) -> Iterator[None]:
+    """Reads in this block see all that another session had, which may be another process's."""
+    with in_order() as ours:
+        if other.cluster_time and other.operation_time:
+            ours.advance_cluster_time(other.cluster_time)
+            ours.advance_operation_time(other.operation_time)
+        yield
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import json
 import mmap
 import multiprocessing
 import os
+import random
 import signal
 import sys
 import tempfile
@@ -32,7 +33,8 @@ from app.cli.main import main
 from app.importing.running import run_upload
 from app.importing.scores.voiding import void_some
 from app.results.payouts import Payout
-from app.storage import lanes
+from app.standings import replay
+from app.storage import child_processes, lanes
 from app.storage.clock import Clock, clock
 from tests.faults.clients.console import PASSWORD
 from tests.faults.steps import StepWatcher, Traps
@@ -63,6 +65,9 @@ ACTIONS = {
 }
 # So that a handful of winners takes several transactions, as thousands would.
 PAYOUTS_AT_ONCE = 5
+WHILE_CHILDREN_REPLAY = "closing: first range from a child process"
+# Few, since their children take a second to start.
+SHARED_CLOSES = 0.02
 
 create_app()  # So that nodes are forked with every API imported.
 
@@ -125,6 +130,23 @@ def _watch_steps(traps):
     monitoring.register(watcher)
     for action, function in ACTIONS.items():
         _replace(function, watcher.watching(action, function))
+    _share_some_closes(traps, watcher)
+
+
+def _share_some_closes(traps, watcher):
+    """As if their boards were large. Every close is, while a trap waits there."""
+    decode = child_processes.from_bytes
+
+    def is_worth_sharing(_table):
+        is_chosen = traps.is_set(WHILE_CHILDREN_REPLAY) or random.random() < SHARED_CLOSES
+        return watcher.action == "closing" and is_chosen
+
+    def received(*arguments):
+        watcher.reach(WHILE_CHILDREN_REPLAY)
+        return decode(*arguments)
+
+    replay._is_worth_sharing, replay.EVENTS_IN_RANGE = is_worth_sharing, 3
+    child_processes.from_bytes, child_processes.usable_cores = received, lambda: 2
 
 
 def _allow_sabotage(folder):

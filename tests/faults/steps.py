@@ -35,6 +35,9 @@ class Traps:
             return True
         return False
 
+    def is_set(self, step):
+        return (self._folder / step).exists()
+
     def sprung(self):
         """The process group, signal and step of each trap that has sprung since the last call."""
         found = []
@@ -87,6 +90,17 @@ class StepWatcher(monitoring.CommandListener):
             return result
 
         return watched
+
+    @property
+    def action(self):
+        """The one that this thread is in."""
+        return self._run.action
+
+    def reach(self, step):
+        """A step that is no write."""
+        if step not in self._run.steps:
+            self._run.steps.append(step)
+            self._traps.tread(step)
 
     def started(self, event):
         target = event.command[event.command_name]

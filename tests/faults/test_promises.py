@@ -7,6 +7,7 @@ import pytest
 
 from app.storage.embedded import TRANSACTION_SECONDS
 from tests.faults.deployment import on_replica_set
+from tests.faults.launcher import WHILE_CHILDREN_REPLAY
 from tests.faults.rounds import Traffic, play, short_plan
 from tests.support.mongodb import PATIENCE_SECONDS, wait_for
 
@@ -35,6 +36,12 @@ def test_nodes_that_are_killed_inside_transactions_get_no_request_refused(deploy
 
     assert (outcome.findings, outcome.figures["faults"]) == ([], 2)
     assert outcome.figures["requests refused, sent again"] == 0
+
+
+def test_a_worker_that_is_killed_while_its_children_replay_loses_nothing(deployed):
+    outcome = play(deployed, lambda *_: [("kill_node", WHILE_CHILDREN_REPLAY)], seed=3)
+
+    assert (outcome.findings, outcome.figures["faults"]) == ([], 1)
 
 
 def test_checker_finds_the_event_that_a_broken_barrier_loses(deployed):

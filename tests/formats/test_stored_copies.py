@@ -11,6 +11,7 @@ from app.storage.dumps import read_dump
 from app.storage.format import FORMAT
 from tests.support.api import Api, run_jobs
 from tests.support.databases import confirm_free_codes, restore_at
+from tests.support.sharing import sharing
 from tests.support.time_travel import at
 
 HERE = Path(__file__).parent
@@ -28,6 +29,18 @@ def cut_to(old, new):
 def test_the_copy_of_the_present_format_holds_every_kind_of_document():
     held = {batch.collection for batch in read_dump(HERE / f"{FORMAT}.backup")}
     assert held == {kind._get_collection_name() for kind in stored_kinds() if kind is not Format}
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT))
+def test_an_old_archive_verifies_when_child_processes_replay_it(version, transport, time):
+    told = json.loads((HERE / f"{version}.json").read_text("utf-8"))
+    time.set(told["at"])
+    restore_at(HERE / f"{version}.backup", at(told["at"]))
+
+    with sharing(events_in_range=1) as children:
+        assert Api(transport, told["community"], told["apiKey"]).problems() == []
+
+    assert children
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
