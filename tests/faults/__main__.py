@@ -32,8 +32,9 @@ def main(faults, minutes, seed, sharded):
     else:
         with on_replica_set(folder) as deployment:
             outcome = play(deployment, endless_plan(ON_REPLICA_SET), seed, None, progress, faults, minutes)
-    for name, figure in (outcome.figures | {"findings": len(outcome.findings)}).items():
-        click.echo(f"{name:36}{figure}")
+    figures = outcome.figures | {"findings": len(outcome.findings)}
+    for name, figure in figures.items():
+        click.echo(f"{name:{max(map(len, figures))}}  {figure}")
     if outcome.findings:
         sys.exit("\n".join(outcome.findings))
     shutil.rmtree(folder)

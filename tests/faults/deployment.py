@@ -16,6 +16,7 @@ from pymongo.errors import PyMongoError
 
 from app.storage.embedded import TRANSACTION_SECONDS
 from tests.faults import launcher
+from tests.faults.outages import Outages
 from tests.faults.steps import Traps
 from tests.support.mail import MailServer
 from tests.support.mongodb import replica_set, sharded_cluster, wait_for
@@ -89,6 +90,7 @@ class Deployment:
         self._stack = stack
         self.folder, self.database, self.stored = folder, database, client.get_database()
         self.traps, self.calendar, self.nodes = Traps(folder / "traps"), Calendar(folder, self.stored), []
+        self.outages = Outages(folder, self.stored)
         self.mail_server = stack.enter_context(MailServer())
         (folder / "mail.json").write_text(json.dumps(self.mail_server.environment))
 

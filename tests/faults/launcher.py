@@ -34,9 +34,10 @@ from app.importing.running import run_upload
 from app.importing.scores.voiding import void_some
 from app.results.payouts import Payout
 from app.standings import replay
-from app.storage import child_processes, lanes
+from app.storage import child_processes, downtime, lanes
 from app.storage.clock import Clock, clock
 from tests.faults.clients.console import PASSWORD
+from tests.faults.outages import Outages
 from tests.faults.steps import StepWatcher, Traps
 
 ACTIONS = {
@@ -91,6 +92,7 @@ def run_node(name, folder, uri, port, skew):
     tempfile.tempdir = processes.SHARED_MEMORY = str(folder)
     _move_clocks(shared_shift(folder), skew)
     _watch_steps(Traps(folder / "traps"))
+    _replace(downtime.outages, Outages(folder).watching(downtime.outages))
     _allow_sabotage(folder)
     payment.BATCH = PAYOUTS_AT_ONCE
     # The web worker is forked, and not spawned, so that it keeps the wrappers.

@@ -8,6 +8,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from statistics import median
 
@@ -37,7 +38,6 @@ OF_DATABASE = ("cut_off_primary", "kill_primary", "cut_off_node", "kill_database
 ON_REPLICA_SET = OF_NODES | dict.fromkeys(OF_DATABASE, 1)
 ON_TWO_SHARDS = OF_NODES | {"kill_shard": 4}
 MOST_DAYS_TO_SETTLE = 40
-SHARING_A_COMMUNITY = ((TeamContests, Draws, League), (ClaimedPrizes, SelfReports, Imports))
 MAIN_PATH = ("recording", "closing", "paying", "correcting")
 
 
@@ -62,7 +62,8 @@ class Traffic:
 
     def add_the_rest(self):
         where = self._deployment
-        for kinds in SHARING_A_COMMUNITY:
+        prizes = partial(ClaimedPrizes, outages=where.outages)
+        for kinds in ((TeamContests, Draws, League), (prizes, SelfReports, Imports)):
             community, http = self._new_community()
             self.clients += [kind(http, community, where.calendar) for kind in kinds]
         community, http = self._new_community()
@@ -203,6 +204,7 @@ def play(deployment, plan, seed, shard=None, announce=print, size=None, minutes=
             for name, each in steps().items()
         },
         **traffic.figures(),
+        **deployment.outages.figures(),
         "periods archived": deployment.count("periods", state="archived"),
         "prizes credited": deployment.count("events", cause="prize"),
         "overpayments reclaimed": deployment.count("events", cause="reclaim"),

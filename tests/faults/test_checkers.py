@@ -3,10 +3,14 @@
 import json
 import random
 import re
+from datetime import timedelta
 from functools import partial
 
 import pytest
 
+from app.rules.calendar import Span
+from app.storage.connection import database
+from app.storage.downtime import note_uptime
 from tests.faults.clients.console import ConsoleRecords
 from tests.faults.clients.contests import TeamContests
 from tests.faults.clients.daily import DailyBoards
@@ -16,10 +20,11 @@ from tests.faults.clients.http import Client
 from tests.faults.clients.imports import Imports
 from tests.faults.clients.leagues import League
 from tests.faults.clients.mail import MailedWinners
-from tests.faults.clients.prizes import ClaimedPrizes
+from tests.faults.clients.prizes import TIME_TO_CLAIM, ClaimedPrizes
 from tests.faults.clients.runs import Runs
 from tests.faults.clients.self_reports import SelfReports
 from tests.faults.clients.webhooks import Webhooks
+from tests.faults.outages import Outages
 from tests.support.api import run_jobs
 from tests.support.console import Console
 from tests.support.games import Game
@@ -75,7 +80,7 @@ class Meddled(Client):
 
 
 @pytest.fixture
-def findings(api, time, configure, mail_server):
+def findings(api, time, configure, mail_server, tmp_path):
     configure(webhooks_allow_private="on", rate_limit="off")
 
     def clients_of(kind, http, receiver):
@@ -84,6 +89,8 @@ def findings(api, time, configure, mail_server):
             return daily, Webhooks(http, receiver, daily.record)
         if kind is MailedWinners:
             return (MailedWinners(http, api.community, time, mail_server),)
+        if kind is ClaimedPrizes:
+            return (ClaimedPrizes(http, api.community, time, outages=Outages(tmp_path, database())),)
         if kind is ConsoleRecords:
             return (ConsoleRecords(http, Console.of_new_staff(api).username),)
         if kind is GameEntries:
@@ -118,3 +125,39 @@ def test_a_client_finds_a_broken_promise(findings, promise):
     *broken, expected = BREAKS[promise]
 
     assert expected in "\n".join(findings(*broken))
+
+
+@pytest.mark.parametrize(
+    ("seconds_late", "minutes_heeded", "is_claimed", "expected"),
+    [
+        (30, 1, True, None),
+        (90, 1, False, None),
+        (30, 0, False, "came in time"),
+        (90, 2, True, "was taken after its deadline"),
+    ],
+)
+def test_a_deadline_must_move_by_the_minute_that_an_outage_lasted(
+    api, time, tmp_path, monkeypatch, seconds_late, minutes_heeded, is_claimed, expected
+):
+    outages = Outages(tmp_path, database())
+    client = ClaimedPrizes(Meddled(api, "(?!)", ""), api.community, time, outages=outages)
+    client.hold_one(random.Random(1))
+    (contest,) = client.contests
+    time.advance(minutes=1)
+    client.settle()
+    run_jobs()
+    awarded_at = time.now()
+    note_uptime()
+    time.advance(minutes=1)
+    note_uptime()
+    as_heeded = [Span(awarded_at, awarded_at + timedelta(minutes=minutes_heeded))]
+    monkeypatch.setattr("app.actions.payouts.deadlines.outages", lambda _now: as_heeded)
+    client.settle()
+    time.set(awarded_at + TIME_TO_CLAIM + timedelta(seconds=seconds_late))
+
+    while client.settle():
+        run_jobs()
+
+    found = "\n".join(client.findings())
+    assert (contest.latecomer in contest.claimed) == is_claimed
+    assert expected in found if expected else found == ""

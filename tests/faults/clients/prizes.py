@@ -3,9 +3,10 @@
 from collections import Counter
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import NamedTuple
 
 from tests.faults.clients.daily_checker import GREATEST_SKEW
-from tests.faults.clients.http import prize_row
+from tests.faults.clients.http import Reply, prize_row
 from tests.faults.clients.short_contests import ShortContests
 
 DOLLARS = (Decimal("500.25"), Decimal("200"), Decimal("10.5"))
@@ -16,12 +17,19 @@ CODES_AT_ONCE = 2
 UNCLAIMED = ("lapse", "pass-down")
 
 
+class Claim(NamedTuple):
+    user: str
+    sent_at: datetime
+    answered_at: datetime
+    reply: Reply
+
+
 class ClaimedPrizes(ShortContests):
     name, members = "sales", 5
 
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, outages):
         super().__init__(*arguments)
-        self._codes, self._wrong_answers = [], []
+        self._outages, self._codes = outages, []
         self._fill_pool()
 
     def rules(self, contest, _chance):
@@ -37,8 +45,8 @@ class ClaimedPrizes(ShortContests):
         }
 
     def play(self, contest, chance):
-        """The members finish in their own order. One winner claims only once it is too late."""
-        contest.claimed, contest.sent = set(), Counter()
+        """The members finish in their own order. One winner waits until only an outage can save them."""
+        contest.claimed, contest.claims, contest.sent = set(), [], Counter()
         contest.latecomer = chance.choice(contest.members[: len(COINS)])
         self.enter_all(contest)
         self.score([{"id": user, "user": user, "value": 100 - n} for n, user in enumerate(contest.members)])
@@ -53,7 +61,8 @@ class ClaimedPrizes(ShortContests):
                 self._deliver(contest, user, payout)
         if any(each["awaitsVouchers"] for each in payouts.values()):
             self._fill_pool()
-        if (late := payouts.get(contest.latecomer)) and self.calendar.now() > _deadline(late) + GREATEST_SKEW:
+        late = None if contest.latecomer in contest.claimed else payouts.get(contest.latecomer)
+        if late and self.calendar.now() > _awarded_at(late) + TIME_TO_CLAIM + GREATEST_SKEW:
             self._claim(contest, contest.latecomer, late)
         lapsed = sum(each["state"] == "cancelled" for each in payouts.values())
         places = len(COINS) + (lapsed if contest.unclaimed == "pass-down" else 0)
@@ -71,15 +80,12 @@ class ClaimedPrizes(ShortContests):
             if len(codes := _codes(payouts[user]) if user in payouts else []) != (user in places):
                 yield f"{user} holds the codes {codes}, but is due {int(user in places)}."
         for user, payout in payouts.items():
-            lapsed_at = _first_at(payout, "cancelled")
-            if lapsed_at and lapsed_at < _deadline(payout) - GREATEST_SKEW:
-                yield f"The prize of {user} lapsed before its deadline."
+            yield from self._check_deadline(user, payout, contest.claims)
 
     def coins_due(self, contest):
         return {user: COINS[place] for user, place in _places(contest).items()}
 
     def findings(self):
-        yield from self._wrong_answers
         yield from super().findings()
         payouts = [payout for contest in self.contests for payout in self._payouts(contest).values()]
         given = Counter(code for payout in payouts for code in _codes(payout))
@@ -104,18 +110,27 @@ class ClaimedPrizes(ShortContests):
         self.client.post("/v1/voucher-pools", {"name": POOL, "codes": codes})
         self._codes += codes
 
+    def _check_deadline(self, user, payout, claims):
+        """Only at the end of the round is every outage known."""
+        earliest, latest = self._outages.deadline(_awarded_at(payout), TIME_TO_CLAIM)
+        if (lapsed_at := _first_at(payout, "cancelled")) and lapsed_at < earliest:
+            yield f"The prize of {user} lapsed before its deadline."
+        for _, sent_at, answered_at, reply in (each for each in claims if each.user == user):
+            if reply.status == 200:
+                if sent_at > latest:
+                    yield f"The claim of {user} was taken after its deadline."
+            elif reply.code != "PAYOUT_NOT_CLAIMABLE" or answered_at < earliest:
+                yield f"The claim of {user} came in time, and was answered {reply}."
+
     def _claim(self, contest, user, payout):
         sent_at, path = self.calendar.now(), f"/v1/payouts/{payout['_id']}/claim"
         while (
             reply := self.client.send("POST", path, {"fields": {"IBAN": user}})
         ).code == "REVISION_CONFLICT":
             pass
+        contest.claims.append(Claim(user, sent_at, self.calendar.now(), reply))
         if reply.status == 200:
             contest.claimed.add(user)
-            if sent_at > _deadline(payout) + GREATEST_SKEW:
-                self._wrong_answers.append(f"The claim of {user} was taken after its deadline.")
-        elif reply.code != "PAYOUT_NOT_CLAIMABLE" or self.calendar.now() < _deadline(payout) - GREATEST_SKEW:
-            self._wrong_answers.append(f"The claim of {user} came in time, and was answered {reply}.")
 
     def _deliver(self, contest, user, payout):
         path = f"/v1/payouts/{payout['_id']}"
@@ -140,8 +155,8 @@ def _codes(payout):
     return [each["code"] for each in payout["vouchers"] if each.get("code")]
 
 
-def _deadline(payout):
-    return _first_at(payout, "awaiting-claim") + TIME_TO_CLAIM
+def _awarded_at(payout):
+    return _first_at(payout, "awaiting-claim")
 
 
 def _first_at(payout, state):
