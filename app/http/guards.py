@@ -5,19 +5,17 @@ from functools import wraps
 from http import HTTPStatus
 from typing import Any
 
-from app.http.parsing import Routes
+from app.http.parsing import Decorator, Routes
+from app.http.parsing import View as View
 
-View = Callable[..., Any]
 
-
-def refuses(*statuses: int, **description: object) -> Callable[[View], View]:
+def refuses(*statuses: int, **description: object) -> Decorator:
     """Add these failures, and anything else that is given, to a route's OpenAPI description."""
     responses = {status: HTTPStatus(status).name for status in statuses}
-    decorator: Callable[[View], View] = Routes.doc(responses=responses, **description)
-    return decorator
+    return Routes.doc(responses=responses, **description)
 
 
-def guard(check: Callable[[], None], *statuses: int, **description: object) -> Callable[[View], View]:
+def guard(check: Callable[[], None], *statuses: int, **description: object) -> Decorator:
     """Run `check` before the view. It refuses by raising, with one of `statuses`."""
 
     def decorate(view: View) -> View:

@@ -1,13 +1,12 @@
 """How flask-smorest reads requests here, and how what it refuses is put into words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
-from functools import lru_cache
 from itertools import islice
 from typing import Any, NoReturn, TypeVar
 
 import flask_smorest
-from flask import Request, request
+from flask import Request
 from marshmallow import Schema, ValidationError, fields
 from webargs.flaskparser import FlaskParser
 
@@ -16,9 +15,10 @@ from app.http.bodies import json_body
 from app.http.fields import REQUIRED
 
 T = TypeVar("T")
+View = Callable[..., Any]
+Decorator = Callable[[View], View]
 
 MOST_NAMED = 5
-QUERIES_KEPT, LONGEST_KEPT_QUERY = 1_000, 100
 
 
 class MalformedError(InvalidError):
@@ -50,27 +50,27 @@ class Parser(FlaskParser):
         raise MalformedError(ValidationError(messages))
 
 
-class CachingParser(Parser):
-    """Thousands of members send the same short query. Its schema must do nothing but read it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._queries = lru_cache(QUERIES_KEPT)(
-            lambda schema, _text: Parser.parse(self, schema, location="query")
-        )
-
-    def parse(self, argmap: Any, req: Request | None = None, **options: Any) -> Any:
-        if options.get("location") == "query" and len(text := request.query_string) <= LONGEST_KEPT_QUERY:
-            return dict(self._queries(argmap, text))
-        return super().parse(argmap, req, **options)
-
-
 class Routes(flask_smorest.Blueprint):  # type: ignore[misc]
+    """flask-smorest wraps a view to describe it, and each request would then pass through every wrapper."""
+
     ARGUMENTS_PARSER = Parser()
 
-    def arguments(self, schema: Schema | type[Schema], **options: Any) -> Any:
-        """Given a class, webargs would build the schema anew for each request."""
-        return super().arguments(schema() if isinstance(schema, type) else schema, **options)
+    @staticmethod
+    def doc(**description: Any) -> Decorator:
+        return description_of(flask_smorest.Blueprint.doc(**description))
+
+    def alt_response(self, status: int, **description: Any) -> Decorator:
+        return description_of(super().alt_response(status, **description))
+
+
+def description_of(decorator: Decorator) -> Decorator:
+    """Only what a decorator of flask-smorest adds to the OpenAPI description."""
+
+    def describe(view: View) -> View:
+        vars(view)["_apidoc"] = vars(decorator(view))["_apidoc"]
+        return view
+
+    return describe
 
 
 def load_field(name: str, field: fields.Field[T], value: object) -> T:

@@ -1,9 +1,9 @@
 """Telling a caller of input that was accepted but had no effect, or looks wrong."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import wraps
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import marshmallow
 from flask import Response, g, request
@@ -12,9 +12,8 @@ from marshmallow import ValidationError, fields
 from app.http import parsing
 from app.http.bodies import json_body
 from app.http.fields import Schema
+from app.http.parsing import Decorator, View, description_of
 from app.rules.exact_json import from_json, to_json
-
-View = Callable[..., Any]
 
 MOST_WARNINGS = 20
 HEADER = "Laurel-Warnings"
@@ -26,6 +25,11 @@ class WarningsSchema(Schema):
     warnings = fields.List(
         fields.String(), metadata={"description": "Input that was accepted but looks wrong."}
     )
+
+
+class Query(NamedTuple):
+    values: dict[str, Any]
+    warnings: list[str]
 
 
 class Routes(parsing.Routes):
@@ -40,33 +44,46 @@ class Routes(parsing.Routes):
         super().__init__(*arguments, **options)
         self.after_request(self._add_warnings)
 
-    def arguments(self, schema: marshmallow.Schema | type[marshmallow.Schema], **options: Any) -> Any:
-        instance = schema() if isinstance(schema, type) else schema
-        parse = super().arguments(instance, **options)
+    def arguments(
+        self, schema: type[marshmallow.Schema], location: str = "json", as_kwargs: bool = False, **docs: Any
+    ) -> Decorator:
+        """Pass what the schema reads as the last positional argument, or as keywords."""
+        instance, read = schema(), self._query_values if location == "query" else self._body_values
+        describe = description_of(super().arguments(instance, location=location, **docs))
 
-        def decorate(view: View) -> Any:
+        def decorate(view: View) -> View:
             @wraps(view)
-            def noting(*arguments: Any, **keywords: Any) -> Any:
-                if options.get("location") == "query":
-                    self._check_query(parsing.known_fields(instance))
-                else:
-                    warn(parsing.ignored_fields(instance, json_body()))
-                return view(*arguments, **keywords)
+            def parsed(*arguments: Any, **keywords: Any) -> Any:
+                values = read(instance)
+                if as_kwargs:
+                    return view(*arguments, **keywords | values)
+                return view(*arguments, values, **keywords)
 
-            return parse(noting)
+            return describe(parsed)
 
         return decorate
 
-    def _check_query(self, known: Iterable[str]) -> None:
-        g.is_query_checked = True
-        warn(_ignored_parameters([*known, *self.SHARED_PARAMETERS]))
+    def read_query(self, schema: marshmallow.Schema) -> Query:
+        ignored = _ignored_parameters([*parsing.known_fields(schema), *self.SHARED_PARAMETERS])
+        values = self.ARGUMENTS_PARSER.parse(schema, location="query")
+        return Query(values, list(islice(ignored, MOST_WARNINGS)))
+
+    def _query_values(self, schema: marshmallow.Schema) -> Any:
+        query, g.is_query_checked = self.read_query(schema), True
+        warn(query.warnings)
+        return query.values
+
+    def _body_values(self, schema: marshmallow.Schema) -> Any:
+        values = self.ARGUMENTS_PARSER.parse(schema, location="json")
+        warn(parsing.ignored_fields(schema, json_body()))
+        return values
 
     def _add_warnings(self, response: Response) -> Response:
         """Last of all, so that a page which callers share never holds the warnings of one."""
         if response.status_code >= 300:
             return response
         if "is_query_checked" not in g:
-            self._check_query(known=())
+            warn(_ignored_parameters(self.SHARED_PARAMETERS))
         if "warnings" not in g:
             return response
         if response.is_json:
@@ -98,7 +115,7 @@ def warn(warnings: Iterable[str]) -> None:
         g.warnings = list(dict.fromkeys([*g.get("warnings", []), *fresh]))[:MOST_WARNINGS]
 
 
-def _ignored_parameters(known: list[str]) -> Iterator[str]:
+def _ignored_parameters(known: Collection[str]) -> Iterator[str]:
     for name, values in request.args.lists():
         if name not in known:
             yield parsing.ignored(name, "query parameter", known)

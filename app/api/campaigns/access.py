@@ -1,8 +1,6 @@
 """Who may call a route of the campaign API."""
 
-from collections.abc import Callable, Mapping
-from functools import wraps
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
 
 from flask import g, request
 
@@ -34,49 +32,37 @@ def requires(*permissions: Permission, or_member: bool = False) -> Callable[[Vie
     """A key with any of these permissions (any key, if none is named) or, if allowed, a member token."""
 
     def check() -> None:
-        held = _identify()
-        if held.holder is Holder.MEMBER and or_member:
-            g.viewer = Viewer.holding(g.caller)
-            return
-        if held.holder is not Holder.KEY or (permissions and not set(permissions) & set(held.permissions)):
-            needed = f" with the permission {' or '.join(permissions)}" if permissions else ""
-            raise ForbiddenError(f"This needs an API key{needed}.")
-        g.viewer = Viewer.of_key(g.caller)
+        g.viewer = _key_or_member(bearer_token(), permissions, or_member)
 
-    needs = " or ".join(f"`{each}`" for each in permissions) or "any"
-    return guard(
-        check, 401, 403, 429, **{"x-permission": needs + (", or a member token" if or_member else "")}
-    )
+    return _guard(check, _needs(permissions, or_member))
 
 
 def for_members(view: View) -> View:
     """A member token, and no key."""
 
     def check() -> None:
-        held = _identify()
-        if held.holder is not Holder.MEMBER:
+        caller = _identify(bearer_token())
+        if caller.credential.holder is not Holder.MEMBER:
             raise ForbiddenError("This needs a member token, from POST /v1/users/{user}/tokens.")
-        g.viewer = Viewer.holding(g.caller)
+        g.viewer = Viewer.holding(caller)
 
-    return guard(check, 401, 403, 429, **{"x-permission": "a member token"})(view)
+    return _guard(check, "a member token")(view)
 
 
 def readable(view: View) -> View:
     """A key with `leaderboard`, a member token, or a guest where the board allows one."""
-    with_credential = requires(Permission.LEADERBOARD, or_member=True)(view)
+    permissions = (Permission.LEADERBOARD,)
 
-    @wraps(with_credential)
-    def open_to_guests(*arguments: Any, **keywords: Any) -> Any:
-        if bearer_token():
-            return with_credential(*arguments, **keywords)
-        g.viewer = _guest(keywords.get("id"))
-        return view(*arguments, **keywords)
+    def check() -> None:
+        if token := bearer_token():
+            g.viewer = _key_or_member(token, permissions, or_member=True)
+        else:
+            g.viewer = _guest((request.view_args or {}).get("id"))
 
     # A list that is given to `doc` replaces the one from the view's query schema, so it must repeat that.
     declared = getattr(view, "_apidoc", {}).get("arguments", {}).get("parameters", [])
     describe = Routes.doc(security=[{"bearer": []}, {}], parameters=[*declared, _COMMUNITY_OF_GUEST])
-    described: View = describe(open_to_guests)
-    return described
+    return describe(_guard(check, _needs(permissions, or_member=True))(view))
 
 
 def credential() -> Credential:
@@ -94,7 +80,8 @@ def viewer() -> Viewer:
 
 
 def boards() -> Catalog:
-    return catalog(viewer().community, state.version if (state := viewer().state) else None)
+    reader = viewer()
+    return catalog(reader.community, reader.state.version if reader.state else None)
 
 
 def community_fields(community: str | None = None) -> Mapping[str, UserField]:
@@ -117,18 +104,37 @@ def visible_period(board_reference: str, reference: str) -> tuple[Board, Period]
     return board, find_period(board, reference, clock.now())
 
 
-def _identify() -> Credential:
-    token = bearer_token()
+def _guard(check: Callable[[], None], needs: str) -> Callable[[View], View]:
+    return guard(check, 401, 403, 429, **{"x-permission": needs})
+
+
+def _needs(permissions: Sequence[Permission], or_member: bool) -> str:
+    needs = " or ".join(f"`{each}`" for each in permissions) or "any"
+    return f"{needs}, or a member token" if or_member else needs
+
+
+def _key_or_member(token: str | None, permissions: Sequence[Permission], or_member: bool) -> Viewer:
+    caller = _identify(token)
+    held = caller.credential
+    if held.holder is Holder.MEMBER and or_member:
+        return Viewer.holding(caller)
+    if held.holder is not Holder.KEY or (permissions and not set(permissions) & set(held.permissions)):
+        needed = f" with the permission {' or '.join(permissions)}" if permissions else ""
+        raise ForbiddenError(f"This needs an API key{needed}.")
+    return Viewer.of_key(caller)
+
+
+def _identify(token: str | None) -> Caller:
     if token is None:
         raise _key_required()
     try:
-        g.caller = admit_caller(token)
+        g.caller = caller = admit_caller(token)
     except Exception as error:
         if not is_outage(error):
             raise
         detail = "The key could not be checked just now, and nothing was changed. Retry with backoff."
         raise UnauthenticatedError(detail, "AUTH_API_KEY_VALIDATION_FAILED") from None
-    return credential()
+    return caller
 
 
 def _guest(board: str | None) -> Viewer:

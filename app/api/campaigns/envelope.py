@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, wraps
+from functools import cache, lru_cache, wraps
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
+import marshmallow
 from flask import Response, jsonify, request
 from marshmallow import fields, post_load
 
@@ -15,13 +16,14 @@ from app.http import warnings
 from app.http.downloads import MEDIA_TYPES
 from app.http.failures import Failure
 from app.http.fields import QueryWhole, Schema
-from app.http.parsing import CachingParser, MalformedError
-from app.http.warnings import View as View
-from app.http.warnings import WarningsSchema
+from app.http.parsing import MalformedError
+from app.http.parsing import View as View
+from app.http.warnings import Query, WarningsSchema
 from app.http.warnings import warn as warn
 from app.storage.spreadsheets import FileFormat
 
 BINARY = {"type": "string", "format": "binary"}
+QUERIES_KEPT, LONGEST_KEPT_QUERY = 1_000, 100
 CREATE_ENDPOINT = "Leaderboards.create_leaderboard"
 # The create contract gives a code to these failures, and to no other.
 CREATE_CODES = ("VALIDATION_FAILED", "AUTH_")
@@ -110,19 +112,27 @@ class Envelope:
 
 
 class Routes(warnings.Routes):
-    ARGUMENTS_PARSER = CachingParser()
     WARNINGS_WITHIN = "meta"
     SHARED_PARAMETERS = ("communityId",)
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._queries = lru_cache(QUERIES_KEPT)(
+            lambda schema, _text: warnings.Routes.read_query(self, schema)
+        )
+
+    def read_query(self, schema: marshmallow.Schema) -> Query:
+        """Thousands of members send the same short query. Its schema must do nothing but read it."""
+        text = request.query_string
+        return self._queries(schema, text) if len(text) <= LONGEST_KEPT_QUERY else super().read_query(schema)
+
     def body(self, schema: type[Schema], required: bool = True) -> Callable[[View], View]:
         """Pass the body as the first argument."""
-        decorator: Callable[[View], View] = self.arguments(schema, required=required)
-        return decorator
+        return self.arguments(schema, required=required)
 
     def query(self, schema: type[Schema]) -> Callable[[View], View]:
         """Pass the query's values as keywords."""
-        decorator: Callable[[View], View] = self.arguments(schema, location="query", as_kwargs=True)
-        return decorator
+        return self.arguments(schema, location="query", as_kwargs=True)
 
     def replies(
         self,
@@ -145,7 +155,7 @@ class Routes(warnings.Routes):
                 return result if isinstance(result, Response) else envelope.around(result)
 
             for each in filter(None, (envelope.status, also)):
-                enveloped = self.alt_response(each, schema=envelope.schema, success=True)(enveloped)
+                self.alt_response(each, schema=envelope.schema, success=True)(enveloped)
             return enveloped
 
         return decorate
