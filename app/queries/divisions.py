@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from app.communities.members import Member
+from app.communities.state import State
 from app.errors import Field, InvalidError, NotFoundError
+from app.queries.caching.own_records import own_entrant
 from app.rules.divisions import RANK, Division, DivisionRules, Movement
 from app.rules.formulas import exact, formula
 from app.rules.names import name_key
 from app.rules.numbers import SCALE, Amount
 from app.standings.divisions import divisions_numbered, divisions_of, some_divisions
-from app.standings.entrants import entrant_in
 from app.standings.ranking import Ranking, Row
 from app.standings.tables import Table
 from app.storage.documents import derived_id
@@ -77,8 +78,8 @@ def find_division(table: Table, reference: str) -> NamedDivision:
     raise NotFoundError(f"These standings have no group {reference}.", "GROUP_NOT_FOUND")
 
 
-def own_division(table: Table, member: Member) -> NamedDivision | None:
-    code = entrant_in(table, member).division if table.terms.divisions else None
+def own_division(table: Table, member: Member, state: State) -> NamedDivision | None:
+    code = own_entrant(state, table, member).division if table.terms.divisions else None
     return named_division(table, code) if code else None
 
 

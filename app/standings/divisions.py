@@ -11,19 +11,17 @@ from msgspec import structs
 from app.rules.divisions import Division
 from app.rules.ranks import window_start
 from app.standings.positions import Positions
-from app.standings.ranking import LiveRanking, Page, Ranking, Row, rank_whole
-from app.standings.rows import BY_KEY, Standing, StandingDocument
+from app.standings.ranking import Group, LiveRanking, Memory, Page, Ranking, Row
+from app.standings.rows import AFTER_ANY_KEY, Standing
 from app.standings.seats import fills_of
 from app.standings.tables import Table
-from app.storage.documents import unpack
-from app.storage.transactions import snapshot
+from app.storage.transactions import is_in_session, snapshot
 
-_AFTER_ANY_KEY = "~"
 _division_of = attrgetter("division")
 
 
-def live_ranking(table: Table) -> LiveRanking:
-    return _AllDivisions(table) if table.terms.divisions else LiveRanking(table)
+def live_ranking(table: Table, memory: Memory | None = None) -> LiveRanking:
+    return (_AllDivisions if table.terms.divisions else LiveRanking)(table, memory)
 
 
 def divisions_of(table: Table) -> list[Division]:
@@ -59,9 +57,11 @@ class _AllDivisions(LiveRanking):
     """One division after another. A row's rank, and the rows around it, are those of its division."""
 
     def within(self, division: str) -> Ranking:
-        return (_LeagueGroup if self.table.terms.is_league else _FixedDivision)(self.table, division)
+        return (_LeagueGroup if self.table.terms.is_league else _FixedDivision)(self, division)
 
     def page(self, offset: int, limit: int) -> Page:
+        if not limit:
+            return super().page(0, 0)
         with snapshot():
             positions = self.positions()
             rows: list[Row] = []
@@ -86,26 +86,25 @@ class _AllDivisions(LiveRanking):
         return self.within(own.division).around(entrant, radius) if own and own.division else self.page(0, 0)
 
     def winners(self, start: int = 0, limit: int | None = None) -> Iterator[Row]:
-        each = (self.within(division.code).winners(start, limit) for division in divisions_of(self.table))
+        stored = _AllDivisions(self.table)  # Every group would crowd the others' rows out of memory.
+        each = (stored.within(division.code).winners(start, limit) for division in divisions_of(self.table))
         return islice(chain.from_iterable(each), limit)
 
 
 class _OneDivision(LiveRanking):
-    def __init__(self, table: Table, code: str) -> None:
-        super().__init__(table)
-        self._whole, self._code = _AllDivisions(table), code
+    def __init__(self, whole: LiveRanking, code: str) -> None:
+        super().__init__(whole.table, whole.memory)
+        self._whole, self.prefix = whole, code
 
     @property
     def whole(self) -> Ranking:
         return self._whole
 
     def within(self, division: str) -> Ranking:
-        return self if division == self._code else self._whole.within(division)
+        return self if division == self.prefix else self._whole.within(division)
 
 
 class _LeagueGroup(_OneDivision):
-    """It is small, and who moves depends on all of it, so one query reads it whole."""
-
     def page(self, offset: int, limit: int) -> Page:
         return Page(self._rows[offset : offset + limit], len(self._rows))
 
@@ -128,40 +127,31 @@ class _LeagueGroup(_OneDivision):
 
     @cached_property
     def _rows(self) -> list[Row]:
-        keys = {"$gte": self._code, "$lt": self._code + _AFTER_ANY_KEY}
-        query = {"community": self.table.community, "table": self.table.id, "key": keys}
-        with snapshot():
-            found = (
-                StandingDocument.collection()
-                .find(query, sort=[("key", 1)], hint=BY_KEY, batch_size=1_000)
-                .to_list()
-            )
-        standings = unpack(found, list[Standing])
-        table = self.table.under(self.table.rulings, self.table.terms.prizes.by_rank_alone)
-        return list(rank_whole(table, lambda: standings, self._code))
+        is_kept = self.memory and not is_in_session()
+        return (self._whole.window(Group(self.prefix)) if is_kept else self.group(self.prefix)).rows
 
 
 class _FixedDivision(_OneDivision):
-    def __init__(self, table: Table, code: str) -> None:
-        super().__init__(table, code)
-        self.table = replace(table, terms=structs.replace(table.terms, prizes=table.terms.prizes_in(code)))
-
-    @property
-    def identity(self) -> object:
-        return super().identity, self._code
+    def __init__(self, whole: LiveRanking, code: str) -> None:
+        super().__init__(whole, code)
+        terms = whole.table.terms
+        self.table = replace(whole.table, terms=structs.replace(terms, prizes=terms.prizes_in(code)))
 
     def positions(self) -> Positions:
-        return _Within(self.table, self._code)
+        return _Within(self.table, self.prefix)
 
     def ranked(self, entrants: Sequence[str]) -> dict[str, Standing]:
-        return {key: row for key, row in super().ranked(entrants).items() if row.division == self._code}
+        return {key: row for key, row in super().ranked(entrants).items() if row.division == self.prefix}
 
 
 class _Within(Positions):
     def __init__(self, table: Table, code: str) -> None:
         super().__init__(table.community, table.id)
-        self._offset, end = super().of_keys([code, code + _AFTER_ANY_KEY])
+        self._offset, end = super().of_keys([code, code + AFTER_ANY_KEY])
         self.prefix, self.total = code, end - self._offset
+
+    def start_of(self, bucket: int) -> int:
+        return super().start_of(bucket) - self._offset
 
     def of_keys(self, keys: Sequence[str]) -> list[int]:
         return [position - self._offset for position in super().of_keys(keys)]

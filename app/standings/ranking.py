@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct, structs
 
+from app.communities.state import State
 from app.errors import InvalidError
 from app.rules.divisions import RANK, Division, DivisionRules, Movement
 from app.rules.formulas import Values, exact
@@ -19,7 +20,7 @@ from app.rules.scoring import Score
 from app.rules.teams import TeamRow
 from app.rules.timeline import Terms
 from app.standings.positions import Positions
-from app.standings.rows import Standing, load_rows, rows_by_entrant
+from app.standings.rows import Standing, load_rows, rows_by_entrant, rows_under
 from app.standings.tables import Table
 from app.standings.teams import TeamStandings
 from app.storage.coalescing import LARGEST_SHARED, Coalescer
@@ -142,14 +143,31 @@ class Around(NamedTuple):
         return range(start, start + 2 * self.radius + 1)
 
 
-Wanted = range | Around
+class Group(NamedTuple):
+    """All the rows of one of a league's groups."""
+
+    code: str
+
+
+Wanted = range | Around | Group
+
+
+class Memory(Protocol):
+    """It answers as the database would at one state of the community, or later."""
+
+    @property
+    def state(self) -> State: ...
+
+    def window(self, ranking: "LiveRanking", wanted: Wanted) -> Page: ...
 
 
 class LiveRanking:
     """Each answer comes from one snapshot, which threads that ask at the same time share."""
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, table: Table, memory: Memory | None = None) -> None:
+        self.table, self.memory = table, memory
+        self.prefix = ""
+        """What every key begins with."""
 
     @property
     def whole(self) -> Ranking:
@@ -158,12 +176,14 @@ class LiveRanking:
     @property
     def identity(self) -> object:
         """Equal for those that can share a read."""
-        return self.table.id, self.table.terms
+        return self.table.id, self.prefix, self.table.terms
 
     def page(self, offset: int, limit: int) -> Page:
         return self.window(range(offset, offset + limit))
 
     def among(self, entrants: Sequence[str]) -> Page:
+        if self.memory and len(entrants) == 1:
+            return self.around(entrants[0], 0)
         with snapshot():
             ranks, standings = self.positions(), self.ranked(entrants)
             found = sorted(zip(ranks.of_keys(list(standings)), standings.values(), strict=True))
@@ -175,18 +195,30 @@ class LiveRanking:
         return self.window(Around(entrant, radius))
 
     def windows(self, wanted: Sequence[Wanted], ranks: Positions | None = None) -> list[Page]:
-        """However many there are, they take four queries."""
+        """However many there are, they take four queries, and one for each group."""
         with snapshot():
             ranks = ranks or self.positions()
             centres = self.ranked([each.entrant for each in wanted if isinstance(each, Around)])
             positions = dict(
                 zip((each.entrant for each in centres.values()), ranks.of_keys(list(centres)), strict=True)
             )
-            runs = [each if isinstance(each, range) else each.run(positions, ranks.total) for each in wanted]
-            return [
-                Page(self.place(ranks, standings, run.start), ranks.total)
-                for run, standings in zip(runs, ranks.runs(runs), strict=True)
-            ]
+            runs = {
+                each: each if isinstance(each, range) else each.run(positions, ranks.total)
+                for each in wanted
+                if not isinstance(each, Group)
+            }
+            pages = {
+                each: Page(self.place(ranks, standings, runs[each].start), ranks.total)
+                for each, standings in zip(runs, ranks.runs(list(runs.values())), strict=True)
+            }
+            return [self.group(each.code) if isinstance(each, Group) else pages[each] for each in wanted]
+
+    def group(self, code: str) -> Page:
+        """It is small, and who moves depends on all of it, so one query reads it whole."""
+        with snapshot():
+            standings = rows_under(self.table.community, self.table.id, code)
+        table = self.table.under(self.table.rulings, self.table.terms.prizes.by_rank_alone)
+        return Page(list(rank_whole(table, lambda: standings, code)), len(standings))
 
     def winners(self, start: int = 0, limit: int | None = None) -> Iterator[Row]:
         found: list[Row] = []
@@ -289,6 +321,8 @@ class LiveRanking:
     def window(self, wanted: Wanted) -> Page:
         if is_in_session() or (isinstance(wanted, range) and len(wanted) > LARGEST_SHARED):
             return self.windows([wanted])[0]
+        if self.memory:
+            return self.memory.window(self, wanted)
         return _read_together(self.identity, (self, wanted))
 
 

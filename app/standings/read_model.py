@@ -8,6 +8,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from cachetools import Cache, LRUCache
 from msgspec import structs
@@ -16,31 +17,26 @@ from app.boards.board import Board
 from app.communities.state import State
 from app.rules.order import sort_key, tie_bounds
 from app.standings.buckets import bucket_of
+from app.standings.divisions import live_ranking
 from app.standings.positions import Positions
-from app.standings.ranking import LiveRanking, Page, Ranking, Row, Wanted
-from app.standings.tables import Table
-from app.storage.coalescing import LARGEST_SHARED, Coalescer
-from app.storage.transactions import is_in_session, snapshot
+from app.standings.ranking import Group, LiveRanking, Page, Ranking, Row, Wanted
+from app.standings.rows import AFTER_ANY_KEY
+from app.storage.coalescing import Coalescer
+from app.storage.transactions import snapshot
 
 TABLES_KEPT, ROWS_KEPT = 200, 200_000
-_AFTER_ANY_KEY = "~"
 
 
-class CachedRanking(LiveRanking):
-    """It answers as the database would at one state of the community, or later."""
+class ReadModel(NamedTuple):
+    """A live ranking's `Memory`, for one request."""
 
-    def __init__(self, table: Table, board: Board, state: State) -> None:
-        super().__init__(table)
-        self._key, self.state = (table.id, board.version), state
+    state: State
+    board_version: int
 
-    def among(self, entrants: Sequence[str]) -> Page:
-        return self.around(entrants[0], 0) if len(entrants) == 1 else super().among(entrants)
-
-    def window(self, wanted: Wanted) -> Page:
-        if is_in_session() or (isinstance(wanted, range) and len(wanted) > LARGEST_SHARED):
-            return super().window(wanted)
+    def window(self, ranking: LiveRanking, wanted: Wanted) -> Page:
+        key = ranking.table.id, ranking.prefix, self.board_version
         with _lock:
-            model = _models.get(self._key) or _models.setdefault(self._key, _Model(self.table))
+            model = _models.get(key) or _models.setdefault(key, _Model(ranking))
         if page := model.page(self.state.lanes, wanted):
             return page
         page = _trips(model, (self.state.lanes, wanted))
@@ -52,8 +48,9 @@ class CachedRanking(LiveRanking):
 
 
 def from_memory(ranking: Ranking, board: Board, state: State) -> Ranking:
-    """A table with divisions is read a group at a time, and an archive needs no keeping current."""
-    return CachedRanking(ranking.table, board, state) if type(ranking) is LiveRanking else ranking
+    """An archive needs no keeping current."""
+    is_live = isinstance(ranking, LiveRanking)
+    return live_ranking(ranking.table, ReadModel(state, board.version)) if is_live else ranking
 
 
 @dataclass(slots=True, eq=False)
@@ -72,10 +69,12 @@ Lanes = tuple[int, ...]
 
 
 class _Model:
-    """One table's windows. Only the thread that leads a trip changes it."""
+    """The windows of one table, or of one fixed division. Only the thread that leads a trip changes it."""
 
-    def __init__(self, table: Table) -> None:
-        self._ranking, self._terms, self._lock = LiveRanking(table), table.terms, threading.Lock()
+    def __init__(self, ranking: LiveRanking) -> None:
+        self._ranking, self._terms, self._lock = ranking, ranking.table.terms, threading.Lock()
+        self._start, self._end = ranking.prefix, ranking.prefix + AFTER_ANY_KEY
+        """Its keys lie between these."""
         self._lanes: Lanes = ()
         self._seen: dict[object, int] = {}
         self._windows: dict[Wanted, _Window] = {}
@@ -113,7 +112,9 @@ class _Model:
 
     def _page(self, wanted: Wanted) -> Page | None:
         if (window := self._windows.get(wanted)) is None:
-            return None
+            return Page([], self._positions.total) if wanted == range(0) else None
+        if isinstance(wanted, Group):
+            return Page(window.rows, len(window.rows))
         shift = self._positions.start_of(window.bucket) + window.offset - window.rows[0].position
         if shift:
             window.rows = [
@@ -122,26 +123,18 @@ class _Model:
             ]
         return (
             Page(window.rows, self._positions.total)
-            if not window.low or self._is_past_the_prizes(window.low)
+            if window.low == self._start or self._is_past_the_prizes(window.low)
             else None
         )
 
     def _keep(self, wanted: Wanted, page: Page) -> None:
-        rows, rule, cuts = page.rows, self._terms.rule, self._positions.cut_keys
+        rows, cuts = page.rows, self._positions.cut_keys
         if wanted in self._windows:
             self._drop(wanted)
         if not rows:
             return
-        first, last = (sort_key(rule, row.entrant, row.score) or "" for row in (rows[0], rows[-1]))
-        low, high = (tie_bounds(rule, rows[0].score)[0] if rule.joint_ranks else first), last
-        if not self._is_past_the_prizes(low):
-            # What a row wins depends on all who are ahead of it, or tied with it.
-            low, high = "", tie_bounds(rule, rows[-1].score)[1] if rule.joint_ranks else last
-        if isinstance(wanted, range) or rows[0].position == 0:
-            low = ""
-        if rows[-1].position == page.total - 1:
-            high = _AFTER_ANY_KEY
-        bucket = bucket_of(cuts, first)
+        low, high = self._bounds(wanted, page)
+        bucket = bucket_of(cuts, self._key_of(rows[0]))
         buckets = range(bucket_of(cuts, low), bucket_of(cuts, high) + 1)
         self._windows[wanted] = _Window(
             rows, low, high, buckets, bucket, rows[0].position - self._positions.start_of(bucket)
@@ -149,6 +142,26 @@ class _Model:
         self.rows += len(rows) + len(buckets) // 10
         for each in buckets:
             self._by_bucket[each].add(wanted)
+
+    def _bounds(self, wanted: Wanted, page: Page) -> tuple[str, str]:
+        """The keys between which a step changes the rows."""
+        if isinstance(wanted, Group):
+            return wanted.code, wanted.code + AFTER_ANY_KEY
+        first, last, rule = page.rows[0], page.rows[-1], self._terms.rule
+        low = self._start + tie_bounds(rule, first.score)[0] if rule.joint_ranks else self._key_of(first)
+        high = self._key_of(last)
+        if not self._is_past_the_prizes(low):
+            # What a row wins depends on all who are ahead of it, or tied with it.
+            low, high = (
+                self._start,
+                self._start + tie_bounds(rule, last.score)[1] if rule.joint_ranks else high,
+            )
+        if isinstance(wanted, range) or first.position == 0:
+            low = self._start
+        return low, self._end if last.position == page.total - 1 else high
+
+    def _key_of(self, row: Row) -> str:
+        return f"{row.division or ''}{sort_key(self._terms.rule, row.entrant, row.score)}"
 
     def _drop(self, wanted: Wanted) -> None:
         window = self._windows.pop(wanted)
@@ -164,7 +177,7 @@ class _Model:
             for wanted in list(self._windows):
                 self._drop(wanted)
         for key, step in steps or ():
-            if key <= (self._last_winning or ""):
+            if self._start <= key <= (self._last_winning or ""):
                 self._last_winning = None
             bucket = bucket_of(positions.cut_keys, key)
             for wanted in list(self._by_bucket.get(bucket, ())):
@@ -193,8 +206,8 @@ class _Model:
         if not places:
             return ""
         if self._terms.passes_prizes_down:
-            return positions.key_of_eligible(places - 1) or _AFTER_ANY_KEY
-        return positions.key_after("", None, places - 1) or _AFTER_ANY_KEY
+            return positions.key_of_eligible(places - 1) or self._end
+        return positions.key_after(self._start, self._end, places - 1) or self._end
 
 
 _models: LRUCache[object, _Model] = LRUCache(TABLES_KEPT)

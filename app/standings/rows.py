@@ -13,6 +13,7 @@ from app.rules.scoring import Score
 from app.standings.tables import Entrant, Table
 from app.storage.documents import Stored, unpack, value_field
 
+AFTER_ANY_KEY = "~"
 BY_KEY = "community_1_table_1_key_1"
 ELIGIBLE_BY_KEY = "eligible"
 WAITING, IS_WAITING = "waiting", {"waiting_since": {"$exists": True}}
@@ -89,6 +90,13 @@ def load_rows(community: ObjectId, wanted: Iterable[tuple[str, str]]) -> dict[tu
         {"community": community, "_id": {"$in": ids}}, hint="_id_", batch_size=len(ids) + 1
     )
     return {(stored["table"], stored["entrant"]): unpack(stored, Standing) for stored in found}
+
+
+def rows_under(community: ObjectId, table: str, prefix: str) -> list[Standing]:
+    """Those whose keys begin with it, in order."""
+    query = {"community": community, "table": table, "key": {"$gte": prefix, "$lt": prefix + AFTER_ANY_KEY}}
+    found = StandingDocument.collection().find(query, sort=[("key", 1)], hint=BY_KEY, batch_size=1_000)
+    return unpack(found.to_list(), list[Standing])
 
 
 def has_more_rows(community: ObjectId, table: str, than: int) -> bool:

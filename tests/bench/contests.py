@@ -82,7 +82,7 @@ def a_league(rig, large):
     rig.measure(group, WARMING_SECONDS)
     rig.measure(own_rank, WARMING_SECONDS)
     reads = rig.compare(group=group, own_rank=own_rank)
-    yield costs("A member's view of their group", reads["group"], reads["own_rank"], 1, "an own rank")
+    yield costs("A member's view of their group", reads["group"], reads["own_rank"], 1.5, "an own rank")
     league_close, plain_close = (_end(rig, each, winners) for each in (league, plain))
     yield Line(
         f"A league of {size:,} in groups of {GROUP} closes, promotes and pays {winners:,}",

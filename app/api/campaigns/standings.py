@@ -76,7 +76,12 @@ def get_standings(
         # Members see their own row neither blurred nor masked.
         if not reader.member or reader.member.entrant not in listed:
             return Response(body, mimetype="application/json")
-    current = current_ranking(board, clock.now(), time_filter)
+    # Any score above a page would drop it from memory, so later pages are not worth keeping.
+    current = (
+        cached_ranking(board, state_of(board.community, reader.state), time_filter)
+        if paging.page == 1
+        else current_ranking(board, clock.now(), time_filter)
+    )
     rows, entrants, total, about = select_rows(board, current.ranking, paging, users, group)
     shown = show(reader, board, current.ranking, rows) if current.ranking else []
     return STANDINGS.around(paging.reply(shown, total, **_about(board, current, entrants), **about))
@@ -88,23 +93,21 @@ def get_standings(
 @routes.replies(OwnRowSchema, "Read standing success.", meta=StandingMetaSchema)
 def get_standing(id: str, user: str, radius: int, time_filter: TimeFilter | None = None) -> Reply:
     """Read one member's row and the rows around it"""
-    board = visible_board(id)
-    current = cached_ranking(board, state_of(board.community, viewer().state), time_filter)
-    (member,) = viewer().look_up(board, [user])
-    if current.ranking is None:
+    board, reader = visible_board(id), viewer()
+    current = cached_ranking(board, state_of(board.community, reader.state), time_filter)
+    (member,) = reader.look_up(board, [user])
+    ranking, entrant = current.ranking, member.entrant
+    if ranking is None:
         raise NotFoundError("Nobody is ranked, because this leaderboard has not started.", "NOT_RANKED")
-    rows, total = current.ranking.around(member.entrant, radius)
-    found = next((row for row in rows if row.entrant == member.entrant), None)
-    if found is None or is_blurred(viewer(), board, found):
-        may_know_why = viewer().sees_all or viewer().is_self(member.entrant)
+    rows, total = ranking.around(entrant, radius)
+    index = next((index for index, row in enumerate(rows) if row.entrant == entrant), None)
+    if index is None or is_blurred(reader, board, rows[index]):
+        may_know_why = reader.sees_all or reader.is_self(entrant)
         unknown = "They are not ranked, or their row is blurred."
-        reason = why_not_in(current.ranking.table, member) if may_know_why else unknown
-        raise NotFoundError(reason, "NOT_RANKED")
-    age = age_meta(age_of_awards(board, current.ranking, viewer().sees_all))
-    around = show(viewer(), board, current.ranking, with_present_awards(board, current.ranking, rows))
-    own = around[[row.entrant for row in rows].index(member.entrant)]
-    data = {name: getattr(own, name) for name in own.__slots__}
-    data |= {"percentile": percentile(own.rank, total), "around": around}
+        raise NotFoundError(why_not_in(ranking.table, member) if may_know_why else unknown, "NOT_RANKED")
+    age = age_meta(age_of_awards(board, ranking, reader.sees_all))
+    around = show(reader, board, ranking, with_present_awards(board, ranking, rows))
+    data = {"own": around[index], "percentile": percentile(around[index].rank, total), "around": around}
     return Reply(data, meta={"total": total, **_about(board, current, total), **age})
 
 
@@ -132,7 +135,7 @@ def select_rows(
     member, division = viewer().member, None
     if ranking and (group or (member and ranking.table.terms.divisions and not users)):
         division = (
-            own_division(ranking.table, member)
+            own_division(ranking.table, member, state_of(board.community, viewer().state))
             if member and not group
             else find_division(ranking.table, group)
         )
@@ -181,8 +184,10 @@ def _about(board: Board, current: Current, entrants: int) -> dict[str, object]:
     about: dict[str, object] = {"period": current.period, "state": current.state}
     if current.period and current.ranking:
         period, table = current.period, current.ranking.table
-        if table.terms.divisions or not table.period:
+        if not table.period or (table.terms.divisions and period.revision):
             entrants = count_entrants(period)
+        elif table.terms.divisions:
+            entrants = current.ranking.page(0, 0).total
         about["period"] = {name: getattr(period, name) for name in _PERIOD_FIELDS} | {"entrants": entrants}
         if not table.period:
             about["window"] = table.span

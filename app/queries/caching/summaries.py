@@ -34,8 +34,7 @@ from app.results.summaries import (
 from app.rules.instants import EPOCH
 from app.standings.buckets import bucket_sizes, current_cuts, read_tallies
 from app.standings.pending_places import places_behind_since
-from app.standings.ranking import Ranking
-from app.standings.read_model import CachedRanking
+from app.standings.ranking import LiveRanking, Ranking
 from app.standings.rows import has_more_rows
 from app.standings.tables import Table
 from app.storage.clock import clock
@@ -92,7 +91,8 @@ def with_places(ranking: Ranking, *ages: Age | None) -> Age | None:
 
 def summary_if_ready(recipe: Recipe, board: Board, ranking: Ranking) -> Summary | None:
     whole = ranking.whole
-    state = state_of(board.community, whole.state if isinstance(whole, CachedRanking) else None)
+    memory = whole.memory if isinstance(whole, LiveRanking) else None
+    state = state_of(board.community, memory.state if memory else None)
     key, find = _key(recipe, whole), partial(_find, recipe, board, whole)
     if isinstance(whole, ArchivedRanking) and (kept := shared_part(board, state, (key, "final"), find)):
         return kept

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bson import ObjectId
-from msgspec import structs
+from msgspec import Struct, structs
 
 from app.boards.board import Board
 from app.boards.display import MEMBER_COLUMNS, USER_COLUMN, WALLET_COLUMNS, Display
@@ -55,8 +55,7 @@ class BlurredRow:
     is_blurred: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class ShownRow:
+class ShownRow(Struct, frozen=True):
     rank: int
     score: Amount | None
     """None if it is hidden, as are the tie-break and `is_qualified`."""
@@ -77,11 +76,13 @@ class ShownRow:
 
 def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) -> list[ShownRow | BlurredRow]:
     """For a board whose entrants are members."""
-    terms = ranking.table.terms
-    seen = board.visibility(terms)
-    members = viewer.members(row.entrant for row in rows if not is_blurred(viewer, board, row))
+    table, terms = ranking.table, ranking.table.terms
+    seen, own = board.visibility(terms), viewer.member and viewer.member.entrant
+    clear = [row for row in rows if viewer.sees_all or row.entrant == own or not seen.is_blurred(row.rank)]
+    members = viewer.members([row.entrant for row in clear])
     columns = _column_values(board, seen.display, members)
-    previous = previous_ranks(ranking.table.id, board.noted_at) if isinstance(ranking, LiveRanking) else {}
+    previous = previous_ranks(table.id, board.noted_at) if isinstance(ranking, LiveRanking) else {}
+    divisions = {code: named_division(table, code) for code in {row.division for row in clear} if code}
 
     def rounds_of(row: Row, in_full: bool) -> Rounds | None:
         rounds = {} if members[row.entrant].status is Status.DELETED else rounds_in(row.score.measures)
@@ -90,27 +91,28 @@ def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) ->
         } or None
 
     def shown(row: Row) -> ShownRow:
-        is_own, score = viewer.is_self(row.entrant), row.score
+        is_own, score = row.entrant == own, row.score
         in_full = is_own or viewer.sees_all
-        values = columns[row.entrant]
+        tells_score = in_full or seen.shows_score
+        values = columns.get(row.entrant, {})
         measures = terms.scoring.measured(score) if terms.measures else {}
         # In the places that pay, the prizes tell who qualifies.
         tells_qualified = in_full or seen.shows_qualified or row.rank <= terms.prizes.last_place
         return ShownRow(
             rank=row.rank,
-            score=score.value if in_full or seen.shows_score else None,
+            score=score.value if tells_score else None,
             tie_break=score.second if terms.tie_breaks and (in_full or seen.tie_breaks_shown) else None,
-            person=_person(viewer, seen.display, members[row.entrant]),
+            person=_person(viewer, seen.display, members[row.entrant], is_own),
             previous_rank=previous.get(row.entrant),
-            award=_award(viewer, seen, ranking, row),
-            columns=values if in_full else _masked(values, seen.columns),
+            award=row.award and _award(viewer, seen, ranking, row),
+            columns=values if in_full or not values else _masked(values, seen.columns),
             is_own=is_own,
-            measures=measures if in_full else _masked(measures, seen.measures),
+            measures=measures if in_full or not measures else _masked(measures, seen.measures),
             is_qualified=score.is_qualified if tells_qualified else None,
-            division=named_division(ranking.table, row.division) if row.division else None,
+            division=divisions[row.division] if row.division else None,
             movement=row.movement,
             rounds=rounds_of(row, in_full) if terms.scoring.rounds else None,
-            finished_at=finish_time(score.finished) if in_full or seen.shows_score else None,
+            finished_at=finish_time(score.finished) if tells_score else None,
         )
 
     return [shown(row) if row.entrant in members else BlurredRow(row.rank) for row in rows]
@@ -145,13 +147,13 @@ def shows_score(viewer: Viewer, board: Board, ranking: Ranking, row: Row) -> boo
 
 
 def person_for(viewer: Viewer, board: Board, member: Member) -> Person:
-    return _person(viewer, board.visibility().display, member)
+    return _person(viewer, board.visibility().display, member, viewer.is_self(member.entrant))
 
 
-def _person(viewer: Viewer, display: Display, member: Member) -> Person:
+def _person(viewer: Viewer, display: Display, member: Member, is_own: bool) -> Person:
     if viewer.sees_all:
         return Person.in_full(member)
-    names = masked_names(member, () if viewer.is_self(member.entrant) else display.masked_details)
+    names = masked_names(member, () if is_own else display.masked_details)
     return Person(member.id, member.number, *names, None, False, member.status is Status.DELETED)
 
 
@@ -180,6 +182,8 @@ def _column_values(
     board: Board, display: Display, members: Mapping[str, Member]
 ) -> dict[str, dict[str, object]]:
     names = [name for name in display.visible_columns if name != USER_COLUMN]
+    if not names:
+        return {}
     wallets = balances(board.community, members) if set(names) & set(WALLET_COLUMNS) else {}
     tables = {field: column_table(board, field).id for field in display.field_columns}
     fields = load_rows(

@@ -6,11 +6,12 @@ from functools import cached_property, partial
 
 from bson import ObjectId
 
-from app.boards.entries import Entry, EntryRequest, EntryRules, count_entries, load_entries, terms_id
+from app.boards.entries import Entry, EntryRequest, EntryRules, count_entries, terms_id
 from app.boards.teams import Team, load_teams
 from app.errors import LaurelError
 from app.queries.admission import check_may_enter, check_room, takes_sign_ups
-from app.queries.caching.shared_pages import own_record, shared_part
+from app.queries.caching.own_records import entry_of
+from app.queries.caching.shared_pages import shared_part
 from app.queries.oversight.entry_requests import period_start
 from app.queries.team_choices import team_choices
 from app.rules.timeline import Terms
@@ -86,8 +87,7 @@ def own_entry(visit: Visit, shown: Terms) -> Entry | None:
     board, member = visit.board, visit.viewer.member
     if member is None or not (shown.reads_entries or board.terms.reads_entries):
         return None
-    key = board.id, member.entrant
-    return own_record(visit.state, ("entry", *key), lambda: load_entries(board.community, [key]).get(key))
+    return entry_of(visit.state, board.id, member.entrant)
 
 
 def joining_of(visit: Visit, entry: Entry | None, now: datetime) -> Joining | None:

@@ -46,7 +46,7 @@ def draw_page(visit: Visit, choices: Choices) -> str:
     views = (
         chosen.period
         and chosen.ranking
-        and Views(visit, choices, chosen.period, chosen.ranking, names, entry, next(iter(podiums), None), now)
+        and Views(visit, choices, chosen.period, chosen.ranking, names, next(iter(podiums), None), now)
     )
     middle = views.chosen() if views else {"view": "unstarted"}
     division, view = views.division if views else None, middle["view"]

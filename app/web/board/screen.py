@@ -43,7 +43,7 @@ def _draw(visit: Visit, choices: Choices, address: str) -> str:
     tables: Values = {"standings": None, "teams": [], "division": None, "onward": choices.link_to_page(1)}
     joining = joining_of(visit, None, now) if takes_sign_ups(board) else None
     if current.period and current.ranking:
-        tables |= _tables(Views(visit, choices, current.period, current.ranking, names, None, None, now))
+        tables |= _tables(Views(visit, choices, current.period, current.ranking, names, None, now))
     return render(
         "screen.html",
         Widget.of(visit.campaign.display),

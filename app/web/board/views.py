@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from app.boards.entries import Entry
+from app.queries.caching.own_records import own_entrant
 from app.queries.caching.summaries import PendingError
 from app.queries.divisions import NamedDivision, find_division, named_division, named_divisions
 from app.queries.prizes.awards import age_of_awards
@@ -12,7 +12,6 @@ from app.queries.teams import ShownTeam, show_teams, team_row, teams_page
 from app.queries.viewers.masking import BlurredRow
 from app.results.periods import Period, PeriodState, list_periods
 from app.standings.ranking import Ranking
-from app.standings.seats import load_seats
 from app.standings.tables import Entrant
 from app.web.board.choices import Choices, View
 from app.web.board.draws import read_draws
@@ -33,7 +32,6 @@ class Views:
     period: Period
     ranking: Ranking
     names: Names
-    entry: Entry | None
     latest_podium: Podium | None
     now: datetime
 
@@ -86,11 +84,8 @@ class Views:
 
     @cached_property
     def _entrant(self) -> Entrant | None:
-        member, table = self.visit.viewer.member, self.ranking.table
-        if member is None:
-            return None
-        seats = load_seats(table.community, [(table.id, member.entrant)] if table.terms.is_league else [])
-        return table.entrant(member.entrant, member, self.entry, seats.get((table.id, member.entrant)))
+        member = self.visit.viewer.member
+        return own_entrant(self.visit.state, self.ranking.table, member) if member else None
 
     @property
     def _wanted(self) -> slice:

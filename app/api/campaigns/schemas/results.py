@@ -11,7 +11,7 @@ from app.api.campaigns.schemas.prizes import AwardSchema, TotalSchema
 from app.boards.board import BoardState
 from app.http.fields import Choice, Instant, Number, Schema
 from app.queries.caching.summary_parts import Age
-from app.queries.viewers.masking import ShownRow
+from app.queries.viewers.masking import BlurredRow
 from app.results.periods import PeriodState
 from app.rules.divisions import Movement
 from app.rules.instants import FOREVER, iso
@@ -84,9 +84,9 @@ class RowSchema(Schema):
         """Rows are the bulk of all replies, and this is many times quicker than going field by field."""
         if many:
             return [self.dump(row) for row in obj]
-        if not isinstance(obj, ShownRow):
-            return without_hidden(super().dump(obj, many=False))
-        person = obj.person
+        if isinstance(obj, BlurredRow):
+            return {"rank": obj.rank, "blurred": True}
+        person, group = obj.person, obj.division
         user: dict[str, object] = {
             "_id": str(person.id),
             "id": int(person.number),
@@ -101,18 +101,22 @@ class RowSchema(Schema):
             "tieBreakScore": obj.tie_break,
             "user": user,
             "previousRank": obj.previous_rank,
-            "prize": self.fields["award"].serialize("award", obj),
+            "prize": obj.award and self.fields["award"].serialize("award", obj),
             "columns": obj.columns,
             "measures": obj.measures,
             "qualified": obj.is_qualified,
-            "group": obj.division and self.fields["division"].serialize("division", obj),
+            "group": group and {"_id": group.id, "name": group.name, "tier": group.tier},
             "movement": obj.movement,
         }
+        if obj.score is None:
+            del row["score"]
+        if obj.is_qualified is None:
+            del row["qualified"]
         if obj.finished_at:
             row["finishedAt"] = iso(obj.finished_at)
         if obj.rounds:
             row["rounds"] = self.fields["rounds"].serialize("rounds", obj)
-        return without_hidden(row)
+        return row
 
 
 def without_hidden(row: dict[str, Any]) -> dict[str, Any]:
@@ -125,6 +129,10 @@ def without_hidden(row: dict[str, Any]) -> dict[str, Any]:
 class OwnRowSchema(RowSchema):
     percentile = Number(doc="The share of ranked members who rank the same or lower, from 0 to 100.")
     around = fields.List(fields.Nested(RowSchema))
+
+    def dump(self, obj: Any, *, many: bool | None = None) -> Any:
+        row = super().dump
+        return row(obj["own"]) | {"percentile": obj["percentile"], "around": list(map(row, obj["around"]))}
 
 
 class AgeMetaSchema(MetaSchema):
