@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from bson import ObjectId
+from pymongo import DeleteOne, InsertOne, ReplaceOne
 
 from app.boards.catalog import Catalog
 from app.rules.rounds import rounds_in
@@ -10,7 +11,7 @@ from app.standings.buckets import KeyChanges, cuts_to_tally, tally_changes
 from app.standings.pending_places import request_places
 from app.standings.rows import Standing, StandingDocument, load_rows, row_id
 from app.storage.connection import Raw
-from app.storage.documents import pack
+from app.storage.documents import pack, replacing
 from app.storage.lanes import Transaction
 
 
@@ -31,39 +32,30 @@ class RowWriter:
 
     def save(self) -> int:
         """Returns how many rows have changed."""
-        community, changed = self._txn.community, 0
-        outdated: list[str] = []
-        documents: list[Raw] = []
+        writes: list[InsertOne[Raw] | ReplaceOne[Raw] | DeleteOne] = []
         changes: dict[str, KeyChanges] = {}
         unplaced: dict[str, ObjectId] = {}
         for (table, entrant), (board, new) in self._written.items():
             old = self._stored.get((table, entrant))
             if new == old:
                 continue
-            changed += 1
             if _in_rounds(old) != _in_rounds(new):
                 unplaced[table] = board
-            if old:
-                outdated.append(row_id(table, entrant))
+            where = {"_id": row_id(table, entrant), "community": self._txn.community}
             if new:
-                documents.append(
-                    {"_id": row_id(table, entrant), "community": community, "table": table, **pack(new)}
-                )
+                document = {**where, "table": table, **pack(new)}
+                writes.append(replacing(document) if old else InsertOne(document))
+            else:
+                writes.append(DeleteOne(where, hint="_id_"))
             if table not in changes:
                 changes[table] = KeyChanges(board, cuts_to_tally(self._catalog.get(board), table))
             changes[table].replace(old.key if old else None, new.key if new else None)
-        # Two statements for all the rows cost the server half of what one replacement for each does.
-        if outdated:
-            StandingDocument.collection().delete_many(
-                {"community": community, "_id": {"$in": outdated}}, hint="_id_"
-            )
-        if documents:
-            StandingDocument.collection().insert_many(documents, ordered=False)
-        if changes:
+        if writes:
+            StandingDocument.collection().bulk_write(writes, ordered=False)
             tally_changes(self._txn, changes)
         for table, board in unplaced.items():
             request_places(self._txn, board, table)
-        return changed
+        return len(writes)
 
 
 def _in_rounds(row: Standing | None) -> object:
