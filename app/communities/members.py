@@ -350,7 +350,8 @@ def _by_id(kind: type[M], community: ObjectId, entrants: Iterable[str]) -> dict[
 def _read(kind: type[M], community: ObjectId, field: str, values: Sequence[object], index: str) -> list[M]:
     cursor = MemberDocument.collection().find(
         {"community": community, field: {"$in": values}},
-        kind.__struct_encode_fields__,
+        # MongoDB takes longer over each field that a projection names.
+        {"handles": False, "words": False} if kind is Member else kind.__struct_encode_fields__,
         hint=index,
         batch_size=len(values) + 1,
     )
