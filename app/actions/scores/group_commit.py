@@ -1,4 +1,4 @@
-"""Group commit: writes that arrive during a commit go together in the next, as far as their rows fit."""
+"""Group commit: writes that arrive during a commit go together in the next, as far as they fit."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
@@ -20,6 +20,9 @@ T = TypeVar("T")
 
 # Small enough to end within the 12 s that MongoDB allows, with room for an overloaded machine.
 ROWS_PER_TRANSACTION = 2_500
+# Two transactions conflict if they have an entrant in common, a chance that grows with the square of this.
+# With a thousand each they nearly always would, and one process could go on losing to another.
+ENTRANTS_PER_TRANSACTION = 100
 
 
 class Plan(NamedTuple, Generic[T]):
@@ -72,7 +75,8 @@ def _commit_leading(community: ObjectId, lane: int | None, writes: list[Write[An
     def work(txn: Transaction) -> list[Any]:
         nonlocal has_reached_commit
         has_reached_commit, boards = False, catalog(community)
-        fitting = how_many_fit(sum(row_counts(boards, each.events, txn.now), each.rows) for each in writes)
+        rows = (sum(row_counts(boards, each.events, txn.now), each.rows) for each in _few_entrants(writes))
+        fitting = how_many_fit(rows)
         if not fitting and len(writes[0].events) > 1:
             return [TooLargeError()]
         plans = [_plan_or_refusal(each, txn, boards) for each in writes[: fitting or 1]]
@@ -88,6 +92,16 @@ def _commit_leading(community: ObjectId, lane: int | None, writes: list[Write[An
         if len(writes) == 1 or has_reached_commit or isinstance(error, ConnectionFailure | UnavailableError):
             return [error] * len(writes)
         return [_commit_leading(community, lane, [each])[0] for each in writes]
+
+
+def _few_entrants(writes: list[Write[Any]]) -> Iterator[Write[Any]]:
+    """The first write, and as many more as keep within `ENTRANTS_PER_TRANSACTION`."""
+    entrants: set[str] = set()
+    for write in writes:
+        entrants.update(each.entrant for each in write.events)
+        if len(entrants) > ENTRANTS_PER_TRANSACTION and write is not writes[0]:
+            return
+        yield write
 
 
 def _plan_or_refusal(write: Write[Any], txn: Transaction, boards: Catalog) -> Plan[Any]:

@@ -2,12 +2,16 @@
 
 from collections import Counter
 from functools import partial
+from itertools import groupby
 
 import pytest
 
 from app.actions.scores import group_commit
+from app.actions.scores.group_commit import Plan, Write
+from app.actions.scores.submissions import Naming, Submission
 from app.api.campaigns import events as event_routes
 from app.standings.row_writer import RowWriter
+from app.storage.lanes import TICKS_PER_TRANSACTION
 from tests.support.api import run_jobs
 from tests.support.racing import at_once
 
@@ -59,6 +63,26 @@ def test_requests_share_a_commit_only_as_far_as_their_rows_fit(api, boards, writ
     assert [reply["recorded"] for reply in replies] == [3] * 12
     assert max(written) == 36
     assert boards[0].get("/standings").meta["total"] == 36
+
+
+@pytest.mark.parametrize(
+    ("requests", "commits"),
+    [
+        (["ab", "cd", "ef", "g"], ["abcd", "efg"]),
+        (["ab", "ba", "ab", "cd", "e"], ["abbaabcd", "e"]),
+        (["a", "bcdefg", "h"], ["a", "bcdefg", "h"]),
+    ],
+)
+def test_requests_share_a_commit_only_while_they_name_few_entrants(api, monkeypatch, requests, commits):
+    monkeypatch.setattr(group_commit, "ENTRANTS_PER_TRANSACTION", 4)
+    sent = [[Submission(name, "points", naming=Naming.MEMBER_OR_NEW) for name in each] for each in requests]
+    writes = [Write(lambda *_, each=each: Plan(each, list), each) for each in sent]
+
+    answers = group_commit._commit_all((api.actor.community, None), writes)
+
+    turns = [outcome.event.sequence // TICKS_PER_TRANSACTION for answer in answers for outcome in answer]
+    together = groupby(zip(turns, "".join(requests), strict=True), lambda pair: pair[0])
+    assert ["".join(name for _, name in pairs) for _, pairs in together] == commits
 
 
 def test_an_event_that_is_larger_than_a_transaction_gets_one_of_its_own(api, written, monkeypatch):
