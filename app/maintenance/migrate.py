@@ -25,6 +25,7 @@ from app.maintenance.migrations import (
 from app.maintenance.old_release import signs_of_old_release, still_running
 from app.storage.documents import Stored
 from app.storage.format import COLLECTION, FORMAT, too_new
+from app.storage.lanes import Lane
 
 FORMAT_NAME = "laurel"
 MOST_LOOKS = 2
@@ -117,6 +118,7 @@ def check_known(version: int, subject: str) -> None:
 
 def upgrade(version: int) -> None:
     """Bring documents of that format up to date."""
+    Lane.collection().update_many({}, {"$max": {"format": FORMAT}})
     for later in range(version + 1, FORMAT + 1):
         for step in MIGRATIONS[later]:
             step()

@@ -8,10 +8,14 @@ COLLECTION = "format"
 
 
 def check_format() -> None:
+    if stored := database()[COLLECTION].find_one({"_id": "laurel"}):
+        refuse_newer(stored["version"])
+
+
+def refuse_newer(version: int) -> None:
     """Structs drop the fields that they do not know, so an older process would act by the wrong rules."""
-    stored = database()[COLLECTION].find_one({"_id": "laurel"})
-    if stored and stored["version"] > FORMAT:
-        raise UnavailableError(too_new("The database", stored["version"]), "PROCESS_OUTDATED")
+    if version > FORMAT:
+        raise UnavailableError(too_new("The database", version), "PROCESS_OUTDATED")
 
 
 def too_new(subject: str, version: int) -> str:

@@ -29,6 +29,7 @@ from app.storage.abandoned import end_abandoned, ending_abandoned
 from app.storage.clock import clock
 from app.storage.connection import Raw
 from app.storage.documents import Stored
+from app.storage.format import FORMAT, refuse_newer
 from app.storage.transactions import LONGEST_CONFLICT_SECONDS, queued, transact
 
 T = TypeVar("T")
@@ -49,6 +50,8 @@ class Lane(Stored):
     """The database's time in nanoseconds at the last turn. It only ever grows."""
     edits: int = IntField(default=0)
     """How many of its turns have called `mark_edit`."""
+    format: int = IntField(default=FORMAT)
+    """The stored format. An upgrade raises it before it changes anything, which stops older processes."""
 
     meta = {"collection": "lanes", "indexes": [{"fields": ["community", "number"], "unique": True}]}
 
@@ -108,7 +111,7 @@ def in_lane(community: ObjectId, work: Callable[[Transaction], T], lane: int | N
             Lane.collection().update_one({"community": community, "number": number}, {"$inc": {"edits": 1}})
         return result
 
-    return transact(attempt, choose)
+    return transact(attempt, choose, takes_lane=True)
 
 
 def mark_edit() -> None:
@@ -167,6 +170,7 @@ def take_lane(community: ObjectId, number: int) -> Transaction:
     )
     if lane is None:
         raise LookupError(f"Community {community} has no lanes.")
+    refuse_newer(lane.get("format", FORMAT))
     tick = lane["sequence"]
     return Transaction(community, number, tick, clock.at(from_millis(tick // TICKS_PER_MILLISECOND)))
 

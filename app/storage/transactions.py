@@ -33,17 +33,23 @@ is_transacting = ContextVar("is_transacting", default=False)
 _session = ContextVar[ClientSession | None]("session", default=None)
 
 
-def transact(work: Callable[[], T], guard: Callable[[], AbstractContextManager[object]] = nullcontext) -> T:
+def transact(
+    work: Callable[[], T],
+    guard: Callable[[], AbstractContextManager[object]] = nullcontext,
+    takes_lane: bool = False,
+) -> T:
     """Run `work` in a transaction, again after each conflict, until it has reached a majority.
 
-    Each attempt, with its commit, runs inside a new `guard`.
+    Each attempt, with its commit, runs inside a new `guard`. A lane names the stored format, so work that
+    begins by taking one need not ask for it.
     """
     began = time.monotonic()
     for attempt in count():
         try:
             with guard(), _bound(for_transaction=True) as session, attended(session):
                 session.start_transaction(_SNAPSHOT, _MAJORITY)
-                check_format()
+                if not takes_lane:
+                    check_format()
                 result = work()
                 _commit(session)
                 return result

@@ -1,5 +1,7 @@
 """The hot paths use their indexes, and examine no more keys on a large board than a bucket holds."""
 
+from collections import Counter
+
 from app.standings import buckets
 from tests.support.api import paying, run_jobs
 from tests.support.profiler import profiled
@@ -23,6 +25,10 @@ def test_hot_queries_examine_a_bounded_number_of_keys(api, monkeypatch):
         "a backdated overwrite": lambda: api.events(
             {"user": "m9", "value": 1, "action": "overwrite", "occurredAt": "2026-10-01T01:00:00Z"}
         ),
+        "a replacement": lambda: api.events({"user": "m8", "value": 2, "id": "e8", "replace": True}),
+        "a late repeat of what it replaced": lambda: api.events({"user": "m8", "value": 9, "id": "e8"}),
+        "the events with an id": lambda: api.get("/v1/events?id=e8").data,
+        "the feed of wallet entries": lambda: api.get("/v1/wallet-entries").status == 200,
         "the top": lambda: board.get("/standings?limit=50").data,
         "a deep page": lambda: board.get("/standings?page=140").data,
         "own rank": lambda: board.get("/standings/m10").data,
@@ -45,6 +51,17 @@ def test_hot_queries_examine_a_bounded_number_of_keys(api, monkeypatch):
                 name,
                 query["command"],
             )
+
+
+def test_a_score_on_a_plain_board_asks_for_nothing_that_it_does_not_need(api):
+    api.board()
+    api.score(ann=1)
+
+    with profiled() as queries:
+        api.events({"user": "ann", "value": 1, "id": "new"})
+
+    asked = Counter(query["ns"].rpartition(".")[2] for query in queries)
+    assert asked == {"lanes": 2, "communities": 1, "members": 1, "events": 1, "standings": 2, "tallies": 2}
 
 
 def test_a_period_s_page_looks_for_late_events_without_reading_the_others(api):
