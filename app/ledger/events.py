@@ -118,13 +118,17 @@ class EventDocument(Stored):
     meta = {
         "collection": "events",
         "indexes": [
+            # Replays, explanations, a member's history and erasure.
             ("community", "metric", "entrant", "occurred_at", "sequence"),
+            # Lists, counts and closes, which would otherwise read a metric's whole past.
             ("community", "metric", "occurred_at", "sequence"),
             {
                 "fields": ["community", "metric", "key"],
                 "unique": True,
                 "partialFilterExpression": {"key": {"$exists": True}},
             },
+            # An ordinary score is in none of the rest. They serve late retries of a replaced event, voiding
+            # an import, a period's late events, and the feed of wallet entries.
             {
                 "fields": ["community", "metric", "former_key"],
                 "partialFilterExpression": {"former_key": {"$exists": True}},
