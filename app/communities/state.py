@@ -49,22 +49,22 @@ def state_of(community: ObjectId, known: State | None) -> State:
     return state
 
 
-_members: LRUCache[str, tuple[int, Member]] = LRUCache(MEMBERS_KEPT)
+_members: LRUCache[str, tuple[tuple[bytes, int], Member]] = LRUCache(MEMBERS_KEPT)
 _lock = threading.Lock()
 
 
 def cached_members(state: State, entrants: Iterable[str]) -> dict[str, Member]:
     """As of that state, or later."""
+    stamp, found, missing = (state.community.binary, state.edits), {}, set()
     with _lock:
-        kept = {entrant: _members.get(entrant) for entrant in entrants}
-    found = {
-        id: each[1]
-        for id, each in kept.items()
-        if each and each[0] == state.edits and each[1].community == state.community
-    }
-    if len(found) < len(kept):
-        fresh = load_members(state.community, kept.keys() - found.keys())
+        for entrant in entrants:
+            if (kept := _members.get(entrant)) and kept[0] == stamp:
+                found[entrant] = kept[1]
+            else:
+                missing.add(entrant)
+    if missing:
+        fresh = load_members(state.community, missing)
         with _lock:
-            _members.update((entrant, (state.edits, member)) for entrant, member in fresh.items())
+            _members.update((entrant, (stamp, member)) for entrant, member in fresh.items())
         found |= fresh
     return found

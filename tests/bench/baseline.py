@@ -30,8 +30,8 @@ TARGETS = {
 def side_by_side(rig, _large):
     filled = fill(rig, ENTRANTS)
     ours = loads(filled.write, f"{filled.board.path}/standings", sign_in(rig, filled))
-    rig.measure(ours[0], WARMING_SECONDS)
     with redis_board(rig) as theirs, rig.scheduler():
+        rig.measure(ours[0], WARMING_SECONDS)
         for (work, target), laurel, baseline in zip(TARGETS.items(), ours, theirs, strict=True):
             rates = {
                 name: figures.rate * laurel.events
