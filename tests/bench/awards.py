@@ -31,9 +31,9 @@ def a_share_and_a_draw(rig, large):
         at_most(cost.seconds / plain_cost.seconds, 2, "that"),
     )
     yield Line(
-        "Its memory",
-        f"{cost.megabytes:.0f} MB; {small_cost.megabytes:.0f} MB for {members // 4:,}",
-        at_most(cost.megabytes / small_cost.megabytes, 1.25, "the smaller"),
+        "The memory of the process that ranks and draws",
+        f"{cost.own_megabytes:.0f} MB; {small_cost.own_megabytes:.0f} MB for {members // 4:,}",
+        at_most(cost.own_megabytes / small_cost.own_megabytes, 1.25, "the smaller"),
     )
 
 

@@ -11,22 +11,29 @@ from tests.bench.report import Line, at_most
 from tests.support.api import paying, prize
 
 MOST_MEGABYTES = 500
+MOST_SECONDS_FOR_A_MILLION = 69
 
 
 def one_large_period(rig, large):
     medium, winners = fill(rig, large.members // 10), large.members // 100
-    before = _bare_copy(rig, large)
     board, cost = close(rig, large, winners)
-    copying = (before + _bare_copy(rig, large)) / 2  # One on each side, since the machine's pace drifts.
+    _, alone = close(rig, large, winners, on_one_core=True)
     _, medium_cost = close(rig, medium, winners)
-    memory = f"under {MOST_MEGABYTES} MB: {'met' if cost.megabytes < MOST_MEGABYTES else 'MISSED'}"
+    verdicts = [f"under {MOST_MEGABYTES} MB: {'met' if cost.megabytes < MOST_MEGABYTES else 'MISSED'}"]
+    if large.members >= 10**6:  # In a smaller close, starting the processes weighs too much.
+        most = MOST_SECONDS_FOR_A_MILLION * large.members / 10**6
+        verdicts.insert(0, f"within {most:.0f} s: {'met' if cost.seconds <= most else 'MISSED'}")
     yield Line(
         f"Recount, archive and pay the top {winners:,} of {large.members:,}",
-        f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB; a bare `$merge` copy {copying:.1f} s",
-        f"{at_most(cost.seconds / copying, 3, 'the copy')}; {memory}",
+        f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB in all its processes",
+        "; ".join(verdicts),
     )
     yield Line(
-        f"That close against one of {medium.members:,}",
+        "The same in one process on one core, with MongoDB on any",
+        f"{alone.seconds:.1f} s, {alone.megabytes:.0f} MB; {alone.seconds / cost.seconds:.2f} x the time",
+    )
+    yield Line(
+        f"The shared close against one of {medium.members:,}",
         f"{medium_cost.seconds:.1f} s, {medium_cost.megabytes:.0f} MB for the smaller",
         at_most(cost.seconds / medium_cost.seconds, 12, "the time"),
     )
@@ -52,32 +59,15 @@ def requests_meanwhile(rig, large):
     yield Line("The same while the large board is recounted", p99_during(lambda: rig.run("jobs", "run")))
 
 
-def close(rig, filled, winners, **settings):
+def close(rig, filled, winners, on_one_core=False, **settings):
     """A second board on the same events, so that the first stays live."""
     board = filled.api.board(startDate=yesterday(), **paying(prize((1, winners), 10)) | settings)
     assert board.post("/end").status == 200
-    cost = rig.run("jobs", "run")
+    cost = rig.run("jobs", "run", on_one_core=on_one_core)
     (period,) = board.get("/periods").data
     assert period["entrants"] == filled.members
     assert board.get("/periods/all-time/payouts?state=paid").meta["total"] == winners
     return board, cost
-
-
-def _bare_copy(rig, filled):
-    (period,) = filled.board.get("/periods").data
-    community = rig.database.boards.find_one({"slug": filled.board.created["slug"]})["community"]
-    start = time.perf_counter()
-    rig.database.standings.aggregate(
-        [
-            {"$match": {"community": community, "table": period["_id"]}},
-            {"$setWindowFields": {"sortBy": {"key": 1}, "output": {"rank": {"$documentNumber": {}}}}},
-            {"$merge": {"into": "bare_copy", "whenMatched": "fail"}},
-        ]
-    )
-    seconds = time.perf_counter() - start
-    assert rig.database.bare_copy.estimated_document_count() == filled.members
-    rig.database.bare_copy.drop()
-    return seconds
 
 
 def _bytes_each(rig):

@@ -72,4 +72,4 @@ def _import(shape, rows):
         used = processor_seconds() - used
         assert rig.count("events", api) == rows
         assert board.get("/standings").meta["total"] == rig.count("members", api)
-    return Spent(cost.seconds, used, cost.megabytes)
+    return Spent(cost.seconds, used, cost.own_megabytes)

@@ -6,6 +6,7 @@ import subprocess
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count, takewhile
 
 import psutil
 from bson import ObjectId
@@ -28,6 +29,8 @@ RATE_LIMIT = "10000000/minute"
 class Cost:
     seconds: float
     megabytes: float
+    own_megabytes: float
+    """Without its child processes, which only large work starts."""
 
 
 class Rig(ExitStack):
@@ -70,18 +73,23 @@ class Rig(ExitStack):
     def scheduler(self):
         return self.running(LAUREL, "jobs", "start")
 
-    def run(self, *arguments):
+    def run(self, *arguments, on_one_core=False):
         """Run a `laurel` command to its end, and say what that took."""
-        start, peak = time.perf_counter(), 0
+        start, peak, own_peak, children = time.perf_counter(), 0, 0, []
         with psutil.Popen(
             [LAUREL, *arguments], env=self.environment, stdout=self._log, stderr=self._log
         ) as process:
-            while process.poll() is None:
+            if on_one_core:
+                process.cpu_affinity(process.cpu_affinity()[:1])
+            for look in takewhile(lambda _: process.poll() is None, count()):
                 with suppress(psutil.NoSuchProcess):
-                    peak = max(peak, process.memory_info().rss)
+                    if look % 10 == 0:  # It reads every process of the machine.
+                        children = process.children()
+                    own_peak = max(own_peak, process.memory_info().rss)
+                    peak = max(peak, own_peak, sum(each.memory_info().rss for each in (process, *children)))
                 time.sleep(0.05)
         assert process.returncode == 0, f"laurel {arguments[0]} failed; see {self._log.name}."
-        return Cost(time.perf_counter() - start, peak / 2**20)
+        return Cost(time.perf_counter() - start, peak / 2**20, own_peak / 2**20)
 
     def measure(self, load, seconds=None):
         """Every event that a load sends must be stored, or a quick refusal would pass for speed."""
