@@ -1,6 +1,6 @@
 """A board of any kind: its terms through time, and how far its periods have closed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import Self
 from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, IntField, ObjectIdField, StringField
 from msgspec import Struct, structs
+from pymongo import UpdateOne
 
 from app.boards.campaign import Campaign
 from app.boards.display import Display
@@ -356,3 +357,16 @@ class Board(Stored):
                 "number", community=self.community, board=self.id, number__lt=self.past_era_count
             )
             return [each.era for each in past]
+
+
+def publish_progress(change: Change, boards: Iterable[Board]) -> None:
+    """As `Board.publish`, but in one write, and only of how far their periods have closed."""
+
+    def update(board: Board) -> UpdateOne:
+        progress = {"frozen_until": board.frozen_until, "archived_until": board.archived_until}
+        close_at = board.next_close() or "$$REMOVE"
+        return UpdateOne(
+            {"_id": board.id}, [{"$set": progress | {"close_at": close_at, "version": change.version}}]
+        )
+
+    Board.collection().bulk_write(list(map(update, boards)))

@@ -91,13 +91,16 @@ def communities_with_running_imports() -> list[ObjectId]:
     return AcceptedImport.collection().distinct("community", {"ended_at": None})
 
 
-def lacks_an_import(board: Board, slot: Slot) -> bool:
-    """Whether one that was still under way at the period's end does not count in full."""
-    unfinished = {"$or": [{"ended_at": None}, {"ended_at": {"$gte": slot.span.end}}]}
-    return any(
-        each.concerns(board, slot) and each.is_missing_from(slot)
-        for each in AcceptedImport.each(community=board.community, __raw__=unfinished)
-    )
+def unfinished_imports(community: ObjectId, at: datetime) -> list[AcceptedImport]:
+    """Those that had yet to end at that time."""
+    unfinished = {"$or": [{"ended_at": None}, {"ended_at": {"$gte": at}}]}
+    return list(AcceptedImport.each(community=community, __raw__=unfinished))
+
+
+def lacks_an_import(board: Board, slot: Slot, imports: Iterable[AcceptedImport]) -> bool:
+    """Whether one of them was still under way at the period's end, and does not count in full."""
+    unfinished = (each for each in imports if each.ended_at is None or each.ended_at >= slot.span.end)
+    return any(each.concerns(board, slot) and each.is_missing_from(slot) for each in unfinished)
 
 
 def note_outdated(import_id: ObjectId, periods: Iterable[Period]) -> None:

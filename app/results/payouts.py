@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bson import ObjectId
 from mongoengine import BooleanField, DateTimeField, IntField, ListField, ObjectIdField, StringField
 from msgspec import Struct
+from pymongo import ReturnDocument
 
 from app.errors import NotFoundError
 from app.results.periods import Period
@@ -274,8 +275,10 @@ def payable() -> Raw:
 
 def lock_period(period: ObjectId) -> Period:
     """The period as it now is. The caller's transaction cannot overlap a correction of it."""
-    locked: Period | None = Period.objects(id=period).modify(inc__lock=1, new=True)
-    return locked or Period.one(id=period)
+    locked = Period.collection().find_one_and_update(
+        {"_id": period}, {"$inc": {"lock": 1}}, return_document=ReturnDocument.AFTER
+    )
+    return Period._from_son(locked) if locked else Period.one(id=period)
 
 
 def periods_to_pay() -> list[tuple[ObjectId, ObjectId]]:

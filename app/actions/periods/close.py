@@ -5,11 +5,12 @@ from functools import partial
 
 from bson import ObjectId
 
-from app.boards.board import Board
+from app.boards.board import Board, publish_progress
 from app.communities.community import Change, change
 from app.errors import ConflictError
 from app.journal.outbox import announce
-from app.results.accepted_imports import lacks_an_import, wait_for_imports
+from app.ledger.self_reports import count_waiting
+from app.results.accepted_imports import lacks_an_import, unfinished_imports, wait_for_imports
 from app.results.archive import Revision
 from app.results.archive_writer import attempt, publish
 from app.results.awaited_reports import awaits_reports
@@ -67,7 +68,7 @@ def _freeze_due_periods(community: ObjectId, board_id: ObjectId) -> None:
         others = {"id__ne": board_id, "__raw__": {"$expr": {"$eq": ["$frozen_until", "$archived_until"]}}}
         boards = list(Board.each(id=board_id, **due))
         boards += Board.some(0, most_others, **others, **due) if most_others else []
-        return [period for board in boards if (period := _freeze(changing, board))]
+        return _freeze(changing, boards) if boards else []
 
     try:
         periods = change(community, partial(freeze, most_others=MOST_FROZEN_AT_ONCE - 1))
@@ -80,26 +81,36 @@ def _freeze_due_periods(community: ObjectId, board_id: ObjectId) -> None:
         Period.objects(id__in=periods, horizon=None).update(horizon=pass_barrier(community))
 
 
-def _freeze(changing: Change, board: Board) -> ObjectId | None:
-    slot = next(board.unarchived())
-    if slot.span.end > board.frozen_until:
-        if awaits_runs(board) or awaits_reports(board):
-            return None
-        if wait_for_imports(board, max(changing.now, board.close_at or changing.now)):
-            return None
-        period = Period.frozen(board, slot, changing.now)
-        if lacks_an_import(board, slot):
-            period.hold(Hold.UNFINISHED_IMPORT, changing.now)
-        period.insert()
+def _freeze(changing: Change, boards: list[Board]) -> list[ObjectId]:
+    """Returns the oldest period of each that need not wait, even if it was frozen before."""
+    now, oldest = changing.now, [(board, next(board.unarchived())) for board in boards]
+    imports = unfinished_imports(changing.community, min(slot.span.end for _, slot in oldest))
+    has_reports = count_waiting(changing.community) > 0
+    periods, moved = [], []
+    for board, slot in oldest:
+        if (
+            slot.span.end <= board.frozen_until
+            or awaits_runs(board)
+            or (has_reports and awaits_reports(board))
+        ):
+            continue
+        if imports and wait_for_imports(board, max(now, board.close_at or now)):
+            continue
+        periods.append(period := Period.frozen(board, slot, now))
+        if lacks_an_import(board, slot, imports):
+            period.hold(Hold.UNFINISHED_IMPORT, now)
         board.frozen_until = slot.span.end
-        board.publish(changing)
-    return board.period_id(slot.span)
+        moved.append(board)
+    if periods:
+        Period.collection().insert_many([period.to_mongo() for period in periods])
+        publish_progress(changing, moved)
+    return [board.period_id(slot.span) for board, slot in oldest if slot.span.end <= board.frozen_until]
 
 
 def _publish(changing: Change, revision: Revision) -> Period:
     period = publish(revision, 1)
     board = Board.one(id=period.board)
     board.archived_until = period.end
-    board.publish(changing)
+    publish_progress(changing, [board])
     announce(period.community, [period_archived(period, revision)])
     return period
