@@ -6,7 +6,7 @@ from functools import partial
 
 from bson import ObjectId
 
-from app.actions.periods.close import close_next_period
+from app.actions.periods.close import close_next_period, close_together
 from app.actions.periods.leagues import announce_moves
 from app.boards.board import Board
 from app.ledger.self_reports import communities_with_waiting_reports
@@ -25,7 +25,8 @@ def due(now: datetime) -> Iterator[Task]:
         community = board["community"]
         if (board.get("awaits_verdicts") or community in may_wait) and _is_waiting(board["_id"], now):
             continue
-        yield Task(community, f"close/{board['_id']}", partial(_close_one, community, board["_id"]))
+        alone = partial(_close_one, community, board["_id"])
+        yield Task(community, f"close/{board['_id']}", alone, close_together, board["_id"])
     for revision in Revision.each(moves_told__gte=0, number__gte=1):
         yield Task(revision.community, f"moves/{revision.period}", partial(announce_moves, revision.period))
 

@@ -3,16 +3,18 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from threading import Condition
 from typing import Self
 
 from bson import ObjectId
 
-from jobs.tasks import Job, Result, Task, run_slice
+from jobs.tasks import Job, Result, Task, run_slice, run_together
 
 # Some slices cannot be short, such as the close of a huge period. So a job has this many times the
 # threads that one community can hold, and keeps the rest for communities that have none.
 COMMUNITIES_AT_ONCE = 4
+MOST_TOGETHER = 10
 
 
 class Pool:
@@ -50,7 +52,7 @@ class Pool:
         while community := self._whose_turn():
             queue = self._waiting.pop(community)
             self._running[community] += 1
-            self._threads.submit(self._run, queue.popleft())
+            self._threads.submit(self._run, _take(queue))
             if queue:
                 self._waiting[community] = queue
 
@@ -61,18 +63,27 @@ class Pool:
         first = next(iter(self._waiting), None) if busy < self.job.threads else None
         return next((community for community in self._waiting if community not in self._running), first)
 
-    def _run(self, task: Task) -> None:
-        result = run_slice(task)
+    def _run(self, tasks: list[Task]) -> None:
+        results = run_together(tasks) if len(tasks) > 1 else [run_slice(tasks[0])]
         with self._changed:
-            self._running -= Counter([task.community])
-            if result is Result.UNFINISHED:
-                self._enqueue(task)
-            else:
-                self._in_hand.remove(task.name)
-                if self._on_end:
-                    self._on_end(task, result)
+            self._running -= Counter([tasks[0].community])
+            for task, result in zip(tasks, results, strict=True):
+                if result is Result.UNFINISHED:
+                    self._enqueue(replace(task, together=None))
+                else:
+                    self._in_hand.remove(task.name)
+                    if self._on_end:
+                        self._on_end(task, result)
             self._dispatch()
             self._changed.notify()
+
+
+def _take(queue: deque[Task]) -> list[Task]:
+    """The first, and those behind it with which it can share a slice."""
+    tasks = [first := queue.popleft()]
+    while first.together and queue and queue[0].together is first.together and len(tasks) < MOST_TOGETHER:
+        tasks.append(queue.popleft())
+    return tasks
 
 
 def perform_all(job: Job, tasks: list[Task]) -> list[Result]:

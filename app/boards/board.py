@@ -35,6 +35,7 @@ BEFORE_ANY_PERIOD = EPOCH - timedelta(days=1)
 MOST_OVERDUE = 2_000
 """Of the periods that have ended by the time that a campaign is saved. Each has to be closed."""
 _PLAIN_DISPLAY = Display()
+_PROGRESS = ("frozen_until", "archived_until", "close_at", "version")
 
 
 class Kind(StrEnum):
@@ -363,10 +364,8 @@ def publish_progress(change: Change, boards: Iterable[Board]) -> None:
     """As `Board.publish`, but in one write, and only of how far their periods have closed."""
 
     def update(board: Board) -> UpdateOne:
-        progress = {"frozen_until": board.frozen_until, "archived_until": board.archived_until}
-        close_at = board.next_close() or "$$REMOVE"
-        return UpdateOne(
-            {"_id": board.id}, [{"$set": progress | {"close_at": close_at, "version": change.version}}]
-        )
+        board.close_at, board.version = board.next_close(), change.version
+        progress = {name: "$$REMOVE" if board[name] is None else board[name] for name in _PROGRESS}
+        return UpdateOne({"_id": board.id}, [{"$set": progress}])
 
     Board.collection().bulk_write(list(map(update, boards)))

@@ -1,15 +1,15 @@
 """Leases keep workers off each other's tasks. Nothing's correctness rests on one."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from bson import ObjectId
 from mongoengine import DateTimeField, IntField, ObjectIdField, StringField
-from pymongo import ReturnDocument
+from pymongo import ReturnDocument, UpdateOne
 from pymongo.collection import Collection
-from pymongo.errors import DuplicateKeyError, PyMongoError
+from pymongo.errors import BulkWriteError, DuplicateKeyError, PyMongoError
 from pymongo.read_concern import ReadConcern
 from pymongo.write_concern import WriteConcern
 
@@ -55,6 +55,21 @@ def lease(task: str) -> Iterator[bool]:
         _leases().delete_one(mine)
     finally:
         finished.set()
+
+
+@contextmanager
+def brief_leases(tasks: Sequence[str]) -> Iterator[list[str]]:
+    """Yields those that are now this worker's, for one term. A task whose last try failed never is."""
+    holder, now = ObjectId(), clock.now()
+    free, held = {"failures": None} | _lapsed(now), {"$set": {"holder": holder, "until": now + TERM}}
+    with suppress(BulkWriteError):
+        claims = [UpdateOne({"_id": task} | free, held, upsert=True) for task in tasks]
+        _leases().bulk_write(claims, ordered=False)
+    mine = {"_id": {"$in": tasks}, "holder": holder}
+    try:
+        yield _leases().distinct("_id", mine)
+    finally:
+        _leases().delete_many(mine)
 
 
 def put_back_tasks() -> set[str]:

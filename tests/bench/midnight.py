@@ -2,21 +2,24 @@
 
 import time
 
+from app.storage.batches import batches
 from tests.bench.report import Line
 from tests.support.api import paying
 from tests.support.server import ending_in, wait_until
 
 BOARDS, MEMBERS, PRIZES = 1_000, 20, (100, 50, 25)
 MOST_SECONDS = 25
-# The end is set before the boards are made, so a trial says how long that will take.
-TRIAL_BOARDS, MARGIN = 50, 2
+# Their end is fixed before the boards are made, so a trial says how long that will take.
+TRIAL_BOARDS, MARGIN = 50, 1.6
+EVENTS_AT_ONCE = 1_000
 
 
 def a_crowd_at_midnight(rig, _large):
+    api = rig.new_api()
+    metrics = [api.field(f"points{number}")["field"] for number in range(BOARDS)]
     with rig.scheduler():
-        trial = _make_boards(*_with_metrics(rig, TRIAL_BOARDS), ending_in(86_400))
-        api, metrics = _with_metrics(rig, BOARDS)
-        midnight = int(time.time() + trial * MARGIN * BOARDS / TRIAL_BOARDS)
+        allowed = _seconds_to_make_one(api) * BOARDS * MARGIN
+        midnight = int(time.time() + allowed)
         _make_boards(api, metrics, ending_in(midnight + 0.5 - time.time()))
         assert time.time() < midnight, "The boards were not all made before their end."
         time.sleep(midnight - time.time())
@@ -29,15 +32,20 @@ def a_crowd_at_midnight(rig, _large):
     )
 
 
-def _with_metrics(rig, count):
-    api = rig.new_api()
-    return api, [api.field(f"points{number}")["field"] for number in range(count)]
+def _seconds_to_make_one(api):
+    """In the same community, since that grows with its fields. The trial's boards never close."""
+    metrics = [api.field(f"trial{number}")["field"] for number in range(TRIAL_BOARDS)]
+    start = time.perf_counter()
+    boards = _make_boards(api, metrics, ending_in(86_400))
+    seconds = time.perf_counter() - start
+    for board in boards:
+        assert api.delete(board.path).status < 300
+    return seconds / TRIAL_BOARDS
 
 
 def _make_boards(api, metrics, schedule):
-    """Returns the seconds that it took."""
-    start = time.perf_counter()
-    for metric in metrics:
-        api.board(rankingField=metric, graceMinutes=0, **paying(*PRIZES), **schedule)
-        api.events(*({"user": f"m{n}", "metric": metric, "value": n + 1} for n in range(MEMBERS)))
-    return time.perf_counter() - start
+    boards = [api.board(rankingField=each, graceMinutes=0, **paying(*PRIZES), **schedule) for each in metrics]
+    events = ({"user": f"m{n}", "metric": each, "value": n + 1} for each in metrics for n in range(MEMBERS))
+    for some in batches(events, EVENTS_AT_ONCE):
+        assert api.events(*some)["rejected"] == []
+    return boards

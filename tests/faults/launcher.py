@@ -42,8 +42,8 @@ from tests.faults.steps import StepWatcher, Traps
 
 ACTIONS = {
     "recording": events.record,
-    "closing": close.close_next_period,
-    "paying": payment.pay_some,
+    "closing": close._close,
+    "paying": payment.pay_together,
     "correcting": corrections.correct_period,
     "entering": changes.enter,
     "claiming": claims.claim_payout,

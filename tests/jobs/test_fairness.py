@@ -10,6 +10,7 @@ from app.actions.periods import close
 from app.actions.webhooks import delivery
 from app.boards.board import Board
 from app.results.periods import Period
+from jobs.pool import MOST_TOGETHER
 from tests.support import api as support
 from tests.support.api import DAILY, Api, run_jobs
 from tests.support.receiver import receiving
@@ -46,7 +47,7 @@ def test_a_neighbour_is_paid_and_told_while_a_community_holds_all_the_threads_it
 
     monkeypatch.setattr(module, step, endless_for_the_first)
     with receiving() as busy_receiver, receiving() as receiver, ExitStack() as stack:
-        end_boards(api, busy_receiver, boards=3, webhooks=9)
+        end_boards(api, busy_receiver, boards=MOST_TOGETHER + 1, webhooks=9)
         if module is not close:  # A payment that is stuck holds a lane, which a close would wait for.
             for board in list(Board.each()):
                 close.close_next_period(board.community, board.id)

@@ -42,12 +42,24 @@ def pay_period(community: ObjectId, period_id: ObjectId) -> None:
 
 def pay_some(community: ObjectId, period_id: ObjectId) -> bool:
     """One transaction's worth. Returns whether more may remain."""
+    return not pay_together(community, [period_id])
 
-    def work(txn: Transaction) -> bool:
-        period = lock_period(period_id)
-        if period.payouts_stale_since:
-            _sync_some(period)
-        return bool(period.payouts_stale_since) or _credit_some(txn, period) == BATCH
+
+def pay_together(community: ObjectId, period_ids: Sequence[ObjectId]) -> list[ObjectId]:
+    """One transaction's worth, for as many of the leading periods as fit. Returns those that it finished."""
+
+    def work(txn: Transaction) -> list[ObjectId]:
+        due, room = list[tuple[Period, list[Payout]]](), BATCH
+        for period in map(lock_period, period_ids):
+            synced = _sync_some(period) if period.payouts_stale_since else 0
+            if period.payouts_stale_since:
+                break
+            due.append((period, payouts := _pending(period)))
+            if (room := room - max(synced, len(payouts))) <= 0:
+                break
+        if due:
+            _credit(txn, due)
+        return [period.id for period, payouts in due if len(payouts) < BATCH]
 
     return in_lane(community, work, PAYOUT_LANE)
 
@@ -138,8 +150,8 @@ def transfer(
     return entry, transferred(period, entry, reward, payout.stored, payout.entitlement)
 
 
-def _sync_some(period: Period) -> None:
-    """The winners first, and then those who have a payout from an earlier revision alone."""
+def _sync_some(period: Period) -> int:
+    """The winners first, then those who have a payout from an earlier revision alone. Returns how many."""
     revision = find_revision(period)
     rows = {row.entrant: row for row in winning_rows(revision, period.payouts_cursor, BATCH)}
     entrants = list(rows)
@@ -156,6 +168,7 @@ def _sync_some(period: Period) -> None:
     if period.has_limits and not period.payouts_stale_since and revision.number != 1:
         release_fitting(period, clock.now(), BATCH)
     period.save()
+    return len(entrants)
 
 
 def _blank_payout(period: Period, entrant: str) -> Payout:
@@ -169,20 +182,26 @@ def _blank_payout(period: Period, entrant: str) -> Payout:
     )
 
 
-def _credit_some(txn: Transaction, period: Period) -> int:
-    """The credits, the codes and the payouts' states commit together. The best ranks get codes first."""
-    first = partial(Payout.some, 0, BATCH, "position", community=txn.community, period=period.id)
+def _pending(period: Period) -> list[Payout]:
+    """The next to be credited. The best ranks come first, and so get codes first."""
+    first = partial(Payout.some, 0, BATCH, "position", community=period.community, period=period.id)
     payouts = first(state=PayoutState.PENDING)
-    if any(payout.empty_pool for payout in payouts):
-        with detached():  # A transaction cannot run `distinct` on shards. Pools change only in this lane.
-            due_now = payable()
-        payouts = first(__raw__=due_now)
+    if not any(payout.empty_pool for payout in payouts):
+        return payouts
+    with detached():  # A transaction cannot run `distinct` on shards. Pools change only in this lane.
+        due_now = payable()
+    return first(__raw__=due_now)
+
+
+def _credit(txn: Transaction, due: Sequence[tuple[Period, list[Payout]]]) -> None:
+    """The credits, the codes and the payouts' states commit together."""
     transfers = []
-    for payout in issue_codes(period, payouts):
-        due = payout.entitlement.to_credit
-        payout.record(payout.entitlement.paid(), "paid", txn.now)
-        transfers.append(transfer(txn, period, payout, due, Cause.PRIZE))
+    for period, payouts in due:
+        for payout in issue_codes(period, payouts):
+            reward = payout.entitlement.to_credit
+            payout.record(payout.entitlement.paid(), "paid", txn.now)
+            transfers.append(transfer(txn, period, payout, reward, Cause.PRIZE))
     append(txn, [entry for entry, _ in transfers])
     announce(txn.community, [notice for _, notice in transfers])
-    save_payouts(period, payouts)
-    return len(payouts)
+    for period, payouts in due:
+        save_payouts(period, payouts)

@@ -1,6 +1,7 @@
 """Closing a period: freeze, pass the barrier, recount from the ledger, publish. Any step may be repeated."""
 
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from functools import partial
 
 from bson import ObjectId
@@ -9,6 +10,7 @@ from app.boards.board import Board, publish_progress
 from app.communities.community import Change, change
 from app.errors import ConflictError
 from app.journal.outbox import announce
+from app.ledger.reading import count_events
 from app.ledger.self_reports import count_waiting
 from app.results.accepted_imports import lacks_an_import, unfinished_imports, wait_for_imports
 from app.results.archive import Revision
@@ -19,24 +21,68 @@ from app.results.periods import Period, PeriodState
 from app.results.recent_winners import earlier_results
 from app.rules.holds import Hold
 from app.runs.undecided import awaits_runs
-from app.standings.tables import Rulings
+from app.standings.tables import Rulings, Table
 from app.storage.clock import clock
 from app.storage.lanes import pass_barrier
 from app.storage.transactions import in_order
 
 MOST_FROZEN_AT_ONCE = 100
+# A period with this many events is closed alone, so that no other waits for it.
+EVENTS_TO_CLOSE_ALONE = 1_000
 
 
 def close_next_period(community: ObjectId, board_id: ObjectId) -> Period | None:
     """Archive the board's oldest period, if it is due. None also if another worker gets there first."""
-    frozen = {"community": community, "board": board_id, "state": PeriodState.CLOSING, "horizon__ne": None}
-    period = Period.first(**frozen)
-    if period is None:
-        _freeze_due_periods(community, board_id)
-        period = Period.first(**frozen)
-    if period is None:
-        return None
-    table = period.table(Board.one(id=board_id))
+    return next((period for _, period in _close(community, [board_id])), None)
+
+
+def close_together(community: ObjectId, board_ids: Sequence[ObjectId]) -> list[ObjectId]:
+    """The same for those whose periods are small. Returns the boards that then have nothing due."""
+    now, closed = clock.now(), _close(community, board_ids, only_small=True)
+    return [board.id for board, _ in closed if board.close_at is None or now < board.close_at]
+
+
+def _close(
+    community: ObjectId, board_ids: Sequence[ObjectId], only_small: bool = False
+) -> list[tuple[Board, Period]]:
+    """They are published in one transaction, so either all are or none."""
+    periods = _frozen_periods(community, board_ids)
+    boards = _boards_of(periods)
+    tables = [(period, period.table(boards[period.board])) for period in periods]
+    with in_order(), suppress(ConflictError), ExitStack() as attempts:
+        revisions = [
+            attempts.enter_context(attempt(period, _as_frozen(period, table)))
+            for period, table in tables
+            if not only_small or _is_small(period, table)
+        ]
+        closed = change(community, partial(_publish, revisions=revisions)) if revisions else []
+        for revision in revisions:
+            revision.number = 1
+        return closed
+    return []
+
+
+def _frozen_periods(community: ObjectId, board_ids: Sequence[ObjectId]) -> list[Period]:
+    """A board has at most one."""
+    frozen = {"community": community, "board__in": board_ids, "state": PeriodState.CLOSING}
+    periods = list(Period.each(**frozen, horizon__ne=None))
+    if unfrozen := [each for each in board_ids if all(period.board != each for period in periods)]:
+        _freeze_due_periods(community, unfrozen[0])
+        return list(Period.each(**frozen, horizon__ne=None))
+    return periods
+
+
+def _boards_of(periods: Sequence[Period]) -> dict[ObjectId, Board]:
+    return {board.id: board for board in Board.each(id__in=[period.board for period in periods])}
+
+
+def _is_small(period: Period, table: Table) -> bool:
+    """Unique fields are read for the whole community."""
+    events = count_events(table.community, table.terms.metrics, period.start, EVENTS_TO_CLOSE_ALONE)
+    return events < EVENTS_TO_CLOSE_ALONE and not period.claim_terms.unique_fields
+
+
+def _as_frozen(period: Period, table: Table) -> Table:
     horizon = period.horizon or 0
     rulings = Rulings(
         period.frozen_at or period.end,
@@ -45,15 +91,7 @@ def close_next_period(community: ObjectId, board_id: ObjectId) -> Period | None:
         has_draw_ids=True,
         earlier_results=earlier_results(table),
     )
-    with (
-        in_order(),
-        suppress(ConflictError),
-        attempt(period, table.under(rulings, table.terms.prizes)) as revision,
-    ):
-        archived = change(community, partial(_publish, revision=revision))
-        revision.number = archived.revision
-        return archived
-    return None
+    return table.under(rulings, table.terms.prizes)
 
 
 def _freeze_due_periods(community: ObjectId, board_id: ObjectId) -> None:
@@ -107,10 +145,11 @@ def _freeze(changing: Change, boards: list[Board]) -> list[ObjectId]:
     return [board.period_id(slot.span) for board, slot in oldest if slot.span.end <= board.frozen_until]
 
 
-def _publish(changing: Change, revision: Revision) -> Period:
-    period = publish(revision, 1)
-    board = Board.one(id=period.board)
-    board.archived_until = period.end
-    publish_progress(changing, [board])
-    announce(period.community, [period_archived(period, revision)])
-    return period
+def _publish(changing: Change, revisions: Sequence[Revision]) -> list[tuple[Board, Period]]:
+    periods = [publish(revision, 1) for revision in revisions]
+    boards = _boards_of(periods)
+    for period in periods:
+        boards[period.board].archived_until = period.end
+    publish_progress(changing, boards.values())
+    announce(changing.community, list(map(period_archived, periods, revisions)))
+    return [(boards[period.board], period) for period in periods]
