@@ -148,7 +148,9 @@ def _freeze(changing: Change, boards: list[Board]) -> list[ObjectId]:
 def _publish(changing: Change, revisions: Sequence[Revision]) -> list[tuple[Board, Period]]:
     periods = [publish(revision, 1) for revision in revisions]
     boards = _boards_of(periods)
-    for period in periods:
+    for period, revision in zip(periods, revisions, strict=True):
+        if period.horizon != revision.rulings.frozen_through:
+            raise ConflictError("An edit has undone this end, and the period has frozen anew.")
         boards[period.board].archived_until = period.end
     publish_progress(changing, boards.values())
     announce(changing.community, list(map(period_archived, periods, revisions)))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from app.actions.periods import close
 from app.results.archive import ArchiveRow
 from tests.support.api import DAILY, MONTHLY, paying, run_jobs
 from tests.support.contests import JOINING, enter, groups, league
@@ -71,6 +72,22 @@ def test_putting_a_mistyped_end_back_undoes_it(api, time, mistyped, has_closed, 
     time.set("2026-10-27T00:00:00Z")
     run_jobs()
     assert board.table(label) == [(1, "bob", 9), (2, "cat", 7), (3, "ann", 5)]
+    assert (api.coins("ann", "bob"), api.problems()) == ([0, 100], [])
+
+
+def test_a_close_that_stalled_does_not_publish_an_end_that_has_been_undone(api, time, mistyped, monkeypatch):
+    board, attempt = mistyped(), close.attempt
+
+    def stalled(period, table):
+        monkeypatch.setattr(close, "attempt", attempt)
+        board.edit(endDate="2026-10-25")
+        time.set("2026-10-27T00:00:00Z")
+        close._freeze_due_periods(period.community, period.board)
+        return attempt(period, table)
+
+    monkeypatch.setattr(close, "attempt", stalled)
+    run_jobs()
+
     assert (api.coins("ann", "bob"), api.problems()) == ([0, 100], [])
 
 
