@@ -5,7 +5,6 @@
 
 import os
 import sys
-from functools import cache
 
 from flask import Flask, abort, g, request
 from redis import Redis
@@ -15,16 +14,13 @@ from app.cli.processes import serve_http
 app = Flask(__name__)
 SCORES, NAMES, TOKENS = "scores", "names", "tokens"
 BACKEND = "backend"  # Whom the key for sending events stands for.
-
-
-@cache
-def redis():
-    return Redis("127.0.0.1", int(os.environ["REDIS_PORT"]), decode_responses=True)
+# Whoever imports this only for its names has no port, and never connects.
+redis = Redis("127.0.0.1", int(os.environ.get("REDIS_PORT", "0")), decode_responses=True)
 
 
 @app.before_request
 def authenticate():
-    g.caller = redis().hget(TOKENS, request.headers.get("Authorization", "").removeprefix("Bearer "))
+    g.caller = redis.hget(TOKENS, request.headers.get("Authorization", "").removeprefix("Bearer "))
     if g.caller is None:
         abort(401)
 
@@ -36,7 +32,7 @@ def top():
 
 @app.get("/standings/me")
 def own_rank():
-    radius, index = request.args.get("radius", 0, int), redis().zrevrank(SCORES, g.caller)
+    radius, index = request.args.get("radius", 0, int), redis.zrevrank(SCORES, g.caller)
     if index is None:
         abort(404)
     return {"rank": index + 1, **page(max(0, index - radius), index + radius)}
@@ -47,7 +43,7 @@ def record():
     if g.caller != BACKEND:
         abort(403)
     events = request.json["events"]
-    with redis().pipeline() as transaction:
+    with redis.pipeline() as transaction:
         for event in events:
             transaction.zincrby(SCORES, float(event["value"]), str(event["user"]))
         transaction.execute()
@@ -55,8 +51,8 @@ def record():
 
 
 def page(first, last):
-    rows = redis().zrevrange(SCORES, first, last, withscores=True)
-    names = redis().hmget(NAMES, [user for user, _ in rows]) if rows else []
+    rows = redis.zrevrange(SCORES, first, last, withscores=True)
+    names = redis.hmget(NAMES, [user for user, _ in rows]) if rows else []
     return {
         "rows": [
             {"rank": rank, "user": user, "name": name, "score": score}
