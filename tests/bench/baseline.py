@@ -11,7 +11,7 @@ from tests.bench.boards import EVENT, SIGNED_IN, fill, sign_in
 from tests.bench.redis_board import BACKEND, NAMES, SCORES, TOKENS
 from tests.bench.report import Line, at_least
 from tests.bench.rig import WORKERS
-from tests.bench.serving import WARMING_SECONDS
+from tests.bench.serving import warm
 from tests.bench.wrk import EVENTS, Load
 from tests.support.ports import HOST, reserved_port
 from tests.support.server import wait_until
@@ -31,7 +31,7 @@ def side_by_side(rig, _large):
     filled = fill(rig, ENTRANTS)
     ours = loads(filled.write, f"{filled.board.path}/standings", sign_in(rig, filled))
     with redis_board(rig) as theirs, rig.scheduler():
-        rig.measure(ours[0], WARMING_SECONDS)
+        warm(rig, ours[0])
         for (work, target), laurel, baseline in zip(TARGETS.items(), ours, theirs, strict=True):
             rates = {
                 name: figures.rate * laurel.events

@@ -4,7 +4,7 @@ from app.storage.batches import batches
 from tests.bench.boards import fill, sign_in
 from tests.bench.closing import close
 from tests.bench.report import Line, at_most, served
-from tests.bench.serving import WARMING_SECONDS
+from tests.bench.serving import warm
 from tests.bench.wrk import Load
 from tests.support.api import paying, prize
 from tests.support.contests import enter
@@ -79,8 +79,8 @@ def a_league(rig, large):
     plain = fill(rig, size, **paying(prize((1, winners), 10)))
     group = Load(f"{league.board.path}/standings?limit={GROUP}", tokens=sign_in(rig, league))
     own_rank = Load(f"{plain.board.path}/standings/me?radius=5", tokens=sign_in(rig, plain))
-    rig.measure(group, WARMING_SECONDS)
-    rig.measure(own_rank, WARMING_SECONDS)
+    warm(rig, group)
+    warm(rig, own_rank)
     reads = rig.compare(group=group, own_rank=own_rank)
     yield costs("A member's view of their group", reads["group"], reads["own_rank"], 1.5, "an own rank")
     league_close, plain_close = (_end(rig, each, winners) for each in (league, plain))

@@ -1,16 +1,25 @@
 """Requests to a large board, and against a small one."""
 
 from tests.bench import wrk
-from tests.bench.boards import fill, open_boards, sign_in
+from tests.bench.boards import SIGNED_IN, fill, open_boards, sign_in
 from tests.bench.report import Line, at_most, served
+from tests.bench.rig import WORKERS
 from tests.bench.wrk import Load
 from tests.support.public_board import address_of
 
 # Batches take a second each, and those that the end of a round cuts off are not counted.
 BATCH_SECONDS = 20
-# By then most members have been seen by both workers, as they have a minute after opening a board.
 WARMING_SECONDS = 15
+# Of each member at each worker. By then 99% have been seen there, as they have soon after opening a board.
+WARMING_LOOKS = 5
 EVENTS_A_SECOND = 100
+
+
+def warm(rig, load):
+    """By the number of requests, so that a slow machine does not go on to measure first looks."""
+    left = WARMING_LOOKS * SIGNED_IN * WORKERS
+    while left > 0:
+        left -= rig.measure(load, seconds=3).requests
 
 
 def members_reading(rig, large):
@@ -18,7 +27,7 @@ def members_reading(rig, large):
     own_rank = Load(f"{large.board.path}/standings/me?radius=5", tokens=tokens)
     top = Load(f"{large.board.path}/standings?limit=100", tokens=tokens)
     refresh = Load(address_of(large.board), tokens=open_boards(large, tokens))
-    rig.measure(own_rank, WARMING_SECONDS)
+    warm(rig, own_rank)
     with rig.scheduler():
         quiet = rig.compare(own_rank=own_rank, top=top, refresh=refresh)
         busy, arrived = {}, []
