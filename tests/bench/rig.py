@@ -103,9 +103,15 @@ class Rig(ExitStack):
 
     def compare(self, **loads):
         """The loads take turns, so that a slow spell of the machine falls on them alike."""
+
+        def turn(load, seconds=None):
+            figures = self.measure(load, seconds)
+            time.sleep(figures.p99_ms / 1000)  # The requests that were cut off would slow the next load.
+            return figures
+
         for load in loads.values():
-            self.measure(load, seconds=1)
-        rounds = [[self.measure(load) for load in loads.values()] for _ in range(self.rounds)]
+            turn(load, seconds=1)
+        rounds = [[turn(load) for load in loads.values()] for _ in range(self.rounds)]
         return dict(zip(loads, map(wrk.Figures.middle, zip(*rounds, strict=True)), strict=True))
 
     def count(self, collection, api, **conditions):
