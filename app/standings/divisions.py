@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain, groupby, islice
 from operator import attrgetter
 
@@ -105,6 +104,8 @@ class _OneDivision(LiveRanking):
 
 
 class _LeagueGroup(_OneDivision):
+    _page: Page | None = None
+
     def page(self, offset: int, limit: int) -> Page:
         return Page(self._rows[offset : offset + limit], len(self._rows))
 
@@ -125,10 +126,13 @@ class _LeagueGroup(_OneDivision):
     def in_prize_places(self) -> list[Row]:
         return [row for row in self._rows if not row.is_excluded][: self.table.terms.prizes.last_place]
 
-    @cached_property
+    @property
     def _rows(self) -> list[Row]:
-        is_kept = self.memory and not is_in_session()
-        return (self._whole.window(Group(self.prefix)) if is_kept else self.group(self.prefix)).rows
+        # Before Python 3.12, `cached_property` would make all groups wait for each other's reads.
+        if self._page is None:
+            is_kept = self.memory and not is_in_session()
+            self._page = self._whole.window(Group(self.prefix)) if is_kept else self.group(self.prefix)
+        return self._page.rows
 
 
 class _FixedDivision(_OneDivision):
