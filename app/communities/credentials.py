@@ -1,9 +1,9 @@
 """API keys, member tokens and staff sessions. Only a hash of each is stored."""
 
 import secrets
+from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
-from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from app.errors import ForbiddenError, UnauthenticatedError
 from app.journal.audit import Actor
 from app.storage.clock import clock
 from app.storage.documents import Stored, object_id, value_field
+from app.storage.record_cache import RecordCache
 
 
 class Permission(StrEnum):
@@ -139,18 +140,23 @@ def authenticate(secret: str, state: State | None = None) -> Caller:
         state = current_state(community) if community else None
     if state is None:
         raise _invalid()
-    credential = _stored(state.community, digest_of(secret), state.version)
-    if not credential.is_valid(clock.now()):
+    digest = digest_of(secret)
+    credential = cached_credentials(state, [digest]).get(digest)
+    if credential is None or not credential.is_valid(clock.now()):
         raise _invalid()
     return Caller(credential, state)
 
 
-@lru_cache(maxsize=20_000)
-def _stored(community: ObjectId, digest: str, _version: int) -> Credential:
-    credential = Credential.first(community=community, digest=digest)
-    if credential is None:
-        raise _invalid()
-    return credential
+_credentials: RecordCache[Credential] = RecordCache(most=20_000)
+
+
+def cached_credentials(state: State, digests: Iterable[str]) -> dict[str, Credential]:
+    """Those of that community, valid or not. As of that state, or later."""
+
+    def read(missing: list[str]) -> dict[str, Credential]:
+        return {each.digest: each for each in Credential.each(community=state.community, digest__in=missing)}
+
+    return _credentials.get(digests, (state.community.binary, state.version), read)
 
 
 def digest_of(secret: str) -> str:

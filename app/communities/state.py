@@ -1,19 +1,17 @@
 """How far a community has got. Each request reads this once, and may then use what its process has cached."""
 
-import threading
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from bson import ObjectId
-from cachetools import LRUCache
 
 from app.communities.community import Community
 from app.communities.members import Member, load_members
 from app.storage.coalescing import shared_read
 from app.storage.connection import Raw
 from app.storage.lanes import Lane
-
-MEMBERS_KEPT = 50_000
+from app.storage.record_cache import RecordCache
 
 
 class State(NamedTuple):
@@ -49,22 +47,11 @@ def state_of(community: ObjectId, known: State | None) -> State:
     return state
 
 
-_members: LRUCache[str, tuple[tuple[bytes, int], Member]] = LRUCache(MEMBERS_KEPT)
-_lock = threading.Lock()
+_members: RecordCache[Member] = RecordCache(most=50_000)
 
 
 def cached_members(state: State, entrants: Iterable[str]) -> dict[str, Member]:
     """As of that state, or later."""
-    stamp, found, missing = (state.community.binary, state.edits), {}, set()
-    with _lock:
-        for entrant in entrants:
-            if (kept := _members.get(entrant)) and kept[0] == stamp:
-                found[entrant] = kept[1]
-            else:
-                missing.add(entrant)
-    if missing:
-        fresh = load_members(state.community, missing)
-        with _lock:
-            _members.update((entrant, (stamp, member)) for entrant, member in fresh.items())
-        found |= fresh
-    return found
+    return _members.get(
+        entrants, (state.community.binary, state.edits), partial(load_members, state.community)
+    )

@@ -158,7 +158,7 @@ class Memory(Protocol):
     @property
     def state(self) -> State: ...
 
-    def window(self, ranking: "LiveRanking", wanted: Wanted) -> Page: ...
+    def windows(self, ranking: "LiveRanking", wanted: Sequence[Wanted]) -> list[Page]: ...
 
 
 class LiveRanking:
@@ -182,8 +182,10 @@ class LiveRanking:
         return self.window(range(offset, offset + limit))
 
     def among(self, entrants: Sequence[str]) -> Page:
-        if self.memory and len(entrants) == 1:
-            return self.around(entrants[0], 0)
+        if self.memory and 0 < len(entrants) <= LARGEST_SHARED and not is_in_session():
+            pages = self.memory.windows(self, [Around(each, 0) for each in set(entrants)])
+            rows = (row for page in pages for row in page.rows)
+            return Page(sorted(rows, key=lambda row: row.position), pages[0].total)
         with snapshot():
             ranks, standings = self.positions(), self.ranked(entrants)
             found = sorted(zip(ranks.of_keys(list(standings)), standings.values(), strict=True))
@@ -207,9 +209,15 @@ class LiveRanking:
                 for each in wanted
                 if not isinstance(each, Group)
             }
+            # A row with none around it has been read already.
+            read = {
+                range(at, at + 1): [each]
+                for each, at in zip(centres.values(), positions.values(), strict=True)
+            }
+            unread = [run for run in runs.values() if run not in read]
+            read |= dict(zip(unread, ranks.runs(unread), strict=True))
             pages = {
-                each: Page(self.place(ranks, standings, runs[each].start), ranks.total)
-                for each, standings in zip(runs, ranks.runs(list(runs.values())), strict=True)
+                each: Page(self.place(ranks, read[run], run.start), ranks.total) for each, run in runs.items()
             }
             return [self.group(each.code) if isinstance(each, Group) else pages[each] for each in wanted]
 
@@ -322,7 +330,7 @@ class LiveRanking:
         if is_in_session() or (isinstance(wanted, range) and len(wanted) > LARGEST_SHARED):
             return self.windows([wanted])[0]
         if self.memory:
-            return self.memory.window(self, wanted)
+            return self.memory.windows(self, [wanted])[0]
         return _read_together(self.identity, (self, wanted))
 
 

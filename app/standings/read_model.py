@@ -33,18 +33,18 @@ class ReadModel(NamedTuple):
     state: State
     board_version: int
 
-    def window(self, ranking: LiveRanking, wanted: Wanted) -> Page:
+    def windows(self, ranking: LiveRanking, wanted: Sequence[Wanted]) -> list[Page]:
         key = ranking.table.id, ranking.prefix, self.board_version
         with _lock:
             model = _models.get(key) or _models.setdefault(key, _Model(ranking))
-        if page := model.page(self.state.lanes, wanted):
-            return page
-        page = _trips(model, (self.state.lanes, wanted))
+        if pages := model.pages(self.state.lanes, wanted):
+            return pages
+        pages = _trips(model, (self.state.lanes, wanted))
         with _lock:
             # Past the LRU, which would count each look as a use.
             while sum(Cache.__getitem__(_models, key).rows for key in _models) > ROWS_KEPT:
                 _models.popitem()
-        return page
+        return pages
 
 
 def from_memory(ranking: Ranking, board: Board, state: State) -> Ranking:
@@ -84,14 +84,15 @@ class _Model:
         self._positions: Positions
         self.rows = 0
 
-    def page(self, lanes: Lanes, wanted: Wanted) -> Page | None:
+    def pages(self, lanes: Lanes, wanted: Sequence[Wanted]) -> list[Page] | None:
         with self._lock:
             is_current = self._lanes and all(
                 ours >= theirs for ours, theirs in zip(self._lanes, lanes, strict=True)
             )
-            return self._page(wanted) if is_current else None
+            pages = [page for each in wanted if is_current and (page := self._page(each))]
+        return pages if len(pages) == len(wanted) else None
 
-    def serve(self, requests: Sequence[tuple[Lanes, Wanted]]) -> list[Page]:
+    def serve(self, requests: Sequence[tuple[Lanes, Sequence[Wanted]]]) -> list[list[Page]]:
         with snapshot():
             positions = self._ranking.positions()
             with self._lock:
@@ -100,7 +101,7 @@ class _Model:
             if self._last_winning is None:
                 self._last_winning = self._find_last_winning(positions)
             with self._lock:
-                pages = {wanted: self._page(wanted) for _, wanted in requests}
+                pages = {each: self._page(each) for _, wanted in requests for each in wanted}
             missing = [wanted for wanted, page in pages.items() if page is None]
             read = (
                 dict(zip(missing, self._ranking.windows(missing, positions), strict=True)) if missing else {}
@@ -108,7 +109,7 @@ class _Model:
         with self._lock:
             for wanted, page in read.items():
                 self._keep(wanted, page)
-        return [pages[wanted] or read[wanted] for _, wanted in requests]
+        return [[pages[each] or read[each] for each in wanted] for _, wanted in requests]
 
     def _page(self, wanted: Wanted) -> Page | None:
         if (window := self._windows.get(wanted)) is None:
@@ -212,4 +213,4 @@ class _Model:
 
 _models: LRUCache[object, _Model] = LRUCache(TABLES_KEPT)
 _lock = threading.Lock()
-_trips: Coalescer[_Model, tuple[Lanes, Wanted], Page] = Coalescer(_Model.serve)
+_trips: Coalescer[_Model, tuple[Lanes, Sequence[Wanted]], list[Page]] = Coalescer(_Model.serve)

@@ -44,8 +44,10 @@ class Coalescer(Generic[K, Q, A]):
     many to gather again, as a database's commit delay does. A caller who is always alone never waits.
     """
 
-    def __init__(self, serve: Callable[[K, list[Q]], Sequence[A]]) -> None:
-        self._serve = serve
+    def __init__(
+        self, serve: Callable[[K, list[Q]], Sequence[A]], longest_delay: float = LONGEST_DELAY_SECONDS
+    ) -> None:
+        self._serve, self._longest_delay = serve, longest_delay
         self._lock = threading.Lock()
         self._waiting: dict[K, list[_Caller[Q, A]]] = {}
         self._crowds: LRUCache[int, _Crowd] = LRUCache(CROWDS_KEPT)
@@ -89,7 +91,7 @@ class Coalescer(Generic[K, Q, A]):
         with self._lock:
             if (size := len(callers) + len(self._waiting[key])) > 1:
                 now = time.monotonic()
-                self._crowds[hash(key)] = _Crowd(size, now + min(2 * (now - began), LONGEST_DELAY_SECONDS))
+                self._crowds[hash(key)] = _Crowd(size, now + min(2 * (now - began), self._longest_delay))
             if self._waiting[key]:
                 self._waiting[key][0].wake.release()
             else:

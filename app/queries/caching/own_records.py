@@ -1,6 +1,8 @@
 """What decides where a member plays. They ask for it with every look, and it seldom changes."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from bson import ObjectId
 
@@ -18,9 +20,16 @@ def own_entrant(state: State, table: Table, member: Member) -> Entrant:
     return table.entrant(entrant, member, entry, _seat_of(state, table, entrant) if terms.is_league else None)
 
 
-def entry_of(state: State, board: ObjectId, entrant: str) -> Entry | None:
-    key = board, entrant
-    return own_record(state, ("entry", *key), lambda: load_entries(state.community, [key]).get(key))
+def entry_of(state: State, board: ObjectId, entrant: str, others: Sequence[str] = ()) -> Entry | None:
+    """If it has to be read, so are those of `others`, who are about to ask."""
+
+    def read() -> Entry | None:
+        entries = load_entries(state.community, ((board, each) for each in (entrant, *others)))
+        for other in others:
+            own_record(state, ("entry", board, other), partial(entries.get, (board, other)))
+        return entries.get((board, entrant))
+
+    return own_record(state, ("entry", board, entrant), read)
 
 
 def _seat_of(state: State, table: Table, entrant: str) -> str | None:

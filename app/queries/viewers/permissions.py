@@ -99,14 +99,7 @@ class Viewer:
 
     def prizes(self, board: Board) -> list[Payout]:
         """What the member has won on a board. It stays theirs to see and claim, whoever may see the board."""
-        if self.member is None:
-            return []
-        payouts = Payout.each(community=self.community, entrant=self.member.entrant, board=board.id)
-        return [
-            each
-            for each in payouts
-            if each.entitlement.award and (each.state is not PayoutState.CANCELLED or each.has_lapsed)
-        ]
+        return prizes_of(board, [self.member.entrant])[self.member.entrant] if self.member else []
 
     def check_may_claim(self) -> None:
         if not self.sees_claims:
@@ -137,6 +130,15 @@ class Viewer:
             if self.is_self(member.entrant) or is_id or (is_username and shows_username):
                 return member
         raise unknown_member(reference)
+
+
+def prizes_of(board: Board, entrants: list[str]) -> dict[str, list[Payout]]:
+    """What each of them may be shown as their own."""
+    prizes: dict[str, list[Payout]] = {entrant: [] for entrant in entrants}
+    for each in Payout.each(community=board.community, entrant__in=entrants, board=board.id):
+        if each.entitlement.award and (each.state is not PayoutState.CANCELLED or each.has_lapsed):
+            prizes[each.entrant].append(each)
+    return prizes
 
 
 @lru_cache(maxsize=1_000)

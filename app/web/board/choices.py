@@ -103,3 +103,8 @@ def asked_theme() -> str | None:
 
 def is_on_a_wall() -> bool:
     return request.args.get("view") == View.SCREEN
+
+
+def asked_priority() -> str | None:
+    """Only the page's script gives one: `low` when it refreshes by itself, and else `high`."""
+    return request.headers.get("Laurel-Priority")

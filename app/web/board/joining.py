@@ -87,7 +87,7 @@ def own_entry(visit: Visit, shown: Terms) -> Entry | None:
     board, member = visit.board, visit.viewer.member
     if member is None or not (shown.reads_entries or board.terms.reads_entries):
         return None
-    return entry_of(visit.state, board.id, member.entrant)
+    return entry_of(visit.state, board.id, member.entrant, visit.visitors.entrants)
 
 
 def joining_of(visit: Visit, entry: Entry | None, now: datetime) -> Joining | None:

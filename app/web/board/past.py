@@ -99,11 +99,11 @@ def own_wins(visit: Visit) -> list[Win]:
     if viewer.member is None:
         return []
     key = "wins", visit.board.id, viewer.member.entrant, viewer.sees_codes, viewer.sees_claims
-    return own_record(visit.state, key, partial(_wins, visit))
+    return own_record(visit.state, key, partial(_wins, visit, viewer.member.entrant))
 
 
-def _wins(visit: Visit) -> list[Win]:
-    payouts = {payout.period: payout for payout in visit.viewer.prizes(visit.board)}
+def _wins(visit: Visit, entrant: str) -> list[Win]:
+    payouts = {payout.period: payout for payout in visit.visitors.prizes(visit.board, entrant)}
     periods = Period.each("-start", id__in=list(payouts)) if payouts else ()
     codes = vouchers_of(list(payouts.values()), with_codes=visit.viewer.sees_codes)
     answers = {

@@ -59,7 +59,7 @@ def asked_display() -> Display:
     return g.get("display") or Display()
 
 
-def respond(html: str, status: int = 200) -> Response:
+def respond(html: str | bytes, status: int = 200) -> Response:
     display = asked_display()
     response = Response(html, status)
     response.vary = "Authorization, Accept-Language"

@@ -1,5 +1,7 @@
 """The page, and what a member can do from it: join, withdraw and claim."""
 
+from functools import partial
+
 from flask import Blueprint, Response, request
 from marshmallow import fields
 from werkzeug.exceptions import UnsupportedMediaType
@@ -14,17 +16,20 @@ from app.boards.teams import LONGEST_TEAM_NAME
 from app.communities.members import Member
 from app.errors import ConflictError, InvalidError
 from app.http.bodies import json_body
+from app.http.caching import share_between_guests
 from app.http.fields import Identifier, Text
 from app.http.parsing import load_field
 from app.journal.audit import Actor
-from app.queries.caching.shared_pages import next_change
+from app.queries.caching.shared_pages import next_change, shared_page
 from app.queries.team_choices import find_team
 from app.results.payouts import find_payout, unknown_payout
 from app.rules.instants import iso
 from app.storage.clock import clock
 from app.web.base.headers import protect
-from app.web.board.choices import Choices, is_on_a_wall
+from app.web.board.batches import answer_in_a_batch
+from app.web.board.choices import Choices, asked_priority, is_on_a_wall
 from app.web.board.locales import read_figure
+from app.web.board.pacing import REFRESH_HEADER, pacer
 from app.web.board.page import draw_page, draw_prizes_page
 from app.web.board.rendering import respond
 from app.web.board.screen import draw_screen
@@ -39,22 +44,39 @@ _ANSWERS = fields.Dict(Text(1, 100), Text(0, 2_000, multiline=True))
 
 @routes.get("")
 def page(community: str, slug: str) -> Response:
-    visit = admit_visitor(community, slug)
+    with pacer.admitting(is_background=asked_priority() == "low"):
+        return answer_in_a_batch(community, slug, _page)
+
+
+def _page(visit: Visit) -> Response:
     choices = Choices.asked()
-    draw = draw_screen if is_on_a_wall() else draw_page if visit.sees_board else draw_prizes_page
     # An ETag names the state at which the page was drawn, and then its content.
     stamp, held = _stamp(visit, choices), request.if_none_match.as_set(include_weak=True)
     if etag := next((each for each in held if each.startswith(stamp)), None):
         response = respond("", 304)
     else:
-        html = draw(visit, choices)
-        content = generate_etag(html.encode())
+        html, content = _drawn(visit, choices) if visit.actor else _drawn_for_guests(visit, choices)
         response = respond("", 304) if any(each.endswith(content) for each in held) else respond(html)
         etag = stamp + content
     response.set_etag(etag)
     # The countdown goes by this, since a device's own clock may be wrong.
     response.headers["Laurel-Time"] = iso(clock.now())
+    response.headers[REFRESH_HEADER] = str(pacer.wait)
+    if visit.actor is None:
+        share_between_guests(response)
     return response
+
+
+def _drawn(visit: Visit, choices: Choices) -> tuple[bytes, str]:
+    """The page, and its digest."""
+    draw = draw_screen if is_on_a_wall() else draw_page if visit.sees_board else draw_prizes_page
+    html = draw(visit, choices).encode()
+    return html, generate_etag(html)
+
+
+def _drawn_for_guests(visit: Visit, choices: Choices) -> tuple[bytes, str]:
+    key = "guest", choices, request.host_url, today(visit.board, clock.now())
+    return shared_page(visit.board, visit.state, key, partial(_drawn, visit, choices))
 
 
 @routes.post("/claims/<payout>")

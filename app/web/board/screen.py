@@ -1,7 +1,6 @@
 """The board on a wall: what a guest sees, in large type, turning its own pages."""
 
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 
 from flask import request
@@ -9,7 +8,6 @@ from flask import request
 from app.boards.appearance import Widget
 from app.communities.links import page_address
 from app.queries.admission import takes_sign_ups
-from app.queries.caching.shared_pages import shared_page
 from app.queries.divisions import NamedDivision, named_divisions
 from app.queries.periods import cached_ranking
 from app.rules.score_format import ScoreFormat
@@ -31,13 +29,8 @@ MOST_GROUPS = 100
 
 def draw_screen(visit: Visit, choices: Choices) -> str:
     """`visit` is a guest's."""
-    address = page_address(request.host_url, visit.board.community, visit.board.slug)
-    draw = partial(_draw, visit, choices, address)
-    return shared_page(visit.board, visit.state, ("screen", choices, address), draw)
-
-
-def _draw(visit: Visit, choices: Choices, address: str) -> str:
     board, now = visit.board, clock.now()
+    address = page_address(request.host_url, board.community, board.slug)
     current = cached_ranking(board, visit.state, choices.time_filter)
     names = Names.of(visit, current.ranking.table.terms if current.ranking else board.terms)
     tables: Values = {"standings": None, "teams": [], "division": None, "onward": choices.link_to_page(1)}

@@ -107,7 +107,7 @@ def read_standings(
         shows = listed, scores_shown(visit.board, visit.state)
         key = "standings", ranking.table.id, page, listed[0].division if listed else None, language().tag
         standings = shared_part(visit.board, visit.state, key, partial(read, visit.as_anyone()), shows)
-        mine = own_ranking.among([member.entrant]).rows if member else []
+        mine = [row] if member and (row := visit.visitors.row(own_ranking, member.entrant)) else []
         mine = with_present_awards(visit.board, own_ranking, mine)
     has_more = offset + len(listed) < total and len(standings.clear_rows) == len(standings.rows)
     standings = replace(standings, total=total, has_more=has_more)

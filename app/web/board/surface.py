@@ -5,8 +5,10 @@ from flask import Flask, Response, request
 from app.boards.appearance import Widget
 from app.http.failures import Failure
 from app.http.surfaces import Surface
+from app.web.base.headers import protect
 from app.web.board import home, report_routes
-from app.web.board.choices import asked_theme
+from app.web.board.choices import asked_priority, asked_theme
+from app.web.board.pacing import REFRESH_HEADER, BusyError, pacer
 from app.web.board.problems import Problem
 from app.web.board.rendering import asked_display, render, respond
 from app.web.board.routes import PREFIX, routes
@@ -20,6 +22,15 @@ def register(app: Flask) -> None:
 
 
 def render_failure(failure: Failure) -> Response:
+    if not isinstance(failure.error, BusyError):
+        return _problem_page(failure)
+    # A refusal has to cost far less than the page would have.
+    response = protect(Response(status=failure.status)) if asked_priority() else _problem_page(failure)
+    response.headers[REFRESH_HEADER] = str(pacer.wait)
+    return response
+
+
+def _problem_page(failure: Failure) -> Response:
     status = failure.status
     values = {"problem": Problem.of(failure), "way_back": _way_back(status), "is_outage": status >= 500}
     values["has_ended"] = status == 401 and failure.code != SIGN_IN

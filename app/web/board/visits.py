@@ -19,6 +19,7 @@ from app.storage.documents import object_id
 from app.storage.outages import prompt_in_outage
 from app.web.board.choices import is_on_a_wall
 from app.web.board.languages import gettext as _
+from app.web.board.visitors import Visitors
 
 SIGN_IN, NOT_SHOWN = "SIGN_IN", "NOT_SHOWN"
 
@@ -32,6 +33,7 @@ class Visit:
     """None for a guest."""
     sees_board: bool
     """False for a winner who is let in only for their prizes, and for a guest who may only sign up."""
+    visitors: Visitors
 
     @property
     def campaign(self) -> Campaign:
@@ -39,12 +41,14 @@ class Visit:
 
     def as_anyone(self) -> "Visit":
         """What is drawn for this visit can be shown to all who may see the board."""
-        return replace(self, viewer=Viewer(self.viewer.community, state=self.state), actor=None)
+        viewer = Viewer(self.viewer.community, state=self.state)
+        return replace(self, viewer=viewer, actor=None, visitors=Visitors(None))
 
 
-def admit_visitor(community: str, slug: str) -> Visit:
+def admit_visitor(community: str, slug: str, visitors: Visitors | None = None) -> Visit:
     """A board that the visitor may not see, and has no prize on, answers as an unknown one does."""
-    state = _state_of(community)
+    visitors = visitors or Visitors(state_at(community))
+    state = visitors.state
     board = catalog(state.community, state.version).linked_as(slug) if state else None
     # An embed first loads without its token, so even a refusal has to load in the board's frames.
     g.display = board.display if board else None
@@ -53,12 +57,12 @@ def admit_visitor(community: str, slug: str) -> Visit:
         sees_board = viewer.may_see(board)
         may_sign_up = actor is None and takes_sign_ups(board) and not is_on_a_wall()
         if sees_board or may_sign_up or viewer.prizes(board):
-            return Visit(viewer, board, state, actor, sees_board)
+            return Visit(viewer, board, state, actor, sees_board, visitors)
     raise not_shown() if actor else sign_in()
 
 
 def admit_to_community(community: str) -> tuple[Viewer | None, State | None]:
-    state = _state_of(community)
+    state = state_at(community)
     return _admit(state)[0], state
 
 
@@ -67,14 +71,18 @@ def offers_sign_in() -> bool:
     return bool(g.get("offers_sign_in"))
 
 
-def _state_of(community: str) -> State | None:
+def state_at(community: str) -> State | None:
     identifier = object_id(community)
     return prompt_in_outage(current_state)(identifier) if identifier else None
 
 
+def visitors_token() -> str | None:
+    """Whoever set it up, a wall shows nothing that a guest may not see."""
+    return None if is_on_a_wall() else bearer_token()
+
+
 def _admit(state: State | None) -> tuple[Viewer | None, Actor | None]:
-    # Whoever set it up, a wall shows nothing that a guest may not see.
-    if token := not is_on_a_wall() and bearer_token():
+    if token := visitors_token():
         return _member(token, state)
     admit_guest()
     g.offers_sign_in = state is not None and allows_email_sign_in(state.community, state.version)

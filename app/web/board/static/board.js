@@ -3,7 +3,6 @@
 // It is kept out of the history, where Back would bring it to whoever uses the browser next.
 "use strict";
 
-const REFRESH_MS = 15_000;
 const RELOAD_MS = 10_000;
 const SLOW_MS = 4_000;
 const TIMEOUT_MS = 60_000;
@@ -13,7 +12,6 @@ let token = tokenBeforeReload();
 let shown = { address: null, etag: null };
 let newestRequest = 0;
 let newestAnswer = 0;
-let clockAhead; // How far the server's clock is ahead of this device's.
 const markupAsSent = new WeakMap();
 
 function tokenIn({ hash }) {
@@ -81,9 +79,14 @@ async function send(address, { headers, patience = TIMEOUT_MS, ...options }) {
   }
 }
 
-async function load({ isRefresh = false } = {}) {
+async function load({ isRefresh = false, isBackground = false } = {}) {
   const [request, address, bearer] = [++newestRequest, location.href, token];
-  const headers = shown.address === address && shown.etag ? { "If-None-Match": shown.etag } : {};
+  const isShown = shown.address === address;
+  const headers = isShown && shown.etag ? { "If-None-Match": shown.etag } : {};
+  const mayWait = isShown && isBackground;
+  headers["Laurel-Priority"] = mayWait ? "low" : "high";
+  const askedAt = Date.now();
+  planRefresh(askedAt);
   const { response, page } = await send(address, { headers }).catch(() => ({}));
   // An answer that is slower than the next refresh still counts, unless that has overtaken it.
   if (request < newestAnswer || address !== location.href || bearer !== token) return;
@@ -91,14 +94,15 @@ async function load({ isRefresh = false } = {}) {
   const isAway = !response || response.status === 429 || response.status >= 500;
   const showsOutage = viewOf(document) === "outage";
   if (showsOutage && !isAway) return reopen();
+  const isBusy = followPace(response, askedAt);
+  if (isBusy && mayWait) return; // The page says how old it is.
   showConnection(isAway && !showsOutage);
-  if (response?.headers.has("Laurel-Time")) clockAhead = Date.parse(response.headers.get("Laurel-Time")) - Date.now();
-  tick();
+  // A page that was opened with a header, which this script cannot repeat, stays as it came.
+  const stays = isRefresh && !token && isMembers(document) && page?.querySelector("main") && !isMembers(page);
+  noteTime(response, !stays);
   if (response?.status === 304) shown.etag = response.headers.get("ETag");
   const fresh = page?.querySelector("main");
-  if (isAway || !fresh) return;
-  // A page that was opened with a header, which this script cannot repeat, stays as it came.
-  if (isRefresh && !token && isMembers(document) && !isMembers(page)) return;
+  if (isAway || !fresh || stays) return;
   shown = { address, etag: response.headers.get("ETag") };
   document.title = page.title;
   style(page);
@@ -167,20 +171,6 @@ function remembered(part) {
   return part;
 }
 
-function tick() {
-  const countdown = document.querySelector(".countdown");
-  if (!countdown || clockAhead === undefined) return;
-  const left = Math.max(0, Math.ceil((Date.parse(countdown.dataset.until) - Date.now() - clockAhead) / 1000));
-  const parts = { day: left / 86_400, hour: (left / 3_600) % 24, minute: (left / 60) % 60, second: left % 60 };
-  const format = { style: "unit", unitDisplay: "narrow", numberingSystem: "latn" };
-  countdown.textContent = Object.entries(parts)
-    .slice(...(left < 86_400 ? [1] : [0, 3]))
-    .map(([unit, count], index) =>
-      Math.floor(count).toLocaleString(document.documentElement.lang, { ...format, unit, minimumIntegerDigits: index ? 2 : 1 }),
-    )
-    .join(" ");
-}
-
 async function follow(event) {
   const link = event.target.closest('a[href^="?"]');
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -195,8 +185,8 @@ async function follow(event) {
   row.focus({ preventScroll: true });
 }
 
-function refresh() {
-  if (!document.hidden) load({ isRefresh: true });
+function refresh({ isBackground = false } = {}) {
+  if (!document.hidden) load({ isRefresh: true, isBackground });
 }
 
 takeToken();
@@ -207,7 +197,7 @@ document.documentElement.classList.toggle("framed", isFramed);
 document.addEventListener("DOMContentLoaded", () => {
   partsOf(document).forEach(remembered);
   document.addEventListener("click", follow);
-  document.addEventListener("visibilitychange", refresh);
+  document.addEventListener("visibilitychange", () => refresh());
   // A new fragment fires this too, which is how a host page renews the token.
   window.addEventListener("popstate", () => {
     takeToken();
@@ -216,10 +206,10 @@ document.addEventListener("DOMContentLoaded", () => {
   window.navigation?.addEventListener("navigate", renewInPlace);
   window.addEventListener("pagehide", leave);
   window.addEventListener("pageshow", (event) => event.persisted && refresh());
-  setInterval(refresh, REFRESH_MS);
+  planRefresh(Date.now());
   setInterval(tick, 1_000);
   setTimeout(noteSlowness, SLOW_MS);
-  // A guest's page came whole, but a countdown needs the server's time.
+  // A guest's page came whole, but without the server's time and pace.
   if (token) load();
-  else if (document.querySelector(".countdown")) load({ isRefresh: true });
+  else if (document.querySelector(".clock")) load({ isRefresh: true });
 });

@@ -1,0 +1,69 @@
+"""Scores come before viewers. A worker draws few pages at a time, slows them down, and turns some away."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from app.errors import UnavailableError
+
+REFRESH_HEADER = "Laurel-Refresh"
+# The longest leaves room, within a minute, for an HTTP cache or for another try.
+SHORTEST_WAIT, LONGEST_WAIT = 15, 52
+# The wait grows while pages take more than this share of a worker's time, and shrinks while they take less.
+SHARE = 0.25
+GAIN = 3
+# Each more would be one more thread that a score has to wait for, at every step of its transaction.
+MOST_DRAWING = 3
+# Each page that waits holds a thread, and the rest of them are for the API.
+MOST_IN_BACKGROUND, MOST_ADMITTED = 88, 96
+
+
+class BusyError(UnavailableError):
+    code = "BUSY"
+
+
+class Pacer:
+    """It goes by how long pages take, so it also yields to the jobs and to a slow database."""
+
+    def __init__(self) -> None:
+        self._lock, self._turns = threading.Lock(), threading.Semaphore(MOST_DRAWING)
+        self._admitted = self._drawing = 0
+        self._wait, self._since = float(SHORTEST_WAIT), time.monotonic()
+
+    @property
+    def wait(self) -> int:
+        """The seconds until a page should ask again."""
+        return int(self._wait)
+
+    @contextmanager
+    def admitting(self, is_background: bool) -> Iterator[None]:
+        """A page that refreshes by itself gives way to one that a person is waiting for."""
+        with self._lock:
+            if self._admitted >= (MOST_IN_BACKGROUND if is_background else MOST_ADMITTED):
+                raise BusyError("Too many people are looking at once.")
+            self._admitted += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._admitted -= 1
+
+    @contextmanager
+    def drawing(self) -> Iterator[None]:
+        with self._turns:
+            self._count(1)
+            try:
+                yield
+            finally:
+                self._count(-1)
+
+    def _count(self, step: int) -> None:
+        with self._lock:
+            now = time.monotonic()
+            wait = self._wait + GAIN * (bool(self._drawing) - SHARE) * (now - self._since)
+            self._wait, self._since = min(max(wait, SHORTEST_WAIT), LONGEST_WAIT), now
+            self._drawing += step
+
+
+pacer = Pacer()

@@ -1,0 +1,136 @@
+"""The last minute of a large contest: boards open, scores arrive, the day resets, and its prizes are paid."""
+
+import asyncio
+import gc
+import json
+import random
+import time
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from statistics import mean, quantiles
+
+from app.storage.batches import batches
+from tests.bench.audience import EVENTS_A_SECOND, Audience
+from tests.bench.boards import fill
+from tests.bench.connections import Connections
+from tests.bench.report import Line
+from tests.support.api import DAILY, paying, prize
+from tests.support.nginx import nginx_before
+from tests.support.public_board import address_of, open_to_guests
+from tests.support.server import wait_until
+
+ENTRANTS, OPEN_BOARDS, WINNERS = 50_000, 30_000, 100
+BUILDING, OPENING, LAST_MINUTE, AFTER = 30, 100, 60, 70
+MOST_MILLISECONDS, OLDEST_SECONDS = 500, 60
+
+
+def the_last_minute(rig, _large):
+    filled = fill(rig, ENTRANTS)
+    api = filled.api
+    assert api.delete(filled.board.path).status == 200
+    members = [f"m{number}" for number in random.Random(0).sample(range(1, ENTRANTS + 1), OPEN_BOARDS // 2)]
+    tokens = _tokens(api, members)
+    with nginx_before(rig.address, rig.folder) as nginx:
+        for way, address in {"Directly": rig.address, "Behind nginx": nginx}.items():
+            yield from _lines(way, *_one_day(rig, api, address, tokens))
+
+
+def _tokens(api, members):
+    headers = {"Authorization": f"Bearer {api.token}", "Content-Type": "application/json"}
+
+    async def issue():
+        tokens = []
+        with closing(Connections(api.transport.address)) as connections:
+            for batch in batches(members, 16):
+                sent = (
+                    connections.send("POST", f"/v1/users/{each}/tokens", headers, b"{}") for each in batch
+                )
+                tokens += [json.loads(reply.body)["data"]["token"] for reply in await asyncio.gather(*sent)]
+        return tokens
+
+    return asyncio.run(issue())
+
+
+def _one_day(rig, api, address, tokens):
+    newcomers = [f"new-{time.time_ns()}-{number}" for number in range(OPENING + LAST_MINUTE + AFTER - 1)]
+    api.put("/v1/users", {"users": [{"username": name} for name in newcomers]})
+    newcomers = dict(zip(newcomers, _tokens(api, newcomers), strict=True))
+    start = int(time.time()) + BUILDING
+    reset = start + OPENING + LAST_MINUTE
+    prizes = paying(1_000, 500, prize((3, WINNERS), 25))
+    board = open_to_guests(api, **DAILY | prizes | _midnight_at(reset) | {"graceMinutes": 0})
+    with rig.scheduler():
+        wait_until(lambda: board.get("/standings").meta["total"] >= ENTRANTS, "the board")
+        assert time.time() < start, "The board was not built in time."
+        audience = Audience(address, address_of(board), api.token, reset + AFTER)
+        asyncio.run(_watch(audience, start, reset, tokens, newcomers))
+        payouts = f"/periods/{board.get('/periods').data[-1]['label']}/payouts?state=paid&limit={WINNERS}"
+        wait_until(lambda: board.get(payouts).meta["total"] == WINNERS, "the prizes")
+    paid = max(
+        datetime.fromisoformat(each["history"][-1]["at"]).timestamp() for each in board.get(payouts).data
+    )
+    assert api.delete(board.path).status == 200
+    return audience.seen, reset, paid - reset
+
+
+def _midnight_at(instant):
+    """The zone in which a day ends then."""
+    moment, day = datetime.fromtimestamp(instant, UTC), 86_400
+    minutes = ((day / 2 - instant) % day - day / 2) / 60
+    return {"timeZone": minutes, "startDate": str((moment + timedelta(minutes=minutes, days=-1)).date())}
+
+
+async def _watch(audience, start, reset, tokens, newcomers):
+    chance = random.Random(2)
+    async with asyncio.TaskGroup() as tasks:
+        for token in [*tokens, *[None] * (OPEN_BOARDS - len(tokens))]:
+            tasks.create_task(audience.watch(start + chance.random() * OPENING, token))
+        for at, (member, token) in enumerate(newcomers.items(), start):
+            if not reset - 5 < at <= reset:  # Their score and their page might fall on different days.
+                tasks.create_task(audience.score_and_look(at, member, token))
+        tasks.create_task(audience.score(start, ENTRANTS))
+        await asyncio.sleep(0)
+        gc.freeze()  # A collection over so many tasks would count as the server's delay.
+    gc.unfreeze()
+    audience.close()
+
+
+def _lines(way, seen, reset, seconds_to_pay):
+    def verdict(target, is_met):
+        return f"{target}: {'met' if is_met else 'MISSED'}"
+
+    before, after = (
+        1000 * quantiles((took for due, took in seen.scores if (due >= reset) == is_after), n=100)[-1]
+        for is_after in (False, True)
+    )
+    yield Line(
+        f"{way}: {EVENTS_A_SECOND} scores a second, beside {OPEN_BOARDS:,} open boards",
+        f"{seen.failed_scores} of {len(seen.scores):,} failed; p99 {before:.0f} ms, and {after:.0f} ms "
+        f"after the reset; the prizes were paid {seconds_to_pay:.0f} s after it",
+        verdict(
+            f"none fails, p99 under {MOST_MILLISECONDS} ms",
+            not seen.failed_scores and max(before, after) < MOST_MILLISECONDS,
+        ),
+    )
+    assert seen.statuses.keys() <= {200, 304, 503}, seen.statuses
+    late = sum(age > OLDEST_SECONDS for age in seen.ages)
+    yield Line(
+        f"{way}: the oldest board",
+        f"{max(seen.ages):.0f} s, and {late} of {len(seen.ages):,} over a minute; told to wait "
+        f"{mean(seen.paces):.0f} s on average; {seen.statuses[503] / seen.statuses.total():.1%} turned away",
+        verdict(f"at most {OLDEST_SECONDS} s", not late),
+    )
+    shown, waits = zip(*seen.own_scores, strict=True)
+    yield Line(
+        f"{way}: a member scores, and looks",
+        f"{sum(shown)} of {len(shown)} saw it, after {1000 * sorted(waits)[len(waits) // 2]:.0f} ms "
+        f"in the median and {1000 * max(waits):.0f} ms at most",
+        verdict("all, at once", all(shown) and max(waits) < 2),
+    )
+    usual = mean(seen.asked[second] for second in range(reset - LAST_MINUTE, reset))
+    most = max(seen.asked[second] for second in range(reset, reset + 15))
+    yield Line(
+        f"{way}: requests for the page",
+        f"{usual:,.0f} a second in the last minute; at most {most:,} in the 15 seconds after the reset",
+        verdict("at most a tenth of the boards in one second", most <= OPEN_BOARDS / 10),
+    )
