@@ -8,6 +8,7 @@ from flask import Flask, Response, request
 
 from app.api.service import register_service
 from app.http.bodies import ExactJson, WholeResponse
+from app.http.caching import add_cache_control
 from app.http.cors import share_with_listed_sites
 from app.http.draining import drainable
 from app.http.failures import failure_of
@@ -24,6 +25,7 @@ def create_app() -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY
     app.url_map.merge_slashes = False
     app.wsgi_app = drainable(behind_proxies(observed(app.wsgi_app)))  # type: ignore[assignment]
+    app.after_request(add_cache_control)
     app.after_request(share_with_listed_sites)
     surfaces = _surfaces()
     for surface in surfaces:

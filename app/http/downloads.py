@@ -27,6 +27,4 @@ def download(file_format: FileFormat, file: IO[bytes], *name: str) -> Response:
 
 
 def photo(jpeg: bytes) -> Response:
-    """It is private, so no cache may keep it."""
-    headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-    return Response(jpeg, mimetype="image/jpeg", headers=headers)
+    return Response(jpeg, mimetype="image/jpeg", headers={"X-Content-Type-Options": "nosniff"})

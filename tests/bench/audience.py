@@ -57,6 +57,8 @@ class Audience:
             reply = await self._ask(headers)
             pace = float(reply.headers.get("laurel-refresh", pace))
             refusals = refusals + 1 if reply.status == 503 and "laurel-refresh" in reply.headers else 0
+            if "If-None-Match" in headers or not refusals:
+                headers["Laurel-Priority"] = "medium" if refusals else "low"
             if refusals:
                 asks_at = time.time() + self._retry(refusals, pace)
                 continue
@@ -65,7 +67,7 @@ class Audience:
                 self.seen.ages.append(time.time() - drawn)
                 self.seen.paces.append(pace)
                 drawn = datetime.fromisoformat(reply.headers["laurel-time"]).timestamp()
-                headers |= {"If-None-Match": reply.headers["etag"], "Laurel-Priority": "low"}
+                headers["If-None-Match"] = reply.headers["etag"]
         self.seen.ages.append(self._until - drawn)
 
     async def score(self, since, members):
@@ -100,7 +102,7 @@ class Audience:
         )
 
     def _retry(self, refusals, pace):
-        return min(RETRY * 3 ** (refusals - 1), pace) * (1 - self._chance.random() / 2)
+        return min(RETRY * 2 ** (refusals - 1), pace) * (1 - self._chance.random() / 2)
 
     async def _ask(self, headers):
         self.seen.asked[int(time.time())] += 1

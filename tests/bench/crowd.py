@@ -38,13 +38,13 @@ def the_last_minute(rig, _large):
 def _tokens(api, members):
     headers = {"Authorization": f"Bearer {api.token}", "Content-Type": "application/json"}
 
+    body = json.dumps({"expiresInSeconds": 86_400}).encode()
+
     async def issue():
         tokens = []
         with closing(Connections(api.transport.address)) as connections:
             for batch in batches(members, 16):
-                sent = (
-                    connections.send("POST", f"/v1/users/{each}/tokens", headers, b"{}") for each in batch
-                )
+                sent = (connections.send("POST", f"/v1/users/{each}/tokens", headers, body) for each in batch)
                 tokens += [json.loads(reply.body)["data"]["token"] for reply in await asyncio.gather(*sent)]
         return tokens
 

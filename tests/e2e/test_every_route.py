@@ -332,3 +332,4 @@ def test_the_same_requests_succeed_with_the_permission_alone(api, community):
         for permission in needed.split():
             answer = community.call(holding[permission], route)
             assert answer.status in (200, 201, 202), (route, answer.text)
+            assert answer.headers["Cache-Control"] == "no-store", route

@@ -1,7 +1,5 @@
 """Real Chromium, and the application on a loopback port for it to visit."""
 
-import os
-import shutil
 from contextlib import contextmanager
 from threading import Thread
 
@@ -11,6 +9,7 @@ from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
 from app.application import create_app
+from tests.support.programs import find_program
 
 # The shell draws pages with the same engine, and has no window of its own to build for each test.
 PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
@@ -52,11 +51,8 @@ def site():
 
 
 def find_browser(*names):
-    program = next(filter(None, map(shutil.which, names)), None)
-    if program is None:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up(f"This test needs one of {', '.join(names)} on PATH.")
-    return program
+    """A test that calls this is marked `browser`."""
+    return find_program(*names)
 
 
 @pytest.fixture(scope="module")

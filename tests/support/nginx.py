@@ -1,26 +1,27 @@
 """nginx in front of Laurel, with the settings that the manual gives."""
 
 import getpass
-import re
 import socket
 import subprocess
 from contextlib import contextmanager
-from pathlib import Path
 
+from tests.support.manual import examples
 from tests.support.ports import HOST, reserved_port
+from tests.support.programs import find_program
 from tests.support.server import wait_until
 
-MANUAL = Path(__file__).parents[2] / "docs/operations.md"
 SCRATCH = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 
 def documented_settings():
-    return re.search(r"```nginx\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
+    (settings,) = examples("nginx", "operations")
+    return settings
 
 
 @contextmanager
-def nginx_before(address, folder, program="nginx", settings=None):
+def nginx_before(address, folder, settings=None):
     """Yields its address."""
+    program = find_program("nginx", "/usr/sbin/nginx")
     port, settings = reserved_port(), settings or documented_settings()
     local = {
         "127.0.0.1:8000": address.removeprefix("http://"),

@@ -11,6 +11,7 @@ from app.communities.community import unknown_community
 from app.communities.credentials import Caller, Credential, Holder, Permission
 from app.communities.fields import UserField, user_fields
 from app.errors import ForbiddenError, NotFoundError, UnauthenticatedError
+from app.http.caching import share_between_guests
 from app.http.callers import admit_caller, admit_guest, bearer_token
 from app.http.guards import guard
 from app.journal.audit import Actor
@@ -58,6 +59,7 @@ def readable(view: View) -> View:
             g.viewer = _key_or_member(token, permissions, or_member=True)
         else:
             g.viewer = _guest((request.view_args or {}).get("id"))
+            share_between_guests()
 
     # A list that is given to `doc` replaces the one from the view's query schema, so it must repeat that.
     declared = getattr(view, "_apidoc", {}).get("arguments", {}).get("parameters", [])

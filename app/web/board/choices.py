@@ -106,5 +106,5 @@ def is_on_a_wall() -> bool:
 
 
 def asked_priority() -> str | None:
-    """Only the page's script gives one: `low` when it refreshes by itself, and else `high`."""
+    """Only the page's script gives one."""
     return request.headers.get("Laurel-Priority")

@@ -15,8 +15,9 @@ SHARE = 0.25
 GAIN = 3
 # Each more would be one more thread that a score has to wait for, at every step of its transaction.
 MOST_DRAWING = 3
-# Each page that waits holds a thread, and the rest of them are for the API.
-MOST_IN_BACKGROUND, MOST_ADMITTED = 88, 96
+# Each page that waits holds a thread, and the rest of them are for the API. By the priority that the script
+# gives: a refresh, one that has been turned away before, and one that a person is waiting for.
+MOST_ADMITTED = {"low": 80, "medium": 92, "high": 96}
 
 
 class BusyError(UnavailableError):
@@ -37,10 +38,9 @@ class Pacer:
         return int(self._wait)
 
     @contextmanager
-    def admitting(self, is_background: bool) -> Iterator[None]:
-        """A page that refreshes by itself gives way to one that a person is waiting for."""
+    def admitting(self, priority: str | None) -> Iterator[None]:
         with self._lock:
-            if self._admitted >= (MOST_IN_BACKGROUND if is_background else MOST_ADMITTED):
+            if self._admitted >= MOST_ADMITTED.get(priority or "", MOST_ADMITTED["high"]):
                 raise BusyError("Too many people are looking at once.")
             self._admitted += 1
         try:

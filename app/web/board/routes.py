@@ -44,7 +44,7 @@ _ANSWERS = fields.Dict(Text(1, 100), Text(0, 2_000, multiline=True))
 
 @routes.get("")
 def page(community: str, slug: str) -> Response:
-    with pacer.admitting(is_background=asked_priority() == "low"):
+    with pacer.admitting(asked_priority()):
         return answer_in_a_batch(community, slug, _page)
 
 
@@ -63,7 +63,7 @@ def _page(visit: Visit) -> Response:
     response.headers["Laurel-Time"] = iso(clock.now())
     response.headers[REFRESH_HEADER] = str(pacer.wait)
     if visit.actor is None:
-        share_between_guests(response)
+        share_between_guests()
     return response
 
 

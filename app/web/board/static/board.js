@@ -84,7 +84,7 @@ async function load({ isRefresh = false, isBackground = false } = {}) {
   const isShown = shown.address === address;
   const headers = isShown && shown.etag ? { "If-None-Match": shown.etag } : {};
   const mayWait = isShown && isBackground;
-  headers["Laurel-Priority"] = mayWait ? "low" : "high";
+  headers["Laurel-Priority"] = mayWait ? (refusals ? "medium" : "low") : "high";
   const askedAt = Date.now();
   planRefresh(askedAt);
   const { response, page } = await send(address, { headers }).catch(() => ({}));

@@ -2,7 +2,7 @@
 "use strict";
 
 const REFRESH_MS = 15_000;
-const RETRY_MS = 4_000;
+const RETRY_MS = 3_000;
 const CACHED_MS = 6_000; // An HTTP cache keeps a guest's page for five seconds, which it counts whole.
 const JITTER = 0.1;
 
@@ -15,7 +15,7 @@ let clockAhead; // How far the server's clock is ahead of this device's.
 // Pages that once asked together drift apart, and none asks just because its countdown has run out.
 function planRefresh(askedAt) {
   const wait = refusals
-    ? Math.min(RETRY_MS * 3 ** (refusals - 1), pace) * (1 - Math.random() / 2)
+    ? Math.min(RETRY_MS * 2 ** (refusals - 1), pace) * (1 - Math.random() / 2)
     : pace * (1 - Math.random() * JITTER) - (Date.now() - askedAt);
   clearTimeout(refreshTimer);
   refreshTimer = setTimeout(() => refresh({ isBackground: true }), wait);

@@ -1,0 +1,139 @@
+"""Many open boards at once: drawn together, slowed down, and turned away before any score is."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from threading import Event
+from types import SimpleNamespace
+
+import pytest
+
+from app.web.board import batches, pacing
+from app.web.board.pacing import LONGEST_WAIT, MOST_ADMITTED, SHORTEST_WAIT, Pacer, pacer
+from tests.support.api import DAILY, paying, prize, run_jobs
+from tests.support.contests import enter, league
+from tests.support.profiler import profiled
+from tests.support.public_board import ASKS, open_to_guests, pinned, visit, words
+from tests.support.server import wait_until
+
+SCORES = {"ann": 30, "bob": 20, "cat": 20, "dan": 5} | {f"m{number}": number + 6 for number in range(40)}
+PRIZES = paying(prize(1, 100, prizeName="Trophy", customFields=ASKS), prize((2, 20), 5))
+
+
+def together(monkeypatch, board, visits):
+    """They queue behind a page that is held up, and so make one batch."""
+    state_at, is_held, may_go = batches.state_at, Event(), Event()
+
+    def held_up(community):
+        is_held.set()
+        assert may_go.wait(60)
+        return state_at(community)
+
+    with monkeypatch.context() as patch, ThreadPoolExecutor(len(visits) + 1) as threads:
+        patch.setattr(batches, "state_at", held_up)
+        threads.submit(visit, board.api.as_guest(), board)
+        assert is_held.wait(60)
+        answers = [threads.submit(each) for each in visits]
+        wait_until(lambda: sum(map(len, list(batches._batches._waiting.values()))) == len(visits))
+        may_go.set()
+        return [each.result() for each in answers]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"enableJointRanks": True, "topRankOnly": True, "topRankLimit": 3},
+        {"teams": {}, "entry": {"mode": "join"}},
+        league(10),
+    ],
+    ids=["plain", "tied and blurred", "teams", "league"],
+)
+@pytest.mark.parametrize("is_closed", [False, True], ids=["open", "closed"])
+def test_a_page_from_a_batch_is_the_page_that_its_visitor_gets_alone(
+    api, time, monkeypatch, settings, is_closed
+):
+    board = open_to_guests(api, **DAILY | PRIZES | settings)
+    api.score(**dict.fromkeys(SCORES, 0))
+    if "teams" in settings:
+        enter(board, "ann", "bob", team="Red")
+        enter(board, "cat", "m1", team="Blue")
+    api.score(**SCORES)
+    api.user("new")
+    if is_closed:
+        time.advance(days=1, hours=1)
+        run_jobs()
+        api.score(bob=1, m1=2)
+    viewers = [api.as_member(name) for name in ("ann", "bob", "cat", "dan", "m1", "m39", "new")]
+    suspended = api.as_member("m2")
+    assert api.patch("/v1/users/m2", {"status": "suspended"}).status == 200
+    viewers += [suspended, api.as_guest(), api, api.using("laurel_member_nonsense")]
+    queries = ("?view=members", "?view=members&period=2026-10-01", "?view=screen", "?lang=de", "?page=0")
+    visits = [partial(visit, viewer, board, query) for viewer in viewers for query in queries]
+
+    batched = together(monkeypatch, board, visits)
+
+    api.patch("/v1/users/new", {"level": 2})  # After any edit, nothing that was kept is used.
+    alone = [each() for each in visits]
+    assert [(each.status, each.text) for each in batched] == [(each.status, each.text) for each in alone]
+    assert {each.status for each in batched} == {200, 400, 401, 403}
+
+
+def test_twenty_members_take_no_more_queries_than_two(api, monkeypatch):
+    board = open_to_guests(api, **PRIZES, entry={"mode": "join"})
+    enter(board, *(f"m{number}" for number in range(60)))
+    api.score(**{f"m{number}": 100 - number for number in range(60)})
+    visit(api.as_member("m59"), board)
+
+    def queries(numbers):
+        visits = [partial(visit, api.as_member(f"m{number}"), board) for number in numbers]
+        with profiled() as made:
+            pages = together(monkeypatch, board, visits)
+        assert [pinned(page).split()[:2] for page in pages] == [[str(n + 1), f"m{n}"] for n in numbers]
+        return len(made)
+
+    assert queries(range(32, 52)) <= queries(range(30, 32))
+
+
+@contextmanager
+def waiting(pages):
+    with ExitStack() as stack:
+        for _ in range(pages):
+            stack.enter_context(pacer.admitting("high"))
+        yield
+
+
+def test_a_refresh_is_turned_away_first_then_a_person_and_never_a_score(api):
+    board = open_to_guests(api)
+    api.score(ann=1)
+    ann = api.as_member("ann")
+
+    with waiting(MOST_ADMITTED["low"]):
+        refresh, retry, look = (visit(ann, board, Laurel_Priority=each) for each in MOST_ADMITTED)
+    with waiting(MOST_ADMITTED["high"]):
+        arrival = visit(api.as_guest(), board)
+        api.score(ann=1)
+
+    assert (refresh.status, refresh.text, refresh.headers["Cache-Control"]) == (503, "", "no-store")
+    assert int(refresh.headers["Laurel-Refresh"]) >= SHORTEST_WAIT
+    assert pinned(retry) == pinned(look) == "1 ann You 1"
+    assert (arrival.status, "This page keeps trying" in words(arrival.text)) == (503, True)
+    assert pinned(visit(ann, board, Laurel_Priority="low")) == "1 ann You 2"
+
+
+def test_the_wait_grows_while_pages_keep_a_worker_busy_and_shrinks_again(monkeypatch):
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(pacing, "time", clock)
+    worker = Pacer()
+
+    def wait_after(seconds, busy):
+        for _ in range(seconds * 10):
+            with worker.drawing():
+                clock.now += busy / 10
+            clock.now += (1 - busy) / 10
+        return worker.wait
+
+    assert wait_after(600, busy=0.2) == SHORTEST_WAIT
+    assert SHORTEST_WAIT + 10 < wait_after(10, busy=0.9) < LONGEST_WAIT
+    assert wait_after(600, busy=0.9) in (LONGEST_WAIT - 1, LONGEST_WAIT)
+    assert wait_after(60, busy=0.01) == SHORTEST_WAIT

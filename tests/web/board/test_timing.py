@@ -1,0 +1,114 @@
+"""When an open board asks again, and what it says of its age."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.api import DAILY
+from tests.support.public_board import address_of, open_to_guests
+
+COUNT_REQUESTS = """
+    window.asked = [];
+    const send = fetch;
+    window.fetch = (address, options) => {
+        asked.push([Date.now(), options.headers["Laurel-Priority"]]);
+        return send(address, options);
+    };
+"""
+
+
+class OpenBoard:
+    """Its clock moves only when told, and its replies pass through `changes`."""
+
+    def __init__(self, page, address, **headers):
+        self.page, self.changes, self.age = page, {"headers": headers}, page.locator(".age")
+        page.add_init_script("window.addEventListener('DOMContentLoaded', () => {" + COUNT_REQUESTS + "})")
+        page.route("**/c/**", self._pass_on)
+        page.clock.install(time=0)
+        page.clock.pause_at(1)
+        page.goto(address)
+        self._settle()
+
+    def next_request(self):
+        """After how many seconds it came, and with which priority."""
+        *_, (last, _) = before = self.page.evaluate("asked")
+        while len(asked := self.page.evaluate("asked")) == len(before):
+            self.page.clock.run_for(500)
+        self._settle()
+        return (asked[-1][0] - last) / 1000, asked[-1][1]
+
+    def _settle(self):
+        while not self.page.evaluate("newestAnswer === newestRequest"):
+            self.page.wait_for_timeout(5)
+
+    def _pass_on(self, route):
+        reply = route.fetch()
+        route.fulfill(response=reply, **self.changes | {"headers": reply.headers | self.changes["headers"]})
+
+
+@pytest.fixture
+def board(api):
+    board = open_to_guests(api, **DAILY)
+    api.score(ann=1)
+    return board
+
+
+def test_a_page_waits_as_long_as_it_is_told_and_says_how_old_it_is(api, board, page):
+    opened = OpenBoard(
+        page, f"{address_of(board)}#token={api.as_member('ann').token}", **{"laurel-refresh": "50"}
+    )
+    expect(opened.age).to_have_text("Updated now")
+
+    page.clock.run_for(42_000)
+    expect(opened.age).to_have_text("Updated 40 seconds ago")
+    waits, priorities = zip(*(opened.next_request() for _ in range(4)), strict=True)
+
+    assert all(45 <= wait <= 50 for wait in waits)
+    assert len(set(waits)) > 1
+    assert set(priorities) == {"low"}
+    expect(opened.age).to_have_text("Updated now")
+
+
+def test_a_page_that_is_turned_away_stays_and_tries_again_ever_more_slowly(board, page):
+    opened = OpenBoard(page, address_of(board), **{"laurel-refresh": "50"})
+    opened.changes |= {"status": 503, "body": "", "headers": {"laurel-refresh": "50"}}
+    page.route("**/c/**", lambda route: route.fulfill(**opened.changes))
+
+    _, *retries = (opened.next_request() for _ in range(5))
+
+    for (wait, priority), longest in zip(retries, (3, 6, 12, 24), strict=True):
+        assert (longest / 2 <= wait <= longest + 0.5, priority) == (True, "medium")
+    expect(opened.age).to_have_text("Updated 1 minute ago")
+    expect(page.locator("tbody")).to_contain_text("ann")
+    expect(page.get_by_text("Cannot reach")).to_be_hidden()
+
+
+def test_a_reset_brings_no_request_of_its_own(board, page, time):
+    time.set("2026-10-01T23:59:55Z")
+    opened = OpenBoard(page, address_of(board))
+
+    page.clock.run_for(6_000)
+
+    expect(page.get_by_role("timer")).to_have_text("0h 00m 00s")
+    assert opened.next_request()[0] >= 13.5
+
+
+def test_the_time_that_a_page_lay_in_a_cache_counts(board, page, time):
+    time.set("2026-10-01T23:59:30Z")
+
+    opened = OpenBoard(page, address_of(board) + "?lang=en", age="5", date="Thu, 01 Oct 2026 23:59:30 GMT")
+    expect(opened.age).to_have_text("Updated 5 seconds ago")
+    expect(page.get_by_role("timer")).to_have_text("0h 00m 25s")
+
+    opened.changes["headers"] = {"date": "Thu, 01 Oct 2026 23:59:33 GMT"}
+    opened.next_request()
+    expect(page.get_by_role("timer")).to_have_text("0h 00m 27s")
+
+
+def test_a_member_who_turns_back_to_the_board_sees_their_score_at_once(api, board, page):
+    OpenBoard(page, f"{address_of(board)}#token={api.as_member('ann').token}", **{"laurel-refresh": "50"})
+    api.score(ann=4)
+
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+    expect(page.get_by_role("group", name="Your standing")).to_have_text("1 ann You 5")
+    assert page.evaluate("asked")[-1][1] == "high"
