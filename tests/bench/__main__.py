@@ -11,6 +11,7 @@ from tests.bench import (
     baseline,
     closing,
     contests,
+    crowd,
     importing,
     mail,
     members,
@@ -37,6 +38,7 @@ ON_THE_LARGE_BOARD = {
 }
 PARTS = ON_THE_LARGE_BOARD | {
     "baseline": baseline.side_by_side,
+    "crowd": crowd.the_last_minute,
     "fan-out": shapes.fan_out,
     "filling": shapes.a_period_filling_fast,
     "tied": shapes.everybody_tied,

@@ -7,11 +7,9 @@ from datetime import UTC, datetime, timedelta
 
 from tests.bench.wrk import EVENTS, Load
 from tests.support.api import BoardApi
-from tests.support.public_board import visit
 
 EVENT = '{"user":"{member}","metric":"points","value":{value},"id":"{id}"}'
 PAGE, SIGNED_IN = 20, 2_000
-LANGUAGES = "en-GB,en;q=0.9"  # As in load.lua.
 
 
 @dataclass(frozen=True)
@@ -51,19 +49,6 @@ def sign_in(rig, filled):
         )
     file = rig.folder / f"tokens-{filled.api.community}"
     file.write_text("\n".join(tokens))
-    return file
-
-
-def open_boards(filled, tokens):
-    """Each member opens the public board. Returns a file of their tokens and ETags."""
-
-    def opened(token):
-        page = visit(filled.api.using(token), filled.board, Accept_Language=LANGUAGES)
-        return f"{token} {page.headers['ETag']}"
-
-    file = tokens.with_suffix(".open")
-    with ThreadPoolExecutor(8) as threads:
-        file.write_text("\n".join(threads.map(opened, tokens.read_text().split())))
     return file
 
 

@@ -5,7 +5,7 @@
 local ffi = require("ffi")
 ffi.cdef("typedef struct { long seconds, nanoseconds; } moment; int clock_gettime(int, moment *);")
 local moment = ffi.new("moment")
-local tokens, etags = {}, {}
+local tokens = {}
 
 local function milliseconds()
   ffi.C.clock_gettime(1, moment)
@@ -30,15 +30,7 @@ function init(args)
     end
   end
   if file == "" then return end
-  -- Each line is a member's token, and the ETag of the page that they have open, if they have.
-  for line in io.lines(file) do
-    local token, etag = line:match("(%S+) ?(.*)")
-    tokens[#tokens + 1] = token
-    if etag ~= "" then etags[#tokens] = etag end
-  end
-  if next(etags) then
-    response = function(_, headers) etags[tonumber(headers["x-request-id"])] = headers["etag"] end
-  end
+  for token in io.lines(file) do tokens[#tokens + 1] = token end
 end
 
 local function fill(template)
@@ -57,13 +49,7 @@ function request()
     wrk.headers["Authorization"] = key
     return post("/v1/events")
   end
-  if #tokens > 0 then
-    local member = math.random(#tokens)
-    wrk.headers["Authorization"] = "Bearer " .. tokens[member]
-    wrk.headers["X-Request-Id"] = tostring(member)
-    wrk.headers["If-None-Match"] = etags[member]
-    wrk.headers["Accept-Language"] = "en-GB,en;q=0.9"
-  end
+  if #tokens > 0 then wrk.headers["Authorization"] = "Bearer " .. tokens[math.random(#tokens)] end
   if event == "" or every > 1 then return wrk.format("GET", fill(path)) end
   return post(path)
 end

@@ -1,11 +1,10 @@
 """Requests to a large board, and against a small one."""
 
 from tests.bench import wrk
-from tests.bench.boards import SIGNED_IN, fill, open_boards, sign_in
+from tests.bench.boards import SIGNED_IN, fill, sign_in
 from tests.bench.report import Line, at_most, served
 from tests.bench.rig import WORKERS
 from tests.bench.wrk import Load
-from tests.support.public_board import address_of
 
 # Batches take a second each, and those that the end of a round cuts off are not counted.
 BATCH_SECONDS = 20
@@ -26,12 +25,11 @@ def members_reading(rig, large):
     tokens = sign_in(rig, large)
     own_rank = Load(f"{large.board.path}/standings/me?radius=5", tokens=tokens)
     top = Load(f"{large.board.path}/standings?limit=100", tokens=tokens)
-    refresh = Load(address_of(large.board), tokens=open_boards(large, tokens))
     warm(rig, own_rank)
     with rig.scheduler():
-        quiet = rig.compare(own_rank=own_rank, top=top, refresh=refresh)
+        quiet = rig.compare(own_rank=own_rank, top=top)
         busy, arrived = {}, []
-        for name, load in {"refresh": refresh, "own_rank": own_rank, "top": top}.items():
+        for name, load in {"own_rank": own_rank, "top": top}.items():
             with wrk.alongside(rig.address, large.write.using(pace=EVENTS_A_SECOND)) as writes:
                 rig.measure(load, WARMING_SECONDS // 2)
                 busy[name] = rig.measure(load, rig.seconds * rig.rounds)
@@ -39,7 +37,6 @@ def members_reading(rig, large):
     for name, work in {
         "own_rank": "A member's own rank, 5 rows each side",
         "top": "A member's top 100",
-        "refresh": "A member's refresh of the public board",
     }.items():
         yield Line(work, served(quiet[name]))
         yield Line(f"The same while {min(arrived):.0f} events a second arrive", served(busy[name]))

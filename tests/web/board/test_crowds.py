@@ -1,5 +1,6 @@
 """Many open boards at once: drawn together, slowed down, and turned away before any score is."""
 
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -43,7 +44,7 @@ def together(monkeypatch, board, visits):
     "settings",
     [
         {},
-        {"enableJointRanks": True, "topRankOnly": True, "topRankLimit": 3},
+        {"tiePolicy": "split", "topRankOnly": True, "topRankLimit": 3},
         {"teams": {}, "entry": {"mode": "join"}},
         league(10),
     ],
@@ -83,16 +84,17 @@ def test_twenty_members_take_no_more_queries_than_two(api, monkeypatch):
     board = open_to_guests(api, **PRIZES, entry={"mode": "join"})
     enter(board, *(f"m{number}" for number in range(60)))
     api.score(**{f"m{number}": 100 - number for number in range(60)})
-    visit(api.as_member("m59"), board)
+    for viewer in (api.as_guest(), api.as_member("m59")):
+        visit(viewer, board)
 
     def queries(numbers):
         visits = [partial(visit, api.as_member(f"m{number}"), board) for number in numbers]
         with profiled() as made:
             pages = together(monkeypatch, board, visits)
         assert [pinned(page).split()[:2] for page in pages] == [[str(n + 1), f"m{n}"] for n in numbers]
-        return len(made)
+        return Counter(each["ns"] for each in made)
 
-    assert queries(range(32, 52)) <= queries(range(30, 32))
+    assert queries(range(32, 52)) == queries(range(30, 32))
 
 
 @contextmanager

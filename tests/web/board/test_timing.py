@@ -8,10 +8,10 @@ from tests.support.public_board import address_of, open_to_guests
 
 COUNT_REQUESTS = """
     window.asked = [];
-    const send = fetch;
+    const unwatched = fetch;
     window.fetch = (address, options) => {
         asked.push([Date.now(), options.headers["Laurel-Priority"]]);
-        return send(address, options);
+        return unwatched(address, options);
     };
 """
 
@@ -21,7 +21,7 @@ class OpenBoard:
 
     def __init__(self, page, address, **headers):
         self.page, self.changes, self.age = page, {"headers": headers}, page.locator(".age")
-        page.add_init_script("window.addEventListener('DOMContentLoaded', () => {" + COUNT_REQUESTS + "})")
+        page.add_init_script(COUNT_REQUESTS)
         page.route("**/c/**", self._pass_on)
         page.clock.install(time=0)
         page.clock.pause_at(1)
