@@ -29,7 +29,7 @@ def share_with_listed_sites(response: Response) -> Response:
     """Failures too, so that a page can tell an expired token from a broken network."""
     if not request.path.startswith("/v1/"):
         return response
-    response.headers.add("Vary", "Origin")
+    response.vary.add("Origin")
     try:
         if (origin := request.headers.get("Origin")) and _is_listed(origin):
             response.headers["Access-Control-Allow-Origin"] = origin

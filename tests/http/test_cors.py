@@ -56,3 +56,10 @@ def test_a_listed_site_can_read_that_a_token_has_expired(api, board, time):
 )
 def test_a_site_is_stored_as_browsers_send_it(text, origin):
     assert origin_of(text) == origin
+
+
+def test_a_cache_is_told_every_header_that_a_guests_reply_depends_on(api, board):
+    answer = api.as_guest().get(board.path)
+
+    assert "public" in answer.headers["Cache-Control"]
+    assert set(answer.headers["Vary"].split(", ")) == {"Accept-Language", "Authorization", "Origin"}
