@@ -7,11 +7,20 @@ from typing import NamedTuple
 from flask import Response
 
 from app.storage.coalescing import Coalescer
+from app.storage.outages import prompt_in_outage
+from app.web.board.choices import asks_why
 from app.web.board.pacing import pacer
 from app.web.board.visitors import Visitors
 from app.web.board.visits import Visit, admit_visitor, state_at, visitors_token
 
 LONGEST_DELAY_SECONDS = 0.05
+
+
+class _Queue(NamedTuple):
+    community: str
+    slug: str
+    is_why: bool
+    """An explanation reads a member's events, however many, so the standings do not wait behind one."""
 
 
 class _Request(NamedTuple):
@@ -22,21 +31,23 @@ class _Request(NamedTuple):
 
 
 def answer_in_a_batch(community: str, slug: str, answer: Callable[[Visit], Response]) -> Response:
-    outcome = _batches((community, slug), _Request(copy_context(), visitors_token(), answer))
+    queue = _Queue(community, slug, asks_why())
+    outcome = _batches(queue, _Request(copy_context(), visitors_token(), answer))
     if isinstance(outcome, Exception):
         raise outcome
     return outcome
 
 
-def _answer_all(address: tuple[str, str], requests: list[_Request]) -> list[Response | Exception]:
+def _answer_all(queue: _Queue, requests: list[_Request]) -> list[Response | Exception]:
     def attempt(request: _Request) -> Response | Exception:
         try:
-            return request.answer(admit_visitor(*address, visitors))
+            # Or each page in turn would wait for a database that has gone.
+            return prompt_in_outage(request.answer)(admit_visitor(queue.community, queue.slug, visitors))
         except Exception as error:
             return error
 
     with pacer.drawing():
-        visitors = Visitors(state_at(address[0]), [each.token for each in requests if each.token])
+        visitors = Visitors(state_at(queue.community), [each.token for each in requests if each.token])
         return [each.context.run(attempt, each) for each in requests]
 
 

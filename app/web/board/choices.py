@@ -105,6 +105,10 @@ def is_on_a_wall() -> bool:
     return request.args.get("view") == View.SCREEN
 
 
+def asks_why() -> bool:
+    return request.args.get("view") == View.WHY
+
+
 def asked_priority() -> str | None:
     """Only the page's script gives one."""
     return request.headers.get("Laurel-Priority")

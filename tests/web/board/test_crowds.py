@@ -8,8 +8,10 @@ from threading import Event
 from types import SimpleNamespace
 
 import pytest
+from pymongo.errors import ServerSelectionTimeoutError
 
-from app.web.board import batches, pacing
+from app.storage import outages
+from app.web.board import batches, pacing, routes, views
 from app.web.board.pacing import LONGEST_WAIT, MOST_ADMITTED, SHORTEST_WAIT, Pacer, pacer
 from tests.support.api import DAILY, paying, prize, run_jobs
 from tests.support.contests import enter, league
@@ -95,6 +97,48 @@ def test_twenty_members_take_no_more_queries_than_two(api, monkeypatch):
         return Counter(each["ns"] for each in made)
 
     assert queries(range(32, 52)) == queries(range(30, 32))
+
+
+def test_a_slow_explanation_does_not_hold_up_the_standings(api, monkeypatch):
+    board = open_to_guests(api)
+    api.score(ann=2, bob=1)
+    ann, bob = api.as_member("ann"), api.as_member("bob")
+    read_why, is_held, may_go = views.read_why, Event(), Event()
+
+    def held_up(*arguments):
+        is_held.set()
+        assert may_go.wait(20)
+        return read_why(*arguments)
+
+    monkeypatch.setattr(views, "read_why", held_up)
+    with ThreadPoolExecutor(1) as threads:
+        why = threads.submit(visit, ann, board, "?view=why")
+        assert is_held.wait(60)
+        standings = visit(bob, board)
+        may_go.set()
+
+    assert (pinned(standings), why.result().status) == ("2 bob You 1", 200)
+
+
+def test_a_batch_waits_only_once_for_a_database_that_has_gone(api, monkeypatch):
+    board = open_to_guests(api)
+    api.score(ann=2, bob=1, cat=3)
+    visits = [partial(visit, api.as_member(name), board) for name in ("ann", "bob", "cat")]
+    draw_page, waits = routes.draw_page, []
+    away = SimpleNamespace(topology_description=SimpleNamespace(has_writable_server=lambda: False))
+
+    def gone_for_members(visit, choices):
+        if visit.actor is None:
+            return draw_page(visit, choices)
+        waits.append(visit)
+        raise ServerSelectionTimeoutError("No primary")
+
+    monkeypatch.setattr(routes, "draw_page", gone_for_members)
+    monkeypatch.setattr(outages, "client", lambda: away)
+    monkeypatch.setattr(outages, "_has_waited_in_vain", Event())
+
+    assert [page.status for page in together(monkeypatch, board, visits)] == [503] * 3
+    assert len(waits) == 1
 
 
 @contextmanager
