@@ -14,6 +14,11 @@ COUNT_REQUESTS = """
         return unwatched(address, options);
     };
 """
+HOLD_ANSWERS = """() => {
+    window.held = [];
+    const prompt = fetch;
+    window.fetch = (...sent) => new Promise((go) => held.push(go)).then(() => prompt(...sent));
+}"""
 
 
 class OpenBoard:
@@ -26,18 +31,18 @@ class OpenBoard:
         page.clock.install(time=0)
         page.clock.pause_at(1)
         page.goto(address)
-        self._settle()
+        self.settle()
 
     def next_request(self):
         """After how many seconds it came, and with which priority."""
         *_, (last, _) = before = self.page.evaluate("asked")
         while len(asked := self.page.evaluate("asked")) == len(before):
             self.page.clock.run_for(500)
-        self._settle()
+        self.settle()
         return (asked[-1][0] - last) / 1000, asked[-1][1]
 
-    def _settle(self):
-        while not self.page.evaluate("newestAnswer === newestRequest"):
+    def settle(self, unanswered=0):
+        while self.page.evaluate("newestRequest - newestAnswer") > unanswered:
             self.page.wait_for_timeout(5)
 
     def _pass_on(self, route):
@@ -112,3 +117,46 @@ def test_a_member_who_turns_back_to_the_board_sees_their_score_at_once(api, boar
 
     expect(page.get_by_role("group", name="Your standing")).to_have_text("1 ann You 5")
     assert page.evaluate("asked")[-1][1] == "high"
+
+
+def test_a_cache_that_keeps_a_page_too_long_does_not_make_it_look_new(board, page):
+    opened = OpenBoard(page, address_of(board), age="600")
+
+    expect(opened.age).to_have_text("Updated 10 minutes ago", timeout=5_000)
+
+
+def test_a_page_that_the_browser_kept_for_back_does_not_claim_to_be_new(board, page):
+    page.goto(address_of(board))
+    expect(page.get_by_role("timer")).not_to_be_empty()
+    page.goto("about:blank")
+    page.add_init_script("window.fetch = () => new Promise(() => {})")
+
+    page.go_back()
+    page.evaluate("tick()")
+
+    expect(page.locator("tbody")).to_contain_text("ann")
+    assert page.locator(".age").text_content() == ""
+
+
+def test_a_slow_answer_is_as_old_as_its_request_and_brings_no_extra_one(api, board, page):
+    opened = OpenBoard(page, f"{address_of(board)}#token={api.as_member('ann').token}")
+    page.evaluate(HOLD_ANSWERS)
+    page.clock.run_for(36_000)
+    assert page.evaluate("held.length") == 2
+
+    page.evaluate("held[0]()")
+    opened.settle(unanswered=1)
+    page.clock.run_for(1_000)
+
+    assert (opened.age.text_content(), page.evaluate("held.length")) == ("Updated 20 seconds ago", 2)
+
+
+def test_a_page_that_was_turned_away_waits_for_the_answer_to_its_next_try(board, page):
+    opened = OpenBoard(page, address_of(board))
+    page.route("**/c/**", lambda route: route.fulfill(status=503, headers={"laurel-refresh": "50"}))
+    opened.next_request()
+    page.evaluate(HOLD_ANSWERS)
+
+    page.clock.run_for(30_000)
+
+    assert page.evaluate("held.length") == 1

@@ -86,7 +86,8 @@ async function load({ isRefresh = false, isBackground = false } = {}) {
   const mayWait = isShown && isBackground;
   headers["Laurel-Priority"] = mayWait ? (refusals ? "medium" : "low") : "high";
   const askedAt = Date.now();
-  planRefresh(askedAt);
+  lastAskedAt = askedAt;
+  planRefresh();
   const { response, page } = await send(address, { headers }).catch(() => ({}));
   // An answer that is slower than the next refresh still counts, unless that has overtaken it.
   if (request < newestAnswer || address !== location.href || bearer !== token) return;
@@ -94,12 +95,12 @@ async function load({ isRefresh = false, isBackground = false } = {}) {
   const isAway = !response || response.status === 429 || response.status >= 500;
   const showsOutage = viewOf(document) === "outage";
   if (showsOutage && !isAway) return reopen();
-  const isBusy = followPace(response, askedAt);
+  const isBusy = followPace(response);
   if (isBusy && mayWait) return; // The page says how old it is.
   showConnection(isAway && !showsOutage);
   // A page that was opened with a header, which this script cannot repeat, stays as it came.
   const stays = isRefresh && !token && isMembers(document) && page?.querySelector("main") && !isMembers(page);
-  noteTime(response, !stays);
+  noteTime(response, askedAt, !stays);
   if (response?.status === 304) shown.etag = response.headers.get("ETag");
   const fresh = page?.querySelector("main");
   if (isAway || !fresh || stays) return;
@@ -206,7 +207,7 @@ document.addEventListener("DOMContentLoaded", () => {
   window.navigation?.addEventListener("navigate", renewInPlace);
   window.addEventListener("pagehide", leave);
   window.addEventListener("pageshow", (event) => event.persisted && refresh());
-  planRefresh(Date.now());
+  planRefresh();
   setInterval(tick, 1_000);
   setTimeout(noteSlowness, SLOW_MS);
   // A guest's page came whole, but without the server's time and pace.

@@ -9,41 +9,44 @@ const JITTER = 0.1;
 let pace = REFRESH_MS;
 let refusals = 0;
 let refreshTimer;
-let drawnAt = Date.now(); // When the server drew what is shown, by this device's clock.
+let lastAskedAt = Date.now();
+// When the server drew what is shown, by this device's clock. Back may bring a guest's page of any age.
+let drawnAt = performance.getEntriesByType("navigation")[0]?.type === "back_forward" ? undefined : Date.now();
 let clockAhead; // How far the server's clock is ahead of this device's.
 
 // Pages that once asked together drift apart, and none asks just because its countdown has run out.
-function planRefresh(askedAt) {
-  const wait = refusals
+function planRefresh({ isRetry = false } = {}) {
+  const wait = isRetry
     ? Math.min(RETRY_MS * 2 ** (refusals - 1), pace) * (1 - Math.random() / 2)
-    : pace * (1 - Math.random() * JITTER) - (Date.now() - askedAt);
+    : pace * (1 - Math.random() * JITTER) - (Date.now() - lastAskedAt);
   clearTimeout(refreshTimer);
   refreshTimer = setTimeout(() => refresh({ isBackground: true }), wait);
 }
 
 // Returns whether the server was too busy to draw the page.
-function followPace(response, askedAt) {
+function followPace(response) {
   const seconds = Number(response?.headers.get("Laurel-Refresh"));
   const isBusy = seconds > 0 && response.status === 503;
   refusals = isBusy ? refusals + 1 : 0;
   if (seconds > 0) pace = seconds * 1000;
-  planRefresh(askedAt);
+  planRefresh({ isRetry: isBusy });
   return isBusy;
 }
 
-function noteTime(response, isShown) {
+// An answer may have been drawn at any time since it was asked for.
+function noteTime(response, askedAt, isShown) {
   if (!response?.headers.has("Laurel-Time")) return;
   const time = Date.parse(response.headers.get("Laurel-Time"));
   const cached = timeInCache(response.headers, time);
   clockAhead = time + cached - Date.now();
-  if (isShown) drawnAt = Date.now() - cached;
+  if (isShown) drawnAt = askedAt - cached;
   tick();
 }
 
-// Some caches say so in Age, and others give the reply a new Date.
+// Some caches say so in Age, and others give the reply a new Date, by a clock that may be wrong.
 function timeInCache(headers, time) {
   if (!headers.get("Cache-Control")?.includes("public")) return 0;
-  return Math.min(Math.max(headers.get("Age") * 1000, Date.parse(headers.get("Date")) - time || 0), CACHED_MS);
+  return Math.max(headers.get("Age") * 1000 || 0, Math.min(Date.parse(headers.get("Date")) - time || 0, CACHED_MS));
 }
 
 function tick() {
@@ -53,7 +56,7 @@ function tick() {
 
 function showAge() {
   const age = document.querySelector(".age");
-  if (!age) return;
+  if (!age || drawnAt === undefined) return;
   const seconds = Math.max(0, (Date.now() - drawnAt) / 1000);
   const [count, unit] =
     seconds < 60 ? [seconds - (seconds % 5), "second"] : seconds < 7_200 ? [seconds / 60, "minute"] : [seconds / 3_600, "hour"];
