@@ -3,6 +3,7 @@
 The children write nothing, to the database or to a file, so they can be killed at any moment.
 """
 
+import logging
 import os
 import pickle
 import subprocess
@@ -14,6 +15,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain
 from multiprocessing.connection import Connection, Pipe
 from queue import SimpleQueue
 from typing import TypeVar
@@ -26,11 +28,13 @@ from app.storage.transactions import following, progress
 P = TypeVar("P")
 T = TypeVar("T")
 
+log = logging.getLogger(__name__)
+
 # More would wait for their parent, which takes in all that they give.
 MOST_CHILDREN = 4
 # On a busy machine, three children then get the share of one web worker.
 NICENESS = 5
-# What killed a child, such as a limit on memory, may kill the next. So the retry does without them.
+# What killed a child, such as a limit on memory, may kill the next.
 SECONDS_ALONE_AFTER_A_DEATH = 3_600
 
 # A process has one set of children at a time, however many reads it has in hand.
@@ -41,28 +45,35 @@ _alone_until = float("-inf")
 def shared(work: Callable[[P], Iterable[T]], parts: Iterable[P], kind: type[T]) -> Generator[T, None, None]:
     """All that `work` gives for each part in turn. Closing it ends the children.
 
-    `work` and the parts must pickle. Where children cannot help, this process does the same work itself.
+    `work` and the parts must pickle. Whatever children cannot do, this process does itself.
     """
     global _alone_until
     count, seen = min(usable_cores(), MOST_CHILDREN), progress()
-    if count < 2 or seen is None or time.monotonic() < _alone_until or not _turn.acquire(blocking=False):
-        for part in parts:
-            yield from work(part)
-        return
-    try:
-        with _children(count, pickle.dumps((connected_uri(), seen, work))) as submit:
-            waiting = deque[Future[bytes]]()
-            for part in parts:
-                waiting.append(submit(part))
-                if len(waiting) > 2 * count:
-                    yield from from_bytes(waiting.popleft().result(), list[kind])  # type: ignore[valid-type]
-            while waiting:
-                yield from from_bytes(waiting.popleft().result(), list[kind])  # type: ignore[valid-type]
-    except (EOFError, OSError) as error:
-        _alone_until = time.monotonic() + SECONDS_ALONE_AFTER_A_DEATH
-        raise ChildProcessError("A child process died or could not start. The next try uses none.") from error
-    finally:
-        _turn.release()
+    unsent, unanswered = iter(parts), deque[P]()
+    if count > 1 and seen is not None and time.monotonic() >= _alone_until and _turn.acquire(blocking=False):
+        replies = deque[Future[bytes]]()
+
+        def oldest() -> list[T]:
+            found = from_bytes(replies.popleft().result(), list[kind])  # type: ignore[valid-type]
+            unanswered.popleft()
+            return found
+
+        try:
+            with _children(count, pickle.dumps((connected_uri(), seen, work))) as submit:
+                for part in unsent:
+                    unanswered.append(part)
+                    replies.append(submit(part))
+                    if len(replies) > 2 * count:
+                        yield from oldest()
+                while replies:
+                    yield from oldest()
+        except ChildProcessError as error:
+            log.warning("A child process died or could not start, so its parent works alone: %s", error)
+            _alone_until = time.monotonic() + SECONDS_ALONE_AFTER_A_DEATH
+        finally:
+            _turn.release()
+    for part in chain(unanswered, unsent):
+        yield from work(part)
 
 
 def usable_cores() -> int:
@@ -77,8 +88,9 @@ def _children(count: int, setup: bytes) -> Iterator[Callable[[object], Future[by
     def ask(part: object) -> bytes:
         pipe = idle.get()
         try:
-            pipe.send(part)
-            reply: bytes | Exception = pipe.recv()
+            with _blaming_a_child():
+                pipe.send(part)
+                reply: bytes | Exception = pipe.recv()
         finally:
             idle.put(pipe)
         if isinstance(reply, Exception):
@@ -86,15 +98,24 @@ def _children(count: int, setup: bytes) -> Iterator[Callable[[object], Future[by
         return reply
 
     with ExitStack() as stack:
-        pipes = [tuple(map(stack.enter_context, Pipe())) for _ in range(count)]
-        # The children end first, which frees the threads that wait for them. Only then do the pipes close.
-        threads = stack.enter_context(ThreadPoolExecutor(count))
-        for _, theirs in pipes:
-            stack.callback(stack.enter_context(_start(theirs)).kill)
-        for ours, _ in pipes:
-            ours.send_bytes(setup)
-            idle.put(ours)
+        with _blaming_a_child():
+            pipes = [tuple(map(stack.enter_context, Pipe())) for _ in range(count)]
+            # The children end first, which frees the threads that wait for them. Then the pipes close.
+            threads = stack.enter_context(ThreadPoolExecutor(count))
+            for _, theirs in pipes:
+                stack.callback(stack.enter_context(_start(theirs)).kill)
+            for ours, _ in pipes:
+                ours.send_bytes(setup)
+                idle.put(ours)
         yield lambda part: threads.submit(ask, part)
+
+
+@contextmanager
+def _blaming_a_child() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, OSError) as error:
+        raise ChildProcessError(repr(error)) from error
 
 
 def _start(pipe: Connection) -> subprocess.Popen[bytes]:

@@ -44,6 +44,28 @@ def test_children_share_the_parts_and_the_results_come_in_order():
     assert len(children) == 2
 
 
+@pytest.mark.parametrize("parts", [8, 40])
+def test_the_parent_does_each_part_that_dead_children_have_not_answered(parts):
+    with sharing() as children, closing(numbered(parts)) as results:
+        found = [next(results)]
+        for child in children:
+            child.kill()
+            child.wait()
+        found += results
+
+    assert [part for part, _ in found] == [*range(parts)]
+    assert found[0][1] != found[-1][1] == os.getpid()
+
+
+def test_an_error_in_listing_the_parts_is_not_taken_for_their_end():
+    def parts():
+        yield 0
+        raise ConnectionResetError
+
+    with sharing(), pytest.raises(ConnectionResetError):
+        list(shared(with_pid, parts(), tuple[int, int]))
+
+
 def test_a_second_read_neither_waits_for_the_first_nor_starts_more_children():
     with sharing() as children, closing(numbered(20)) as first:
         next(first)

@@ -1,6 +1,7 @@
 """Child processes share the replay of a large table, and the result is the same."""
 
 import random
+import sys
 from itertools import islice
 
 import bson
@@ -165,7 +166,7 @@ def assert_nothing_is_left():
     assert (Revision.how_many(), ArchiveRow.how_many(), Period.one().revision) == (0, 0, None)
 
 
-def test_a_child_that_dies_fails_the_close_and_the_retry_does_without_children(api, monkeypatch):
+def test_a_close_goes_on_when_a_child_dies_and_the_next_replay_starts_none(api, monkeypatch):
     board, entrant_ranges = played(api), replay.entrant_ranges
     board.post("/end")
 
@@ -177,13 +178,26 @@ def test_a_child_that_dies_fails_the_close_and_the_retry_does_without_children(a
 
     monkeypatch.setattr(replay, "entrant_ranges", killing_a_child)
     with sharing() as children:
-        with pytest.raises(ChildProcessError):
-            close(board)
-        assert_nothing_is_left()
         period = close(board)
+        monkeypatch.setattr(replay, "entrant_ranges", entrant_ranges)
+        assert api.problems() == []
 
     assert len(children) == 2
+    assert period.entrants == len(MEMBERS) - 1
     assert_as_unshared(period)
+
+
+@pytest.mark.parametrize("program", ["false", "no-such-program"])
+def test_a_correction_needs_no_child_to_start(api, monkeypatch, program):
+    board = played(api)
+    board.finish()
+    monkeypatch.setattr(sys, "executable", program)
+
+    with sharing():
+        assert board.correct(disqualify=["m7"]).status == 201
+
+    assert Period.one().entrants == len(MEMBERS) - 2
+    assert_as_unshared(Period.one())
 
 
 def test_an_error_in_a_child_fails_the_close_as_itself_and_the_retry_is_shared(api):
