@@ -48,7 +48,7 @@ class Audience:
         self.seen = Seen()
 
     async def watch(self, opens_at, token):
-        """One open board: a guest's if `token` is None."""
+        """One open board: a guest's if `token` is None. It begins at the script's first request."""
         drawn, pace, refusals, asks_at = opens_at, FIRST_PACE, 0, opens_at
         headers = self._headers(token)
         while asks_at < self._until:

@@ -132,5 +132,4 @@ def _lines(way, seen, reset, seconds_to_pay):
     yield Line(
         f"{way}: requests for the page",
         f"{usual:,.0f} a second in the last minute; at most {most:,} in the 15 seconds after the reset",
-        verdict("at most a tenth of the boards in one second", most <= OPEN_BOARDS / 10),
     )

@@ -160,3 +160,11 @@ def test_a_page_that_was_turned_away_waits_for_the_answer_to_its_next_try(board,
     page.clock.run_for(30_000)
 
     assert page.evaluate("held.length") == 1
+
+
+def test_a_wall_with_one_page_keeps_to_the_pace(board, page):
+    opened = OpenBoard(page, f"{address_of(board)}?view=screen", **{"laurel-refresh": "50"})
+
+    wait, priority = opened.next_request()
+
+    assert (wait >= 45, priority) == (True, "low")

@@ -35,7 +35,7 @@ async function turn() {
   if (turns.members + 1 < showRows(members)) turns.members += 1;
   else {
     history.replaceState(null, "", document.getElementById("tables").dataset.onward);
-    await load();
+    if (location.href !== shown.address) await load(); // A wall with one page keeps to the server's pace.
     turns.members = 0;
   }
   showTables();
