@@ -44,10 +44,9 @@ def test_requests_that_arrive_during_a_trip_go_together_on_the_next():
 @pytest.mark.parametrize(("delay", "trips"), [(60, [[1], [2, 3]]), (0, [[1], [2], [3]])])
 def test_after_a_crowded_trip_the_next_waits_for_as_many_but_not_for_ever(monkeypatch, delay, trips):
     gate, made = Gate(), []
-    monkeypatch.setattr(coalescing, "LONGEST_DELAY_SECONDS", delay)
     # By this clock the first trip takes a minute.
     monkeypatch.setattr(coalescing, "time", SimpleNamespace(monotonic=lambda: 60 * gate.opened.is_set()))
-    coalescer = Coalescer(lambda _key, requests: made.append(requests) or gate.wait(requests))
+    coalescer = Coalescer(lambda _key, requests: made.append(requests) or gate.wait(requests), delay)
 
     with ThreadPoolExecutor(2) as threads:
         threads.submit(coalescer, "key", 1)
