@@ -8,7 +8,8 @@ from statistics import median
 import psutil
 
 from app.storage.batches import batches
-from tests.bench.boards import LANGUAGES, fill
+from tests.bench.audience import LANGUAGES
+from tests.bench.boards import fill
 from tests.bench.report import Line, at_most
 from tests.support.api import paying, prize
 from tests.support.prizes import awarding
@@ -80,7 +81,7 @@ def _milliseconds(processes, filled, members, path, is_guest, is_open):
     viewer = filled.api.as_guest() if is_guest else random.choice(members)
     address = (filled.board.path if path in OF_THE_API else address_of(filled.board)) + path
     before = _nanoseconds(processes)
-    reply = viewer.get(address, headers={"Accept-Language": LANGUAGES})
+    reply = viewer.get(address, headers={"Accept-Language": LANGUAGES[0]})
     spent = sum(now - before.get(thread, 0) for thread, now in _nanoseconds(processes).items())
     assert reply.status == 200, address
     assert "being worked out" not in reply.text, address
