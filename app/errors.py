@@ -69,6 +69,7 @@ class RateLimitedError(LaurelError):
 
 class UnavailableError(LaurelError):
     code = "UNAVAILABLE"
+    retry_after_seconds = 2
 
 
 class SetupError(LaurelError):

@@ -23,8 +23,8 @@ from app.http.draining import LONGEST_GOODBYE_SECONDS
 from app.storage.embedded import EmbeddedServer
 from app.storage.open_files import allow_open_files
 
-# Three quarters of them may be asleep, each with a page of the public board that waits for its batch.
-THREADS_PER_WORKER = 128
+# All but 32 of them may be asleep, each with a page of the public board that waits for its batch.
+THREADS_PER_WORKER = 160
 # Idle ones count too. The kernel chooses the worker, so each can hold what the whole server should.
 CONNECTIONS_PER_WORKER = 16_384
 # What a worker keeps for the database, templates and temporary files.

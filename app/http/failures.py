@@ -21,7 +21,7 @@ _STATUSES: dict[type[errors.LaurelError], int] = {
     errors.RateLimitedError: 429,
     errors.UnavailableError: 503,
 }
-_RETRY_SOON = {"Retry-After": "2"}
+_RETRY_SOON = {"Retry-After": str(errors.UnavailableError.retry_after_seconds)}
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Failure:
 def failure_of(error: Exception) -> Failure:
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
-            headers = _RETRY_SOON if status == 503 else {}
-            if isinstance(error, errors.RateLimitedError):
+            headers = {}
+            if isinstance(error, errors.RateLimitedError | errors.UnavailableError):
                 headers = {"Retry-After": str(error.retry_after_seconds)}
             return Failure(status, error.code, error.detail, error, headers)
     if isinstance(error, HTTPException) and error.code:

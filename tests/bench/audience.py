@@ -15,10 +15,7 @@ from app.web import board
 from tests.bench.connections import Connections
 
 SCRIPT = (Path(board.__file__).parent / "static/timing.js").read_text()
-FIRST_PACE, RETRY, JITTER = (
-    float(re.search(rf"const {name} = (.*);", SCRIPT)[1]) / unit
-    for name, unit in (("REFRESH_MS", 1000), ("RETRY_MS", 1000), ("JITTER", 1))
-)
+JITTER = float(re.search(r"const JITTER = (.*);", SCRIPT)[1])
 LANGUAGES = ("en-GB,en;q=0.9", "en-US,en;q=0.9", "de-DE,de;q=0.9,en;q=0.8", "es-ES,es;q=0.9")
 EVENTS_A_SECOND = 100
 
@@ -49,25 +46,21 @@ class Audience:
 
     async def watch(self, opens_at, token):
         """One open board: a guest's if `token` is None. It begins at the script's first request."""
-        drawn, pace, refusals, asks_at = opens_at, FIRST_PACE, 0, opens_at
-        headers = self._headers(token)
+        drawn, asks_at, headers = opens_at, opens_at, self._headers(token)
         while asks_at < self._until:
             await asyncio.sleep(asks_at - time.time())
             asked_at = time.time()
             reply = await self._ask(headers)
-            pace = float(reply.headers.get("laurel-refresh", pace))
-            refusals = refusals + 1 if reply.status == 503 and "laurel-refresh" in reply.headers else 0
-            if "If-None-Match" in headers or not refusals:
-                headers["Laurel-Priority"] = "medium" if refusals else "low"
-            if refusals:
-                asks_at = time.time() + self._retry(refusals, pace)
+            if reply.status == 503:
+                headers["Laurel-Priority"] = "medium" if "If-None-Match" in headers else "high"
+                asks_at = time.time() + self._retry(reply)
                 continue
+            pace = float(reply.headers["laurel-refresh"])
             asks_at = asked_at + pace * (1 - self._chance.random() * JITTER)
-            if reply.status in (200, 304):
-                self.seen.ages.append(time.time() - drawn)
-                self.seen.paces.append(pace)
-                drawn = datetime.fromisoformat(reply.headers["laurel-time"]).timestamp()
-                headers["If-None-Match"] = reply.headers["etag"]
+            self.seen.ages.append(time.time() - drawn)
+            self.seen.paces.append(pace)
+            drawn = datetime.fromisoformat(reply.headers["laurel-time"]).timestamp()
+            headers |= {"If-None-Match": reply.headers["etag"], "Laurel-Priority": "low"}
         self.seen.ages.append(self._until - drawn)
 
     async def score(self, since, members):
@@ -83,10 +76,8 @@ class Audience:
         await asyncio.sleep(at - time.time())
         await self._send(member, value := self._chance.randint(100, 999), at)
         began, headers = time.time(), self._headers(token)
-        for refusals in count(1):
-            if (reply := await self._ask(headers)).status != 503:
-                break
-            await asyncio.sleep(self._retry(refusals, FIRST_PACE))
+        while (reply := await self._ask(headers)).status == 503:
+            await asyncio.sleep(self._retry(reply))
         own = re.search(
             r'class="pinned".*?class="number score">(.*?)</strong>', reply.body.decode(), re.DOTALL
         )
@@ -101,8 +92,9 @@ class Audience:
             {"Authorization": f"Bearer {token}"} if token else {}
         )
 
-    def _retry(self, refusals, pace):
-        return min(RETRY * 2 ** (refusals - 1), pace) * (1 - self._chance.random() / 2)
+    def _retry(self, refusal):
+        assert "laurel-refresh" in refusal.headers, "The page was not turned away, but failed."
+        return int(refusal.headers["retry-after"]) + self._chance.random()
 
     async def _ask(self, headers):
         self.seen.asked[int(time.time())] += 1

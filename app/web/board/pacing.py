@@ -9,7 +9,7 @@ from app.errors import UnavailableError
 
 REFRESH_HEADER = "Laurel-Refresh"
 # The longest leaves room, within a minute, for an HTTP cache or for another try.
-SHORTEST_WAIT, LONGEST_WAIT = 15, 52
+SHORTEST_WAIT, LONGEST_WAIT = 15, 53
 # The wait grows while pages take more than this share of a worker's time, and shrinks while they take less.
 SHARE = 0.25
 GAIN = 3
@@ -17,11 +17,17 @@ GAIN = 3
 MOST_DRAWING = 3
 # Each page that waits holds a thread, and the rest of them are for the API. By the priority that the script
 # gives: a refresh, one that has been turned away before, and one that a person is waiting for.
-MOST_ADMITTED = {"low": 80, "medium": 92, "high": 96}
+MOST_ADMITTED = {"low": 96, "medium": 108, "high": 128}
+# Those who are turned away are told to come back in turn, or their tries would take the time of the pages.
+RETRIES_A_SECOND, LONGEST_RETRY = 125, 300
 
 
 class BusyError(UnavailableError):
     code = "BUSY"
+
+    def __init__(self, retry_after_seconds: int) -> None:
+        super().__init__("Too many people are looking at once.")
+        self.retry_after_seconds = retry_after_seconds
 
 
 class Pacer:
@@ -31,6 +37,7 @@ class Pacer:
         self._lock, self._turns = threading.Lock(), threading.Semaphore(MOST_DRAWING)
         self._admitted = self._drawing = 0
         self._wait, self._since = float(SHORTEST_WAIT), time.monotonic()
+        self._booked_until = dict.fromkeys((False, True), self._since)
 
     @property
     def wait(self) -> int:
@@ -39,9 +46,10 @@ class Pacer:
 
     @contextmanager
     def admitting(self, priority: str | None) -> Iterator[None]:
+        most = MOST_ADMITTED.get(priority or "", MOST_ADMITTED["high"])
         with self._lock:
-            if self._admitted >= MOST_ADMITTED.get(priority or "", MOST_ADMITTED["high"]):
-                raise BusyError("Too many people are looking at once.")
+            if self._admitted >= most:
+                raise BusyError(self._book_retry(is_awaited=most == MOST_ADMITTED["high"]))
             self._admitted += 1
         try:
             yield
@@ -57,6 +65,13 @@ class Pacer:
                 yield
             finally:
                 self._count(-1)
+
+    def _book_retry(self, is_awaited: bool) -> int:
+        """People who are waiting have a queue of their own."""
+        now = time.monotonic()
+        wait = min(max(self._booked_until[is_awaited] - now, 1) + 1 / RETRIES_A_SECOND, LONGEST_RETRY)
+        self._booked_until[is_awaited] = now + wait
+        return int(wait)
 
     def _count(self, step: int) -> None:
         with self._lock:

@@ -142,10 +142,10 @@ def test_a_batch_waits_only_once_for_a_database_that_has_gone(api, monkeypatch):
 
 
 @contextmanager
-def waiting(pages):
+def waiting(pages, worker=pacer):
     with ExitStack() as stack:
         for _ in range(pages):
-            stack.enter_context(pacer.admitting("high"))
+            stack.enter_context(worker.admitting("high"))
         yield
 
 
@@ -162,9 +162,26 @@ def test_a_refresh_is_turned_away_first_then_a_person_and_never_a_score(api):
 
     assert (refresh.status, refresh.text, refresh.headers["Cache-Control"]) == (503, "", "no-store")
     assert int(refresh.headers["Laurel-Refresh"]) >= SHORTEST_WAIT
+    assert int(refresh.headers["Retry-After"]) >= 1
     assert pinned(retry) == pinned(look) == "1 ann You 1"
     assert (arrival.status, "This page keeps trying" in words(arrival.text)) == (503, True)
     assert pinned(visit(ann, board, Laurel_Priority="low")) == "1 ann You 2"
+
+
+def test_those_who_are_turned_away_come_back_in_turn_and_people_do_not_queue_behind_refreshes(monkeypatch):
+    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=lambda: 0.0))
+    worker = Pacer()
+
+    def told(priority):
+        with pytest.raises(pacing.BusyError) as refusal, worker.admitting(priority):
+            pass
+        return refusal.value.retry_after_seconds
+
+    with waiting(MOST_ADMITTED["high"], worker):
+        seconds = Counter(told("low") for _ in range(500))
+        assert (told("medium"), told("high")) == (5, 1)
+
+    assert all(120 <= seconds[second] <= 130 for second in (1, 2, 3, 4))
 
 
 def test_the_wait_grows_while_pages_keep_a_worker_busy_and_shrinks_again(monkeypatch):

@@ -67,21 +67,20 @@ def test_a_page_waits_as_long_as_it_is_told_and_says_how_old_it_is(api, board, p
     expect(opened.age).to_have_text("Updated 40 seconds ago")
     waits, priorities = zip(*(opened.next_request() for _ in range(4)), strict=True)
 
-    assert all(45 <= wait <= 50 for wait in waits)
+    assert all(47.5 <= wait <= 50 for wait in waits)
     assert len(set(waits)) > 1
     assert set(priorities) == {"low"}
     expect(opened.age).to_have_text("Updated now")
 
 
-def test_a_page_that_is_turned_away_stays_and_tries_again_ever_more_slowly(board, page):
+def test_a_page_that_is_turned_away_stays_and_tries_again_when_it_is_told_to(board, page):
     opened = OpenBoard(page, address_of(board), **{"laurel-refresh": "50"})
-    opened.changes |= {"status": 503, "body": "", "headers": {"laurel-refresh": "50"}}
+    opened.changes |= {"status": 503, "body": "", "headers": {"laurel-refresh": "50", "retry-after": "7"}}
     page.route("**/c/**", lambda route: route.fulfill(**opened.changes))
 
     _, *retries = (opened.next_request() for _ in range(5))
 
-    for (wait, priority), longest in zip(retries, (3, 6, 12, 24), strict=True):
-        assert (longest / 2 <= wait <= longest + 0.5, priority) == (True, "medium")
+    assert [(7 <= wait <= 8.5, priority) for wait, priority in retries] == [(True, "medium")] * 4
     expect(opened.age).to_have_text("Updated 1 minute ago")
     expect(page.locator("tbody")).to_contain_text("ann")
     expect(page.get_by_text("Cannot reach")).to_be_hidden()
@@ -94,7 +93,7 @@ def test_a_reset_brings_no_request_of_its_own(board, page, time):
     page.clock.run_for(6_000)
 
     expect(page.get_by_role("timer")).to_have_text("0h 00m 00s")
-    assert opened.next_request()[0] >= 13.5
+    assert opened.next_request()[0] >= 14.25
 
 
 def test_the_time_that_a_page_lay_in_a_cache_counts(board, page, time):
@@ -153,7 +152,10 @@ def test_a_slow_answer_is_as_old_as_its_request_and_brings_no_extra_one(api, boa
 
 def test_a_page_that_was_turned_away_waits_for_the_answer_to_its_next_try(board, page):
     opened = OpenBoard(page, address_of(board))
-    page.route("**/c/**", lambda route: route.fulfill(status=503, headers={"laurel-refresh": "50"}))
+    page.route(
+        "**/c/**",
+        lambda route: route.fulfill(status=503, headers={"laurel-refresh": "50", "retry-after": "2"}),
+    )
     opened.next_request()
     page.evaluate(HOLD_ANSWERS)
 
@@ -167,4 +169,4 @@ def test_a_wall_with_one_page_keeps_to_the_pace(board, page):
 
     wait, priority = opened.next_request()
 
-    assert (wait >= 45, priority) == (True, "low")
+    assert (wait >= 47.5, priority) == (True, "low")

@@ -84,7 +84,7 @@ async function load({ isRefresh = false, isBackground = false } = {}) {
   const isShown = shown.address === address;
   const headers = isShown && shown.etag ? { "If-None-Match": shown.etag } : {};
   const mayWait = isShown && isBackground;
-  headers["Laurel-Priority"] = mayWait ? (refusals ? "medium" : "low") : "high";
+  headers["Laurel-Priority"] = mayWait ? (wasTurnedAway ? "medium" : "low") : "high";
   const askedAt = Date.now();
   lastAskedAt = askedAt;
   planRefresh();
@@ -95,8 +95,8 @@ async function load({ isRefresh = false, isBackground = false } = {}) {
   const isAway = !response || response.status === 429 || response.status >= 500;
   const showsOutage = viewOf(document) === "outage";
   if (showsOutage && !isAway) return reopen();
-  const isBusy = followPace(response);
-  if (isBusy && mayWait) return; // The page says how old it is.
+  followPace(response);
+  if (wasTurnedAway && mayWait) return; // The page says how old it is.
   showConnection(isAway && !showsOutage);
   // A page that was opened with a header, which this script cannot repeat, stays as it came.
   const stays = isRefresh && !token && isMembers(document) && page?.querySelector("main") && !isMembers(page);

@@ -2,12 +2,11 @@
 "use strict";
 
 const REFRESH_MS = 15_000;
-const RETRY_MS = 3_000;
 const CACHED_MS = 6_000; // An HTTP cache keeps a guest's page for five seconds, which it counts whole.
-const JITTER = 0.1;
+const JITTER = 0.05;
 
 let pace = REFRESH_MS;
-let refusals = 0;
+let wasTurnedAway = false;
 let refreshTimer;
 let lastAskedAt = Date.now();
 // When the server drew what is shown, by this device's clock. Back may bring a guest's page of any age.
@@ -15,22 +14,17 @@ let drawnAt = performance.getEntriesByType("navigation")[0]?.type === "back_forw
 let clockAhead; // How far the server's clock is ahead of this device's.
 
 // Pages that once asked together drift apart, and none asks just because its countdown has run out.
-function planRefresh({ isRetry = false } = {}) {
-  const wait = isRetry
-    ? Math.min(RETRY_MS * 2 ** (refusals - 1), pace) * (1 - Math.random() / 2)
-    : pace * (1 - Math.random() * JITTER) - (Date.now() - lastAskedAt);
+function planRefresh(wait = pace * (1 - Math.random() * JITTER) - (Date.now() - lastAskedAt)) {
   clearTimeout(refreshTimer);
   refreshTimer = setTimeout(() => refresh({ isBackground: true }), wait);
 }
 
-// Returns whether the server was too busy to draw the page.
 function followPace(response) {
   const seconds = Number(response?.headers.get("Laurel-Refresh"));
-  const isBusy = seconds > 0 && response.status === 503;
-  refusals = isBusy ? refusals + 1 : 0;
   if (seconds > 0) pace = seconds * 1000;
-  planRefresh({ isRetry: isBusy });
-  return isBusy;
+  wasTurnedAway = seconds > 0 && response.status === 503;
+  if (wasTurnedAway) planRefresh((Number(response.headers.get("Retry-After")) + Math.random()) * 1000);
+  else planRefresh();
 }
 
 // An answer may have been drawn at any time since it was asked for.
