@@ -77,8 +77,8 @@ class ShownRow(Struct, frozen=True):
 def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) -> list[ShownRow | BlurredRow]:
     """For a board whose entrants are members."""
     table, terms = ranking.table, ranking.table.terms
-    seen, own = board.visibility(terms), viewer.member and viewer.member.entrant
-    clear = [row for row in rows if viewer.sees_all or row.entrant == own or not seen.is_blurred(row.rank)]
+    seen = board.visibility(terms)
+    clear = [row for row in rows if not is_blurred(viewer, board, row)]
     members = viewer.members([row.entrant for row in clear])
     columns = _column_values(board, seen.display, members)
     previous = previous_ranks(table.id, board.noted_at) if isinstance(ranking, LiveRanking) else {}
@@ -91,7 +91,7 @@ def show(viewer: Viewer, board: Board, ranking: Ranking, rows: Sequence[Row]) ->
         } or None
 
     def shown(row: Row) -> ShownRow:
-        is_own, score = row.entrant == own, row.score
+        is_own, score = viewer.is_self(row.entrant), row.score
         in_full = is_own or viewer.sees_all
         tells_score = in_full or seen.shows_score
         values = columns.get(row.entrant, {})

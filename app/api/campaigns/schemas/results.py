@@ -108,15 +108,11 @@ class RowSchema(Schema):
             "group": group and {"_id": group.id, "name": group.name, "tier": group.tier},
             "movement": obj.movement,
         }
-        if obj.score is None:
-            del row["score"]
-        if obj.is_qualified is None:
-            del row["qualified"]
         if obj.finished_at:
             row["finishedAt"] = iso(obj.finished_at)
         if obj.rounds:
             row["rounds"] = self.fields["rounds"].serialize("rounds", obj)
-        return row
+        return without_hidden(row)
 
 
 def without_hidden(row: dict[str, Any]) -> dict[str, Any]:
