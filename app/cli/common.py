@@ -8,6 +8,7 @@ import click
 from marshmallow import ValidationError, fields
 
 from app.communities.community import find_community
+from app.communities.state import current_state
 from app.journal.audit import Actor
 from app.maintenance.startup import open_database
 from app.rules.exact_json import to_json
@@ -37,7 +38,9 @@ def use_database() -> None:
 
 def operator_of(community: str) -> Actor:
     use_database()
-    return Actor.operator(find_community(community).id)
+    identifier = find_community(community).id
+    current_state(identifier)  # On shards, what follows then sees every acknowledged write.
+    return Actor.operator(identifier)
 
 
 def report(values: Mapping[str, object], as_json: bool) -> None:

@@ -13,7 +13,7 @@ from app.storage.batches import batches
 from app.storage.clock import clock
 from app.storage.dumps import Batch, Heading, write_dump
 from app.storage.history import SNAPSHOT_TOO_OLD, WINDOW, remembered
-from app.storage.transactions import snapshot
+from app.storage.transactions import hear_from_every_shard, snapshot
 
 BATCH = 2_000
 PHOTO_BATCH = 10
@@ -34,6 +34,7 @@ def back_up(path: Path, progress: Callable[[int], None]) -> tuple[Heading, int]:
                     keep_up()
                     progress(copied := copied + len(documents))
 
+    hear_from_every_shard()
     try:
         with remembered() as keep_up, snapshot():
             # The first read fixes the moment.

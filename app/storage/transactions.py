@@ -1,4 +1,9 @@
-"""Sessions. Each is bound to its block, so that every read and write inside takes part in it."""
+"""Sessions. Each is bound to its block, so that every read and write inside takes part in it.
+
+On shards, a transaction or a snapshot begins at the latest time that this process or its router has heard of.
+So work begins by reading its community's state, or with `hear_from_every_shard`, and then sees every
+acknowledged write, whichever router it went through.
+"""
 
 import random
 import threading
@@ -17,7 +22,7 @@ from pymongo.write_concern import WriteConcern
 
 from app.errors import UnavailableError
 from app.storage.abandoned import LOOK_EVERY_SECONDS, attended, end_abandoned
-from app.storage.connection import client
+from app.storage.connection import client, database
 from app.storage.format import check_format
 from app.storage.outages import ends_only_this_attempt
 
@@ -78,9 +83,13 @@ def queued(queue: threading.Lock) -> Iterator[None]:
 
 
 def snapshot() -> AbstractContextManager[ClientSession]:
-    """Reads in this block see one moment, which includes every acknowledged write. Inner blocks share it."""
+    """Reads in this block see one moment. Inner blocks share it."""
     session = _session.get()
     return nullcontext(session) if session and session.options.snapshot else _bound(snapshot=True)
+
+
+def hear_from_every_shard() -> None:
+    database().command("dbStats")
 
 
 def in_order() -> AbstractContextManager[ClientSession]:

@@ -2,6 +2,7 @@
 
 import pytest
 from bson import ObjectId
+from pymongo import MongoClient
 from pymongo.errors import DuplicateKeyError
 
 from app.errors import SetupError
@@ -9,10 +10,11 @@ from app.maintenance.migrate import stored_kinds
 from app.maintenance.shard import LARGE_COLLECTIONS, shard_by_community
 from app.storage.connection import is_sharded
 from app.storage.embedded import TRANSACTION_SECONDS
-from tests.faults.deployment import on_two_shards
+from tests.faults.deployment import laurel, on_two_shards
 from tests.faults.rounds import Traffic, play
 from tests.support.api import Api
 from tests.support.dead_worker import die_holding
+from tests.support.mongodb import sharded_cluster
 from tests.support.prizes import fill
 from tests.support.runs import Player, answered, take_runs
 from tests.support.transport import OverNetwork
@@ -70,6 +72,19 @@ def test_score_shows_at_once_through_the_other_router(deployed):
         seen.append(client.send("GET", own_row, only_to=reader).body.get("data", {}).get("score"))
 
     assert seen == list(range(1, 21))
+
+
+def test_backup_through_an_idle_router_holds_what_another_has_just_stored(tmp_path):
+    with sharded_cluster(tmp_path, 2) as cluster, MongoClient(cluster.uris[0]) as writer:
+        laurel(cluster.uri, "db", "shard")
+        laurel(cluster.uri, "community", "create", "Backed up")
+        counts = []
+        for number in range(16):
+            # These ids fall on both shards.
+            writer.laurel.events.insert_one({"community": ObjectId(f"{number % 8:024x}"), "key": str(number)})
+            counts.append(laurel(cluster.uris[1], "backup", str(tmp_path / "backup"))["documents"])
+
+    assert counts == list(range(counts[0], counts[0] + 16))
 
 
 def test_a_run_is_taken_once_through_a_router(deployed):

@@ -8,6 +8,7 @@ PROGRAM = """
 import os, signal, sys
 from bson import ObjectId
 from app.communities.community import change
+from app.communities.state import current_state
 from app.storage.connection import connect
 from app.storage.lanes import take_lane
 from app.storage.transactions import transact
@@ -20,6 +21,7 @@ def work(*_):
     os.kill(os.getpid(), signal.SIGKILL)
 
 connect(uri)
+current_state(community)
 transact(work) if lanes else change(community, work)
 """
 
