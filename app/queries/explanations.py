@@ -42,8 +42,9 @@ from app.rules.tie_breaks import TieBreak, first_difference
 from app.rules.timeline import Terms
 from app.rules.workings import Kept, Workings, has_workings, workings
 from app.standings.entrants import entrant_in
+from app.standings.live_ranking import STRIDE, LiveRanking
 from app.standings.places import places_held
-from app.standings.ranking import STRIDE, LiveRanking, Ranking, Row
+from app.standings.ranking import Ranking, Row
 from app.standings.replay import count_events_of, events_of, histories, moves_of, places_from_ledger, score_of
 from app.standings.tables import Entrant, Omission, Table
 

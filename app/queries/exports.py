@@ -23,7 +23,8 @@ from app.rules.rewards import Reward
 from app.rules.rounds import RoundColumn, round_columns, rounds_in
 from app.rules.teams import TeamRow, TeamRules
 from app.standings.entrants import load_entrants
-from app.standings.ranking import LiveRanking, Ranking, Row
+from app.standings.live_ranking import LiveRanking
+from app.standings.ranking import Ranking, Row
 from app.standings.tables import Table
 from app.storage.batches import batches
 from app.storage.connection import Raw

@@ -13,7 +13,8 @@ from app.queries.caching.shared_pages import shared_part
 from app.results.archive import ArchivedRanking, find_revision
 from app.results.periods import Period, list_periods, period_at
 from app.standings.divisions import live_ranking
-from app.standings.ranking import LiveRanking, Ranking, Row
+from app.standings.live_ranking import LiveRanking
+from app.standings.ranking import Ranking, Row
 from app.standings.read_model import from_memory
 from app.standings.tables import filter_table, period_table
 from app.storage.clock import clock

@@ -15,7 +15,8 @@ from app.rules.scoring import Score
 from app.rules.teams import TeamRow
 from app.standings.awards import with_awards
 from app.standings.divisions import divisions_of
-from app.standings.ranking import LiveRanking, Ranking, Row, rank_whole
+from app.standings.live_ranking import LiveRanking
+from app.standings.ranking import Ranking, Row, rank_whole
 from app.standings.replay import fold_table
 from app.standings.rows import Standing, rows_by_entrant
 from app.standings.tables import Table

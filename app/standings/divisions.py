@@ -9,8 +9,9 @@ from msgspec import structs
 
 from app.rules.divisions import Division
 from app.rules.ranks import window_start
+from app.standings.live_ranking import Group, LiveRanking, Memory
 from app.standings.positions import Positions
-from app.standings.ranking import Group, LiveRanking, Memory, Page, Ranking, Row
+from app.standings.ranking import Page, Ranking, Row
 from app.standings.rows import AFTER_ANY_KEY, Standing
 from app.standings.seats import fills_of
 from app.standings.tables import Table

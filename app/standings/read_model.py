@@ -18,8 +18,9 @@ from app.communities.state import State
 from app.rules.order import sort_key, tie_bounds
 from app.standings.buckets import bucket_of
 from app.standings.divisions import live_ranking
+from app.standings.live_ranking import Group, LiveRanking, Wanted
 from app.standings.positions import Positions
-from app.standings.ranking import Group, LiveRanking, Page, Ranking, Row, Wanted
+from app.standings.ranking import Page, Ranking, Row
 from app.standings.rows import AFTER_ANY_KEY
 from app.storage.coalescing import Coalescer
 from app.storage.transactions import snapshot

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from app.rules.scoring import Score
+from app.standings.live_ranking import LiveRanking
 from app.standings.positions import Positions
-from app.standings.ranking import LiveRanking
 from app.standings.rows import Standing
 from app.standings.tables import Entrant, Table
 

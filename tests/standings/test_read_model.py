@@ -11,7 +11,7 @@ from app.communities.state import current_state
 from app.queries.periods import cached_ranking, current_ranking
 from app.standings import buckets, read_model
 from app.standings.divisions import divisions_of
-from app.standings.ranking import LiveRanking
+from app.standings.live_ranking import LiveRanking
 from app.storage.clock import clock
 from tests.support.api import paying, prize, run_jobs
 from tests.support.contests import enter, league

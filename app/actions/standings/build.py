@@ -11,7 +11,7 @@ from app.communities.community import Change, change
 from app.errors import UnavailableError
 from app.ledger.reading import count_events
 from app.standings.buckets import filled_tables
-from app.standings.ranking import LiveRanking
+from app.standings.live_ranking import LiveRanking
 from app.standings.recount import recount
 from app.standings.tables import Table, live_tables
 from app.storage.clock import clock

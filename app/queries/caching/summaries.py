@@ -33,8 +33,9 @@ from app.results.summaries import (
 )
 from app.rules.instants import EPOCH
 from app.standings.buckets import bucket_sizes, current_cuts, read_tallies
+from app.standings.live_ranking import LiveRanking
 from app.standings.pending_places import places_behind_since
-from app.standings.ranking import LiveRanking, Ranking
+from app.standings.ranking import Ranking
 from app.standings.rows import has_more_rows
 from app.standings.tables import Table
 from app.storage.clock import clock

@@ -11,7 +11,7 @@ from app.results.archive import BY_POSITION, ArchiveRow, find_revision
 from app.results.outcome import all_winners
 from app.results.periods import Period, list_periods
 from app.rules.rewards import Reward
-from app.standings.ranking import LiveRanking
+from app.standings.live_ranking import LiveRanking
 from app.standings.rows import BY_KEY, StandingDocument
 from app.storage.connection import Raw
 from app.storage.documents import Stored

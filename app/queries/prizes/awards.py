@@ -22,7 +22,8 @@ from app.rules.prizes import Award, AwardKind, AwardRule, combined
 from app.rules.qualifying import Shortfall, unmet
 from app.standings.awards import is_passed_over, stakes_of, totals_of, values_of, wins_of
 from app.standings.divisions import divisions_of
-from app.standings.ranking import LiveRanking, Ranking, Row
+from app.standings.live_ranking import LiveRanking
+from app.standings.ranking import Ranking, Row
 from app.standings.rows import rows_by_entrant
 
 STRIDE = 5_000

@@ -9,7 +9,8 @@ from app.queries.viewers.masking import shows_score
 from app.queries.viewers.permissions import Viewer
 from app.rules.numbers import Amount
 from app.rules.prizes import Prize, PrizeList
-from app.standings.ranking import LiveRanking, Ranking, Row
+from app.standings.live_ranking import LiveRanking
+from app.standings.ranking import Ranking, Row
 
 
 class NextPrize(NamedTuple):

@@ -14,7 +14,8 @@ from app.results.recent_winners import with_recent_wins
 from app.results.summaries import Subject
 from app.rules.pools import Funding
 from app.rules.prizes import Award, combined
-from app.standings.ranking import LiveRanking, Ranking, Row
+from app.standings.live_ranking import LiveRanking
+from app.standings.ranking import Ranking, Row
 from app.standings.rows import rows_by_entrant
 
 

@@ -14,7 +14,8 @@ from app.results.outcome import all_winners
 from app.results.summaries import Subject, is_plain
 from app.rules.divisions import LARGEST_SIZE
 from app.rules.rewards import Reward
-from app.standings.ranking import STRIDE, LiveRanking, Ranking, Row
+from app.standings.live_ranking import STRIDE, LiveRanking
+from app.standings.ranking import Ranking, Row
 from app.storage.batches import batches
 
 NEAR_THE_LAST_PLACE = 10

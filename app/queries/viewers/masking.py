@@ -22,8 +22,9 @@ from app.rules.numbers import Amount
 from app.rules.order import finish_time
 from app.rules.prizes import Award, combined
 from app.rules.rounds import Rounds, rounds_in
+from app.standings.live_ranking import LiveRanking
 from app.standings.movement import previous_ranks
-from app.standings.ranking import LiveRanking, Ranking, Row
+from app.standings.ranking import Ranking, Row
 from app.standings.rows import load_rows
 from app.standings.tables import column_table
 

@@ -11,7 +11,8 @@ from app.queries.viewers.permissions import Viewer
 from app.rules.awards import TOP_SCORE
 from app.rules.formulas import formula
 from app.rules.prizes import Award, AwardRule
-from app.standings.ranking import LiveRanking, Ranking
+from app.standings.live_ranking import LiveRanking
+from app.standings.ranking import Ranking
 
 
 class Withheld(NamedTuple):

@@ -14,7 +14,8 @@ from app.rules.divisions import Division, Movement
 from app.rules.payouts import PayoutState
 from app.rules.qualifying import Shortfall, shortfalls
 from app.rules.scoring import Score
-from app.standings.ranking import LiveRanking, Ranking
+from app.standings.live_ranking import LiveRanking
+from app.standings.ranking import Ranking
 from app.standings.rows import load_rows
 from app.standings.tables import Entrant, Table
 from app.web.board.standings import ROWS_PER_PAGE, OwnRow

@@ -14,8 +14,9 @@ from app.queries.divisions import NamedDivision, find_division
 from app.queries.prizes.awards import age_of_awards, with_present_awards
 from app.rules.names import accentless_key
 from app.standings.entrants import load_entrants
+from app.standings.live_ranking import LiveRanking
 from app.standings.movement import previous_ranks
-from app.standings.ranking import LiveRanking, Page, Ranking, Row
+from app.standings.ranking import Page, Ranking, Row
 from app.web.staff.labels import player_name
 from app.web.staff.lookups import members_on
 from app.web.staff.parameters import MOST_FOUND, Paging, asked, search_text
