@@ -7,10 +7,10 @@ from bson import ObjectId, Regex
 
 from app.communities.directory import Directory
 from app.communities.member_groups import MemberGroup, everyone
+from app.communities.member_numbers import MemberCounter
 from app.communities.members import (
     NUMBERS_ABOVE,
     Member,
-    MemberCounter,
     MemberDocument,
     Status,
     handle,

@@ -17,7 +17,7 @@ from app.boards.board import Board
 from app.boards.draws import DrawKey
 from app.communities.community import Community
 from app.communities.links import Link, Purpose
-from app.communities.members import skip_numbers
+from app.communities.member_numbers import skip_numbers
 from app.errors import ConflictError
 from app.journal.audit import Actor, audit
 from app.maintenance.migrate import Format, check_known, stored_kinds, upgrade

@@ -20,7 +20,8 @@ from app.boards.sign_ups import SignUp, SignUpState, find_waiting
 from app.communities.community import Community
 from app.communities.credentials import Issued, member_actor
 from app.communities.links import Link, Purpose, invalid_link
-from app.communities.members import Member, Status, handle, insert_members, members_by_handle, new_members
+from app.communities.member_numbers import new_members
+from app.communities.members import Member, Status, handle, insert_members, members_by_handle
 from app.errors import ConflictError, Field, InvalidError
 from app.journal.audit import Actor, audit
 from app.journal.mail import Mail, MailKind, queue_mail

@@ -25,7 +25,8 @@ from app.boards.entries import (
 from app.boards.entry_requests import places_asked_for
 from app.boards.teams import Team, team_named
 from app.communities.directory import unknown_member
-from app.communities.members import Member, provisional_numbers
+from app.communities.member_numbers import provisional_numbers
+from app.communities.members import Member
 from app.errors import ConflictError, Field, InvalidError, LaurelError, NotFoundError
 from app.journal.audit import Actor, audit
 from app.queries.admission import check_may_enter, check_open, check_room

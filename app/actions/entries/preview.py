@@ -9,7 +9,7 @@ from app.actions.entries.changes import Application, Entered, _Registration
 from app.boards.catalog import catalog
 from app.boards.entries import Entry
 from app.boards.teams import Team
-from app.communities.members import provisional_numbers
+from app.communities.member_numbers import provisional_numbers
 from app.storage.lanes import rehearsal
 
 

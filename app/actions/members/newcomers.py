@@ -7,14 +7,8 @@ from bson import ObjectId
 from msgspec import structs
 
 from app.communities.directory import Directory, split_reference, unknown_member
-from app.communities.members import (
-    LONGEST_USERNAME,
-    Member,
-    handle,
-    insert_members,
-    members_by_handle,
-    new_members,
-)
+from app.communities.member_numbers import new_members
+from app.communities.members import LONGEST_USERNAME, Member, handle, insert_members, members_by_handle
 from app.errors import ConflictError, InvalidError
 from app.journal.audit import Actor, audit
 from app.storage.clock import clock

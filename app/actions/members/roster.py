@@ -10,14 +10,8 @@ from app.communities.credentials import Permission, key_lacks
 from app.communities.directory import Directory
 from app.communities.mailing import mails_links
 from app.communities.member_groups import MemberGroupKind, MemberGroups, everyone
-from app.communities.members import (
-    Member,
-    Status,
-    insert_members,
-    new_members,
-    provisional_numbers,
-    replace_members,
-)
+from app.communities.member_numbers import new_members, provisional_numbers
+from app.communities.members import Member, Status, insert_members, replace_members
 from app.errors import ConflictError, ForbiddenError, InvalidError, LaurelError
 from app.journal.audit import Actor
 from app.standings.refresh import PendingRefresh, request_refresh

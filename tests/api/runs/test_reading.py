@@ -5,7 +5,8 @@ from msgspec import structs
 from app.actions.scores.events import record
 from app.actions.scores.submissions import Naming, Submission
 from app.boards.catalog import catalog
-from app.communities.members import insert_members, new_members
+from app.communities.member_numbers import new_members
+from app.communities.members import insert_members
 from app.rules.measures import Action
 from app.rules.numbers import Amount
 from app.runs.series import Series
