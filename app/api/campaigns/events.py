@@ -11,7 +11,6 @@ from app.actions.scores.submissions import Naming, Outcome, Submission
 from app.actions.scores.voids import void_event
 from app.api.campaigns.access import actor, community_fields, credential, requires, viewer
 from app.api.campaigns.envelope import PageQuery, Paging, Reply, Routes
-from app.api.campaigns.payouts import Answer
 from app.api.campaigns.rejections import rejections, separated
 from app.api.campaigns.schemas.corrections import reason
 from app.api.campaigns.schemas.events import (
@@ -22,6 +21,7 @@ from app.api.campaigns.schemas.events import (
     RecordedSchema,
     ReferralSchema,
 )
+from app.api.campaigns.schemas.payout_requests import Answer
 from app.communities.credentials import Permission
 from app.communities.directory import find_member
 from app.communities.fields import UserField, find_field

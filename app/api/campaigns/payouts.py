@@ -1,124 +1,47 @@
 """Payouts: listing, approving, cancelling, claiming, delivering and reclaiming."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Any
 
 from flask import Response
-from marshmallow import fields, validate
 from msgspec import structs
 
 from app.actions.payouts.claims import claim_payout
 from app.actions.payouts.decisions import approve_payouts, cancel_payouts, reclaim_payout
-from app.actions.payouts.delivery import (
-    LONGEST_REFERENCE,
-    Receipt,
-    deliver_payout,
-    set_reference,
-    undo_delivery,
-)
+from app.actions.payouts.delivery import Receipt, deliver_payout, set_reference, undo_delivery
 from app.api.campaigns.access import actor, credential, requires, viewer, visible_period
-from app.api.campaigns.envelope import ListMetaSchema, PageQuery, Paging, Reply, Routes
-from app.api.campaigns.schemas.corrections import as_of, reason
+from app.api.campaigns.envelope import Paging, Reply, Routes
+from app.api.campaigns.schemas.payout_requests import (
+    ApprovalSchema,
+    ApprovedSchema,
+    CancellationSchema,
+    CancelledSchema,
+    ClaimSchema,
+    PayoutsMetaSchema,
+    PayoutsQuery,
+    QueueQuery,
+    ReceiptSchema,
+    ReclaimSchema,
+    ReferenceSchema,
+    UndoingSchema,
+)
 from app.api.campaigns.schemas.payouts import PayoutSchema
 from app.communities.credentials import Permission
 from app.communities.directory import resolve_members
 from app.communities.members import Status, load_members
 from app.http.downloads import download
-from app.http.fields import Choice, Flag, Identifier, Items, Schema, Text, Whole
 from app.http.warnings import warn
 from app.queries.exports import payouts_file, to_send_file
 from app.queries.prizes.approvals import count_unseen
 from app.queries.viewers.masking import Person
 from app.results.payouts import Payout, find_payout, in_state, list_payouts, unknown_payout, vouchers_of
 from app.results.periods import Period
-from app.rules.exact_json import to_json
 from app.rules.payouts import PayoutState
 from app.storage.spreadsheets import FileFormat
 
 routes = Routes("Payouts", __name__, url_prefix="/v1")
 
 OF_PERIOD = "/leaderboards/<id>/periods/<period>"
-
-
-class Answer(Text):
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
-        return super()._deserialize(to_json(value) if isinstance(value, int | Decimal) else value)
-
-
-class PayoutsQuery(PageQuery):
-    state = Choice(PayoutState)
-
-
-class QueueQuery(PageQuery):
-    state = Choice(PayoutState, required=True)
-
-
-class DecisionSchema(Schema):
-    revision = Whole(1, doc="Refuse this if the period has moved on from that revision.")
-
-
-class SelectionSchema(DecisionSchema):
-    users = Items(Identifier(), 1_000, 1, doc="Only these members' payouts.")
-
-
-class ApprovalSchema(SelectionSchema):
-    asOf = as_of("a list of the payouts", "A list's, to approve only the payouts and amounts that it showed.")
-
-
-class PayoutsMetaSchema(ListMetaSchema):
-    asOf = fields.String(metadata={"description": "To send with an approval; for API keys only."})
-
-
-class ReceiptSchema(Schema):
-    reference = Text(
-        1, LONGEST_REFERENCE, doc="Such as a transfer's or a parcel's number. The winner sees it."
-    )
-    revision = Whole(1, doc="Refuse this if something else is owed than under that revision.")
-    step = Whole(
-        1, doc="The payout's, as you read it. Records what was to be sent then, whatever is owed now."
-    )
-
-
-class DeliveryStepSchema(Schema):
-    delivery = Whole(1, required=True, doc="The `step` of one of the payout's `deliveries`.")
-
-
-class UndoingSchema(DeliveryStepSchema):
-    reason = reason()
-
-
-class ReferenceSchema(DeliveryStepSchema):
-    reference = Text(1, LONGEST_REFERENCE, required=True)
-
-
-class CancellationSchema(SelectionSchema):
-    reason = reason()
-    includeEarlier = Flag(load_default=False, doc="Also the prize that they had before one passed down.")
-
-
-class ClaimSchema(Schema):
-    answers = fields.Dict(
-        keys=Text(1, 100),
-        values=Answer(0, 2_000, multiline=True, metadata={"type": ["string", "number", "boolean"]}),
-        data_key="fields",
-        required=True,
-        validate=validate.Length(max=100, error="must hold at most {max} fields."),
-        error_messages={"required": "is required.", "null": "is required.", "invalid": "must be an object."},
-    )
-
-
-class ReclaimSchema(DecisionSchema):
-    reason = reason(required=False)
-
-
-class ApprovedSchema(Schema):
-    approved = fields.Integer(required=True)
-    unseen = fields.Integer(metadata={"description": "If some stay held, because they were not shown."})
-
-
-class CancelledSchema(Schema):
-    cancelled = fields.Integer(required=True)
 
 
 @routes.get(f"{OF_PERIOD}/payouts")
