@@ -1,13 +1,11 @@
 """Why a member got what they got in a period."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
-
-from msgspec import structs
 
 from app.boards.board import Board
 from app.communities.members import Member, Status
@@ -20,9 +18,8 @@ from app.queries.prizes.awards import STAKE_TOTALS, Participation, participation
 from app.queries.prizes.places import PLACE_PRIZES, funding_in, with_place_prizes
 from app.queries.prizes.winners import last_place_winner
 from app.queries.teams import TEAMS, team_row
-from app.queries.viewers.masking import shown_award, shows_score
-from app.queries.viewers.outlooks import Withheld, shown_participations, shown_prospects
-from app.queries.viewers.permissions import Viewer
+from app.queries.ties import Tie, tie_between
+from app.queries.viewers.outlooks import Withheld
 from app.results.payouts import Payout
 from app.results.periods import Period
 from app.rules.audience import Eligibility
@@ -31,14 +28,12 @@ from app.rules.formulas import formula
 from app.rules.instants import from_millis
 from app.rules.measures import Limit, Move
 from app.rules.numbers import ZERO, Amount
-from app.rules.order import Criterion, decided_by
 from app.rules.pools import Funding
 from app.rules.prizes import Award, Prize, combined
 from app.rules.qualifying import Breach, Shortfall, breaches, shortfalls, unmet
 from app.rules.rounds import PlaceOf, as_held
 from app.rules.scoring import Score, Scorecard
 from app.rules.teams import TeamRow
-from app.rules.tie_breaks import TieBreak, first_difference
 from app.rules.timeline import Terms
 from app.rules.workings import Kept, Workings, has_workings, workings
 from app.standings.entrants import entrant_in
@@ -46,22 +41,9 @@ from app.standings.live_ranking import STRIDE, LiveRanking
 from app.standings.places import places_held
 from app.standings.ranking import Ranking, Row
 from app.standings.replay import count_events_of, events_of, histories, moves_of, places_from_ledger, score_of
-from app.standings.tables import Entrant, Omission, Table
+from app.standings.tables import Entrant, Omission
 
 MOST_MISSED = 5
-
-
-class Decider(StrEnum):
-    """What settled a tie on score."""
-
-    FINISH = "finishAt"
-    TIE_BREAK_FIELD = "tieBreakField"
-    TIE_BREAKS = "tieBreaks"
-    EARLIEST = "earliest"
-    MEMBER_ID = "member-id"
-    JOINT = "joint-rank"
-    HIDDEN = "hidden"
-    """The tie-break or a later rule. Saying which would tell whether a hidden value equals their own."""
 
 
 class Verdict(StrEnum):
@@ -95,25 +77,6 @@ class Line(NamedTuple):
     fields: Fields | None = None
     numbers: dict[str, Amount] = {}
     """By measure with `each`, what that gave."""
-
-
-@dataclass(frozen=True)
-class DecidingTieBreak:
-    index: int
-    rule: TieBreak
-    nth: int
-    """From 1: in a countback, the first of their best events that differs."""
-    own: Amount | None
-    theirs: Amount | None
-
-
-class Tie(NamedTuple):
-    rival: Row
-    decided_by: Decider
-    is_won: bool | None
-    """None for a joint rank."""
-    tie_break: DecidingTieBreak | None = None
-    first_hidden: TieBreak | None = None
 
 
 @dataclass(frozen=True)
@@ -333,7 +296,9 @@ def explain(
         row=row,
         funding=funding_in(board, ranking, entrant.division, may_wait),
         entrants=entrants,
-        ties=[_tie(table, row, rival) for rival in rivals if row and rival.score.value == row.score.value],
+        ties=[
+            tie_between(table, row, rival) for rival in rivals if row and rival.score.value == row.score.value
+        ],
         last_winner=last_winner,
         ties_with_a_winner=bool(
             row and last_winner and row.rank <= last_winner.rank and _tie_wins(board, field, row)
@@ -344,49 +309,6 @@ def explain(
         prospects=prospects_of(ranking, row) if row else None,
         payout=Payout.first(community=board.community, period=period.id, entrant=member.entrant),
     )
-
-
-def as_seen_by(viewer: Viewer, board: Board, explanation: Explanation) -> Explanation:
-    """Without what it tells of values that are hidden from the viewer."""
-    ranking, row, last = explanation.ranking, explanation.row, explanation.last_winner
-    seen, terms = (viewer, board, ranking), ranking.table.terms
-    ties = [tie for tie in explanation.ties if shows_score(*seen, tie.rival)]
-    if not viewer.sees_all and (shown := board.visibility(terms).tie_breaks_shown) < len(terms.tie_breaks):
-        ties = [_without_hidden(tie, shown, terms.tie_breaks[shown]) for tie in ties]
-    if not viewer.sees_all:
-        explanation = _without_hidden_prizes(board, explanation)
-        last = explanation.last_winner
-    return replace(
-        explanation,
-        row=row and structs.replace(row, award=shown_award(*seen, row)),
-        awards=shown_participations(*seen, explanation.awards),
-        prospects=shown_prospects(*seen, explanation.prospects),
-        ties=ties,
-        tells_team_score=viewer.sees_all or board.visibility(terms).shows_score,
-        last_winner=last if last and shows_score(*seen, last) else None,
-    )
-
-
-def _without_hidden_prizes(board: Board, facts: Explanation) -> Explanation:
-    """Their own prize, and their team's, are told once they are final."""
-    seen, is_live, team = (
-        board.visibility(facts.ranking.table.terms),
-        facts.period.revision is None,
-        facts.team,
-    )
-    if not seen.shows_place_prizes:
-        facts = replace(facts, last_winner=None, ties_with_a_winner=False, withholds_prize=is_live)
-    if team and is_live and not seen.shows_team_prizes:
-        facts = replace(facts, team=structs.replace(team, award=None, weight=None), withholds_team_prize=True)
-    return replace(
-        facts, funding=facts.funding if seen.shows_pool else None, tells_team_weight=seen.shows_team_parts
-    )
-
-
-def _without_hidden(tie: Tie, shown: int, first_hidden: TieBreak) -> Tie:
-    if tie.decided_by in (Decider.JOINT, Decider.FINISH) or (tie.tie_break and tie.tie_break.index < shown):
-        return tie
-    return Tie(tie.rival, Decider.HIDDEN, tie.is_won, first_hidden=first_hidden)
 
 
 def _places_of(ranking: Ranking, entrant: Entrant, row: Row | None) -> PlaceOf | None:
@@ -408,23 +330,3 @@ def _tie_wins(board: Board, ranking: Ranking, row: Row) -> bool:
     return any(
         each.award and each.award.is_for_place for each in (row, *with_place_prizes(board, ranking, leading))
     )
-
-
-def _tie(table: Table, row: Row, rival: Row) -> Tie:
-    criterion = decided_by(table.terms.rule, (row.entrant, row.score), (rival.entrant, rival.score))
-    if criterion is None:
-        return Tie(rival, Decider.JOINT, None)
-    terms, is_won = table.terms, row.position < rival.position
-    if criterion is Criterion.TIE_BREAK and terms.tie_breaks:  # Without any, it is a run's tie time.
-        decider = Decider.TIE_BREAK_FIELD if terms.tie_metric else Decider.TIE_BREAKS
-        return Tie(rival, decider, is_won, _deciding(terms, row.score, rival.score))
-    deciders = {Criterion.FINISH: Decider.FINISH, Criterion.ENTRANT_ID: Decider.MEMBER_ID}
-    return Tie(rival, deciders.get(criterion, Decider.EARLIEST), is_won)
-
-
-def _deciding(terms: Terms, own: Score, theirs: Score) -> DecidingTieBreak:
-    index = first_difference(own.tie_numbers, theirs.tie_numbers)
-    sides = own.tie_numbers[index], theirs.tie_numbers[index]
-    at = first_difference(*sides)
-    ours, others = (next(iter(numbers[at:]), None) for numbers in sides)
-    return DecidingTieBreak(index, terms.tie_breaks[index], at + 1, ours, others)

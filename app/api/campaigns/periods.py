@@ -28,11 +28,12 @@ from app.communities.members import Member, load_members
 from app.errors import ForbiddenError
 from app.http.downloads import download
 from app.http.fields import QueryWhole, Schema
-from app.queries.explanations import Explanation, as_seen_by, explain
+from app.queries.explanations import Explanation, explain
 from app.queries.exports import standings_file
 from app.queries.periods import period_ranking
 from app.queries.statements.english import summary
 from app.queries.teams import show_contributions, show_teams
+from app.queries.viewers.explanations import as_seen_by
 from app.queries.viewers.masking import Person, show
 from app.results.archive import revisions_of
 from app.results.differences import Difference

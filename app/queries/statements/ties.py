@@ -1,7 +1,7 @@
 """What settled a tie with a neighbour in the ranks."""
 
-from app.queries.explanations import Decider, Tie
 from app.queries.statements.statement import Statement
+from app.queries.ties import Decider, Tie
 from app.rules.numbers import Amount
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from app.communities.members import Member
-from app.queries.explanations import Explanation, Line, as_seen_by, explain
+from app.queries.explanations import Explanation, Line, explain
 from app.queries.statements.reasons import reasons
 from app.queries.statements.statement import Paragraph
 from app.queries.teams import ShownContribution, ShownTeam, show_contributions, show_teams
+from app.queries.viewers.explanations import as_seen_by
 from app.queries.viewers.masking import ShownRow, show
 from app.results.periods import Period
 from app.rules.workings import Workings

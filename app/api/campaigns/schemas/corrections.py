@@ -12,7 +12,7 @@ from app.api.campaigns.schemas.teams import OwnTeamSchema, ProspectsSchema
 from app.http.campaign_settings.prizes import award_rows, prize_rows
 from app.http.event_fields import EventFields
 from app.http.fields import Choice, Flag, Identifier, Instant, Items, Number, Schema, Text, Whole
-from app.queries.explanations import Decider
+from app.queries.ties import Decider
 from app.rules.audience import Eligibility
 from app.rules.divisions import Movement
 from app.rules.measures import Limit
