@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from hashlib import sha256
 from itertools import groupby
-from operator import itemgetter
 from typing import NamedTuple, Self, TypeVar
 
 from bson import ObjectId
@@ -25,6 +24,7 @@ T = TypeVar("T")
 
 DERIVED = "import:"
 """How the id begins that is given to a row without one."""
+MINUTE = 60_000
 _CONTENT = "person, metric, action, value, millis"
 _PLAN = "events.rowid, verdict, planned, earlier"
 _PLANNED = "events LEFT JOIN plans ON place = events.rowid"
@@ -218,6 +218,9 @@ class Spool:
     def count_events(self) -> int:
         return self._count("events")
 
+    def has_seconds(self) -> bool:
+        return self._count("(SELECT 1 FROM events WHERE millis % ? LIMIT 1)", MINUTE) > 0
+
     def count_lines_of(self, person: str) -> int:
         return self._count("(SELECT DISTINCT line FROM events WHERE person = ?)", person)
 
@@ -242,13 +245,13 @@ class Spool:
         return self._db.execute("SELECT line, key, first FROM reused")
 
     def slots(self) -> Iterator[Iterator[SpooledEvent]]:
-        """The events of each member, metric and time. Those of a new member are new unless they have ids."""
+        """The events of each member, metric and minute. A new member's are new unless they have ids."""
         found = self._db.execute("""
             SELECT person, line, number, metric, action, value, millis, key, 0, fields, events.rowid
             FROM events JOIN people ON handle = person WHERE number NOTNULL OR key NOTNULL
             ORDER BY person, metric, millis, line
         """)
-        slots = groupby(found, itemgetter(0, 3, 6))
+        slots = groupby(found, lambda each: (each[0], each[3], each[6] // MINUTE))
         return ((SpooledEvent(*each[1:]) for each in rows) for _, rows in slots)
 
     def plan(self, event: SpooledEvent, plan: Plan) -> None:

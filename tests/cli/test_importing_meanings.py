@@ -192,3 +192,59 @@ def test_days_that_cannot_be_placed_are_refused(refusal):
     }.items():
         assert cause in refusal(f"Name,{titles}\nann,1,2", DAYS)
     assert "say --date-columns" in refusal("user,2026-09-01\nann,1", "--metric points")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Here it is:\n```csv\nusername\nann\nbob\n```\n\n",
+        "username,email\nann,\nbob,\n```csv,",
+        "~~~\nusername\nann\nbob\n~~~",
+        workbook(A=[["```"], ["username"], ["ann"], ["bob"], ["```"]]),
+    ],
+    ids=["pasted", "stray", "tildes", "workbook"],
+)
+def test_a_code_fence_around_the_table_is_no_member(report, api, content):
+    assert report(content, "--kind members")["rows"] == 2
+    assert {each["username"] for each in api.get("/v1/users").data} == {"ann", "bob"}
+
+
+def test_a_file_of_scores_may_be_fenced_too(report, api):
+    report("```csv\nName,Points\n~~~ann,5\n```", POINTS)
+    assert totals(api) == {"~~~ann": {"points": 5}}
+
+
+@pytest.mark.parametrize("rest", ["```\n\nHope this helps", "```csv\nbob", "bob```"])
+def test_a_fence_that_does_not_end_the_file_on_its_own_line_is_refused(refusal, rest):
+    assert "Line 3: this is a Markdown code fence" in refusal(f"username\nann\n{rest}", "--kind members")
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Walker,20260901,20260902",
+        "Week 2,20260908,20260909",
+        "Walker,01092026,02092026",
+        "Walker,46266,46267",
+        "Walker,01.09,02.09",
+        "Walker,9.1,9.2",
+        "Day,1,2",
+        "NAME,8.9,9.9",
+    ],
+)
+def test_a_second_header_of_dates_is_no_member(refusal, row):
+    asked = refusal(f"Name,2026-09-01,2026-09-02\n{row}\nann,5,7", DAYS)
+    assert f"Line 2: {row.split(',')[0]} could be a second header or a new member" in asked
+
+
+def test_dates_below_the_names_of_days_are_no_member(refusal):
+    book = workbook(A=[["Name", "Tue", "Wed"], ["Walker", 46266, 46267], ["ann", 5, 7]])
+    assert "Line 2: Walker could be a second header" in refusal(
+        book, f"--column user=Name --value points=Tue+Wed {AT}"
+    )
+
+
+def test_scores_that_are_a_little_like_dates_count(report, api):
+    api.user("Day")
+    rows = "ann,1,2\nbob,46266,46100\ncy,50000,50001\ndan,5.1,5.2\neve,46266,\nDay,46266,46267"
+    assert report(f"Name,2026-09-01,2026-09-02\n{rows}", DAYS)["recorded"] == 11

@@ -85,6 +85,60 @@ def test_a_row_that_brings_a_voided_event_back_is_reported(report, api):
     assert notes == ["Rows that replace an event that was voided, and so count again: 1, from line 2."]
 
 
+EXPORTED = [("ann", f"2026-09-30 09:{at}", value) for at, value in (("15:10", 1), ("15:50", 1), ("16:30", 4))]
+RESAVED = [("ann", f"9/30/2026 9:{at}", value) for at, value in (("15", 1), ("15", 1), ("16", 4))]
+
+
+@pytest.mark.parametrize("option", ["", "--replace", "--add"])
+def test_rows_whose_seconds_a_spreadsheet_dropped_count_once(report, api, option):
+    report(file_of(*EXPORTED), COLUMNS)
+    first = latest()
+    again = report(file_of(*RESAVED, ("ann", "9/30/2026 9:15", 10)), f"{COLUMNS} {option}")
+    assert (again["duplicates"], points(api)) == (3, {"ann": 16})
+    assert "by the minute, as one file has no seconds" in again["notes"][0]
+    void(api, first)
+    assert points(api) == {"ann": 16}
+
+
+def test_a_row_that_lost_its_seconds_and_changed_is_a_question(report, refusal, api):
+    report(file_of(*EXPORTED), COLUMNS)
+    edited = file_of(*RESAVED[:2], ("ann", "9/30/2026 9:16", 40), ("bob", "9/30/2026 9:17:05", 3))
+    assert "Line 4: This row gives 40 for points" in refusal(edited, COLUMNS)
+    report(edited, f"{COLUMNS} --replace")
+    correction = latest()
+    assert "keep their correction: 1" in report(file_of(*EXPORTED), COLUMNS)["notes"][0]
+    assert points(api) == {"ann": 42, "bob": 3}
+    void(api, correction)
+    assert points(api) == {"ann": 6}
+
+
+@pytest.mark.parametrize(("answer", "total"), [("--replace", 4), ("--add", 8)])
+@pytest.mark.parametrize("times", [("09:16", "09:16:30"), ("09:16:30", "09:16:00")])
+def test_a_row_that_may_be_the_same_but_for_its_seconds_is_a_question(
+    report, refusal, api, times, answer, total
+):
+    first, second = (file_of(("ann", f"2026-09-30 {each}", 4)) for each in times)
+    report(first, COLUMNS)
+    assert "the same member and minute have 4 from scores.csv" in refusal(second, COLUMNS)
+    report(second, f"{COLUMNS} {answer}")
+    assert report(second, COLUMNS)["duplicates"] == 1
+    assert points(api) == {"ann": total}
+
+
+def test_a_row_on_the_minute_does_not_hide_that_its_neighbour_lost_its_seconds(report, refusal):
+    report(file_of(*RESAVED[:2]), COLUMNS)
+    original = file_of(("ann", "2026-09-30 09:15:00", 1), ("ann", "2026-09-30 09:15:50", 1))
+    assert "Line 3: This row gives 1 for points, where the same member and minute" in refusal(
+        original, COLUMNS
+    )
+
+
+def test_files_that_have_seconds_keep_the_rows_of_one_minute_apart(report, api):
+    for times in (("15:00", "16:20"), ("15:30", "16:00"), ("16:40",)):
+        report(file_of(*(("ann", f"2026-09-30 09:{each}", 1) for each in times)), f"{COLUMNS} --replace")
+    assert points(api) == {"ann": 5}
+
+
 def test_a_running_total_needs_no_answer(report, api):
     for value in (70, 75):
         report(file_of(("ann", MONDAY, value)), f"{COLUMNS} --action overwrite")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
@@ -18,10 +18,11 @@ from app.importing.rosters.people import read_user, required
 from app.importing.scores.field_cells import FieldReader
 from app.importing.scores.metrics import Metrics
 from app.importing.tables.cells import cell_at, identifier, is_error, joined, read_cell
+from app.importing.tables.second_header import SecondHeader
 from app.importing.tables.total_rows import is_label, is_plain_total
 from app.importing.values.gaps import Gaps
 from app.importing.values.numbers import is_blank, is_no_result
-from app.importing.values.times import is_nearly_a_date, means_never
+from app.importing.values.times import is_nearly_a_date, lacks_seconds, means_never
 from app.rules.event_fields import Fields
 from app.rules.measures import Action
 from app.rules.numbers import LIMIT, SCALE, Amount
@@ -37,6 +38,7 @@ class EventRow(Struct, frozen=True, gc=False):
     key: str | None
     is_bare: bool
     """It has no time of its own and, if the file is one member's, no first cell: as a total has not."""
+    could_be_header: bool
     fields: Fields | None = None
 
 
@@ -67,13 +69,18 @@ class EventReader:
             self._id = None
         self._time_title = "+".join(self._names[at] for at in self._times) or "The time"
         self._metric_of = lru_cache(1_024)(partial(read_cell, self._title(self._metric), read=metrics.key))
-        self.has_used_default_time = False
+        self.has_used_default_time = self.has_time_without_seconds = False
         self._gaps = defaultdict[tuple[str, int], Gaps](Gaps)
         self._metrics, self._used = metrics, importer.report.metrics
         self._check_use = cache(self._note_use)
         self._conventions.numbers += [at for each in self._sources for at in each.places]
         self._conventions.times.append(self._times)
         self._fields = FieldReader(importer)
+        self._second_header = SecondHeader(self._title(self._user), self._now.date())
+        zone = mapping.times.zone or UTC
+        self._day_of = {
+            each.places[0]: each.day.astimezone(zone).date() for each in self._sources if each.day
+        }
 
     def read(self, line: int, cells: list[str]) -> EventRow:
         first = next(filter(None, cells))
@@ -131,12 +138,16 @@ class EventReader:
             self._check_time(instant, f"The day {self._names[terms[0]]}" if source.day else self._time_title)
             self._check_use(metric, action)
             values.append((metric, self._sum(line, metric, cells, terms), instant))
+        places = [at for _, terms in filled for at in terms]
         row = EventRow(
             user=user,
             values=values,
             action=action,
             key=read_cell(self._title(self._id), key, identifier) if key else None,
             is_bare=not time and not (mapping.user and cells[0]),
+            could_be_header=self._second_header.could_be(
+                user, [cells[at] for at in places], [self._day_of.get(at) for at in places]
+            ),
             fields=self._fields.read(cells),
         )
         self._note_blanks(line, len(self._sources) - len(filled))
@@ -168,6 +179,7 @@ class EventReader:
             return self._default_time
         if self._mapping.skip_empty and (is_blank(text) or means_never(text)):
             raise LeftOutError(Omission.EMPTY)
+        self.has_time_without_seconds |= lacks_seconds(text)
         try:
             title = self._time_title
             return read_cell(title, required(title, text, self._mapping), self._conventions.time)

@@ -41,12 +41,11 @@ class EventImporter(Importer):
     def _check(self) -> None:
         self._metrics = Metrics(self.actor, self.mapping, "numerical")
         self.report.new_fields = self._metrics.new
-        self._check_rows()
+        self._check_rows(reader := EventReader(self, self._metrics))
         self._check_ids()
-        self._match()
+        self._match(Matcher(self, reader.has_time_without_seconds))
 
-    def _check_rows(self) -> None:
-        reader = EventReader(self, self._metrics)
+    def _check_rows(self, reader: EventReader) -> None:
         self._total_rows = TotalRows()
         self._suspect: tuple[int, str] | None = None
         for batch in self._read(reader.read):
@@ -67,6 +66,12 @@ class EventImporter(Importer):
             try:
                 if self._total_rows.judge(row.user, values, is_new, row.is_bare):
                     raise LeftOutError(Omission.TOTAL)
+                if is_new and row.could_be_header:
+                    sentence = (
+                        "{name} could be a second header or a new member. Delete the row or, "
+                        "if it is someone's own, make them a member first."
+                    )
+                    raise InvalidError(sentence, "SECOND_HEADER", name=row.user)
                 summed = self._total_rows.add(values)
                 person = people.handle(row.user)
             except LeftOutError as left_out:
@@ -102,9 +107,9 @@ class EventImporter(Importer):
             params = {"key": key, "first": first, "no_ids": Option("columns", "id", "")}
             self.spool.reject(line, ConflictError(sentence, "EVENT_ID_CONFLICT", **params))
 
-    def _match(self) -> None:
+    def _match(self, matcher: Matcher) -> None:
         """Decides each row once, for the preview and for the writing."""
-        matcher, done, outdated = Matcher(self), 0, list[int]()
+        done, outdated = 0, list[int]()
         for slots in self._slots():
             for event, decision in matcher.match(slots):
                 if isinstance(decision, LaurelError):
@@ -117,6 +122,7 @@ class EventImporter(Importer):
         for lines, what in (
             (outdated, "a later import has corrected, and that keep their correction"),
             (matcher.revived, "replace an event that was voided, and so count again"),
+            (matcher.by_minute, "were compared with earlier ones by the minute, as one file has no seconds"),
         ):
             if lines:
                 self.report.notes.append(f"Rows that {what}: {len(lines):,}, from line {min(lines)}.")
@@ -131,7 +137,7 @@ class EventImporter(Importer):
             batch.append(rows := list(islice(slot, MOST_AT_ONE_TIME + 1)))
             if len(rows) > MOST_AT_ONE_TIME:
                 raise InvalidError(
-                    f"Line {rows[-1].line}: over {MOST_AT_ONE_TIME:,} rows share a member, metric and time."
+                    f"Line {rows[-1].line}: over {MOST_AT_ONE_TIME:,} rows share a member, metric and minute."
                 )
             if (size := size + len(rows)) >= MOST_SUBMISSIONS:
                 yield batch

@@ -21,6 +21,7 @@ LONGEST_ROW = 1_000_000
 ROWS_AT_ONCE = 20
 
 _FIGURE = re.compile(r"\W{0,3}\d")
+_FENCE = re.compile(r"`{3,} ?\w*|~{3,}")
 
 Wanted = Sequence[Sequence[str]]
 """For each column that a header must have, the titles of which one will do."""
@@ -37,7 +38,7 @@ class Table(NamedTuple):
         rows = islice(self.grid.rows(self.header.line), 1, None)
         # Some reports begin every row of a section with its name.
         is_prefixed = _is_named(titles, self.section)
-        for line, cells in self._until_next_table(rows):
+        for line, cells in self._until_next_table(_until_fence(rows)):
             check_size(line, cells)
             if cells[: len(titles)] != titles and (not is_prefixed or cells[0] == titles[0]):
                 yield line, cells + [""] * (len(titles) - len(cells))
@@ -81,6 +82,20 @@ class Table(NamedTuple):
         below_figures = (cell for cell, upper in zip(cells, above, strict=False) if _FIGURE.match(upper))
         has_word = any(not is_blank(cell) and not is_no_result(cell) for cell in below_figures)
         return has_word and (bool(self.section) or cells[: len(self.header.titles)] != self.header.titles)
+
+
+def _until_fence(rows: Iterator[Row]) -> Iterator[Row]:
+    """A table that was copied from a chat ends in a code fence. What follows that could be rows or talk."""
+    for line, cells in rows:
+        text = "".join(cells)
+        is_fence = _FENCE.fullmatch(text)
+        is_attached = not is_fence and text.endswith("```") and text.count("```") == 1
+        if is_attached or (is_fence and any(any(later) for _, later in rows)):
+            raise InvalidError(
+                f"Line {line}: this is a Markdown code fence. Remove it, and any text after the table."
+            )
+        if not is_fence:
+            yield line, cells
 
 
 def read_table(path: Path, mapping: FileMapping, wanted: Wanted) -> Iterator[object]:

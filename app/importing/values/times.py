@@ -96,6 +96,11 @@ def is_nearly_a_date(text: str) -> bool:
     return bool(_NEARLY_A_DATE.fullmatch(text[:200]))
 
 
+def lacks_seconds(text: str) -> bool:
+    """`9/30/2026 9:15`, which is how Excel saves a time in a CSV file."""
+    return text.count(":") == 1
+
+
 def needs_order(text: str) -> bool:
     stamp = None if _ISO.fullmatch(text) else _stamp(text)
     return stamp is not None and None not in _days(stamp["day"])
