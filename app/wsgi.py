@@ -10,9 +10,11 @@ from app.gc_settings import tune_gc
 from app.http.draining import drain
 from app.logs import start_logging
 from app.maintenance.startup import open_database
+from app.standings.replay import replay_alone
 from app.storage.downtime import noting_uptime
 
 start_logging()
+replay_alone()  # Or any request could take every core, and the memory of several workers.
 _resources = ExitStack()
 atexit.register(_resources.close)
 _resources.enter_context(open_database())

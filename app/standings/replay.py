@@ -38,6 +38,13 @@ EVENTS_IN_RANGE = 10_000
 MOST_ENTRANTS_PER_EVENT = 4
 
 _entrant_of = attrgetter("entrant")
+_may_share = True
+
+
+def replay_alone() -> None:
+    """From now on this process starts no child processes, however large a table is."""
+    global _may_share
+    _may_share = False
 
 
 def moves_of(
@@ -107,7 +114,7 @@ def _for_everyone(
     table: Table, replay: Callable[[EntrantRange | None], Iterator[T]], kind: type[T]
 ) -> Iterator[T]:
     """A large table is replayed in ranges of entrants, several at a time."""
-    if not _is_worth_sharing(table):
+    if not (_may_share and _is_worth_sharing(table)):
         return replay(None)
     return shared(
         replay, entrant_ranges(table.community, table.terms.metrics, table.span, EVENTS_IN_RANGE), kind

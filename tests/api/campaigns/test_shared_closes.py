@@ -1,6 +1,9 @@
 """Child processes share the replay of a large table, and the result is the same."""
 
+import json
+import os
 import random
+import subprocess
 import sys
 from itertools import islice
 
@@ -23,6 +26,7 @@ from tests.support.api import DAILY, paying, prize, run_jobs
 from tests.support.console import Console
 from tests.support.contests import enter, league, measured
 from tests.support.prizes import awarding
+from tests.support.public_board import address_of, visit, words
 from tests.support.sharing import sharing
 
 MEMBERS = [f"m{number}" for number in range(24)]
@@ -50,6 +54,22 @@ CONTESTS = {
     "rounds": PRIZES | ROUNDS,
     "rounds in divisions": PRIZES | ROUNDS | DIVISIONS,
 }
+DIVISOR = {"name": "bonus", "metric": "bonus"}
+WEB_WORKER = """
+import json, pathlib, sys
+from app.storage.clock import Clock, clock
+from tests.support.sharing import sharing
+from tests.support.time_travel import TimeTravel
+from wsgi import app
+
+now, address, token, file = sys.argv[1:]
+(travel := TimeTravel(Clock())).set(now)
+clock.now, clock.at = travel.now, travel.at
+with sharing() as children:
+    page = app.test_client().get(address, headers={"Authorization": f"Bearer {token}"})
+seen = {"status": page.status_code, "children": len(children), "page": page.text}
+pathlib.Path(file).write_text(json.dumps(seen))
+"""
 
 
 def played(api, settings=PRIZES):
@@ -109,6 +129,29 @@ def test_a_shared_close_stores_the_same_bytes_as_one_process(api, contest):
     assert period.entrants == len(MEMBERS) - 1
     assert find_revision(period).winners > 1
     assert_as_unshared(period)
+
+
+def test_a_web_worker_explains_rounds_without_child_processes(api, time, mongodb_uri, tmp_path):
+    """One who has no row in the archive takes their places from the whole ledger."""
+    board = played(
+        api, PRIZES | ROUNDS | {"measures": [*ROUNDS["measures"], DIVISOR], "scoreFormula": "m / bonus"}
+    )
+    board.finish()
+    member = api.as_member("m1")
+    with sharing() as children:
+        shared = visit(member, board, "?view=why")
+    assert children
+
+    arguments = time.now().isoformat(), f"{address_of(board)}?view=why", member.token, tmp_path / "seen"
+    worker = subprocess.run(
+        [sys.executable, "-c", WEB_WORKER, *arguments],
+        env=os.environ | {"LAUREL_MONGODB_URI": mongodb_uri},
+    )
+
+    assert worker.returncode == 0
+    seen = json.loads((tmp_path / "seen").read_text())
+    assert (seen["status"], seen["children"]) == (200, 0)
+    assert words(seen["page"]) == words(shared.text)
 
 
 def test_a_correction_is_shared_and_goes_by_its_rulings(api):
