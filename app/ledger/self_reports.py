@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
+from itertools import groupby, islice
+from operator import itemgetter
 
 from bson import ObjectId
 from mongoengine import BinaryField, BooleanField, DateTimeField, ObjectIdField, StringField
@@ -113,6 +115,22 @@ def list_reports(
     if len(page) < limit and (page or not offset):
         return page, offset + len(page)
     return page, reports.count_documents(query, limit=offset + MOST_COUNTED, hint=index)
+
+
+def latest_reports(community: ObjectId, most: int, entrants: Sequence[str]) -> dict[str, list[SelfReport]]:
+    """Each one's newest first. It takes one query, unless they have more than `most` on average."""
+    query, enough = {"community": community, "entrant": {"$in": entrants}}, most * len(entrants)
+    order = [(name, -1) for name in ("entrant", "sent_at", "_id")]
+    reports = SelfReport.collection()
+    found = reports.find(
+        query, sort=order, limit=enough + 1, hint=BY_ENTRANT, batch_size=enough + 1
+    ).to_list()
+    if len(found) > enough and len(entrants) > 1:  # Some may have been crowded out.
+        return {each: latest_reports(community, most, [each]).get(each, []) for each in entrants}
+    return {
+        entrant: list(map(SelfReport._from_son, islice(own, most)))
+        for entrant, own in groupby(found, itemgetter("entrant"))
+    }
 
 
 def count_waiting(community: ObjectId, entrant: str | None = None) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from app.communities.members import Member
 from app.communities.state import State
 from app.errors import Field, InvalidError, NotFoundError
-from app.queries.caching.own_records import own_entrant
+from app.queries.visitors import Visitors
 from app.rules.divisions import RANK, Division, DivisionRules, Movement
 from app.rules.formulas import exact, formula
 from app.rules.names import name_key
@@ -79,7 +79,7 @@ def find_division(table: Table, reference: str) -> NamedDivision:
 
 
 def own_division(table: Table, member: Member, state: State) -> NamedDivision | None:
-    code = own_entrant(state, table, member).division if table.terms.divisions else None
+    code = Visitors(state).entrant(table, member).division if table.terms.divisions else None
     return named_division(table, code) if code else None
 
 

@@ -1,5 +1,6 @@
 """Teams as one viewer may see them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -123,6 +124,18 @@ def show_teams(
 ) -> list[ShownTeam | BlurredRow]:
     own = entrant_in(ranking.table, viewer.member).team if viewer.member else None
     teams = load_teams(board.community, (row.team for row in rows))
+    return masked_teams(viewer, board, ranking, rows, teams, own)
+
+
+def masked_teams(
+    viewer: Viewer,
+    board: Board,
+    ranking: Ranking,
+    rows: list[TeamRow],
+    teams: Mapping[str, Team],
+    own: str | None,
+) -> list[ShownTeam | BlurredRow]:
+    """As `show_teams`, for a caller who has read the teams, and knows the viewer's `own`."""
     seen = None if viewer.sees_all else board.visibility(ranking.table.terms)
     rules = ranking.table.terms.teams
     last_place = max((prize.last for prize in rules.prizes), default=0) if rules else 0

@@ -30,13 +30,13 @@ def seating_table(board: Board) -> Table | None:
     return period_table(board, slot) if slot and slot.era.terms.is_league else None
 
 
-def awaiting_tier(board: Board, table: Table, entrant: str) -> str | None:
-    """Where a first score would seat them. None while an earlier period's result may still move them."""
+def awaiting_tiers(board: Board, table: Table, entrants: Sequence[str]) -> dict[str, str | None]:
+    """Where a first score would seat them. Empty while an earlier period's result may still move them."""
     league = table.terms.divisions
     seating = seating_table(board) if league and league.top_tier else None
     if not (league and seating and seating.id == table.id):
-        return None
-    return league.tier_name(tiers_of(table, [entrant])[entrant])
+        return {}
+    return {entrant: league.tier_name(tier) for entrant, tier in tiers_of(table, entrants).items()}
 
 
 def seat(table: Table, entrants: Sequence[str]) -> None:

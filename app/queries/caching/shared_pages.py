@@ -1,7 +1,7 @@
 """What a process keeps for its readers. None of it is older than the request."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any, TypeVar
@@ -14,11 +14,13 @@ from app.rules.instants import EPOCH, FOREVER
 from app.standings.tables import view_tables
 from app.storage.clock import clock
 from app.storage.page_cache import PageCache
+from app.storage.record_cache import RecordCache
 
+S = TypeVar("S", bound=Hashable)
 T = TypeVar("T")
 
 _pages: PageCache[Any] = PageCache(most=1_000)
-_records: PageCache[Any] = PageCache(most=50_000)
+_records: RecordCache[Any] = RecordCache(most=50_000)
 _own_parts: PageCache[str] = PageCache(most=10_000)
 
 
@@ -43,10 +45,16 @@ def own_part(board: Board, state: State, key: Hashable, draw: Callable[[], str],
     return _own_parts.get_alone((board.id, key), (state.version, state.edits, shows), draw)
 
 
-def own_record(state: State, key: Hashable, read: Callable[[], T]) -> T:
-    """Something small of one member's that no score changes, such as their entry."""
-    record: T = _records.get_alone(key, (state.version, state.edits), read)
-    return record
+def own_records(
+    state: State,
+    scope: S,
+    entrants: Iterable[str],
+    read: Callable[[list[tuple[S, str]]], Mapping[tuple[S, str], T]],
+) -> dict[str, T]:
+    """By entrant, something small that no score changes, such as an entry. Only what `read` gives is kept."""
+    keys = [(scope, each) for each in entrants]
+    found: dict[Any, T] = _records.get(keys, (state.version, state.edits), read)  # type: ignore[arg-type]
+    return {entrant: record for (_, entrant), record in found.items()}
 
 
 def next_change(board: Board, now: datetime) -> datetime:

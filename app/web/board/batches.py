@@ -10,8 +10,7 @@ from app.storage.coalescing import Coalescer
 from app.storage.outages import prompt_in_outage
 from app.web.board.choices import asks_why
 from app.web.board.pacing import pacer
-from app.web.board.visitors import Visitors
-from app.web.board.visits import Visit, admit_visitor, state_at, visitors_token
+from app.web.board.visits import Visit, admit_among, visitors_at, visitors_token
 
 LONGEST_DELAY_SECONDS = 0.05
 
@@ -42,12 +41,12 @@ def _answer_all(queue: _Queue, requests: list[_Request]) -> list[Response | Exce
     def attempt(request: _Request) -> Response | Exception:
         try:
             # Or each page in turn would wait for a database that has gone.
-            return prompt_in_outage(request.answer)(admit_visitor(queue.community, queue.slug, visitors))
+            return prompt_in_outage(request.answer)(admit_among(visitors, queue.slug))
         except Exception as error:
             return error
 
     with pacer.drawing():
-        visitors = Visitors(state_at(queue.community), [each.token for each in requests if each.token])
+        visitors = visitors_at(queue.community, [each.token for each in requests if each.token])
         return [each.context.run(attempt, each) for each in requests]
 
 

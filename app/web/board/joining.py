@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property, partial
+from functools import partial
 
 from bson import ObjectId
 
 from app.boards.entries import Entry, EntryRequest, EntryRules, count_entries, terms_id
-from app.boards.teams import Team, load_teams
+from app.boards.teams import Team
 from app.errors import LaurelError
 from app.queries.admission import check_may_enter, check_room, takes_sign_ups
-from app.queries.caching.own_records import entry_of
 from app.queries.caching.shared_pages import shared_part
 from app.queries.oversight.entry_requests import period_start
 from app.queries.team_choices import team_choices
@@ -64,15 +63,16 @@ class Joining:
         rules, name = self.visit.campaign.divisions, self.entry.division if self.entry else None
         return name if rules and name and rules.named(name) else None
 
-    @cached_property
+    @property
     def team(self) -> Team | None:
-        wanted = self.entry.team if self.entry and self.visit.campaign.teams else None
-        return load_teams(self.visit.board.community, [wanted]).get(str(wanted))
+        return self._team(self.entry.team if self.entry and self.visit.campaign.teams else None)
 
-    @cached_property
+    @property
     def team_asked_for(self) -> Team | None:
-        wanted = self.request.team if self.request else None
-        return load_teams(self.visit.board.community, [wanted]).get(str(wanted))
+        return self._team(self.request.team if self.request else None)
+
+    def _team(self, id: ObjectId | None) -> Team | None:
+        return self.visit.visitors.teams(self.visit.board.id, [str(id)]).get(str(id)) if id else None
 
     def teams(self) -> dict[str, bool]:
         """By name, whether each is full. None on a board that blurs, which hides its lower teams."""
@@ -87,7 +87,7 @@ def own_entry(visit: Visit, shown: Terms) -> Entry | None:
     board, member = visit.board, visit.viewer.member
     if member is None or not (shown.reads_entries or board.terms.reads_entries):
         return None
-    return entry_of(visit.state, board.id, member.entrant, visit.visitors.entrants)
+    return visit.visitors.entry(board.id, member.entrant)
 
 
 def joining_of(visit: Visit, entry: Entry | None, now: datetime) -> Joining | None:

@@ -2,7 +2,6 @@
 
 import threading
 from datetime import datetime
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from cachetools import LRUCache, cached
 
 from app.boards.board import Board
 from app.boards.teams import Team, load_teams
-from app.queries.caching.shared_pages import own_record, shared_part
+from app.queries.caching.shared_pages import own_records, shared_part
 from app.queries.periods import period_ranking
 from app.queries.teams import is_cancelled
 from app.queries.viewers.masking import ShownRow, show
@@ -98,8 +97,9 @@ def own_wins(visit: Visit) -> list[Win]:
     viewer = visit.viewer
     if viewer.member is None:
         return []
-    key = "wins", visit.board.id, viewer.member.entrant, viewer.sees_codes, viewer.sees_claims
-    return own_record(visit.state, key, partial(_wins, visit, viewer.member.entrant))
+    entrant, scope = viewer.member.entrant, ("wins", visit.board.id, viewer.sees_codes, viewer.sees_claims)
+    wins = own_records(visit.state, scope, [entrant], lambda _: {(scope, entrant): _wins(visit, entrant)})
+    return wins[entrant]
 
 
 def _wins(visit: Visit, entrant: str) -> list[Win]:

@@ -1,12 +1,13 @@
 """What the visiting member may report, for which days, and what has become of their reports."""
 
 from datetime import date, datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from app.boards.days import instant_on, is_in_time, today
 from app.boards.entries import Entry, EntryMode
 from app.communities.fields import UserField, user_fields
-from app.ledger.self_reports import SelfReport, list_reports
+from app.ledger.self_reports import SelfReport, latest_reports
 from app.rules.instants import FOREVER
 from app.web.board.visits import Visit
 
@@ -43,6 +44,7 @@ def reporting_of(visit: Visit, entry: Entry | None, now: datetime) -> Reporting 
     is_in = visit.campaign.entry_rules.mode is not EntryMode.JOIN or (entry and entry.is_active)
     is_ranked = is_in and audience.judge(member.entrant, member.groups_at(FOREVER)).is_ranked
     forms = [(field, days) for field in fields if is_ranked and (days := open_days(visit, field, now))]
-    latest, _ = list_reports(member.community, 0, MOST_LISTED, entrant=member.entrant)
+    read = partial(latest_reports, member.community, MOST_LISTED)
+    latest = visit.visitors.look_up("reports", member.entrant, read) or []
     reports = [each for each in latest if each.metric in visit.board.terms.metrics]
     return Reporting(forms, reports) if forms or reports else None

@@ -107,7 +107,10 @@ def read_standings(
         shows = listed, scores_shown(visit.board, visit.state)
         key = "standings", ranking.table.id, page, listed[0].division if listed else None, language().tag
         standings = shared_part(visit.board, visit.state, key, partial(read, visit.as_anyone()), shows)
-        mine = [row] if member and (row := visit.visitors.row(own_ranking, member.entrant)) else []
+        if member and ranking.table.terms.divisions:  # The other visitors are in other groups.
+            mine = own_ranking.among([member.entrant]).rows
+        elif member and (row := visit.visitors.row(own_ranking, member.entrant)):
+            mine = [row]
         mine = with_present_awards(visit.board, own_ranking, mine)
     has_more = offset + len(listed) < total and len(standings.clear_rows) == len(standings.rows)
     standings = replace(standings, total=total, has_more=has_more)

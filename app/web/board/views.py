@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from app.queries.caching.own_records import own_entrant
 from app.queries.caching.summaries import PendingError
 from app.queries.divisions import NamedDivision, find_division, named_division, named_divisions
 from app.queries.prizes.awards import age_of_awards
-from app.queries.teams import ShownTeam, show_teams, team_row, teams_page
+from app.queries.teams import ShownTeam, masked_teams, team_row, teams_page
 from app.queries.viewers.masking import BlurredRow
 from app.results.periods import Period, PeriodState, list_periods
 from app.standings.ranking import Ranking
@@ -80,12 +79,15 @@ class Views:
             return find_division(table, self.choices.group)
         if self._entrant and self._entrant.division:
             return named_division(table, self._entrant.division)
-        return next(iter(named_divisions(table, slice(1))[0]), None)
+        first, _ = self.visit.visitors.once(
+            ("first group", table.id), lambda: named_divisions(table, slice(1))
+        )
+        return next(iter(first), None)
 
     @cached_property
     def _entrant(self) -> Entrant | None:
         member = self.visit.viewer.member
-        return own_entrant(self.visit.state, self.ranking.table, member) if member else None
+        return self.visit.visitors.entrant(self.ranking.table, member) if member else None
 
     @property
     def _wanted(self) -> slice:
@@ -109,7 +111,7 @@ class Views:
             is_open = self.period.state is PeriodState.OPEN
             values["own"] = own_standing(self.visit, entrant, whole, within, row, is_open)
             if (last := self.latest_podium) and last.period.end == self.period.start:
-                values["last_result"] = last_result(entrant, last.ranking)
+                values["last_result"] = last_result(self.visit, entrant, last.ranking)
         return values
 
     def _teams(self) -> Values:
@@ -117,15 +119,18 @@ class Views:
         listed, total, age = teams_page(
             board, self.ranking, self._wanted.start, ROWS_PER_PAGE, may_wait=False
         )
-        mine = team_row(board, self.ranking, entrant.team if entrant else None, may_wait=False)
-        shown = show_teams(self.visit.viewer, board, self.ranking, [*listed, mine] if mine else listed)
+        own = entrant.team if entrant else None
+        mine = team_row(board, self.ranking, own, may_wait=False)
+        wanted = [*listed, mine] if mine else listed
+        teams = self.visit.visitors.teams(board.id, (row.team for row in wanted))
+        shown = masked_teams(self.visit.viewer, board, self.ranking, wanted, teams, own)
         rows = shown[: len(listed)]
         return {
             "view": "teams",
             "age": age,
             "teams": without_long_blur(rows),
             "own_team": next((row for row in shown if isinstance(row, ShownTeam) and row.is_own), None),
-            "is_disqualified": entrant and is_disqualified(self.ranking.table, entrant),
+            "is_disqualified": entrant and is_disqualified(self.visit, self.ranking.table, entrant),
             "has_more": self._wanted.stop < total and not any(isinstance(row, BlurredRow) for row in rows),
         }
 

@@ -1,5 +1,6 @@
 """Who is looking at which board. Only a bearer header names a member: there is no cookie to forge."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from flask import g
@@ -7,19 +8,19 @@ from flask import g
 from app.boards.board import Board
 from app.boards.campaign import Campaign
 from app.boards.catalog import catalog
-from app.communities.credentials import Holder
+from app.communities.credentials import Holder, cached_credentials, digest_of
 from app.communities.mailing import allows_email_sign_in
-from app.communities.state import State, current_state
+from app.communities.state import State, cached_members, current_state
 from app.errors import ForbiddenError, NotFoundError, UnauthenticatedError
 from app.http.callers import admit_caller, admit_guest, bearer_token
 from app.journal.audit import Actor
 from app.queries.admission import takes_sign_ups
 from app.queries.viewers.permissions import Viewer
+from app.queries.visitors import Visitors
 from app.storage.documents import object_id
 from app.storage.outages import prompt_in_outage
 from app.web.board.choices import is_on_a_wall
 from app.web.board.languages import gettext as _
-from app.web.board.visitors import Visitors
 
 SIGN_IN, NOT_SHOWN = "SIGN_IN", "NOT_SHOWN"
 
@@ -42,27 +43,39 @@ class Visit:
     def as_anyone(self) -> "Visit":
         """What is drawn for this visit can be shown to all who may see the board."""
         viewer = Viewer(self.viewer.community, state=self.state)
-        return replace(self, viewer=viewer, actor=None, visitors=Visitors(None))
+        return replace(self, viewer=viewer, actor=None, visitors=Visitors(self.state))
 
 
-def admit_visitor(community: str, slug: str, visitors: Visitors | None = None) -> Visit:
+def visitors_at(community: str, tokens: Iterable[str] = ()) -> Visitors | None:
+    """None for an unknown community. It admits nobody: each token is checked later."""
+    if (state := _state_at(community)) is None:
+        return None
+    credentials = cached_credentials(state, map(digest_of, tokens)).values()
+    subjects = {each.subject_or_id for each in credentials if each.holder is Holder.MEMBER}
+    return Visitors(state, cached_members(state, subjects))
+
+
+def admit_visitor(community: str, slug: str) -> Visit:
+    return admit_among(visitors_at(community), slug)
+
+
+def admit_among(visitors: Visitors | None, slug: str) -> Visit:
     """A board that the visitor may not see, and has no prize on, answers as an unknown one does."""
-    visitors = visitors or Visitors(state_at(community))
-    state = visitors.state
+    state = visitors.state if visitors else None
     board = catalog(state.community, state.version).linked_as(slug) if state else None
     # An embed first loads without its token, so even a refusal has to load in the board's frames.
     g.display = board.display if board else None
     viewer, actor = _admit(state)
-    if viewer and state and board:
+    if viewer and visitors and board:
         sees_board = viewer.may_see(board)
         may_sign_up = actor is None and takes_sign_ups(board) and not is_on_a_wall()
         if sees_board or may_sign_up or viewer.prizes(board):
-            return Visit(viewer, board, state, actor, sees_board, visitors)
+            return Visit(viewer, board, visitors.state, actor, sees_board, visitors)
     raise not_shown() if actor else sign_in()
 
 
 def admit_to_community(community: str) -> tuple[Viewer | None, State | None]:
-    state = state_at(community)
+    state = _state_at(community)
     return _admit(state)[0], state
 
 
@@ -71,7 +84,7 @@ def offers_sign_in() -> bool:
     return bool(g.get("offers_sign_in"))
 
 
-def state_at(community: str) -> State | None:
+def _state_at(community: str) -> State | None:
     identifier = object_id(community)
     return prompt_in_outage(current_state)(identifier) if identifier else None
 

@@ -1,5 +1,6 @@
 """Many open boards at once: drawn together, slowed down, and turned away before any score is."""
 
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -11,12 +12,13 @@ import pytest
 from pymongo.errors import ServerSelectionTimeoutError
 
 from app.storage import outages
-from app.web.board import batches, pacing, routes, views
+from app.web.board import batches, pacing, reporting, routes, views
 from app.web.board.pacing import LONGEST_WAIT, MOST_ADMITTED, SHORTEST_WAIT, Pacer, pacer
 from tests.support.api import DAILY, paying, prize, run_jobs
 from tests.support.contests import enter, league
 from tests.support.profiler import profiled
-from tests.support.public_board import ASKS, open_to_guests, pinned, visit, words
+from tests.support.public_board import ASKS, open_to_guests, part, pinned, visit, words
+from tests.support.self_reports import allow_reports, report
 from tests.support.server import wait_until
 
 SCORES = {"ann": 30, "bob": 20, "cat": 20, "dan": 5} | {f"m{number}": number + 6 for number in range(40)}
@@ -25,15 +27,15 @@ PRIZES = paying(prize(1, 100, prizeName="Trophy", customFields=ASKS), prize((2, 
 
 def together(monkeypatch, board, visits):
     """They queue behind a page that is held up, and so make one batch."""
-    state_at, is_held, may_go = batches.state_at, Event(), Event()
+    visitors_at, is_held, may_go = batches.visitors_at, Event(), Event()
 
-    def held_up(community):
+    def held_up(*arguments):
         is_held.set()
         assert may_go.wait(60)
-        return state_at(community)
+        return visitors_at(*arguments)
 
     with monkeypatch.context() as patch, ThreadPoolExecutor(len(visits) + 1) as threads:
-        patch.setattr(batches, "state_at", held_up)
+        patch.setattr(batches, "visitors_at", held_up)
         threads.submit(visit, board.api.as_guest(), board)
         assert is_held.wait(60)
         answers = [threads.submit(each) for each in visits]
@@ -82,21 +84,79 @@ def test_a_page_from_a_batch_is_the_page_that_its_visitor_gets_alone(
     assert {each.status for each in batched} == {200, 400, 401, 403}
 
 
-def test_twenty_members_take_no_more_queries_than_two(api, monkeypatch):
-    board = open_to_guests(api, **PRIZES, entry={"mode": "join"})
-    enter(board, *(f"m{number}" for number in range(60)))
-    api.score(**{f"m{number}": 100 - number for number in range(60)})
+def queries_of(monkeypatch, board, names, query=""):
+    """The pages of one batch, and its queries by collection."""
+    visits = [partial(visit, board.api.as_member(name), board, query) for name in names]
+    with profiled() as made:
+        pages = together(monkeypatch, board, visits)
+    assert {page.status for page in pages} == {200}
+    return pages, Counter(each["ns"] for each in made)
+
+
+@pytest.mark.parametrize("kind", ["plain", "teams", "league", "self-reports"])
+def test_twenty_members_take_no_more_queries_than_two(api, monkeypatch, kind):
+    settings = {"teams": {"teams": {}}, "league": league(60)}.get(kind, {})
+    board, names = (
+        open_to_guests(api, **PRIZES | settings, entry={"mode": "join"}),
+        [f"m{n}" for n in range(60)],
+    )
+    for team in range(6):
+        enter(board, *names[team::6], **{"team": f"Team {team}"} if kind == "teams" else {})
+    api.score(**{name: 100 - number for number, name in enumerate(names)})
+    if kind == "self-reports":
+        allow_reports(api)
+        assert {report(api.as_member(name), 1).status for name in names[30:]} == {201}
     for viewer in (api.as_guest(), api.as_member("m59")):
         visit(viewer, board)
+        visit(viewer, board, "?view=members")
 
-    def queries(numbers):
-        visits = [partial(visit, api.as_member(f"m{number}"), board) for number in numbers]
-        with profiled() as made:
-            pages = together(monkeypatch, board, visits)
-        assert [pinned(page).split()[:2] for page in pages] == [[str(n + 1), f"m{n}"] for n in numbers]
-        return Counter(each["ns"] for each in made)
+    def queries(some):
+        pages, made = queries_of(monkeypatch, board, some, "?view=members")
+        assert [pinned(page).split()[:2] for page in pages] == [[str(names.index(n) + 1), n] for n in some]
+        assert {"Your reports" in page.text for page in pages} == {kind == "self-reports"}
+        return made
 
-    assert queries(range(32, 52)) == queries(range(30, 32))
+    assert queries(names[32:52]) == queries(names[30:32])
+    if kind == "teams":  # Which is what such a board opens on.
+        assert queries_of(monkeypatch, board, names[2:22])[1] == queries_of(monkeypatch, board, names[:2])[1]
+
+
+def test_after_a_leagues_reset_twenty_members_without_a_seat_take_no_more_queries_than_two(
+    api, time, monkeypatch
+):
+    board, names = open_to_guests(api, **league(30)), [f"m{number}" for number in range(30)]
+    api.score(**{name: 100 - number for number, name in enumerate(names)})
+    time.advance(days=1, hours=1)
+    run_jobs()
+    api.score(m0=1)
+    for viewer in (api.as_guest(), api.as_member("m29")):
+        visit(viewer, board)
+
+    pages, many = queries_of(monkeypatch, board, names[5:25])
+
+    assert all("Bronze" in pinned(page) for page in pages)
+    assert many == queries_of(monkeypatch, board, names[3:5])[1]
+
+
+@pytest.mark.parametrize("sent", [(3, 1, 0), (1, 1, 7), (7, 1, 1), (3, 3, 3)])
+def test_one_members_many_reports_crowd_out_nobody_elses(api, time, monkeypatch, sent):
+    board, names = open_to_guests(api), ("ann", "bob", "cat")
+    allow_reports(api)
+    api.score(**dict.fromkeys(names, 1))
+    monkeypatch.setattr(reporting, "MOST_LISTED", 2)
+    for name, count in zip(names, sent, strict=True):
+        for number in range(count):
+            time.advance(seconds=1)
+            assert report(api.as_member(name), 10 * names.index(name) + number + 1).status == 201
+
+    pages = together(monkeypatch, board, [partial(visit, api.as_member(name), board) for name in names])
+
+    assert [
+        re.findall(r"(\d+) [Pp]oints", part(page, '<ul class="reports">', "</ul>") or "") for page in pages
+    ] == [
+        [str(10 * names.index(name) + number + 1) for number in reversed(range(count))][:2]
+        for name, count in zip(names, sent, strict=True)
+    ]
 
 
 def test_a_slow_explanation_does_not_hold_up_the_standings(api, monkeypatch):
