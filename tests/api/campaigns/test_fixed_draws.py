@@ -247,6 +247,18 @@ def test_no_edit_of_the_schedule_changes_the_open_periods_commitment(api, time, 
     assert (sha256(bytes.fromhex(seed)).hexdigest(), api.problems()) == (published, [])
 
 
+def test_a_start_that_is_put_off_keeps_the_commitment_for_the_first_period(api, time):
+    board = api.board(**awarding(("draw", DRAW)), **DAILY)
+    api.score(ann=1)
+    published = open_commitment(board)
+
+    assert api.patch(f"{board.path}?acceptLosses=true", {"startDate": "2026-10-20"}).status == 200
+    assert board.periods() == []
+    time.set("2026-10-20T12:00:00Z")
+
+    assert open_commitment(board) == published
+
+
 def test_periods_that_an_edit_adds_in_the_past_do_not_reveal_the_open_periods_seed(api, time):
     time.set("2026-10-03T12:00:00Z")
     board = api.board(**awarding(("draw", DRAW)))

@@ -15,11 +15,11 @@ class FixedOnceKnown(Check):
         """By period and draw, all who have won it."""
         self.unapproved = {}
         """By period and member, a draw's reward that a correction moved to them."""
+        self.postponed = set()
+        """The commitments of a campaign whose start was put off. It lists no period until then."""
 
     def after(self, step):
-        if step.act == "edit" and "startDate" in step.details.changes:
-            lost = _commitments(step.before) - _commitments(step.after)
-            self.require(not lost, f"{step.details.changes} changed the commitments {lost}.")
+        self._check_start(step)
         if step.act == "try other tickets":
             self.require(not step.details.is_accepted, f"{step.details.period} took other tickets.")
         if step.act == "approve":
@@ -34,6 +34,21 @@ class FixedOnceKnown(Check):
         for period, name, gift in step.gifts():
             drawn = self.unapproved.get((period.id, name))
             self.require(not (drawn and drawn & gift), f"A correction drew {name}, who got {gift} unheld.")
+
+    def _check_start(self, step):
+        if step.act == "edit" and "startDate" in step.details.changes:
+            if step.after.periods:
+                lost = _commitments(step.before) - _commitments(step.after)
+                self.require(not lost, f"{step.details.changes} changed the commitments {lost}.")
+            else:
+                self.postponed |= _commitments(step.before)
+        # A restore may renew them, and another edit may remove a draw.
+        if step.act == "restore" or (step.act == "edit" and "awards" in step.details.changes):
+            self.postponed = set()
+        if self.postponed and step.after.periods:
+            shown = {draw["commitment"] for period in step.after.periods.values() for draw in period.draws}
+            self.require(self.postponed <= shown, f"A later start changed the commitments {self.postponed}.")
+            self.postponed = set()
 
     def _check_commitment(self, earlier, period, draw):
         promised = {each["number"]: each["commitment"] for each in earlier.draws} if earlier else {}
