@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from app.communities.mailing import mail_members
+from app.communities.members import Status, load_memberships
 from app.journal.mail import Mail, MailKind
 from app.journal.outbox import Notice, announce
 from app.results.notices import awaiting_claim, awaiting_delivery
 from app.results.payouts import Payout
 from app.results.periods import Period
-from app.rules.holds import LIMITS
+from app.rules.holds import LIMITS, Hold
 from app.rules.payouts import RELEASED, UNPAID, PayoutState
 from app.rules.rewards import Reward
 from app.storage.documents import replacing
@@ -25,8 +26,8 @@ def save_payouts(period: Period, payouts: Sequence[Payout]) -> None:
     """
     if not payouts:
         return
+    apply_holds(period, payouts)
     if period.has_limits:
-        apply_limits(period, payouts)
         period.update(committed=period.committed)
     changed = [payout for payout in payouts if payout.entitlement != payout.stored]
     for payout in changed:
@@ -42,7 +43,27 @@ def save_payouts(period: Period, payouts: Sequence[Payout]) -> None:
     announce(period.community, [notice for each in changed if (notice := _news(period, each))])
 
 
-def apply_limits(period: Period, payouts: Sequence[Payout]) -> None:
+def apply_holds(period: Period, payouts: Sequence[Payout]) -> None:
+    """Those that any change may call for. It stores nothing."""
+    if period.has_limits:
+        _apply_limits(period, payouts)
+    _hold_suspended(period, payouts)
+
+
+def _hold_suspended(period: Period, payouts: Sequence[Payout]) -> None:
+    """Only an approval releases anything to a member who is suspended."""
+    gaining = {
+        each.entrant: each
+        for each in payouts
+        if each.entitlement.releases_more_than(each.stored) and each.history[-1].what != "approved"
+    }
+    for member in load_memberships(period.community, gaining).values() if gaining else ():
+        if member.status is Status.SUSPENDED:
+            payout = gaining[member.entrant]
+            payout.amend(payout.entitlement.held(Hold.SUSPENDED))
+
+
+def _apply_limits(period: Period, payouts: Sequence[Payout]) -> None:
     """Hold those that no longer fit, the worst ranks first, and add the rest to `period.committed`."""
     changed = [(each, each.stored.commitment) for each in payouts if each.entitlement != each.stored]
     # What one gives up is there for the next, whatever their order.

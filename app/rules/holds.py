@@ -10,6 +10,7 @@ class Hold(StrEnum):
     EDITED = "edited"
     RESTORED = "restored"
     UNFINISHED_IMPORT = "unfinished-import"
+    SUSPENDED = "suspended"
     CANCELLED_BEFORE = "cancelled-before"
     REPLACES_ITEM = "replaces-item"
     SMALL_GROUP = "small-group"

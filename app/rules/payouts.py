@@ -183,6 +183,14 @@ class Entitlement(Struct, frozen=True, omit_defaults=True):
             return PayoutState.OVERPAID
         return PayoutState.CANCELLED if self.shortfall or self.award is None else PayoutState.PAID
 
+    def releases_more_than(self, old: "Entitlement") -> bool:
+        """Whether something that was not on its way to them now is, or has ceased to need a claim."""
+        if self.state not in RELEASED:
+            return False
+        if old.state not in RELEASED or self.due.beyond(self.credited).beyond(old.due.beyond(old.credited)):
+            return True
+        return bool(old.unanswered) and not self.unanswered and self.answers == old.answers
+
     def awarded(self, award: Award | None, is_approved: bool, is_passed_down: bool = False) -> "Entitlement":
         """Under a new revision, which `is_approved` if its payouts need nobody's approval."""
         new = structs.replace(self, award=award)

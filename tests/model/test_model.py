@@ -14,12 +14,13 @@ from tests.model.checks.own_acts import OnlyByScoring
 from tests.model.checks.passing_over import OnlyToThoseWhoMayWin
 from tests.model.checks.prizes import NoMoreThanThePrizes
 from tests.model.checks.restores import AnythingMayHaveHappened
+from tests.model.checks.suspensions import OnlyApprovedWhileSuspended
 from tests.model.checks.teams import LikeAnyones
 from tests.model.checks.verified import Verified
 from tests.model.machine import Campaign
 
 CHECKS = {
-    "1": [NoMoreThanThePrizes, OnlyToThoseWhoMayWin],
+    "1": [NoMoreThanThePrizes, OnlyToThoseWhoMayWin, OnlyApprovedWhileSuspended],
     "2": [OnlyByScoring],
     "3": [AllThatWasInTime],
     "4": [NoEditUnseen],

@@ -20,7 +20,7 @@ from app.results.archive import Revision, find_revision, rows_of, total_owed
 from app.results.archive_writer import attempt, publish, superseded
 from app.results.differences import Differences, differences, prize_changes
 from app.results.notices import period_archived
-from app.results.payout_writer import apply_limits
+from app.results.payout_writer import apply_holds
 from app.results.payouts import Payout, in_state
 from app.results.periods import Period
 from app.results.recent_winners import later_winners
@@ -197,8 +197,7 @@ def _outlook(period: Period, old: Revision, new: Revision, changes: Differences)
     states, entitlements, beyond = Counter[PayoutState](), {}, Reward()
     for entrants in batches(changed | overpaid, BATCH):
         payouts = revised_payouts(period, new, entrants, rows_of(new, entrants))
-        if period.has_limits:
-            apply_limits(period, sorted(payouts, key=lambda payout: payout.position))
+        apply_holds(period, sorted(payouts, key=lambda payout: payout.position))
         for payout in payouts:
             beyond += payout.entitlement.excess.counted
             if payout.entrant in changed and payout.entitlement != payout.stored:

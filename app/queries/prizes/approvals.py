@@ -41,7 +41,8 @@ def covered_by_approval(as_of: int | None, names_winners: bool = False) -> Raw:
     if as_of is not None:
         return {"version": {"$not": {"$gt": as_of}}}
     gave_the_same = {"entitlement.holds": Hold.SHARED_VALUE, "answer_keys": {"$exists": True}}
-    return {"$nor": [{"entitlement.holds": Hold.STALE}, *([] if names_winners else [gave_the_same])]}
+    of_the_winner = [] if names_winners else [gave_the_same, {"entitlement.holds": Hold.SUSPENDED}]
+    return {"$nor": [{"entitlement.holds": Hold.STALE}, *of_the_winner]}
 
 
 def held_in(period: Period) -> Held:

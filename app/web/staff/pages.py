@@ -54,6 +54,7 @@ _templates.globals["HOLDS"] = {
     Hold.EDITED: "An edit of the campaign ended this period, or changed it after its end.",
     Hold.RESTORED: "Restored from a backup, so it may have been paid already.",
     Hold.UNFINISHED_IMPORT: "An import that came in time was unfinished, so the result may lack some of it.",
+    Hold.SUSPENDED: "It came due while the winner was suspended.",
     Hold.CANCELLED_BEFORE: "Cancelled before a correction changed the prize.",
     Hold.REPLACES_ITEM: "Takes the place of a prize that was already given.",
     Hold.SMALL_GROUP: "Won in a group that is under half full, beside a full one.",

@@ -1,5 +1,7 @@
 """What staff do about members, results and payouts."""
 
+from itertools import pairwise
+
 from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
@@ -48,6 +50,14 @@ class Staff(World):
             self._correct(period, {"disqualify": [name]})
             if is_undone:
                 self._correct(period, {"reinstate": [name]})
+
+    @given_a_result
+    @rule(choice=choices, place=choices)
+    def staff_suspend_a_member_and_disqualify_the_one_above(self, choice, place):
+        """Single steps would seldom move a suspended member up."""
+        if (period := pick(self.view.archived, choice)) and (pair := pick(pairwise(period.rows), place)):
+            self.staff_set_a_status(pair[1], "suspended")
+            self._correct(period, {"disqualify": [pair[0]]})
 
     @precondition(lambda self: "teams" in self.settings)
     @rule(choice=choices, rows=team_prize_lists)

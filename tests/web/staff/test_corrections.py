@@ -86,3 +86,15 @@ def test_an_award_is_corrected_in_a_browser(api, tab, width):
 
     expect(tab.get_by_text("2 payouts will be paid at once")).to_be_visible()
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_preview_says_that_a_suspended_member_who_moves_up_is_held(api, admin):
+    board = api.board(**paying(100))
+    api.score(ann=9, bob=5)
+    board.finish()
+    api.patch("/v1/users/bob", {"status": "suspended"})
+
+    preview = correction(admin, board, disqualify="ann").text
+
+    assert "1 payout will be held until you approve" in preview
+    assert "It came due while the winner was suspended." in preview
