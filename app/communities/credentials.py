@@ -147,7 +147,7 @@ def authenticate(secret: str, state: State | None = None) -> Caller:
     return Caller(credential, state)
 
 
-_credentials: RecordCache[Credential] = RecordCache(most=20_000)
+_credentials: RecordCache[str, Credential] = RecordCache(most=20_000)
 
 
 def cached_credentials(state: State, digests: Iterable[str]) -> dict[str, Credential]:

@@ -47,7 +47,7 @@ def state_of(community: ObjectId, known: State | None) -> State:
     return state
 
 
-_members: RecordCache[Member] = RecordCache(most=50_000)
+_members: RecordCache[str, Member] = RecordCache(most=50_000)
 
 
 def cached_members(state: State, entrants: Iterable[str]) -> dict[str, Member]:

@@ -190,16 +190,6 @@ def late_events(community: ObjectId, period: ObjectId, span: Span, after: int) -
         yield from (unpack(each, Event) for each in found)
 
 
-def events_at(community: ObjectId, wanted: Collection[tuple[str, str, datetime]]) -> list[Event]:
-    """Those with any of these metrics, entrants and times, and perhaps more of the same entrants."""
-    if not wanted:
-        return []
-    # One clause for each would take longer to plan than to read.
-    metrics, entrants, times = ({"$in": list(set(each))} for each in zip(*wanted, strict=True))
-    query = {"community": community, "metric": metrics, "entrant": entrants, "occurred_at": times}
-    return unpack(EventDocument.collection().find(query, hint=BY_ENTRANT).to_list(), list[Event])
-
-
 def find_event(community: ObjectId, reference: str) -> Event:
     stored = EventDocument.collection().find_one({"community": community, "_id": object_id(reference)})
     if stored is None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec import Struct
 
 
-class MemberSet(Struct, frozen=True, omit_defaults=True):
+class MemberSet(Struct, frozen=True, omit_defaults=True, dict=True):
     """Members picked one by one, by role and by tag; all as ids."""
 
     members: tuple[str, ...] = ()
@@ -18,7 +18,15 @@ class MemberSet(Struct, frozen=True, omit_defaults=True):
         return bool(self.members or self.roles or self.tags)
 
     def holds(self, member: str, groups: Collection[str]) -> bool:
-        return not set(self.roles + self.tags).isdisjoint(groups) or member in self.members
+        return member in self._picked or not self.groups.isdisjoint(groups)
+
+    @cached_property
+    def groups(self) -> frozenset[str]:
+        return frozenset(self.roles + self.tags)
+
+    @cached_property
+    def _picked(self) -> frozenset[str]:
+        return frozenset(self.members)
 
 
 class Eligibility(Enum):
@@ -44,7 +52,7 @@ class Audience(Struct, frozen=True):
     @property
     def groups(self) -> set[str]:
         member_sets = (self.ranked, self.excluded_from_rank, self.excluded_from_prizes)
-        return {group for member_set in member_sets for group in member_set.roles + member_set.tags}
+        return {group for member_set in member_sets for group in member_set.groups}
 
     def judge(self, member: str, groups: Collection[str], is_admitted: bool = False) -> Eligibility:
         if not (is_admitted or self.ranked.holds(member, groups)):

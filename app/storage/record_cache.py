@@ -1,22 +1,21 @@
 """Small records that requests name by key, such as members."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 
+K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 
-class RecordCache(Generic[V]):
+class RecordCache(Generic[K, V]):
     def __init__(self, most: int) -> None:
-        self._entries: LRUCache[str, tuple[object, V]] = LRUCache(most)
+        self._entries: LRUCache[K, tuple[object, V]] = LRUCache(most)
         self._lock = threading.Lock()
 
-    def get(
-        self, keys: Iterable[str], stamp: object, read: Callable[[list[str]], Mapping[str, V]]
-    ) -> dict[str, V]:
+    def get(self, keys: Iterable[K], stamp: object, read: Callable[[list[K]], Mapping[K, V]]) -> dict[K, V]:
         """It reads together those that are not kept at this `stamp`, and leaves out the unknown."""
         found, missing = {}, []
         with self._lock:

@@ -20,7 +20,7 @@ S = TypeVar("S", bound=Hashable)
 T = TypeVar("T")
 
 _pages: PageCache[Any] = PageCache(most=1_000)
-_records: RecordCache[Any] = RecordCache(most=50_000)
+_records: RecordCache[Any, Any] = RecordCache(most=50_000)
 _own_parts: PageCache[str] = PageCache(most=10_000)
 
 
@@ -53,7 +53,7 @@ def own_records(
 ) -> dict[str, T]:
     """By entrant, something small that no score changes, such as an entry. Only what `read` gives is kept."""
     keys = [(scope, each) for each in entrants]
-    found: dict[Any, T] = _records.get(keys, (state.version, state.edits), read)  # type: ignore[arg-type]
+    found = _records.get(keys, (state.version, state.edits), read)
     return {entrant: record for (_, entrant), record in found.items()}
 
 
