@@ -14,7 +14,7 @@ from app.ledger.wallets import balances
 from app.queries.divisions import named_division
 from app.queries.prizes.awards import awarded_rows
 from app.queries.prizes.to_send import Unsent, unsent_prizes
-from app.results.payouts import Payout
+from app.results.payouts import Download, Payout
 from app.results.periods import Period
 from app.rules.instants import from_millis, iso
 from app.rules.measures import MOST_PARTS
@@ -191,11 +191,13 @@ def payouts_file(file_format: FileFormat, period: Period) -> IO[bytes]:
         return write_table(file_format, (*header, *(f"claim: {name}" for name in asked)), pages())
 
 
-def to_send_file(file_format: FileFormat, community: ObjectId, with_emails: bool) -> IO[bytes]:
+def to_send_file(
+    file_format: FileFormat, community: ObjectId, with_emails: bool, download: Download
+) -> IO[bytes]:
     """Only what is left to send. `importing/receipts.py` takes it back with references."""
     asked = _claim_fields({"state": PayoutState.AWAITING_DELIVERY, "community": community})
     header = (
-        *("payoutId", "step", "reference", "toSend", "amount", "currency", "items"),
+        *("payoutId", "step", "reference", "downloadedBefore", "toSend", "amount", "currency", "items"),
         *(*_MEMBER_HEADER, "email", "status", "leaderboard", "period", "prizeName"),
         *(f"claim: {name}" for name in asked),
     )
@@ -204,14 +206,23 @@ def to_send_file(file_format: FileFormat, community: ObjectId, with_emails: bool
         payout, member, board, period = unsent
         due = payout.entitlement.to_deliver
         cash = (Decimal(due.cash[0].digits), due.cash[0].currency) if len(due.cash) == 1 else (None, None)
+        before = (
+            f"{each.by}, {each.at:%Y-%m-%d %H:%M} UTC" for each in payout.downloads or () if each != download
+        )
         return (
-            *(payout.id, payout.step, "", str(due), *cash, ", ".join(due.item_names)),
+            *(payout.id, payout.step, "", "; ".join(before), str(due), *cash, ", ".join(due.item_names)),
             *(*_member_cells(member), member.email if with_emails else None, member.status),
             *(board.name, period.label, payout.entitlement.due_name),
             *map(dict(payout.entitlement.answers).get, asked),
         )
 
-    return write_table(file_format, header, batches(map(cells, unsent_prizes(community)), STRIDE))
+    # What has come due since the download was noted waits for the next.
+    noted = (
+        each
+        for each in unsent_prizes(community)
+        if download.by in {one.by for one in each.payout.downloads or ()}
+    )
+    return write_table(file_format, header, batches(map(cells, noted), STRIDE))
 
 
 def _claim_fields(payouts: Raw) -> list[str]:

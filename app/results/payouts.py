@@ -60,6 +60,13 @@ class Delivery(NamedTuple):
     is_undone: bool = False
 
 
+class Download(Struct, frozen=True):
+    """Of the file of prizes to send."""
+
+    at: datetime
+    by: str
+
+
 BY_TEAM = {"teams": "entitlement.award.team", "teams_of_parts": "entitlement.award.parts.team"}
 """Indexes, each with the path at which a prize may name a team."""
 
@@ -87,6 +94,8 @@ class Payout(Stored):
     """Set while it is pending, and this pool has too few codes for it."""
     answer_keys: list[ObjectId] | None = ListField(ObjectIdField(), default=None)
     """A digest of each answer that no other winner may share."""
+    downloads: tuple[Download, ...] | None = value_field(tuple[Download, ...])
+    """Each person's first since its last delivery. Any of them may have sent it, and not yet said so."""
     told: Reward | None = value_field(Reward)
     """The prize of which its winner has been told, by mail or by staff."""
     mail_queued_at: datetime | None = DateTimeField()
@@ -146,6 +155,8 @@ class Payout(Stored):
             self.claim_by = None
         if not entitlement.answers:
             self.answer_keys = None
+        if what == "delivered":
+            self.downloads = None
         # Two readings of the clock, or two processes, can differ by some milliseconds.
         at = max(at, self.history[-1].at) if self.history else at
         kept = entitlement.due if entitlement.kept_due else None

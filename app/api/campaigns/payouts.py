@@ -9,6 +9,7 @@ from msgspec import structs
 from app.actions.payouts.claims import claim_payout
 from app.actions.payouts.decisions import approve_payouts, cancel_payouts, reclaim_payout
 from app.actions.payouts.delivery import Receipt, deliver_payout, set_reference, undo_delivery
+from app.actions.payouts.downloads import download_to_send
 from app.api.campaigns.access import actor, credential, requires, viewer, visible_period
 from app.api.campaigns.envelope import Paging, Reply, Routes
 from app.api.campaigns.schemas.payout_requests import (
@@ -31,7 +32,7 @@ from app.communities.directory import resolve_members
 from app.communities.members import Status, load_members
 from app.http.downloads import download
 from app.http.warnings import warn
-from app.queries.exports import payouts_file, to_send_file
+from app.queries.exports import payouts_file
 from app.queries.prizes.approvals import count_unseen
 from app.queries.viewers.masking import Person
 from app.results.payouts import Payout, find_payout, in_state, list_payouts, unknown_payout, vouchers_of
@@ -108,7 +109,7 @@ def get_queue(paging: Paging, state: PayoutState) -> Reply:
 def export_to_send(file_format: FileFormat) -> Response:
     """Export the cash and items that are left to send, with their winners' details"""
     with_emails = Permission.GET_USER_DATA in credential().permissions
-    return download(file_format, to_send_file(file_format, viewer().community, with_emails), "to-send")
+    return download(file_format, download_to_send(actor(), file_format, with_emails), "to-send")
 
 
 @routes.get("/payouts/<payoutId>")

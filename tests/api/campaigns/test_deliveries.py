@@ -5,6 +5,9 @@ import io
 
 import pytest
 
+from app.actions.payouts.claims import claim_payout
+from app.journal.audit import Actor
+from app.queries import exports
 from tests.api.campaigns.test_limits import approve, finished, holds, miss_deadline
 from tests.api.campaigns.test_passing_down import CLAIM, tied_for_cash, to_send
 from tests.support.api import paying, prize, run_jobs
@@ -43,6 +46,31 @@ def test_both_files_say_what_is_left_to_send(api):
     ]
     assert rows_of(board.get("/periods/all-time/payouts.csv"))[0]["toSend"] == "50.00 USD"
     assert rows_of(api.with_key("payouts").get("/v1/payouts/to-send.csv"))[0]["email"] == ""
+
+
+def test_a_keys_download_is_noted_once_however_often_it_asks(api):
+    board = won(api)
+    payout = board.payouts()["ann"]
+
+    first, second, third = (rows_of(api.get("/v1/payouts/to-send.csv"))[0] for _ in range(3))
+
+    assert (first["downloadedBefore"], second["downloadedBefore"][:4]) == ("", "key:")
+    assert (third, board.payouts()["ann"]) == (second, payout)
+
+
+def test_no_file_holds_a_row_that_is_not_noted_as_downloaded(api, monkeypatch):
+    board = api.board(**paying(cash_prize(1, 50, customFields=IBAN)))
+    api.score(ann=9)
+    board.finish()
+    reference, unsent = board.payouts()["ann"]["_id"], exports.unsent_prizes
+
+    def after_a_claim(community):
+        claim_payout(Actor.operator(community), reference, CLAIM["fields"])
+        return unsent(community)
+
+    monkeypatch.setattr(exports, "unsent_prizes", after_a_claim)
+
+    assert [len(rows_of(api.get("/v1/payouts/to-send.csv"))) for _ in range(2)] == [0, 1]
 
 
 @pytest.mark.parametrize(

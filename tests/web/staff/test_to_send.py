@@ -89,6 +89,36 @@ def test_the_file_comes_back_with_references_as_often_as_they_are_filled_in(api,
     assert api.problems() == []
 
 
+def test_the_page_and_a_second_file_say_who_has_downloaded_a_row_already(api, admin, viewer, time):
+    dollars, _ = two_boards(api)
+    assert "ownloaded by" not in admin.get(QUEUE).text
+    time.set("2026-10-05T09:30:00Z")
+    assert [row["downloadedBefore"] for row in downloaded(viewer)] == [""] * 3
+    dollars.correct(prizes=[cash_prize(1, 1500, customFields=IBAN), cash_prize(2, 250, item="Mug")])
+    api.board(**paying(cash_prize(1, 7))).finish()
+    time.advance(days=1)
+
+    page, second, third = admin.get(QUEUE), downloaded(admin), downloaded(admin)
+
+    assert "3 prizes here may have been sent already" in page.text
+    assert page.text.count("Downloaded by the-viewer") == 3
+    assert "Downloaded by the-viewer" in admin.get(board_page(dollars, "/periods/all-time/payouts")).text
+    first, own = "the-viewer, 2026-10-05 09:30 UTC", "the-admin, 2026-10-06 09:30 UTC"
+    assert [row["downloadedBefore"] for row in second] == [first] * 3 + [""]
+    assert [row["downloadedBefore"] for row in third] == [f"{first}; {own}"] * 3 + [own]
+
+
+def test_what_is_owed_after_a_recorded_payment_has_not_been_downloaded(api, admin, viewer):
+    dollars, _ = two_boards(api)
+    *_, rows = map(downloaded, (viewer, admin, admin))
+    assert "Marked 3 prizes" in upload(admin, [row | {"reference": "Batch 7"} for row in rows]).text
+
+    dollars.correct(prizes=[cash_prize(1, 1500, customFields=IBAN), cash_prize(2, 250, item="Mug")])
+
+    assert "sent already" not in admin.get(QUEUE).text
+    assert [(row["toSend"], row["downloadedBefore"]) for row in downloaded(admin)] == [("50.00 USD", "")]
+
+
 def test_reloading_the_answer_to_a_file_says_that_nothing_was_sent_again(admin):
     assert "Nothing was sent again." in admin.get(f"{QUEUE}/file").text
 

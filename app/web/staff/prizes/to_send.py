@@ -6,13 +6,13 @@ from typing import Any
 from flask import Blueprint, Response, request
 
 from app.actions.payouts.delivery import LONGEST_REFERENCE, Receipt, deliver_payouts
+from app.actions.payouts.downloads import download_to_send
 from app.communities.members import load_members
 from app.errors import InvalidError, LaurelError
 from app.http.downloads import download
 from app.http.fields import QueryWhole, Text
 from app.http.parsing import load_field
 from app.importing.receipts import LARGEST_FILE, deliver_from_file
-from app.queries.exports import to_send_file
 from app.queries.oversight.attention import unsettled_payouts
 from app.queries.prizes.to_send import total_to_deliver, unsent_prizes
 from app.results.payouts import Payout
@@ -47,13 +47,16 @@ def show() -> Response:
         state=PayoutState.AWAITING_DELIVERY,
         unsent=list(unsent_prizes(community(), paging.offset, paging.limit)),
         due=total_to_deliver(community()),
+        downloaded=Payout.how_many(
+            state=PayoutState.AWAITING_DELIVERY, community=community(), downloads__exists=True
+        ),
         paging=paging,
     )
 
 
 @routes.get("/prizes.<any(csv, xlsx):file_format>")
 def export(file_format: FileFormat) -> Response:
-    return download(file_format, to_send_file(file_format, community(), with_emails=True), "to-send")
+    return download(file_format, download_to_send(actor(), file_format, with_emails=True), "to-send")
 
 
 @routes.post("")
