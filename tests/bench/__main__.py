@@ -39,6 +39,7 @@ ON_THE_LARGE_BOARD = {
 PARTS = ON_THE_LARGE_BOARD | {
     "baseline": baseline.side_by_side,
     "crowd": crowd.the_last_minute,
+    "league-crowd": crowd.in_a_league,
     "fan-out": shapes.fan_out,
     "filling": shapes.a_period_filling_fast,
     "tied": shapes.everybody_tied,

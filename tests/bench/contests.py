@@ -22,6 +22,7 @@ FORMULA = {
 FEW_MEMBERS, FEW_EVENTS = 100, 50
 LARGE_TEAM, SMALL_TEAM = 10_000, 10
 GROUP, WINNERS_OF_A_GROUP = 30, 3
+LEAGUE = {"size": GROUP, "tiers": ["Bronze", "Silver"], "promote": 7, "demote": 5}
 
 
 def formulas(rig, large):
@@ -72,9 +73,8 @@ def teams(rig, _large):
 
 def a_league(rig, large):
     size = large.members * 3 // 10
-    rules = {"size": GROUP, "tiers": ["Bronze", "Silver"], "promote": 7, "demote": 5}
     yearly = {"enableLeaderboardReset": True, "leaderboardResetFrequency": "yearly"}
-    league = fill(rig, size, groups=rules, **yearly, **paying(prize((1, WINNERS_OF_A_GROUP), 10)))
+    league = fill(rig, size, groups=LEAGUE, **yearly, **paying(prize((1, WINNERS_OF_A_GROUP), 10)))
     winners = size // GROUP * WINNERS_OF_A_GROUP
     plain = fill(rig, size, **paying(prize((1, winners), 10)))
     group = Load(f"{league.board.path}/standings?limit={GROUP}", tokens=sign_in(rig, league))

@@ -9,10 +9,13 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from statistics import mean, quantiles
 
+from bson import ObjectId
+
 from app.storage.batches import batches
 from tests.bench.audience import EVENTS_A_SECOND, Audience
 from tests.bench.boards import fill
 from tests.bench.connections import Connections
+from tests.bench.contests import GROUP, LEAGUE
 from tests.bench.report import Line
 from tests.support.api import DAILY, paying, prize
 from tests.support.nginx import nginx_before
@@ -20,19 +23,31 @@ from tests.support.public_board import address_of, open_to_guests
 from tests.support.server import wait_until
 
 ENTRANTS, OPEN_BOARDS, WINNERS = 50_000, 30_000, 100
-BUILDING, OPENING, LAST_MINUTE, AFTER = 30, 100, 60, 70
+BUILDING, OPENING, LAST_MINUTE, AFTER = 45, 100, 60, 70
 MOST_MILLISECONDS, OLDEST_SECONDS = 500, 60
 
 
 def the_last_minute(rig, _large):
-    filled = fill(rig, ENTRANTS)
-    api = filled.api
-    assert api.delete(filled.board.path).status == 200
-    members = [f"m{number}" for number in random.Random(0).sample(range(1, ENTRANTS + 1), OPEN_BOARDS // 2)]
-    tokens = _tokens(api, members)
+    api, tokens = _members(rig)
+    prizes = paying(1_000, 500, prize((3, WINNERS), 25))
     with nginx_before(rig.address, rig.folder) as nginx:
         for way, address in {"Directly": rig.address, "Behind nginx": nginx}.items():
-            yield from _lines(way, *_one_day(rig, api, address, tokens))
+            yield from _lines(way, *_one_day(rig, api, address, tokens, prizes, WINNERS))
+
+
+def in_a_league(rig, _large):
+    """Each member sees a table of their own, and the first of every group wins."""
+    api, tokens = _members(rig)
+    league = {"groups": LEAGUE} | paying(25)
+    yield from _lines("A league", *_one_day(rig, api, rig.address, tokens, league, ENTRANTS // GROUP))
+
+
+def _members(rig):
+    """A community whose members have all scored, and the tokens of those who will watch."""
+    filled = fill(rig, ENTRANTS)
+    assert filled.api.delete(filled.board.path).status == 200
+    members = [f"m{number}" for number in random.Random(0).sample(range(1, ENTRANTS + 1), OPEN_BOARDS // 2)]
+    return filled.api, _tokens(filled.api, members)
 
 
 def _tokens(api, members):
@@ -51,24 +66,22 @@ def _tokens(api, members):
     return asyncio.run(issue())
 
 
-def _one_day(rig, api, address, tokens):
+def _one_day(rig, api, address, tokens, settings, winners):
     newcomers = [f"new-{time.time_ns()}-{number}" for number in range(OPENING + LAST_MINUTE + AFTER - 1)]
     api.put("/v1/users", {"users": [{"username": name} for name in newcomers]})
     newcomers = dict(zip(newcomers, _tokens(api, newcomers), strict=True))
     start = int(time.time()) + BUILDING
     reset = start + OPENING + LAST_MINUTE
-    prizes = paying(1_000, 500, prize((3, WINNERS), 25))
-    board = open_to_guests(api, **DAILY | prizes | _midnight_at(reset) | {"graceMinutes": 0})
+    board = open_to_guests(api, **DAILY | settings | _midnight_at(reset) | {"graceMinutes": 0})
     with rig.scheduler():
         wait_until(lambda: board.get("/standings").meta["total"] >= ENTRANTS, "the board")
         assert time.time() < start, "The board was not built in time."
         audience = Audience(address, address_of(board), api.token, reset + AFTER)
         asyncio.run(_watch(audience, start, reset, tokens, newcomers))
-        payouts = f"/periods/{board.get('/periods').data[-1]['label']}/payouts?state=paid&limit={WINNERS}"
-        wait_until(lambda: board.get(payouts).meta["total"] == WINNERS, "the prizes")
-    paid = max(
-        datetime.fromisoformat(each["history"][-1]["at"]).timestamp() for each in board.get(payouts).data
-    )
+        payouts = f"/periods/{board.get('/periods').data[-1]['label']}/payouts?state=paid"
+        wait_until(lambda: board.get(payouts).meta["total"] >= winners, "the prizes")
+    stored = rig.database.payouts.find({"board": ObjectId(board.created["_id"]), "state": "paid"})
+    paid = max(each["history"][-1]["at"].replace(tzinfo=UTC).timestamp() for each in stored)
     assert api.delete(board.path).status == 200
     return audience.seen, reset, paid - reset
 
