@@ -1,6 +1,6 @@
 """Teams as one viewer may see them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -73,8 +73,12 @@ def teams_page(board: Board, ranking: Ranking, offset: int, limit: int, may_wait
 
 
 def team_row(board: Board, ranking: Ranking, team: str | None, may_wait: bool) -> TeamRow | None:
-    row = summary_of(TEAMS, board, ranking, may_wait).index("by id", TeamRow, team) if team else None
-    return row and _with_cancellations(ranking, [row])[0]
+    return rows_of_teams(board, ranking, [team], may_wait).get(team) if team else None
+
+
+def rows_of_teams(board: Board, ranking: Ranking, teams: Iterable[str], may_wait: bool) -> dict[str, TeamRow]:
+    rows = summary_of(TEAMS, board, ranking, may_wait).indexed("by id", TeamRow, teams)
+    return {row.team: row for row in _with_cancellations(ranking, list(rows.values()))}
 
 
 def is_cancelled(revision: Revision, team: str) -> bool:

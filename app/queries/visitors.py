@@ -10,10 +10,11 @@ from app.boards.board import Board
 from app.boards.entries import Entry, load_entries
 from app.boards.teams import Team, load_teams
 from app.communities.members import Member
-from app.communities.state import State
+from app.communities.state import State, cached_members
 from app.queries.caching.shared_pages import own_records
 from app.queries.viewers.permissions import prizes_of
 from app.results.payouts import Payout
+from app.standings.live_ranking import Group, LiveRanking, Memory
 from app.standings.ranking import Ranking, Row
 from app.standings.seats import load_seats
 from app.standings.tables import Entrant, Table
@@ -60,6 +61,17 @@ class Visitors:
             return {row.entrant: row for row in ranking.among(entrants).rows}
 
         return self.look_up((type(ranking), ranking.table.id), entrant, read)
+
+    def read_groups(self, ranking: Ranking) -> None:
+        """Bring all their groups of a live league into memory, with the members in those."""
+
+        def read(live: LiveRanking, memory: Memory) -> None:
+            codes = set(self._seats(live.table, self._entrants).values())
+            pages = memory.windows(live, list(map(Group, codes))) if codes else ()
+            cached_members(self.state, (row.entrant for page in pages for row in page.rows))
+
+        if isinstance(ranking, LiveRanking) and ranking.memory and ranking.table.terms.is_league:
+            self.once(("groups", ranking.table.id), partial(read, ranking, ranking.memory))
 
     def teams(self, board: ObjectId, ids: Iterable[str]) -> Mapping[str, Team]:
         """These at least."""

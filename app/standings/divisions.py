@@ -132,7 +132,8 @@ class _LeagueGroup(_OneDivision):
         # Before Python 3.12, `cached_property` would make all groups wait for each other's reads.
         if self._page is None:
             is_kept = self.memory and not is_in_session()
-            self._page = self._whole.window(Group(self.prefix)) if is_kept else self.group(self.prefix)
+            code = self.prefix
+            self._page = self._whole.window(Group(code)) if is_kept else self.groups([code])[code]
         return self._page.rows
 
 

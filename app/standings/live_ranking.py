@@ -1,7 +1,8 @@
 """Pages, windows and winners of a table that is live, read without ranking all of it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import groupby, islice
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from app.communities.state import State
@@ -85,7 +86,7 @@ class LiveRanking:
         return self.window(Around(entrant, radius))
 
     def windows(self, wanted: Sequence[Wanted], ranks: Positions | None = None) -> list[Page]:
-        """However many there are, they take four queries, and one for each group."""
+        """However many there are, they take at most five queries."""
         with snapshot():
             ranks = ranks or self.positions()
             centres = self.ranked([each.entrant for each in wanted if isinstance(each, Around)])
@@ -107,14 +108,21 @@ class LiveRanking:
             pages = {
                 each: Page(self.place(ranks, read[run], run.start), ranks.total) for each, run in runs.items()
             }
-            return [self.group(each.code) if isinstance(each, Group) else pages[each] for each in wanted]
+            groups = self.groups([each.code for each in wanted if isinstance(each, Group)])
+            return [groups[each.code] if isinstance(each, Group) else pages[each] for each in wanted]
 
-    def group(self, code: str) -> Page:
-        """It is small, and who moves depends on all of it, so one query reads it whole."""
+    def groups(self, codes: Sequence[str]) -> dict[str, Page]:
+        """Each is small, and who moves depends on all of it, so it is read whole."""
+        if not codes:
+            return {}
         with snapshot():
-            standings = rows_under(self.table.community, self.table.id, code)
+            standings = rows_under(self.table.community, self.table.id, codes)
         table = self.table.under(self.table.rulings, self.table.terms.prizes.by_rank_alone)
-        return Page(list(rank_whole(table, lambda: standings, code)), len(standings))
+        pages = dict.fromkeys(codes, Page([], 0))
+        for code, group in groupby(standings, attrgetter("division")):
+            rows = list(rank_whole(table, list(group).__iter__, code))
+            pages[code] = Page(rows, len(rows))
+        return pages
 
     def winners(self, start: int = 0, limit: int | None = None) -> Iterator[Row]:
         found: list[Row] = []

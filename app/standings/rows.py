@@ -1,8 +1,9 @@
 """A standing: one entrant's row in one table."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from bson import ObjectId
+from bson import ObjectId, Regex
 from mongoengine import BooleanField, IntField, ObjectIdField, StringField
 from msgspec import Struct
 
@@ -92,10 +93,11 @@ def load_rows(community: ObjectId, wanted: Iterable[tuple[str, str]]) -> dict[tu
     return {(stored["table"], stored["entrant"]): unpack(stored, Standing) for stored in found}
 
 
-def rows_under(community: ObjectId, table: str, prefix: str) -> list[Standing]:
-    """Those whose keys begin with it, in order."""
-    query = {"community": community, "table": table, "key": {"$gte": prefix, "$lt": prefix + AFTER_ANY_KEY}}
-    found = StandingDocument.collection().find(query, sort=[("key", 1)], hint=BY_KEY, batch_size=1_000)
+def rows_under(community: ObjectId, table: str, prefixes: Iterable[str]) -> list[Standing]:
+    """Those whose keys begin with one of them, in order."""
+    starts = [Regex(f"^{re.escape(each)}") for each in prefixes]
+    query = {"community": community, "table": table, "key": {"$in": starts}}
+    found = StandingDocument.collection().find(query, sort=[("key", 1)], hint=BY_KEY, batch_size=5_000)
     return unpack(found.to_list(), list[Standing])
 
 

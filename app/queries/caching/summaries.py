@@ -4,7 +4,7 @@ A job keeps the stored summaries up to date. It hurries only for those that some
 """
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -236,10 +236,10 @@ def _write(recipe: Recipe, board: Board, ranking: Ranking, owner: Raw) -> bytes:
 
 
 def _load(
-    community: ObjectId, summary: ObjectId, edition: ObjectId, name: str, wanted: range
+    community: ObjectId, summary: ObjectId, edition: ObjectId, name: str, wanted: Sequence[int]
 ) -> Iterator[bytes]:
     query = {"community": community, "summary": summary, "edition": edition, "name": name}
-    indexes = {"index": {"$gte": wanted.start, "$lt": wanted.stop}}
+    indexes = {"index": {"$in": list(wanted)}}
     found = 0
     with SummaryPart.collection().find(query | indexes, ["data"], sort=[("index", 1)]) as parts:
         for part in parts:

@@ -1,12 +1,12 @@
 """What a summary is made of: a few facts, and lists, indexes and files that are read a part at a time."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, partial
-from itertools import chain, groupby
+from itertools import chain
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple, TypeVar
 from zlib import crc32
@@ -20,7 +20,8 @@ T = TypeVar("T")
 ITEMS_IN_A_PART, KEYS_IN_A_PART, BYTES_IN_A_PART = 100, 10, 2**20
 
 Store = Callable[[str, int, bytes], object]
-Load = Callable[[str, range], Iterable[bytes]]
+Load = Callable[[str, Sequence[int]], Iterable[bytes]]
+"""The parts with these numbers, which ascend."""
 
 
 class Age(NamedTuple):
@@ -118,14 +119,11 @@ class Summary:
         return self.indexed(name, kind, [key]).get(key)
 
     def indexed(self, name: str, kind: type[T], keys: Iterable[str]) -> dict[str, T]:
-        """Those of the keys that an index has. Each part is read once."""
-        count, found = self.fact(name, int), dict[str, T]()
-        part_of = partial(_part_of, parts=count)
-        for index, wanted in groupby(sorted(keys, key=part_of), part_of):
-            (part,) = self.load(name, range(index, index + 1))
-            values = from_json_bytes(part, dict[str, msgspec.Raw])
-            found |= {key: from_json_bytes(values[key], kind) for key in wanted if key in values}
-        return found
+        """Those of the keys that an index has, in one query."""
+        count, wanted, values = self.fact(name, int), set(keys), dict[str, msgspec.Raw]()
+        for part in self.load(name, sorted({_part_of(key, count) for key in wanted})) if wanted else ():
+            values |= from_json_bytes(part, dict[str, msgspec.Raw])
+        return {key: from_json_bytes(values[key], kind) for key in wanted if key in values}
 
     def file(self, name: str) -> IO[bytes]:
         file = SpooledTemporaryFile(8 * BYTES_IN_A_PART)  # noqa: SIM115

@@ -1,5 +1,8 @@
 """Templates escape every value, and a name that they were not given is an error."""
 
+from collections.abc import MutableMapping
+from typing import Any
+
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from app.boards.board import BoardState
@@ -26,9 +29,15 @@ ENUMS = (
 )
 
 
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        """Jinja's own gives a chain of mappings, which every render and import is slow to walk."""
+        return {**self.globals, **(d or {})}
+
+
 def templates_of(package: str) -> Environment:
-    """A package's `templates` folder, beside the shared one."""
-    environment = Environment(
+    """A package's `templates` folder, beside the shared one. Add globals before a template is loaded."""
+    environment = _Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader("app.web.base")]),
         autoescape=True,
         undefined=StrictUndefined,

@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from bson import ObjectId
+from markupsafe import Markup
 
 from app.boards.entries import Entry, EntryRequest, EntryRules, count_entries, terms_id
 from app.boards.teams import Team
@@ -14,6 +15,8 @@ from app.queries.caching.shared_pages import shared_part
 from app.queries.oversight.entry_requests import period_start
 from app.queries.team_choices import team_choices
 from app.rules.timeline import Terms
+from app.web.board.languages import language
+from app.web.board.rendering import render_alone
 from app.web.board.visits import Visit
 
 
@@ -74,12 +77,16 @@ class Joining:
     def _team(self, id: ObjectId | None) -> Team | None:
         return self.visit.visitors.teams(self.visit.board.id, [str(id)]).get(str(id)) if id else None
 
-    def teams(self) -> dict[str, bool]:
-        """By name, whether each is full. None on a board that blurs, which hides its lower teams."""
+    def team_options(self) -> Markup:
+        """None on a board that blurs, which hides its lower teams."""
         board = self.visit.board
+
+        def draw() -> Markup:
+            return Markup(render_alone("team_options.html", teams=team_choices(board)))
+
         if self.visit.campaign.display.top_only:
-            return {}
-        return shared_part(board, self.visit.state, "team choices", partial(team_choices, board))
+            return Markup()
+        return shared_part(board, self.visit.state, ("team options", language().tag), draw)
 
 
 def own_entry(visit: Visit, shown: Terms) -> Entry | None:

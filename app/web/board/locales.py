@@ -28,6 +28,8 @@ _ENGLISH = Locale("en")
 
 def figure(number: Amount | int, places: int = 0) -> str:
     """Every digit. Zeros make it up to `places` decimals."""
+    if type(number) is int and 0 <= number < 1_000 and not places:  # As most ranks are, in every locale.
+        return str(number)
     return _written(language().locale.decimal_formats[None], Decimal(str(number)), places)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from secrets import token_hex
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from app.boards.appearance import Widget
 from app.boards.board import Board, BoardState
@@ -15,6 +15,7 @@ from app.queries.caching.shared_pages import next_change, own_part, shared_part
 from app.queries.divisions import NamedDivision
 from app.queries.periods import Current, cached_ranking, period_ranking
 from app.queries.statements.rules import rules_of
+from app.queries.teams import ShownTeam
 from app.queries.viewers.masking import ShownRow
 from app.results.periods import find_period
 from app.rules.prizes import PrizeList
@@ -53,17 +54,20 @@ def draw_page(visit: Visit, choices: Choices) -> str:
     frame = partial(_frame, visit.as_anyone(), choices, chosen, names, division, view, now)
     # A period may have ended since this request began.
     as_of = chosen.state, next_change(board, now)
-    values, pieces = shared_part(board, visit.state, (choices, division, view), frame, as_of)
+    # The groups of a league's tier have the same prizes, and there are too many to keep a frame for each.
+    alike = division and (division.tier, None if names.terms.is_league else division.code)
+    values, pieces = shared_part(board, visit.state, (choices, alike, view), frame, as_of)
 
     # A kept part is given only the frame's values and its `inputs`, and is drawn again when either changes.
-    def shared(name: str, rows: Iterable[ShownRow], /, **inputs: Any) -> str:
+    def shared(name: str, rows: Iterable[object], /, **inputs: Any) -> str:
         """For all who are not among its rows."""
-        key = name, choices, division, next((row.person.id for row in rows if row.is_own), None)
         draw = partial(render, f"{name}.html", **values, **inputs)
-        return shared_part(board, visit.state, key, draw, (as_of, inputs))
+        if any(isinstance(row, ShownRow | ShownTeam) and row.is_own for row in rows):
+            return draw()
+        return shared_part(board, visit.state, (name, choices, inputs.get("division")), draw, (as_of, inputs))
 
     def own_row(**inputs: Any) -> str:
-        draw = partial(render, "own.html", **values, **inputs)
+        draw = partial(render, "own.html", **values, division=division, **inputs)
         return own_part(board, visit.state, (member and member.id, choices), draw, (as_of, division, inputs))
 
     joining, wins = joining_of(visit, entry, now), own_wins(visit)
@@ -77,6 +81,7 @@ def draw_page(visit: Visit, choices: Choices) -> str:
 
     parts = {
         "visitor": "member" if member else "guest",
+        "group": escape(names.group(division)) if division else "",
         "claims": own("claims.html") if wins else "",
         "wins": own("wins.html") if wins else "",
         "join": (own("join.html") if joining and joining.is_incomplete and not signing_up else "")
@@ -91,14 +96,17 @@ def draw_page(visit: Visit, choices: Choices) -> str:
         "podiums": shared("podiums", (row for each in podiums for row in each.rows), podiums=podiums),
     }
     if isinstance(standings := middle.get("standings"), StandingsPage):
-        rows = shared("table", standings.clear_rows, standings=standings) if standings.rows else ""
+        listed, total = standings.rows, standings.total
+        table = Markup(shared("table", listed, standings=standings, division=division) if listed else "")
         parts["middle"] = shared(
-            "standings", standings.clear_rows, standings=standings, total=standings.total, rows=Markup(rows)
+            "standings", listed, standings=standings, division=division, total=total, rows=table
         )
         if "own" in middle:
             parts["own"] = own_row(
                 own=middle["own"], last_result=middle.get("last_result"), own_columns=standings.own_columns
             )
+    elif view == "teams":
+        parts["middle"] = shared("teams", middle["teams"], teams=middle["teams"], has_more=middle["has_more"])
     else:
         parts["middle"] = own(f"{view}.html")
     if age := middle.get("age"):
@@ -134,7 +142,7 @@ def _frame(
         "board_rules": rules_of(visit.campaign, names.terms, prizes),
         "tabs": tabs_of(visit, now),
         "neighbours": neighbours(board, chosen.period, now) if chosen.period else None,
-        "division": division,
+        "has_group": division is not None,
         "prizes": prizes,
         "team_prizes": terms.teams.prizes if terms and terms.teams else (),
     }

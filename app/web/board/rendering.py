@@ -50,7 +50,7 @@ def render(template: str, widget: Widget, **values: object) -> str:
 
 
 def render_alone(template: str, **values: object) -> str:
-    """With no request, as for mail."""
+    """With nothing of the request but its language, as for mail."""
     return _templates.get_template(template).render(language=language(), **values)
 
 

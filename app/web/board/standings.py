@@ -80,11 +80,12 @@ class OwnRow(NamedTuple):
 
 
 def read_standings(
-    visit: Visit, ranking: Ranking, own_ranking: Ranking, names: Names, page: int
+    visit: Visit, ranking: Ranking, own_ranking: Ranking, names: Names, division: str | None, page: int
 ) -> tuple[StandingsPage, OwnRow | None]:
     """The visitor's row comes from their own group. The rest is shared with all who are not on the page."""
     member, offset = visit.viewer.member, (page - 1) * ROWS_PER_PAGE
-    listed, total = ranking.page(offset, ROWS_PER_PAGE)
+    wanted = "page", type(ranking), ranking.table.id, division, page
+    listed, total = visit.visitors.once(wanted, partial(ranking.page, offset, ROWS_PER_PAGE))
     listed = with_present_awards(visit.board, ranking, listed)
     mine = [row for row in listed if visit.viewer.is_self(row.entrant)]
 
@@ -105,7 +106,7 @@ def read_standings(
         standings = read(visit)
     else:
         shows = listed, scores_shown(visit.board, visit.state)
-        key = "standings", ranking.table.id, page, listed[0].division if listed else None, language().tag
+        key = "standings", ranking.table.id, page, division, language().tag
         standings = shared_part(visit.board, visit.state, key, partial(read, visit.as_anyone()), shows)
         if member and ranking.table.terms.divisions:  # The other visitors are in other groups.
             mine = own_ranking.among([member.entrant]).rows

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 from app.queries.caching.summaries import PendingError
 from app.queries.divisions import NamedDivision, find_division, named_division, named_divisions
 from app.queries.prizes.awards import age_of_awards
-from app.queries.teams import ShownTeam, masked_teams, team_row, teams_page
+from app.queries.teams import ShownTeam, TeamsPage, masked_teams, rows_of_teams, teams_page
 from app.queries.viewers.masking import BlurredRow
 from app.results.periods import Period, PeriodState, list_periods
+from app.rules.teams import TeamRow
 from app.standings.ranking import Ranking
 from app.standings.tables import Entrant
 from app.web.board.choices import Choices, View
@@ -67,7 +68,7 @@ class Views:
         if not self.ranking.table.terms.teams:
             return False
         try:
-            return teams_page(self.visit.board, self.ranking, 0, 1, may_wait=False).total > 0
+            return self._teams_page().total > 0
         except PendingError:
             return False
 
@@ -95,13 +96,14 @@ class Views:
 
     def _standings(self) -> Values:
         whole, entrant, code = self.ranking, self._entrant, self.division.code if self.division else None
+        self.visit.visitors.read_groups(whole)
         shown = whole.within(code) if code else whole
         within = (
             whole.within(entrant.division)
             if entrant and entrant.division and entrant.division != code
             else shown
         )
-        standings, row = read_standings(self.visit, shown, within, self.names, self.choices.page)
+        standings, row = read_standings(self.visit, shown, within, self.names, code, self.choices.page)
         values: Values = {
             "view": "standings",
             "standings": standings,
@@ -114,13 +116,27 @@ class Views:
                 values["last_result"] = last_result(self.visit, entrant, last.ranking)
         return values
 
+    def _teams_page(self) -> TeamsPage:
+        board, ranking, start = self.visit.board, self.ranking, self._wanted.start
+        read = partial(teams_page, board, ranking, start, ROWS_PER_PAGE, may_wait=False)
+        return self.visit.visitors.once(("teams", type(ranking), ranking.table.id, start), read)
+
+    def _team_row(self, entrant: Entrant) -> TeamRow | None:
+        visitors, table = self.visit.visitors, self.ranking.table
+
+        def read(entrants: list[str]) -> dict[str, TeamRow]:
+            members = self.visit.viewer.members(entrants).items()
+            teams = {id: team for id, member in members if (team := visitors.entrant(table, member).team)}
+            rows = rows_of_teams(self.visit.board, self.ranking, teams.values(), may_wait=False)
+            return {id: rows[team] for id, team in teams.items() if team in rows}
+
+        return visitors.look_up(("team", type(self.ranking), table.id), entrant.id, read)
+
     def _teams(self) -> Values:
         board, entrant = self.visit.board, self._entrant
-        listed, total, age = teams_page(
-            board, self.ranking, self._wanted.start, ROWS_PER_PAGE, may_wait=False
-        )
+        listed, total, age = self._teams_page()
         own = entrant.team if entrant else None
-        mine = team_row(board, self.ranking, own, may_wait=False)
+        mine = self._team_row(entrant) if entrant and own else None
         wanted = [*listed, mine] if mine else listed
         teams = self.visit.visitors.teams(board.id, (row.team for row in wanted))
         shown = masked_teams(self.visit.viewer, board, self.ranking, wanted, teams, own)
