@@ -97,7 +97,10 @@ def rows_under(community: ObjectId, table: str, prefixes: Iterable[str]) -> list
     """Those whose keys begin with one of them, in order."""
     starts = [Regex(f"^{re.escape(each)}") for each in prefixes]
     query = {"community": community, "table": table, "key": {"$in": starts}}
-    found = StandingDocument.collection().find(query, sort=[("key", 1)], hint=BY_KEY, batch_size=5_000)
+    unused = dict.fromkeys(("_id", "community", "table"), False)
+    found = StandingDocument.collection().find(
+        query, unused, sort=[("key", 1)], hint=BY_KEY, batch_size=5_000
+    )
     return unpack(found.to_list(), list[Standing])
 
 

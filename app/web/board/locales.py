@@ -125,16 +125,29 @@ def _interval(first: date, last: date, locale: Locale) -> str:
 
 def _written(pattern: Any, number: Decimal, places: int, currency: str | None = None) -> str:
     """By one of the locale's patterns, but with the number's own decimals. A percentage is one already."""
-    pattern = copy(pattern)
-    pattern.frac_prec, pattern.scale = (max(places, len(f"{number:f}".partition(".")[2])),) * 2, 0
-    locale = language().locale
+    pattern, locale = (
+        _with_decimals(pattern, max(places, len(f"{number:f}".partition(".")[2]))),
+        language().locale,
+    )
     # With English symbols at first: Babel takes the Swiss 1'234'567 for quoted text, and drops the marks.
     with localcontext(prec=60):  # Babel would round to 28 digits.
         text: str = pattern.apply(number, _ENGLISH, currency and "\0", currency_digits=False)
-    text = text.translate({ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)})
+    text = text.translate(_symbols(locale))
     if currency and locale.text_direction == "rtl":
         currency = ISOLATED.format(currency)  # Or US$ would read $US.
     return text.replace("-", MINUS).replace("\0", currency or "")
+
+
+@lru_cache(maxsize=1_000)
+def _with_decimals(pattern: Any, places: int) -> Any:
+    pattern = copy(pattern)
+    pattern.frac_prec, pattern.scale = (places, places), 0
+    return pattern
+
+
+@lru_cache(maxsize=1_000)
+def _symbols(locale: Locale) -> dict[int, str]:
+    return {ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)}
 
 
 FILTERS = (figure, as_typed, scored, exactly, gap, ordinal, day, moment, days)

@@ -27,7 +27,7 @@ from app.web.board.heading import Countdown, Heading
 from app.web.board.joining import joining_of, own_entry
 from app.web.board.names import Names
 from app.web.board.past import neighbours, own_wins, recent_podiums
-from app.web.board.rendering import render
+from app.web.board.rendering import macros_of, render
 from app.web.board.reporting import reporting_of
 from app.web.board.standings import StandingsPage
 from app.web.board.tabs import tabs_of
@@ -146,6 +146,9 @@ def _frame(
         "prizes": prizes,
         "team_prizes": terms.teams.prizes if terms and terms.teams else (),
     }
+    # A member's own row would take as long to import these as to draw all the rest.
+    values["phrases"] = macros_of("phrases.html", **values)
+    values["reasons"] = macros_of("sentences/reasons.html", **values)
     return values, render("board.html", **values, slot=lambda name: f"{_SLOT}{name}{_SLOT}").split(_SLOT)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from babel.lists import format_list
 from flask import Response, g
+from jinja2.environment import TemplateModule
 from markupsafe import Markup
 
 from app.actions.self_reports.photos import LARGEST_PHOTO
@@ -52,6 +53,11 @@ def render(template: str, widget: Widget, **values: object) -> str:
 def render_alone(template: str, **values: object) -> str:
     """With nothing of the request but its language, as for mail."""
     return _templates.get_template(template).render(language=language(), **values)
+
+
+def macros_of(template: str, **values: object) -> TemplateModule:
+    """What a template would get by importing it with this context."""
+    return _templates.get_template(template).make_module(values)
 
 
 def asked_display() -> Display:
