@@ -36,6 +36,7 @@ _MAJORITY = WriteConcern("majority", wtimeout=PATIENCE_SECONDS * 1000)
 
 is_transacting = ContextVar("is_transacting", default=False)
 _session = ContextVar[ClientSession | None]("session", default=None)
+_beginnings: dict[object, float] = {}
 
 
 def transact(
@@ -48,26 +49,41 @@ def transact(
     Each attempt, with its commit, runs inside a new `guard`. A lane names the stored format, so work that
     begins by taking one need not ask for it.
     """
-    began = time.monotonic()
-    for attempt in count():
-        try:
-            with guard(), _bound(for_transaction=True) as session, attended(session):
-                session.start_transaction(_SNAPSHOT, _MAJORITY)
-                if not takes_lane:
-                    check_format()
-                result = work()
-                _commit(session)
-                return result
-        except Exception as error:
-            if not ends_only_this_attempt(error):
-                raise
-        waited = time.monotonic() - began
-        if waited > LONGEST_CONFLICT_SECONDS:
-            break
-        if waited > LOOK_EVERY_SECONDS:
-            end_abandoned()
-        time.sleep(random.uniform(0, min(0.002 * 1.5**attempt, 0.03)))
+    with _in_hand() as began:
+        for attempt in count():
+            try:
+                with guard(), _bound(for_transaction=True) as session, attended(session):
+                    session.start_transaction(_SNAPSHOT, _MAJORITY)
+                    if not takes_lane:
+                        check_format()
+                    result = work()
+                    _commit(session)
+                    return result
+            except Exception as error:
+                if not ends_only_this_attempt(error):
+                    raise
+            waited = time.monotonic() - began
+            if waited > LONGEST_CONFLICT_SECONDS:
+                break
+            if waited > LOOK_EVERY_SECONDS:
+                end_abandoned()
+            time.sleep(random.uniform(0, min(0.002 * 1.5**attempt, 0.03)))
     raise UnavailableError("The database is too busy to take this write. Send it again shortly.")
+
+
+def age_of_oldest_write() -> float:
+    """In seconds since its first attempt, among the transactions that this process has in hand."""
+    now = time.monotonic()
+    return now - min(_beginnings.copy().values(), default=now)
+
+
+@contextmanager
+def _in_hand() -> Iterator[float]:
+    _beginnings[key := object()] = began = time.monotonic()
+    try:
+        yield began
+    finally:
+        del _beginnings[key]
 
 
 @contextmanager

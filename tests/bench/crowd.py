@@ -39,7 +39,8 @@ def in_a_league(rig, _large):
     """Each member sees a table of their own, and the first of every group wins."""
     api, tokens = _members(rig)
     league = {"groups": LEAGUE} | paying(25)
-    yield from _lines("A league", *_one_day(rig, api, rig.address, tokens, league, ENTRANTS // GROUP))
+    for some in (tokens[::2], tokens):
+        yield from _lines("A league", *_one_day(rig, api, rig.address, some, league, ENTRANTS // GROUP))
 
 
 def _members(rig):
@@ -83,7 +84,7 @@ def _one_day(rig, api, address, tokens, settings, winners):
     stored = rig.database.payouts.find({"board": ObjectId(board.created["_id"]), "state": "paid"})
     paid = max(each["history"][-1]["at"].replace(tzinfo=UTC).timestamp() for each in stored)
     assert api.delete(board.path).status == 200
-    return audience.seen, reset, paid - reset
+    return 2 * len(tokens), audience.seen, reset, paid - reset
 
 
 def _midnight_at(instant):
@@ -96,7 +97,7 @@ def _midnight_at(instant):
 async def _watch(audience, start, reset, tokens, newcomers):
     chance = random.Random(2)
     async with asyncio.TaskGroup() as tasks:
-        for token in [*tokens, *[None] * (OPEN_BOARDS - len(tokens))]:
+        for token in [*tokens, *[None] * len(tokens)]:
             tasks.create_task(audience.watch(start + chance.random() * OPENING, token))
         for at, (member, token) in enumerate(newcomers.items(), start):
             if not reset - 5 < at <= reset:  # Their score and their page might fall on different days.
@@ -108,7 +109,7 @@ async def _watch(audience, start, reset, tokens, newcomers):
     audience.close()
 
 
-def _lines(way, seen, reset, seconds_to_pay):
+def _lines(way, boards, seen, reset, seconds_to_pay):
     def verdict(target, is_met):
         return f"{target}: {'met' if is_met else 'MISSED'}"
 
@@ -117,7 +118,7 @@ def _lines(way, seen, reset, seconds_to_pay):
         for is_after in (False, True)
     )
     yield Line(
-        f"{way}: {EVENTS_A_SECOND} scores a second, beside {OPEN_BOARDS:,} open boards",
+        f"{way}: {EVENTS_A_SECOND} scores a second, beside {boards:,} open boards",
         f"{seen.failed_scores} of {len(seen.scores):,} failed; p99 {before:.0f} ms, and {after:.0f} ms "
         f"after the reset; the prizes were paid {seconds_to_pay:.0f} s after it",
         verdict(

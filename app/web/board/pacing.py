@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from app.errors import UnavailableError
+from app.storage.transactions import age_of_oldest_write
 
 REFRESH_HEADER = "Laurel-Refresh"
 # The longest leaves room, within a minute, for an HTTP cache or for another try.
-SHORTEST_WAIT, LONGEST_WAIT = 15, 53
+SHORTEST_WAIT, LONGEST_WAIT, SECONDS_FOR_A_RETRY = 15, 53, 5
 # The wait grows while pages take more than this share of a worker's time, and shrinks while they take less.
 SHARE = 0.25
 GAIN = 3
@@ -20,6 +21,8 @@ MOST_DRAWING = 3
 MOST_ADMITTED = {"low": 96, "medium": 108, "high": 128}
 # Those who are turned away are told to come back in turn, or their tries would take the time of the pages.
 RETRIES_A_SECOND, LONGEST_RETRY = 125, 300
+# While a write is slower than this, each page is followed by a pause of so many times the work that it took.
+SLOW_WRITE_SECONDS, PAUSE_TIMES, LONGEST_PAUSE_SECONDS = 0.02, 4, 0.05
 
 
 class BusyError(UnavailableError):
@@ -41,8 +44,9 @@ class Pacer:
 
     @property
     def wait(self) -> int:
-        """The seconds until a page should ask again."""
-        return int(self._wait)
+        """The seconds until a page should ask again. Once some must wait over a minute, all wait longer."""
+        backlog = self._booked_until[False] - time.monotonic()
+        return int(self._wait + max(0, backlog - SECONDS_FOR_A_RETRY))
 
     @contextmanager
     def admitting(self, priority: str | None) -> Iterator[None]:
@@ -79,6 +83,15 @@ class Pacer:
             wait = self._wait + GAIN * (bool(self._drawing) - SHARE) * (now - self._since)
             self._wait, self._since = min(max(wait, SHORTEST_WAIT), LONGEST_WAIT), now
             self._drawing += step
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """Around one page. Without a pause, each step of a write would wait for Python's lock."""
+    began = time.thread_time()
+    yield
+    if age_of_oldest_write() > SLOW_WRITE_SECONDS:
+        time.sleep(min(PAUSE_TIMES * (time.thread_time() - began), LONGEST_PAUSE_SECONDS))
 
 
 pacer = Pacer()
