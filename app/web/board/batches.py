@@ -9,7 +9,7 @@ from flask import Response
 from app.storage.coalescing import Coalescer
 from app.storage.outages import prompt_in_outage
 from app.web.board.choices import asks_why
-from app.web.board.pacing import giving_way, pacer
+from app.web.board.pacing import give_way, pacer
 from app.web.board.visits import Visit, admit_among, visitors_at, visitors_token
 
 LONGEST_DELAY_SECONDS = 0.05
@@ -39,10 +39,10 @@ def answer_in_a_batch(community: str, slug: str, answer: Callable[[Visit], Respo
 
 def _answer_all(queue: _Queue, requests: list[_Request]) -> list[Response | Exception]:
     def attempt(request: _Request) -> Response | Exception:
+        give_way()
         try:
-            with giving_way():
-                # Or each page in turn would wait for a database that has gone.
-                return prompt_in_outage(request.answer)(admit_among(visitors, queue.slug))
+            # Or each page in turn would wait for a database that has gone.
+            return prompt_in_outage(request.answer)(admit_among(visitors, queue.slug))
         except Exception as error:
             return error
 

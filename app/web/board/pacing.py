@@ -21,8 +21,8 @@ MOST_DRAWING = 3
 MOST_ADMITTED = {"low": 96, "medium": 108, "high": 128}
 # Those who are turned away are told to come back in turn, or their tries would take the time of the pages.
 RETRIES_A_SECOND, LONGEST_RETRY = 125, 300
-# While a write is slower than this, each page is followed by a pause of so many times the work that it took.
-SLOW_WRITE_SECONDS, PAUSE_TIMES, LONGEST_PAUSE_SECONDS = 0.02, 4, 0.05
+# Writes in a crowd take up to about this long. Pausing for those too would cost a fifth of the pages.
+SLOW_WRITE_SECONDS, PAUSE_SECONDS = 0.15, 0.01
 
 
 class BusyError(UnavailableError):
@@ -85,13 +85,10 @@ class Pacer:
             self._drawing += step
 
 
-@contextmanager
-def giving_way() -> Iterator[None]:
-    """Around one page. Without a pause, each step of a write would wait for Python's lock."""
-    began = time.thread_time()
-    yield
+def give_way() -> None:
+    """Between two pages. Without a pause, each step of a slow write would wait for Python's lock."""
     if age_of_oldest_write() > SLOW_WRITE_SECONDS:
-        time.sleep(min(PAUSE_TIMES * (time.thread_time() - began), LONGEST_PAUSE_SECONDS))
+        time.sleep(PAUSE_SECONDS)
 
 
 pacer = Pacer()

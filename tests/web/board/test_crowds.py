@@ -6,18 +6,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from threading import Event
+from time import monotonic
 from types import SimpleNamespace
 
 import pytest
 from pymongo.errors import ServerSelectionTimeoutError
 
-from app.storage import outages
+from app.results import summaries
+from app.storage import outages, transactions
 from app.web.board import batches, pacing, reporting, routes, views
 from app.web.board.pacing import LONGEST_WAIT, MOST_ADMITTED, SHORTEST_WAIT, Pacer, pacer
 from tests.support.api import DAILY, paying, prize, run_jobs
 from tests.support.contests import enter, league
 from tests.support.profiler import profiled
-from tests.support.public_board import ASKS, open_to_guests, part, pinned, visit, words
+from tests.support.public_board import ASKS, open_to_guests, part, pinned, rows, visit, words
 from tests.support.self_reports import allow_reports, report
 from tests.support.server import wait_until
 
@@ -119,6 +121,37 @@ def test_twenty_members_take_no_more_queries_than_two(api, monkeypatch, kind):
     assert queries(names[32:52]) == queries(names[30:32])
     if kind == "teams":  # Which is what such a board opens on.
         assert queries_of(monkeypatch, board, names[2:22])[1] == queries_of(monkeypatch, board, names[:2])[1]
+
+
+def test_members_of_ten_groups_take_no_more_queries_than_those_of_two(api, monkeypatch):
+    board, names = open_to_guests(api, **league(3)), [f"m{number}" for number in range(39)]
+    for number, name in enumerate(names):
+        api.score(**{name: 100 - number})
+    for viewer in (api.as_guest(), api.as_member("m0")):
+        visit(viewer, board)
+
+    pages, many = queries_of(monkeypatch, board, names[9::3])
+
+    assert [[row.split()[1] for row in rows(page)] for page in pages] == [
+        names[first : first + 3] for first in range(9, 39, 3)
+    ]
+    assert many == queries_of(monkeypatch, board, names[3:9:3])[1]
+
+
+def test_members_of_twenty_teams_in_a_large_contest_take_no_more_queries_than_those_of_two(api, monkeypatch):
+    monkeypatch.setattr(summaries, "SMALL", 0)
+    board, names = open_to_guests(api, teams={}), [f"m{number}" for number in range(50)]
+    api.score(**{name: 100 - number for number, name in enumerate(names)})
+    for name in names:
+        enter(board, name, team=f"Team-{name}")
+    board.get("/teams")
+    for viewer in (api.as_guest(), api.as_member("m0")):
+        visit(viewer, board)
+
+    pages, many = queries_of(monkeypatch, board, names[30:])
+
+    assert [pinned(page).split()[:2] for page in pages] == [[str(n + 1), f"Team-m{n}"] for n in range(30, 50)]
+    assert many == queries_of(monkeypatch, board, names[28:30])[1]
 
 
 def test_after_a_leagues_reset_twenty_members_without_a_seat_take_no_more_queries_than_two(
@@ -242,6 +275,39 @@ def test_those_who_are_turned_away_come_back_in_turn_and_people_do_not_queue_beh
         assert (told("medium"), told("high")) == (5, 1)
 
     assert all(120 <= seconds[second] <= 130 for second in (1, 2, 3, 4))
+
+
+def test_once_a_retry_would_come_after_a_minute_every_page_is_told_to_wait_longer(monkeypatch):
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(pacing, "time", clock)
+    worker = Pacer()
+
+    def wait_after(refusals, priority):
+        with waiting(MOST_ADMITTED["high"], worker):
+            for _ in range(refusals):
+                with pytest.raises(pacing.BusyError), worker.admitting(priority):
+                    pass
+        return worker.wait - SHORTEST_WAIT
+
+    assert (wait_after(5_000, "high"), wait_after(450, "low"), wait_after(2_500, "low")) == (0, 0, 19)
+    clock.now += 20
+    assert worker.wait == SHORTEST_WAIT
+
+
+@pytest.mark.parametrize(("write_age", "pauses"), [(None, []), (0.1, []), (0.2, [pacing.PAUSE_SECONDS])])
+def test_a_page_pauses_only_while_a_write_is_slow(api, monkeypatch, write_age, pauses):
+    board, slept, clock = open_to_guests(api), [], SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(transactions, "time", clock)
+    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=monotonic, sleep=slept.append))
+
+    def look():
+        clock.now += write_age or 1
+        with ThreadPoolExecutor(1) as elsewhere:
+            return elsewhere.submit(visit, api.as_guest(), board).result()
+
+    page = transactions.transact(look) if write_age else look()
+
+    assert (page.status, slept) == (200, pauses)
 
 
 def test_the_wait_grows_while_pages_keep_a_worker_busy_and_shrinks_again(monkeypatch):
