@@ -78,10 +78,8 @@ class Audience:
         began, headers = time.time(), self._headers(token)
         while (reply := await self._ask(headers)).status == 503:
             await asyncio.sleep(self._retry(reply))
-        own = re.search(
-            r'class="pinned".*?class="number score">(.*?)</strong>', reply.body.decode(), re.DOTALL
-        )
-        self.seen.own_scores.append((bool(own) and f">{value}<" in own[1], time.time() - began))
+        own = re.search(r'class="pinned"(.*?)</div>', reply.body.decode(), re.DOTALL)
+        self.seen.own_scores.append((bool(own) and f"<bdi>{value}</bdi>" in own[1], time.time() - began))
 
     def close(self):
         self._pages.close()

@@ -53,7 +53,7 @@ class ScoreUnranked(Unranked):
 
 
 class AwaitsGroup(Unranked):
-    pass
+    score: Amount
 
 
 class AwaitsStandings(Unranked):
@@ -108,7 +108,7 @@ def unranked(terms: Terms, eligibility: Eligibility, score: Score | None) -> Unr
         return _without_value(terms.scoring, score)
     if not is_ranked(terms.rule, score):
         return ScoreUnranked(score.value)
-    return AwaitsGroup() if terms.is_league else AwaitsStandings()
+    return AwaitsGroup(score.value) if terms.is_league else AwaitsStandings()
 
 
 def _without_value(scoring: Scoring, score: Score) -> Unranked:

@@ -105,8 +105,8 @@ def draw_page(visit: Visit, choices: Choices) -> str:
             parts["own"] = own_row(
                 own=middle["own"], last_result=middle.get("last_result"), own_columns=standings.own_columns
             )
-    elif view == "teams":
-        parts["middle"] = shared("teams", middle["teams"], teams=middle["teams"], has_more=middle["has_more"])
+    elif isinstance(teams := middle.get("teams"), list):
+        parts["middle"] = shared("teams", teams, teams=teams, has_more=middle["has_more"])
     else:
         parts["middle"] = own(f"{view}.html")
     if age := middle.get("age"):

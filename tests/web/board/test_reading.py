@@ -78,6 +78,17 @@ def test_a_team_contest_opens_on_its_teams_once_it_has_any(api):
     assert rows(visit(ann, board, "?view=members")) == ["1 ann You 3"]
 
 
+def test_a_member_who_scores_before_the_last_period_has_closed_sees_their_score(api, time):
+    board = api.board(**league(3))
+    api.score(ann=9)
+    time.advance(days=1)
+    api.score(ann=1234)
+
+    assert pinned(visit(api.as_member("ann"), board)) == (
+        "Your score of 1,234 counts. You get your group once the last period has closed."
+    )
+
+
 def test_a_promoted_member_is_told_their_tier_before_they_score_even_after_a_period_away(api, time):
     board = api.board(**league(3))
     api.score(ann=9, bob=8, cat=7)
