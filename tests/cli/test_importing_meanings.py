@@ -248,3 +248,20 @@ def test_scores_that_are_a_little_like_dates_count(report, api):
     api.user("Day")
     rows = "ann,1,2\nbob,46266,46100\ncy,50000,50001\ndan,5.1,5.2\neve,46266,\nDay,46266,46267"
     assert report(f"Name,2026-09-01,2026-09-02\n{rows}", DAYS)["recorded"] == 11
+
+
+@pytest.mark.parametrize("row", ["Day,5,7", "Name,5,7", "ann,46266,46267", "ann,20260901,20260902"])
+def test_a_row_with_its_own_time_is_no_header(report, row):
+    options = "--column user=Name --column occurredAt=When --value points=Out+Back --time-zone UTC"
+    assert report(f"Name,Out,Back,When\n{row},2026-09-01 10:00", options)["recorded"] == 1
+
+
+@pytest.mark.parametrize("cells", ["12,", "5200,7100", "7,3", "0,1"])
+def test_a_new_member_called_day_counts_unless_their_scores_could_be_days(report, api, cells):
+    report(f"Name,2026-09-01,2026-09-02\nDay,{cells}", DAYS)
+    assert list(totals(api)) == ["Day"]
+
+
+@pytest.mark.parametrize("row", ["Date,46266,", "Day,1.9,", "Day,30,1", "Date,8.9,9.9"])
+def test_a_row_of_days_that_says_so_is_no_member(refusal, row):
+    assert "could be a second header" in refusal(f"Name,2026-09-01,2026-09-02\n{row}", DAYS)

@@ -145,7 +145,8 @@ class EventReader:
             action=action,
             key=read_cell(self._title(self._id), key, identifier) if key else None,
             is_bare=not time and not (mapping.user and cells[0]),
-            could_be_header=self._second_header.could_be(
+            could_be_header=not time
+            and self._second_header.could_be(
                 user, [cells[at] for at in places], [self._day_of.get(at) for at in places]
             ),
             fields=self._fields.read(cells),
