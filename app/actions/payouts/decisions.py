@@ -35,7 +35,9 @@ def approve_payouts(
     """Release the held payouts of everyone, or of `entrants`, as they were shown. Returns how many."""
     number = revision or period.require_archived()
     only = {} if entrants is None else {"entrant__in": entrants}
-    seen = covered_by_approval(as_of, names_winners=entrants is not None)
+    period.require_archived()
+    sync_payouts(period.id)
+    seen = covered_by_approval(period, as_of, names_winners=entrants is not None)
 
     def some(is_first: bool) -> int:
         current = _at_revision(period.id, number)
@@ -89,10 +91,10 @@ def cancel_payouts(
     def of_named(named: Sequence[str], is_first: bool, _: Transaction) -> int:
         return some(is_first, entrant__in=named)
 
-    if entrants is None:
-        return _in_batches(period, some)
     period.require_archived()
     sync_payouts(period.id)
+    if entrants is None:
+        return _in_batches(period, some)
     total = 0
     for named in batches(dict.fromkeys(entrants), BATCH):
         total += in_lane(period.community, partial(of_named, named, not total))
@@ -163,8 +165,6 @@ def _approve_period(period: Period, seen: Raw, as_of: int | None) -> None:
 
 
 def _in_batches(period: Period, some: Callable[[bool], int]) -> int:
-    period.require_archived()
-    sync_payouts(period.id)
     total = changed = in_lane(period.community, lambda _: some(True))
     while changed == BATCH:
         changed = in_lane(period.community, lambda _: some(False))

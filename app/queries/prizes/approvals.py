@@ -36,13 +36,25 @@ class Held:
     """The best ranks, and after them only those who need a closer look."""
 
 
-def covered_by_approval(as_of: int | None, names_winners: bool = False) -> Raw:
-    """A query. Without a listing's `as_of`, nothing says that holds which arrive unasked were seen."""
+def covered_by_approval(period: Period, as_of: int | None, names_winners: bool = False) -> Raw:
+    """A query. Without a listing's `as_of`, nothing says that what arrives unasked was seen."""
     if as_of is not None:
         return {"version": {"$not": {"$gt": as_of}}}
-    gave_the_same = {"entitlement.holds": Hold.SHARED_VALUE, "answer_keys": {"$exists": True}}
-    of_the_winner = [] if names_winners else [gave_the_same, {"entitlement.holds": Hold.SUSPENDED}]
-    return {"$nor": [{"entitlement.holds": Hold.STALE}, *of_the_winner]}
+    left: list[Raw] = [{"entitlement.holds": Hold.STALE}]
+    if not names_winners:
+        left += [
+            {"entitlement.holds": Hold.SHARED_VALUE, "answer_keys": {"$exists": True}},
+            {"entitlement.holds": Hold.SUSPENDED},
+            {"entrant": {"$in": _held_and_suspended(period)}},
+        ]
+    return {"$nor": left}
+
+
+def _held_and_suspended(period: Period) -> list[str]:
+    """A payout that was held already does not note its winner's suspension."""
+    where = {"community": period.community, "period": period.id} | in_state(PayoutState.HELD)
+    held = (stored["entrant"] for stored in Payout.collection().find(where, ["entrant"]))
+    return [entrant for some in batches(held, 1_000) for entrant in _suspended(period.community, some)]
 
 
 def held_in(period: Period) -> Held:
@@ -50,7 +62,7 @@ def held_in(period: Period) -> Held:
     held, listed = Held(), list[ObjectId]()
     where = {"community": period.community, "period": period.id} | in_state(PayoutState.HELD)
     found = Payout.collection().find(
-        where | covered_by_approval(period.lock), ["entitlement", "entrant"], sort=[("position", 1)]
+        where | covered_by_approval(period, period.lock), ["entitlement", "entrant"], sort=[("position", 1)]
     )
     for some in batches(found, 1_000):
         members = load_memberships(period.community, (stored["entrant"] for stored in some))
@@ -72,7 +84,7 @@ def held_in(period: Period) -> Held:
 
 def count_unseen(period: Period, as_of: int | None, entrants: Sequence[str] | None) -> int:
     """The held payouts that such an approval leaves."""
-    unseen = {"$nor": [covered_by_approval(as_of, names_winners=entrants is not None)]}
+    unseen = {"$nor": [covered_by_approval(period, as_of, names_winners=entrants is not None)]}
     only = {} if entrants is None else {"entrant__in": entrants}
     return Payout.how_many(
         community=period.community, period=period.id, __raw__=in_state(PayoutState.HELD) | unseen, **only
@@ -81,5 +93,9 @@ def count_unseen(period: Period, as_of: int | None, entrants: Sequence[str] | No
 
 def suspended_winners(payouts: Sequence[Payout]) -> set[str]:
     held = [payout.entrant for payout in payouts if payout.entitlement.is_held]
-    members = load_memberships(payouts[0].community, held) if held else {}
+    return _suspended(payouts[0].community, held) if held else set()
+
+
+def _suspended(community: ObjectId, entrants: Sequence[str]) -> set[str]:
+    members = load_memberships(community, entrants)
     return {entrant for entrant, member in members.items() if member.status is Status.SUSPENDED}

@@ -182,3 +182,20 @@ def test_an_undone_delivery_is_not_sent_to_them_again_unasked(api):
     act(board, "ann", "undeliver", delivery=delivery["step"], reason="The bank returned it")
 
     assert (holds(board), to_send(api)) == ({"ann": "suspended"}, {})
+
+
+@pytest.mark.parametrize("seen", [lambda board: {"asOf": as_of(board)}, lambda _: {"users": ["bob"]}])
+@pytest.mark.parametrize("disqualified", [[], ["ann"]], ids=["as closed", "moved up"])
+def test_approving_everyone_unseen_leaves_them_whatever_holds_their_prize(api, seen, disqualified):
+    board = finished(api, THREE, **paying(100, 50), requirePrizeApproval=True)
+    suspend(api, "bob")
+    if disqualified:
+        board.correct(disqualify=disqualified)
+
+    assert approve(board).data == {"approved": 1, "unseen": 1}
+    board.correct()
+    run_jobs()
+    assert (list(holds(board)), api.coins("bob")) == (["bob"], [0])
+
+    approve(board, **seen(board))
+    assert (holds(board), api.coins("bob"), api.problems()) == ({}, [100 if disqualified else 50], [])
