@@ -17,6 +17,7 @@ from app.storage.documents import replacing
 from app.storage.lanes import mark_edit
 
 ANNOUNCED = (PayoutState.AWAITING_CLAIM, PayoutState.AWAITING_DELIVERY, PayoutState.PAID)
+"""The states of which a winner is told."""
 
 
 def save_payouts(period: Period, payouts: Sequence[Payout]) -> None:

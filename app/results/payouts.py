@@ -18,7 +18,6 @@ from app.rules.rewards import Reward
 from app.storage.connection import Raw
 from app.storage.documents import Stored, object_id, value_field
 
-"""The states of which a winner is told."""
 PAYOUT_LANE = 0
 """Payouts are made and members erased in this lane alone, so that no erased member is given one."""
 

@@ -105,7 +105,7 @@ def snapshot() -> AbstractContextManager[ClientSession]:
 
 
 def hear_from_every_shard() -> None:
-    database().command("dbStats")
+    database().command("dbStats")  # A router asks them all, and each reply carries its time.
 
 
 def in_order() -> AbstractContextManager[ClientSession]:

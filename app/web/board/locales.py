@@ -125,10 +125,8 @@ def _interval(first: date, last: date, locale: Locale) -> str:
 
 def _written(pattern: Any, number: Decimal, places: int, currency: str | None = None) -> str:
     """By one of the locale's patterns, but with the number's own decimals. A percentage is one already."""
-    pattern, locale = (
-        _with_decimals(pattern, max(places, len(f"{number:f}".partition(".")[2]))),
-        language().locale,
-    )
+    pattern = _with_decimals(pattern, max(places, len(f"{number:f}".partition(".")[2])))
+    locale = language().locale
     # With English symbols at first: Babel takes the Swiss 1'234'567 for quoted text, and drops the marks.
     with localcontext(prec=60):  # Babel would round to 28 digits.
         text: str = pattern.apply(number, _ENGLISH, currency and "\0", currency_digits=False)
